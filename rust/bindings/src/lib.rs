@@ -1,0 +1,1 @@
+//! Connects R objects to gpuapply.

@@ -1,0 +1,71 @@
+//! Why a function cannot be compiled, and where.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// A place in one of the user's functions.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// The name that the function was called by.
+    pub function: String,
+    pub source: Arc<str>,
+    /// Bytes of `source`.
+    pub span: Range<usize>,
+}
+
+impl Location {
+    /// The line, counted from one, on which the place starts.
+    pub fn line(&self) -> usize {
+        self.source[..self.span.start].matches('\n').count() + 1
+    }
+
+    /// The expression at this place.
+    pub fn text(&self) -> &str {
+        &self.source[self.span.clone()]
+    }
+}
+
+/// Shows the line with carets under the place.
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let start = self.source[..self.span.start].rfind('\n').map_or(0, |at| at + 1);
+        let end = self.source[start..].find('\n').map_or(self.source.len(), |at| start + at);
+        let before = self.source[start..self.span.start].trim_start();
+        let marked = self.source[self.span.start..self.span.end.min(end)].trim_end();
+        writeln!(f, "In `{}`:", self.function)?;
+        writeln!(f, "  {}", self.source[start..end].trim())?;
+        write!(f, "  {}{}", " ".repeat(before.chars().count()), "^".repeat(marked.chars().count().max(1)))
+    }
+}
+
+/// One thing that cannot be compiled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub reason: String,
+    pub hint: Option<String>,
+    pub location: Option<Location>,
+}
+
+/// Everything found that stops a function from being compiled; never empty.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refusal {
+    pub problems: Vec<Problem>,
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, problem) in self.problems.iter().enumerate() {
+            write!(f, "{}{}", if index == 0 { "" } else { "\n\n" }, problem.reason)?;
+            if let Some(location) = &problem.location {
+                write!(f, "\n{location}")?;
+            }
+            if let Some(hint) = &problem.hint {
+                write!(f, "\n{hint}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Refusal {}

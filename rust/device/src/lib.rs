@@ -1,0 +1,1 @@
+//! OpenCL device discovery, buffers, builds and launches.

@@ -1,0 +1,142 @@
+//! One run over many elements: what is asked for and what comes back.
+
+use std::ops::Range;
+
+use gpuapply_compiler::{Call, Location, Refusal};
+use gpuapply_device::DeviceError;
+
+/// The state of an L'Ecuyer-CMRG generator, as in `.Random.seed[-1]`.
+pub type StreamState = [u32; 6];
+
+#[derive(Clone, Debug)]
+pub struct Job {
+    pub call: Call,
+    /// The elements to compute, counted from zero. Never empty.
+    pub elements: Range<usize>,
+    /// Indices into the device list. Never empty.
+    pub devices: Vec<usize>,
+    /// Each device's share of the elements; without it, chunks go to whichever device is free.
+    pub loading: Option<Vec<f64>>,
+    /// Whether the user gave a seed, in which case `set.seed` inside the function is refused.
+    pub seeded: bool,
+    /// Whether logical, integer and double results may be merged into their common type, as `sapply` does.
+    pub promote: bool,
+    pub single_precision: bool,
+}
+
+/// The embedding program's part in a run. All calls come from the thread that started it.
+pub trait Session {
+    /// Room for a dense result. A later request replaces an earlier one.
+    fn allocate(&mut self, kind: DenseKind, length: usize) -> DenseBuffer<'_>;
+    /// The room that was last allocated.
+    fn allocated(&mut self) -> DenseBuffer<'_>;
+    /// The stream of element zero; each later element's is 2^127 steps on. Asked at most once, and only
+    /// when the function draws from it.
+    fn first_stream(&mut self) -> StreamState;
+    /// Called every few tens of milliseconds with the number of finished elements. `false` cancels the run.
+    fn keep_going(&mut self, finished: usize) -> bool;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DenseKind {
+    Logical,
+    Integer,
+    Double,
+}
+
+pub enum DenseBuffer<'a> {
+    Integers(&'a mut [i32]),
+    Doubles(&'a mut [f64]),
+}
+
+/// An R value.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Object {
+    pub values: Values,
+    /// In an order in which R accepts them: `dim` comes before `dimnames`.
+    pub attributes: Vec<(String, Object)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Values {
+    Null,
+    Logical(Vec<i32>),
+    Integer(Vec<i32>),
+    Double(Vec<f64>),
+    Complex(Vec<[f64; 2]>),
+    Character(Vec<Option<String>>),
+    List(Vec<Object>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Results {
+    /// Every element gave `width` values, at least one, with these attributes. They lie one element after
+    /// another in the room that the session last allocated.
+    Dense { kind: DenseKind, width: usize, attributes: Vec<(String, Object)> },
+    /// One object for each element; `NULL` for those that are left to the host.
+    Objects(Vec<Object>),
+}
+
+/// An error, a warning or a hand-over to the host, at one place in the code.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Condition {
+    /// The lowest element that met it, counted from zero.
+    pub element: usize,
+    pub message: String,
+    /// Whether `message` is all of R's text. If not, running the element in R gives the rest.
+    pub exact: bool,
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Seconds {
+    pub compile: f64,
+    pub build: f64,
+    pub upload: f64,
+    pub kernel: f64,
+    pub download: f64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
+    pub schedule: String,
+    /// Whether the call needed neither compiling nor building.
+    pub cached: bool,
+    pub seconds: Seconds,
+    /// The scratch memory that each element in flight was given.
+    pub scratch_bytes_per_element: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    /// The results, or the error of the lowest failing element.
+    pub results: Result<Results, Condition>,
+    /// In the order of their elements, up to the failing one.
+    pub warnings: Vec<Condition>,
+    /// The elements, in order and below any failing one, that met something no kernel has code for.
+    pub left_to_host: Vec<usize>,
+    /// Why the first of those was left.
+    pub reason_left: Option<Condition>,
+    pub report: Report,
+}
+
+/// What the compiler made of a job.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Explanation {
+    /// Each argument and captured variable, with its inferred type and shape.
+    pub inputs: Vec<(String, String)>,
+    pub result: String,
+    pub schedule: String,
+    pub kernel_name: String,
+    pub source: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum JobError {
+    #[error("{0}")]
+    Refused(Refusal),
+    #[error(transparent)]
+    Device(#[from] DeviceError),
+    #[error("the run was cancelled")]
+    Cancelled,
+}

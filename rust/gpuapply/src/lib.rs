@@ -1,0 +1,1 @@
+//! Runs ordinary R functions on any OpenCL GPU or CPU.

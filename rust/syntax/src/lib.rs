@@ -1,0 +1,5 @@
+//! A parser for R, with source spans.
+
+mod ast;
+
+pub use ast::*;
