@@ -1,0 +1,123 @@
+# Loads the prelude into plain R, over models of the compiler's private primitives.
+
+model_generate <- function(n, f) {
+  if (n == 0) {
+    # The compiler knows the type without running `f`; here a trial call has to tell.
+    seed <- get0(".Random.seed", globalenv())
+    trial <- tryCatch(suppressWarnings(f(1L)), error = function(e) 0)
+    if (!is.null(seed)) assign(".Random.seed", seed, globalenv())
+    return(vector(typeof(trial), 0))
+  }
+  values <- lapply(seq_len(n), f)
+  stopifnot(lengths(values) == 1, length(unique(vapply(values, typeof, ""))) == 1)
+  unlist(values, use.names = FALSE)
+}
+
+model_bare <- function(x) {
+  attributes(x) <- NULL
+  x
+}
+
+model_like <- function(x, y) {
+  stopifnot(length(x) == length(unclass(y)))
+  attributes(x) <- attributes(y)
+  x
+}
+
+model_at <- function(x, i, j = NULL) {
+  stopifnot(is.integer(i), i >= 1L, is.null(j) || is.integer(j))
+  if (is.null(j)) .subset2(x, i) else .subset2(x, i, j)
+}
+
+model_elementwise <- function(f, ...) {
+  args <- list(...)
+  n <- if (any(lengths(args) == 0)) 0L else max(lengths(args))
+  cell <- function(x, i) if (length(x)) .subset2(x, (i - 1L) %% length(x) + 1L) else model_bare(x)[1]
+  values <- model_generate(n, function(i) do.call(f, lapply(args, cell, i)))
+  model_like(values, args[[which(lengths(args) == n)[1]]])
+}
+
+model_extreme <- function(pick, sign) {
+  function(x) if (length(x)) pick(model_bare(x)) else sign * if (is.integer(x)) .Machine$integer.max else Inf
+}
+
+model_formula <- function(f) {
+  parts <- stats::terms(f)
+  labels <- attr(parts, "term.labels")
+  reader <- function(expr) function(data) eval(expr, data, environment(f))
+  list(
+    response = reader(f[[2]]), intercept = attr(parts, "intercept") == 1, labels = labels,
+    terms = lapply(labels, function(label) reader(str2lang(label)))
+  )
+}
+
+primitive_models <- list(
+  .generate = model_generate,
+  .generate_matrix = function(nrow, ncol, f) {
+    nrow <- as.integer(nrow)
+    matrix(model_generate(nrow * ncol, function(k) f((k - 1L) %% nrow + 1L, (k - 1L) %/% nrow + 1L)), nrow, ncol)
+  },
+  .elementwise = model_elementwise,
+  .at = model_at,
+  `.at<-` = function(x, i, j = NULL, value) {
+    stopifnot(typeof(model_at(x, i, j)) == typeof(value))
+    if (is.null(j)) x[[i]] <- value else x[[i, j]] <- value
+    x
+  },
+  .bare = model_bare,
+  .like = model_like,
+  .keep = function(x, mask) model_bare(x)[which(mask)],
+  .sum = function(x, over = 1) if (over == length(x)) mean(model_bare(x)) else sum(model_bare(x)) / over,
+  .plain_sum = function(x) sum(as.double(x)),
+  .product = function(x) prod(as.double(x)),
+  .count = function(mask) sum(mask, na.rm = TRUE),
+  .least = model_extreme(min, 1L),
+  .greatest = model_extreme(max, -1L),
+  .which_least = function(x) c(which.min(model_bare(x)), 0L)[1],
+  .which_greatest = function(x) c(which.max(model_bare(x)), 0L)[1],
+  .scan = function(x, init, f) c(init[0], unlist(Reduce(f, model_bare(x), init, accumulate = TRUE)[-1])),
+  .common_length = function(items) if (length(unique(lengths(items))) == 1) length(items[[1]]) else -1L,
+  .routine = function(f) function(...) suppressWarnings(f(...)),
+  .lazy = identity,
+  .quietly = suppressWarnings,
+  .rarely = identity,
+  .refuse = function(reason, hint = NULL) stop(errorCondition(reason, class = "prelude_refusal")),
+  .leave_to_r = function(reason) stop(errorCondition(reason, class = "prelude_left_to_r")),
+  .constant = identity,
+  .is_constant = function(x) FALSE,
+  .argument_names = function(...) {
+    exprs <- as.list(substitute(list(...)))[-1]
+    given <- if (is.null(names(exprs))) character(length(exprs)) else names(exprs)
+    symbols <- vapply(exprs, function(e) if (is.symbol(e)) as.character(e) else "", "")
+    unname(ifelse(nzchar(given), given, symbols))
+  },
+  .format_number = function(x, digits) formatC(x, format = "fg", width = 1, digits = digits),
+  .formula = model_formula,
+  .log = function(x) suppressWarnings(log(x)),
+  .atan2 = atan2,
+  .hypot = function(x, y) Mod(complex(real = x, imaginary = y)),
+  .fma = function(a, b, c) {
+    # Dekker's product gives the rounding error of a * b exactly.
+    high <- function(x) x * 134217729 - (x * 134217729 - x)
+    product <- a * b
+    low_a <- a - high(a)
+    low_b <- b - high(b)
+    error <- high(a) * high(b) - product + high(a) * low_b + low_a * high(b) + low_a * low_b
+    if (is.finite(error)) product + c + error else product + c
+  },
+  .rint = function(x) round(as.double(x)),
+  .erfc = function(x) if (is.na(x) || x <= 0) 2 * pnorm(-x * sqrt(2)) else pgamma(x * x, 0.5, lower.tail = FALSE),
+  .ldexp = function(x, e) x * 2^(e %/% 2) * 2^(e - e %/% 2),
+  .ilogb = function(x) as.integer(floor(log2(abs(x))) - (2^floor(log2(abs(x))) > abs(x))),
+  .complex = function(re, im) complex(real = re, imaginary = im),
+  .uniform = function() stats::runif(1),
+  .set_seed = function(seed) set.seed(seed, kind = "Mersenne-Twister")
+)
+
+#' An environment holding the prelude files that match `pattern`. What they lack comes from R itself.
+load_prelude <- function(pattern = "") {
+  folder <- Filter(dir.exists, c("rust/compiler/prelude", "../../rust/compiler/prelude"))[1]
+  prelude <- new.env(parent = list2env(primitive_models, parent = asNamespace("stats")))
+  for (file in list.files(folder, paste0(pattern, ".*[.]R$"), full.names = TRUE)) sys.source(file, prelude)
+  prelude
+}
