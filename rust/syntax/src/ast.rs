@@ -13,11 +13,43 @@ pub struct Span {
     pub end: u32,
 }
 
+impl Span {
+    pub(crate) fn new(start: u32, end: u32) -> Self {
+        Self { start, end }
+    }
+
+    /// From the start of this span to the end of `last`.
+    pub(crate) fn through(self, last: Self) -> Self {
+        Self::new(self.start, last.end)
+    }
+
+    /// The text that this span covers; empty if the span does not fit `source`.
+    pub fn text(self, source: &str) -> &str {
+        source.get(self.start as usize..self.end as usize).unwrap_or_default()
+    }
+}
+
 /// An expression; cheap to clone.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expr {
     pub kind: ExprKind,
     pub span: Span,
+}
+
+impl Expr {
+    pub fn as_symbol(&self) -> Option<&str> {
+        match &self.kind {
+            ExprKind::Symbol(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn as_call(&self) -> Option<&Call> {
+        match &self.kind {
+            ExprKind::Call(call) => Some(call),
+            _ => None,
+        }
+    }
 }
 
 /// `None` in a literal is that type's `NA`.
