@@ -4,7 +4,9 @@
 //! brackets and the runs of operators, and an operator stack applies R's precedence to each run.
 
 mod ast;
+mod deparse;
 mod error;
+mod format;
 mod layout;
 mod number;
 mod operators;
@@ -19,7 +21,9 @@ lalrpop_util::lalrpop_mod!(
 );
 
 pub use ast::*;
+pub use deparse::deparse;
 pub use error::SyntaxError;
+pub use format::format_double;
 pub use tree::MAX_DEPTH;
 
 /// Parses a sequence of R expressions.

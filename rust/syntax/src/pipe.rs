@@ -75,6 +75,7 @@ fn is_syntax(name: &str) -> bool {
     match name {
         "(" | "{" | "[" | "[[" | "$" | "@" | "!" | "::" | ":::" | "%%" | "%/%" | "%*%" => true,
         "if" | "for" | "while" | "repeat" | "break" | "next" | "return" | "function" => true,
+        ":=" => false,
         _ => !name.starts_with('%') && Precedence::of_binary(name).is_some(),
     }
 }
