@@ -7,8 +7,8 @@ use logos::{Lexer, Logos};
 #[logos(skip r"#[^\n]*")]
 #[logos(subpattern wide = r"[^\x00-\x7f\u{1680}\u{2000}-\u{206f}\u{3000}]")]
 pub enum Token {
-    #[regex(r"([A-Za-z]|(?&wide))([A-Za-z0-9._]|(?&wide))*", |lexer| is_word(lexer.slice()))]
-    #[regex(r"\.(([A-Za-z._]|(?&wide))([A-Za-z0-9._]|(?&wide))*)?", |lexer| is_word(lexer.slice()))]
+    #[regex(r"([A-Za-z]|(?&wide))([A-Za-z0-9._]|(?&wide))*", classify_word)]
+    #[regex(r"\.(([A-Za-z._]|(?&wide))([A-Za-z0-9._]|(?&wide))*)?", classify_word)]
     #[token("`", close_quote)]
     Symbol,
     #[regex(r#"["']"#, close_quote)]
@@ -17,29 +17,18 @@ pub enum Token {
     // A number with an unfinished exponent is taken whole, so that it is reported as malformed.
     #[regex(r"([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]*)?[Li]?")]
     #[regex(r"0[xX][0-9a-fA-F.]*([pP][+-]?[0-9]*)?[Li]?")]
-    #[regex("TRUE|FALSE|NA|NA_integer_|NA_real_|NA_character_|NA_complex_|Inf|NaN", priority = 10)]
     Constant,
-    #[token("NULL")]
     Null,
     #[token("_")]
     Placeholder,
-    #[token("function")]
     #[token("\\")]
     Function,
-    #[token("if")]
     If,
-    #[token("else")]
     Else,
-    #[token("for")]
     For,
-    #[token("in")]
     In,
-    #[token("while")]
     While,
-    #[token("repeat")]
     Repeat,
-    #[token("break")]
-    #[token("next")]
     Jump,
     /// An operator that only stands between two operands.
     #[regex(r"<-|<<-|:=|->|->>|\|\|?|&&?|[<>]=?|[=!]=|\*\*?|/|\^|:|\|>|%[^%\n]*%")]
@@ -79,8 +68,23 @@ pub enum Token {
     Newline,
 }
 
-fn is_word(text: &str) -> bool {
-    text.is_ascii() || text.chars().all(|c| c.is_alphanumeric() || c == '.' || c == '_')
+/// Reserved words are matched here because the generated lexer mistakes a prefix such as `NA_` for one of them.
+fn classify_word(lexer: &mut Lexer<Token>) -> Result<Token, ()> {
+    Ok(match lexer.slice() {
+        "TRUE" | "FALSE" | "Inf" | "NaN" => Token::Constant,
+        "NA" | "NA_integer_" | "NA_real_" | "NA_character_" | "NA_complex_" => Token::Constant,
+        "NULL" => Token::Null,
+        "function" => Token::Function,
+        "if" => Token::If,
+        "else" => Token::Else,
+        "for" => Token::For,
+        "in" => Token::In,
+        "while" => Token::While,
+        "repeat" => Token::Repeat,
+        "break" | "next" => Token::Jump,
+        word if word.chars().all(|c| c.is_ascii() || c.is_alphanumeric()) => Token::Symbol,
+        _ => return Err(()),
+    })
 }
 
 /// Extends the token to the unescaped twin of the quote that began it.
