@@ -1,0 +1,146 @@
+# cbind() and rbind(). A "line" is a column for the first and a row for the second; `along` is the axis that grows.
+
+.bind_line_length <- function(items, along) {
+  shared <- -1L
+  longest <- 0L
+  k <- 0L
+  for (x in items) {
+    k <- k + 1L
+    if (!is.matrix(x)) {
+      longest <- .greater_count(longest, length(x))
+    } else if (shared < 0L) {
+      shared <- dim(x)[[3L - along]]
+    } else if (shared != dim(x)[[3L - along]]) {
+      stop(paste0("number of ", if (along == 2L) "rows" else "columns", " of matrices must match (see arg ", k, ")"))
+    }
+  }
+  if (shared < 0L) longest else shared
+}
+
+# An empty vector is left out, unless every line is empty.
+.bind_line_count <- function(x, n, along) {
+  if (is.matrix(x)) return(dim(x)[[along]])
+  empty <- if (.is_constant(length(x))) length(x) == 0L else .rarely(length(x) == 0L)
+  if (empty && (!.is_constant(n) || n > 0L) && !.rarely(n == 0L)) 0L else 1L
+}
+
+.bind_check_recycling <- function(size, n, along, k) {
+  if (size > 0L && size != n && (size > n || n %% size != 0L)) {
+    lines <- if (along == 2L) "rows" else "columns"
+    warning("number of ", lines, " of result is not a multiple of vector length (arg ", k, ")")
+  }
+  NULL
+}
+
+# The values of `x`, line after line.
+.bind_lines <- function(x, n, along) {
+  if (is.matrix(x)) return(.bare(if (along == 2L) x else t(x)))
+  if (is.null(x)) return(NULL)
+  values <- .bare(x)
+  .take(values, n * .bind_line_count(x, n, along), function(i) .wrap_index(i, length(values)))
+}
+
+.bind_shape <- function(values, n, count, along, cell_labels, line_labels) {
+  dim(values) <- c(n, count)
+  lines <- .with_dimnames(values, cell_labels, line_labels)
+  if (along == 2L) lines else t(lines)
+}
+
+.bind_cell_labels <- function(items, n, along) {
+  for (x in items) if (is.matrix(x) && !is.null(.axis_names(x, 3L - along))) return(.axis_names(x, 3L - along))
+  for (x in items) if (!is.matrix(x) && !is.null(names(x)) && !.rarely(length(x) != n)) return(names(x))
+  NULL
+}
+
+.bind_line_labels <- function(items, tags, n, along) {
+  labelled <- FALSE
+  k <- 0L
+  for (x in items) {
+    k <- k + 1L
+    own <- if (is.matrix(x)) !is.null(.axis_names(x, along)) else tags[[k]] != "" && .bind_line_count(x, n, along) > 0L
+    labelled <- labelled || own
+  }
+  if (!labelled) return(NULL)
+  labels <- character(0L)
+  k <- 0L
+  for (x in items) {
+    k <- k + 1L
+    own <- if (is.matrix(x)) .axis_names(x, along) else tags[[k]]
+    labels <- c(labels, rep_len(if (is.null(own)) "" else own, .bind_line_count(x, n, along)))
+  }
+  labels
+}
+
+.bind <- function(items, tags, along) {
+  for (x in items) {
+    if (inherits(x, "data.frame")) .refuse("Data frames cannot be bound in compiled code.", "Use as.matrix() first.")
+    if (is.list(x)) .refuse("Lists cannot be bound into a matrix in compiled code.", "Use unlist() first.")
+  }
+  if (.common_type(items, "NULL") == "NULL") return(NULL)
+  n <- .bind_line_length(items, along)
+  count <- 0L
+  k <- 0L
+  for (x in items) {
+    k <- k + 1L
+    if (!is.matrix(x) && n > 0L) .bind_check_recycling(length(x), n, along, k)
+    count <- count + .bind_line_count(x, n, along)
+  }
+  values <- unlist(lapply(items, .bind_lines, n, along), use.names = FALSE)
+  .bind_shape(values, n, count, along, .bind_cell_labels(items, n, along), .bind_line_labels(items, tags, n, along))
+}
+
+.bind_given_tags <- function(items) if (is.null(names(items))) character(length(items)) else names(items)
+
+.bind_tags <- function(deparse.level, ...) {
+  if (.constant(deparse.level) == 2L) .refuse("deparse.level = 2 cannot be compiled.", "Name the arguments.")
+  if (.constant(deparse.level) == 1L) .argument_names(...) else .bind_given_tags(list(...))
+}
+
+cbind <- function(..., deparse.level = 1) .bind(list(...), .bind_tags(deparse.level, ...), 2L)
+rbind <- function(..., deparse.level = 1) .bind(list(...), .bind_tags(deparse.level, ...), 1L)
+
+# Binds a list whose length is known only when running, and whose items therefore share a type and a rank.
+.bind_many <- function(items, along) {
+  count <- length(items)
+  if (.rarely(count == 0L)) return(NULL)
+  first <- items[[1L]]
+  if (is.list(first)) .refuse("Lists and data frames cannot be bound in compiled code.", "Return vectors instead.")
+  if (is.matrix(first)) return(.bind_many_matrices(items, along))
+  n <- .common_length(items)
+  if (.rarely(n < 1L)) return(.bind_many_ragged(items, along))
+  .bind_shape(unlist(items, use.names = FALSE), n, count, along, names(first), names(items))
+}
+
+.bind_many_ragged <- function(items, along) {
+  sizes <- .bare(lengths(items))
+  n <- .greatest(sizes)
+  if (n == 0L) .leave_to_r("Every vector to be bound is empty.")
+  kept <- which(sizes > 0L)
+  for (k in kept) .bind_check_recycling(.at(sizes, k), n, along, k)
+  values <- unlist(lapply(kept, function(k) rep_len(.bare(items[[k]]), n)), use.names = FALSE)
+  .bind_shape(values, n, length(kept), along, names(items[[.which_greatest(sizes)]]), names(items)[kept])
+}
+
+.bind_many_matrices <- function(items, along) {
+  first <- items[[1L]]
+  n <- dim(first)[[3L - along]]
+  count <- 0L
+  for (k in seq_along(items)) {
+    if (!is.matrix(items[[k]])) .leave_to_r("A list to be bound mixes matrices and vectors.")
+    if (dim(items[[k]])[[3L - along]] != n) {
+      stop("number of ", if (along == 2L) "rows" else "columns", " of matrices must match (see arg ", k, ")")
+    }
+    count <- count + dim(items[[k]])[[along]]
+  }
+  gather <- function(part) unlist(lapply(seq_along(items), function(k) part(items[[k]])), use.names = FALSE)
+  labels <- if (!is.null(.axis_names(first, along))) gather(function(x) .axis_names(x, along))
+  .bind_shape(gather(function(x) .bind_lines(x, n, along)), n, count, along, .axis_names(first, 3L - along), labels)
+}
+
+.bind_list <- function(items, along) {
+  unrolled <- .is_constant(length(items)) && length(items) <= 16L
+  if (unrolled) .bind(items, .bind_given_tags(items), along) else .bind_many(items, along)
+}
+
+.cbind_list <- function(items) .bind_list(items, 2L)
+.rbind_list <- function(items) .bind_list(items, 1L)

@@ -1,0 +1,28 @@
+# R's built-in constants.
+
+pi <- 3.141592653589793
+`T` <- TRUE # nolint: T_and_F_symbol_linter.
+`F` <- FALSE # nolint: T_and_F_symbol_linter.
+
+letters <- c(
+  "a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l", "m",
+  "n", "o", "p", "q", "r", "s", "t", "u", "v", "w", "x", "y", "z"
+)
+LETTERS <- c(
+  "A", "B", "C", "D", "E", "F", "G", "H", "I", "J", "K", "L", "M",
+  "N", "O", "P", "Q", "R", "S", "T", "U", "V", "W", "X", "Y", "Z"
+)
+month.abb <- c("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+month.name <- c(
+  "January", "February", "March", "April", "May", "June",
+  "July", "August", "September", "October", "November", "December"
+)
+
+# The fields that IEEE 754 doubles and 32-bit integers fix on every platform.
+.Machine <- list(
+  double.eps = 2.220446049250313e-16, double.neg.eps = 1.1102230246251565e-16,
+  double.xmin = 2.2250738585072014e-308, double.xmax = 1.7976931348623157e308,
+  double.base = 2L, double.digits = 53L, double.rounding = 5L, double.guard = 0L,
+  double.ulp.digits = -52L, double.neg.ulp.digits = -53L, double.exponent = 11L,
+  double.min.exp = -1022L, double.max.exp = 1024L, integer.max = 2147483647L
+)

@@ -1,0 +1,56 @@
+# Running totals and differences.
+
+.cumulative_operand <- function(x) {
+  if (is.list(x) || inherits(x, "factor")) .refuse("Running totals cannot be compiled for lists or factors.")
+  if (.stored_whole(x)) as.integer(x) else if (is.complex(x)) .bare(x) else as.double(x)
+}
+
+.cumulative_integer_step <- function(total, value) {
+  exact <- as.double(total) + value
+  if (is.na(exact) || abs(exact) <= 2147483647) return(as.integer(exact))
+  warning("integer overflow in 'cumsum'; use 'cumsum(as.numeric(.))'")
+  NA_integer_
+}
+
+cumsum <- function(x) {
+  values <- .cumulative_operand(x)
+  step <- if (is.integer(values)) .cumulative_integer_step else function(total, value) total + value
+  .with_names(.scan(values, .as_type(0L, typeof(values)), step), names(x))
+}
+
+cumprod <- function(x) {
+  values <- if (is.complex(x)) .bare(x) else as.double(.cumulative_operand(x))
+  .with_names(.scan(values, .as_type(1L, typeof(values)), function(total, value) total * value), names(x))
+}
+
+.cumulative_extreme <- function(x, greatest) {
+  if (is.complex(x)) stop(paste0("'", if (greatest) "cummax" else "cummin", "' not defined for complex numbers"))
+  values <- .cumulative_operand(x)
+  far_end <- if (is.integer(values)) 2147483647L else Inf
+  step <- function(best, value) if (is.na(best)) best else .parallel_pair(best, value, FALSE, greatest)
+  .with_names(.scan(values, if (greatest) -far_end else far_end, step), names(x))
+}
+
+cummax <- function(x) .cumulative_extreme(x, TRUE)
+cummin <- function(x) .cumulative_extreme(x, FALSE)
+
+.diff_once <- function(x, lag) {
+  n <- .greater_count(NROW(x) - lag, 0L)
+  later <- function(i) .quietly(i + lag)
+  if (!is.matrix(x)) return(.take(x, n, later) - .generate(n, function(i) .at(x, i)))
+  changes <- .generate_matrix(n, ncol(x), function(i, j) .at(x, later(i), j) - .at(x, i, j))
+  .with_dimnames(changes, .take(rownames(x), n, later), colnames(x))
+}
+
+diff <- function(x, lag = 1L, differences = 1L, ...) {
+  .check_no_dots(...)
+  if (is.list(x) || !is.null(attr(x, "class"))) .refuse("diff() can be compiled only for plain vectors and matrices.")
+  if (length(lag) != 1L || length(differences) != 1L || lag < 1L || differences < 1L) {
+    stop("'lag' and 'differences' must be integers >= 1")
+  }
+  if (lag != floor(lag) || differences != floor(differences)) .leave_to_r("diff() was given a fractional count.")
+  if (.rarely(lag * differences >= NROW(x))) return(x[0L])
+  changes <- .diff_once(x, as.integer(lag))
+  if (differences > 1L) for (pass in seq_len(differences - 1L)) changes <- .diff_once(changes, as.integer(lag))
+  changes
+}

@@ -1,0 +1,74 @@
+# Elementary functions that are not built into the compiler.
+
+.warned_nan <- function() {
+  warning("NaNs produced")
+  NaN
+}
+
+# Some devices turn NA into NaN inside their maths functions, so missing values go round them.
+.real_map <- function(x, f) {
+  .check_real_operand(x)
+  .elementwise(function(v) if (is.na(v)) as.double(v) else f(as.double(v)), x)
+}
+
+.log_in_base <- function(x, base) {
+  if (is.na(x) || is.na(base)) return(if (is.na(x) && !is.nan(x)) x else if (is.na(base)) base else x)
+  value <- if (base == 10) .quietly(log10(x)) else if (base == 2) .quietly(log2(x)) else .log(x) / .log(base)
+  if (is.na(value)) .warned_nan() else value
+}
+
+log <- function(x, base = exp(1)) {
+  if (missing(base)) {
+    if (is.complex(x)) return(.elementwise(.complex_log, x))
+    return(.real_map(x, function(v) if (v < 0) .warned_nan() else .log(v)))
+  }
+  .check_math_operand(x)
+  .check_math_operand(base)
+  if (is.complex(x) || is.complex(base)) {
+    return(.elementwise(function(z, b) .complex_log(as.complex(z)) / .complex_log(as.complex(b)), x, base))
+  }
+  .elementwise(function(v, b) .log_in_base(as.double(v), as.double(b)), x, base)
+}
+
+logb <- function(x, base = exp(1)) if (missing(base)) log(x) else log(x, base)
+
+sign <- function(x) .real_map(x, function(v) if (v > 0) 1 else if (v < 0) -1 else 0)
+
+atan2 <- function(y, x) {
+  .check_real_operand(y)
+  .check_real_operand(x)
+  angle <- function(a, b) {
+    if (is.na(a) && !is.nan(a)) a else if (is.na(b)) b else if (is.na(a)) a else .atan2(a, b)
+  }
+  .elementwise(function(a, b) angle(as.double(a), as.double(b)), y, x)
+}
+
+# What is left of `x` after whole periods, in (-period / 2, period / 2]. Exact, as the period is 1 or 2.
+.centred_turn <- function(x, period) {
+  rest <- x - period * .rint(x / period)
+  if (rest == -period / 2) -rest else rest
+}
+
+sinpi <- function(x) {
+  .real_map(x, function(v) {
+    if (abs(v) == Inf) return(.warned_nan())
+    turn <- .centred_turn(v, 2)
+    if (turn == 0 || turn == 1) 0 else if (abs(turn) == 0.5) 2 * turn else sin(pi * turn)
+  })
+}
+
+cospi <- function(x) {
+  .real_map(x, function(v) {
+    if (abs(v) == Inf) return(.warned_nan())
+    turn <- abs(.centred_turn(v, 2))
+    if (turn == 0.5) 0 else if (turn == 0 || turn == 1) 1 - 2 * turn else cos(pi * turn)
+  })
+}
+
+tanpi <- function(x) {
+  .real_map(x, function(v) {
+    if (abs(v) == Inf) return(.warned_nan())
+    turn <- .centred_turn(v, 1)
+    if (turn == 0.5) .warned_nan() else if (turn == 0 || abs(turn) == 0.25) 4 * turn else tan(pi * turn)
+  })
+}

@@ -1,0 +1,29 @@
+# gpuMagic's helpers, with the meaning that they have in plain R: a view is a copy.
+
+subRef <- function(variable, i = "", j = "") {
+  all_rows <- is.character(i) && i == ""
+  all_columns <- is.character(j) && j == ""
+  if (all_rows) {
+    if (all_columns) variable[, , drop = FALSE] else variable[, j, drop = FALSE]
+  } else {
+    if (all_columns) variable[i, , drop = FALSE] else variable[i, j, drop = FALSE]
+  }
+}
+
+t_nocpy <- function(x) t(x)
+
+# The storage options never change a value in R.
+Scalar <- function(precision = "double", constDef = FALSE) 0
+
+Matrix <- function(nrow = 1, ncol = 1, precision = "double", constDef = FALSE, shared = FALSE, location = "global") {
+  matrix(NA, nrow, ncol)
+}
+
+gpu_cast_float <- function(x) as.double(x)
+gpu_cast_double <- function(x) as.double(x)
+gpu_cast_int <- function(x) trunc(x)
+gpu_cast_uint <- function(x) trunc(x)
+gpu_cast_long <- function(x) trunc(x)
+gpu_cast_ulong <- function(x) trunc(x)
+
+isgreater <- function(x, y) if (is.numeric(x) && is.numeric(y)) as.integer(x > y) else FALSE

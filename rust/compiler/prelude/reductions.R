@@ -1,0 +1,153 @@
+# Functions that reduce vectors to a value. Each reads its argument once, so that it fuses.
+
+.summary_operand <- function(x, name) {
+  if (inherits(x, "ordered")) .refuse("Summaries of an ordered factor cannot be compiled.", "Use as.integer().")
+  if (inherits(x, "factor")) stop("\u2018", name, "\u2019 not meaningful for factors")
+  if (inherits(x, "data.frame")) return(.bare(.data_frame_matrix(x)))
+  if (is.list(x)) {
+    if (length(x) > 0L || (name != "any" && name != "all")) stop("invalid 'type' (list) of argument")
+    return(logical(0L))
+  }
+  if (is.null(x)) logical(0L) else .bare(x)
+}
+
+.sum_of <- function(x, na.rm) {
+  if (is.character(x)) stop("invalid 'type' (character) of argument")
+  if (is.complex(x)) {
+    z <- if (na.rm) .replace_missing(x, 0i) else x
+    return(.complex(.sum(Re(z)), .sum(Im(z))))
+  }
+  terms <- if (na.rm) .replace_missing(as.double(x), 0) else as.double(x)
+  if (is.double(x)) .sum(terms) else .plain_sum(terms)
+}
+
+sum <- function(..., na.rm = FALSE) {
+  total <- NULL
+  whole <- TRUE
+  for (item in list(...)) {
+    x <- .summary_operand(item, "sum")
+    whole <- whole && .stored_whole(x)
+    part <- .sum_of(x, na.rm)
+    total <- if (is.null(total)) part else total + part
+  }
+  if (is.null(total)) return(0L)
+  if (!whole || .rarely(!is.na(total) && abs(total) > 2147483647)) total else as.integer(total)
+}
+
+prod <- function(..., na.rm = FALSE) {
+  total <- 1
+  for (item in list(...)) {
+    x <- .summary_operand(item, "prod")
+    if (is.character(x)) stop("invalid 'type' (character) of argument")
+    if (is.complex(x)) {
+      total <- as.complex(total)
+      for (z in x) if (!na.rm || !is.na(z)) total <- total * z
+    } else {
+      total <- total * .product(if (na.rm) .replace_missing(as.double(x), 1) else as.double(x))
+    }
+  }
+  total
+}
+
+.trimmed_mean <- function(x, trim) {
+  if (is.complex(x)) stop("trimmed means are not defined for complex data")
+  n <- length(x)
+  if (n == 0L) return(NaN)
+  if (anyNA(x)) return(NA_real_)
+  if (.rarely(trim >= 0.5)) return(median(x))
+  dropped <- as.integer(floor(n * trim))
+  sorted <- sort(as.double(x))
+  .sum(.generate(n - 2L * dropped, function(i) .at(sorted, i + dropped)), n - 2L * dropped)
+}
+
+mean <- function(x, trim = 0, na.rm = FALSE, ...) {
+  if (!is.numeric(x) && !is.logical(x) && !is.complex(x)) {
+    warning("argument is not numeric or logical: returning NA")
+    return(NA_real_)
+  }
+  if (!is.numeric(trim) || length(trim) != 1L) stop("'trim' must be numeric of length one")
+  values <- if (isTRUE(na.rm)) .keep(x, !is.na(x)) else .bare(x)
+  if (trim > 0) return(.trimmed_mean(values, trim))
+  n <- length(values)
+  if (is.complex(x)) .complex(.sum(Re(values), n), .sum(Im(values), n)) else .sum(as.double(values), n)
+}
+
+.extreme_of <- function(x, greatest) {
+  if (.known_scalar(x)) .at(x, 1L) else if (greatest) .greatest(x) else .least(x)
+}
+
+.extreme <- function(items, na.rm, greatest) {
+  name <- if (greatest) "max" else "min"
+  operands <- lapply(items, .summary_operand, name)
+  type <- .common_type(operands, "integer")
+  if (type == "character") .refuse("Strings cannot be put in order in compiled code.")
+  if (type == "complex") stop("invalid 'type' (complex) of argument")
+  far_end <- if (type == "integer") 2147483647L else Inf
+  neutral <- if (greatest) -far_end else far_end
+  best <- NULL
+  seen <- FALSE
+  for (operand in operands) {
+    x <- .as_type(operand, type)
+    present <- if (na.rm) .count(!is.na(x)) else length(x)
+    seen <- present > 0L || seen
+    part <- .extreme_of(if (na.rm) .replace_missing(x, neutral) else x, greatest)
+    best <- if (is.null(best)) part else .extreme_of(c(best, part), greatest)
+  }
+  if (.rarely(!seen)) {
+    if (greatest) {
+      warning("no non-missing arguments to max; returning -Inf")
+      return(-Inf)
+    }
+    warning("no non-missing arguments to min; returning Inf")
+    return(Inf)
+  }
+  best
+}
+
+max <- function(..., na.rm = FALSE) .extreme(list(...), na.rm, TRUE)
+min <- function(..., na.rm = FALSE) .extreme(list(...), na.rm, FALSE)
+
+range <- function(..., na.rm = FALSE, finite = FALSE) {
+  flatten <- function(x) .summary_operand(if (is.list(x)) unlist(x, use.names = FALSE) else x, "range")
+  x <- unlist(lapply(list(...), flatten), use.names = FALSE)
+  if (finite) x <- .keep(x, is.finite(x))
+  c(min(x, na.rm = na.rm), max(x, na.rm = na.rm))
+}
+
+# Three-valued logic as a maximum: 2 where a value equals `decisive`, 1 for NA and 0 otherwise.
+.logical_verdict <- function(items, decisive, na.rm) {
+  verdict <- 0L
+  for (item in items) {
+    x <- .summary_operand(item, if (decisive) "any" else "all")
+    if (!.stored_whole(x) && verdict < 2L && length(x) > 0L) {
+      warning(paste0("coercing argument of type '", typeof(x), "' to logical"))
+    }
+    grades <- .elementwise(function(v) if (is.na(v)) 1L else if (v == decisive) 2L else 0L, as.logical(x))
+    verdict <- .greater_count(verdict, .extreme_of(grades, TRUE))
+  }
+  if (verdict == 2L) decisive else if (verdict == 1L && !na.rm) NA else !decisive
+}
+
+any <- function(..., na.rm = FALSE) .logical_verdict(list(...), TRUE, na.rm)
+all <- function(..., na.rm = FALSE) .logical_verdict(list(...), FALSE, na.rm)
+
+anyNA <- function(x, recursive = FALSE) {
+  if (!is.list(x)) return(!is.null(x) && .count(is.na(.bare(x))) > 0L)
+  deep <- recursive || inherits(x, "data.frame")
+  found <- FALSE
+  for (item in unclass(x)) {
+    if (deep || (!is.list(item) && length(item) == 1L)) found <- anyNA(item, recursive) || found
+  }
+  found
+}
+
+.which_extreme <- function(x, greatest) {
+  if (is.list(x)) .refuse("which.min() and which.max() cannot be compiled for a list.", "Use unlist() first.")
+  values <- if (is.integer(x)) .bare(x) else as.double(x)
+  position <- if (greatest) .which_greatest(values) else .which_least(values)
+  if (.rarely(position == 0L)) return(integer(0L))
+  if (is.null(names(x))) position else .with_names(position, .at(names(x), position))
+}
+
+which.min <- function(x) .which_extreme(x, FALSE)
+which.max <- function(x) .which_extreme(x, TRUE)

@@ -1,0 +1,83 @@
+# Order statistics without sorting.
+#
+# A round counts, in one pass without branches, the values below each of a few sampled pivots, then keeps only those
+# strictly between the two pivots that enclose the wanted rank: about a fifth. Work-items that run side by side read
+# the same positions at the same time, which quickselect's would not.
+
+.select_pivots <- 8L
+
+# The pivots around rank `k` of the first `n` values: `low` <= the k-th < `high`, with `below` values under `high`.
+# If no pivot is above the k-th, the bracket is `open` and `below` is `n`.
+.select_bracket <- function(values, n, k) {
+  pivots <- .generate(.select_pivots, function(j) .at(values, as.integer((j - 0.5) * n / .select_pivots) + 1L))
+  counts <- .generate(.select_pivots, function(j) 0L)
+  for (i in seq_len(n)) {
+    value <- .at(values, i)
+    counts <- .generate(.select_pivots, function(j) .at(counts, j) + (if (value < .at(pivots, j)) 1L else 0L))
+  }
+  below <- .least(.generate(.select_pivots, function(j) if (.at(counts, j) >= k) .at(counts, j) else n))
+  list(
+    low = .greatest(.generate(.select_pivots, function(j) if (.at(counts, j) < k) .at(pivots, j) else -Inf)),
+    high = .least(.generate(.select_pivots, function(j) if (.at(counts, j) >= k) .at(pivots, j) else Inf)),
+    below = below,
+    open = below == n
+  )
+}
+
+# The k-th smallest of the plain doubles `values`, which hold no NA, and the next one (meaningless for the last).
+# Linear time, or O(n log n) on data that defeats the sampling.
+.select_pair <- function(values, k) {
+  .quietly({
+    bracket <- .select_bracket(values, length(values), k)
+    low <- bracket$low
+    above <- bracket$high
+    work <- .keep(values, values > low & (values < above | bracket$open))
+    n <- length(work)
+    k <- k - (bracket$below - n)
+    budget <- 4 * length(values) + 64
+    while (k > 0L && budget > 0) {
+      budget <- budget - n
+      bracket <- .select_bracket(work, n, k)
+      low <- bracket$low
+      if (!bracket$open) above <- bracket$high
+      kept <- 0L
+      for (i in seq_len(n)) {
+        value <- .at(work, i)
+        if (value > low && (value < above || bracket$open)) {
+          kept <- kept + 1L
+          .at(work, kept) <- value
+        }
+      }
+      k <- k - (bracket$below - kept)
+      n <- kept
+    }
+    # Now `k` is the wanted rank among the `n` values left; from 0 down it falls on `low`.
+    rest <- .generate(n, function(i) .at(work, i))
+    if (.rarely(k > 0L)) {
+      sorted <- .sort_ascending(rest)
+      c(.at(sorted, k), if (k < n) .at(sorted, k + 1L) else above)
+    } else {
+      c(low, if (k < 0L) low else if (n > 0L) .least(rest) else above)
+    }
+  })
+}
+
+# `.select_pair()` for each of `ranks`, as the vectors `at` and `after`. One sort is cheaper than many selections.
+.select_pairs <- function(values, ranks) {
+  m <- length(ranks)
+  at <- numeric(m)
+  after <- numeric(m)
+  if (m > 8L) {
+    sorted <- .sort_ascending(values)
+    at <- .generate(m, function(i) .at(sorted, .at(ranks, i)))
+    after <- .generate(m, function(i) .at(sorted, .at(ranks, i) + (.at(ranks, i) < length(values))))
+  } else {
+    # A loop, so that the kernel holds one copy of the selection.
+    for (i in seq_len(m)) {
+      pair <- .select_pair(values, .at(ranks, i))
+      .at(at, i) <- .at(pair, 1L)
+      .at(after, i) <- .at(pair, 2L)
+    }
+  }
+  list(at = at, after = after)
+}

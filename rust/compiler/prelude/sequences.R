@@ -1,0 +1,148 @@
+# Repetition and regular sequences.
+
+.rep_to_length <- function(x, n, each) {
+  if (.rarely(length(x) == 0L)) return(x[.generate(n, function(i) NA_integer_)])
+  .take(x, n, function(i) .wrap_index(if (each == 1L) i else .quietly((i - 1L) %/% each + 1L), length(x)))
+}
+
+# The positions that repeat value k of a vector `times[k]` times.
+.rep_positions <- function(times, each, complaint) {
+  if (.count(is.na(times) | times <= -1) > 0L) stop(complaint)
+  counts <- as.integer(times)
+  positions <- integer(sum(counts))
+  filled <- 0L
+  for (k in seq_along(counts)) {
+    for (copy in seq_len(.at(counts, k))) .at(positions, filled + copy) <- (k - 1L) %/% each + 1L
+    filled <- filled + .at(counts, k)
+  }
+  positions
+}
+
+.rep_times <- function(x, times, each, complaint) {
+  if (length(times) == 1L) {
+    n <- .as_count(as.double(length(x)) * each * .as_count(times, complaint), complaint)
+    return(.rep_to_length(x, n, each))
+  }
+  if (length(times) != length(x) * each) stop(complaint)
+  positions <- .rep_positions(times, each, complaint)
+  .take(x, length(positions), function(i) .at(positions, i))
+}
+
+rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
+  .check_no_dots(...)
+  if (is.null(x)) return(NULL)
+  if (length(each) != 1L || length(length.out) != 1L) .leave_to_r("rep() was given several lengths.")
+  copies <- if (is.na(each)) 1L else .as_count(each, "invalid 'each' argument")
+  if (.rarely(length(x) == 0L) && is.na(length.out)) return(x)
+  if (missing(length.out) || .rarely(is.na(length.out))) return(.rep_times(x, times, copies, "invalid 'times' argument"))
+  n <- .as_count(length.out, "invalid 'length.out' argument")
+  if (copies == 0L && n > 0L) stop("invalid 'each' argument")
+  .rep_to_length(x, n, copies)
+}
+
+.rep_operand <- function(x) if (inherits(x, "factor")) unname(x) else .bare(x)
+
+rep.int <- function(x, times) .rep_times(.rep_operand(x), times, 1L, "invalid 'times' value")
+
+rep_len <- function(x, length.out) {
+  .rep_to_length(.rep_operand(x), .as_count(length.out, "invalid 'length.out' value"), 1L)
+}
+
+.seq_end <- function(x, name) {
+  if (length(x) != 1L) stop(paste0("'", name, "' must be of length 1"))
+  if (is.complex(x) || is.character(x) || is.list(x)) .refuse("seq() can be compiled only for real numbers.")
+  if (!is.finite(.at(x, 1L))) stop(paste0("'", name, "' must be a finite number"))
+  .at(x, 1L)
+}
+
+.seq_by <- function(from, to, by) {
+  whole <- is.integer(from) && is.integer(to) && is.integer(by)
+  span <- as.double(to) - from
+  # Ends that all but coincide give one of them, in its own type.
+  if (abs(span) <= 2.220446049250313e-14 * max(abs(from), abs(to))) {
+    if (.rarely(span == 0 && to == 0 && is.integer(to) != whole)) return(to)
+    if (.rarely((span != 0 || to != 0) && is.integer(from) != whole)) return(from)
+    steps <- 0
+  } else {
+    steps <- span / by
+  }
+  if (!is.finite(steps)) stop("invalid '(to - from)/by'")
+  if (steps < 0) stop("wrong sign in 'by' argument")
+  if (steps >= 2147483647) stop("'by' argument is much too small")
+  n <- as.integer(if (whole) steps else steps + 1e-10) + 1L
+  .generate(n, function(i) {
+    if (whole) return(if (i == 1L) from else .quietly(as.integer(from + (i - 1) * by)))
+    value <- if (i == 1L) as.double(from) else from + (i - 1) * by
+    if (i > 1L && (if (span > 0) value > to else value < to)) as.double(to) else value
+  })
+}
+
+.seq_between <- function(from, to, n, whole_count) {
+  step <- (as.double(to) - from) / (n - 1L)
+  values <- .generate(n, function(i) {
+    if (i == 1L) as.double(from) else if (i == n) as.double(to) else from + (i - 1) * step
+  })
+  if (!is.integer(from)) return(values)
+  whole <- n == 1L || (is.integer(to) && (n == 2L || step == 0 || (whole_count && step == floor(step))))
+  if (whole || (n > 2L && step == 0)) as.integer(values) else values
+}
+
+.seq_stepping <- function(origin, by, n, before) {
+  whole <- is.integer(origin) && is.integer(by)
+  .generate(n, function(i) if (whole) origin + (i - before) * by else origin + as.double(i - before) * by)
+}
+
+# Arguments that were not given are NULL.
+.seq_counted <- function(from, to, by, length.out) {
+  if (length(length.out) != 1L) .leave_to_r("seq() was given several lengths.")
+  if (!is.finite(length.out) || length.out < 0) stop("'length.out' must be a non-negative number")
+  n <- .as_count(ceiling(length.out), "'length.out' must be a non-negative number")
+  if (.rarely(n == 0L)) return(integer(0L))
+  if (!is.null(from) && !is.null(to)) {
+    if (!is.null(by)) stop("too many arguments")
+    return(.seq_between(from, to, n, is.integer(length.out)))
+  }
+  if (is.null(from) && is.null(to) && is.null(by)) return(seq_len(n))
+  step <- if (!is.null(by)) by else if (is.integer(length.out)) 1L else 1
+  if (is.null(to)) .seq_stepping(if (is.null(from)) 1 else from, step, n, 1L) else .seq_stepping(to, step, n, n)
+}
+
+seq <- function(from = 1, to = 1, by, length.out = NULL, along.with = NULL, ...) {
+  .check_no_dots(...)
+  count <- if (missing(along.with)) length.out else length(along.with)
+  if (!missing(from) && missing(to) && missing(by) && is.null(count)) {
+    one_number <- is.numeric(from) && if (.known_scalar(from)) TRUE else .rarely(length(from) == 1L)
+    return(if (one_number) 1L:.seq_end(from, "from") else seq_along(from))
+  }
+  start <- .seq_end(from, "from")
+  end <- .seq_end(to, "to")
+  if (!missing(by) && length(by) != 1L) stop("'by' must be of length 1")
+  step <- if (!missing(by)) .at(by, 1L)
+  if (!is.null(count)) return(.seq_counted(if (!missing(from)) start, if (!missing(to)) end, step, count))
+  if (is.null(step)) start:end else .seq_by(start, end, step)
+}
+
+# With a length, seq.int() gives integers whenever the values are whole.
+seq.int <- function(...) {
+  values <- seq(...)
+  if (is.integer(values) || !.seq_has_length(...)) return(values)
+  fractional <- .count(is.na(values) | values != floor(values) | abs(values) > 2147483647) > 0L
+  if (fractional) values else as.integer(values)
+}
+
+.seq_has_length <- function(from, to, by, length.out = NULL, along.with = NULL) {
+  !is.null(length.out) || !missing(along.with)
+}
+
+sequence <- function(nvec, from = 1L, by = 1L, ...) {
+  .check_no_dots(...)
+  if (length(nvec) == 0L) return(integer(0L))
+  if (.count(is.na(nvec) | nvec < 0) > 0L) stop("'nvec' must be a vector of non-negative integers")
+  runs <- .greater_count(length(nvec), .greater_count(length(from), length(by)))
+  counts <- as.integer(rep_len(nvec, runs))
+  before <- cumsum(counts) - counts
+  run <- .rep_positions(counts, 1L, "invalid 'times' value")
+  starts <- as.integer(rep_len(from, runs))
+  steps <- as.integer(rep_len(by, runs))
+  starts[run] + (seq_along(run) - before[run] - 1L) * steps[run]
+}

@@ -1,0 +1,150 @@
+# Making, converting, labelling and cutting vectors.
+
+logical <- function(length = 0L) vector("logical", length)
+integer <- function(length = 0L) vector("integer", length)
+numeric <- function(length = 0L) vector("double", length)
+double <- function(length = 0L) vector("double", length)
+character <- function(length = 0L) vector("character", length)
+
+as.list <- function(x, ...) {
+  if (is.null(x)) return(list())
+  if (inherits(x, "data.frame")) return(.with_names(.bare(x), names(x)))
+  if (is.list(x)) x else lapply(x, identity)
+}
+
+as.vector <- function(x, mode = "any") {
+  if (mode == "list") return(as.list(x))
+  if (mode != "any") return(.as_type(x, if (mode == "numeric") "double" else mode))
+  if (inherits(x, "factor")) as.character(x) else if (is.list(x)) as.list(x) else if (!is.null(x)) .bare(x)
+}
+
+`storage.mode<-` <- function(x, value) {
+  if (inherits(x, "factor")) stop("invalid to change the storage mode of a factor")
+  .like(.as_type(x, if (value == "numeric") "double" else value), x)
+}
+
+`mode<-` <- function(x, value) {
+  if (mode(x) != value) storage.mode(x) <- value
+  x
+}
+
+I <- function(x) {
+  if (!inherits(x, "AsIs")) class(x) <- c("AsIs", attr(x, "class"))
+  x
+}
+
+setNames <- function(object = nm, nm) {
+  names(object) <- nm
+  object
+}
+
+unname <- function(obj, force = FALSE) {
+  if (inherits(obj, "data.frame")) .refuse("unname() cannot be compiled for a data frame.", "Use as.matrix() first.")
+  if (is.array(obj)) dimnames(obj) <- NULL
+  if (!is.null(names(obj))) names(obj) <- NULL
+  obj
+}
+
+structure <- function(.Data, ...) {
+  values <- list(...)
+  # Setting `dim` removes names and dimnames, so it goes first.
+  for (shape in list(TRUE, FALSE)) {
+    k <- 0L
+    for (value in values) {
+      k <- k + 1L
+      given <- names(values)[[k]]
+      name <- switch(given, .Dim = "dim", .Dimnames = "dimnames", .Names = "names", .Label = "levels", given)
+      if ((name == "dim") == shape) attr(.Data, name) <- value
+    }
+  }
+  .Data
+}
+
+modifyList <- function(x, val, keep.null = FALSE) {
+  stopifnot(is.list(x), is.list(val))
+  if (is.null(names(val))) return(x)
+  k <- 0L
+  for (value in val) {
+    k <- k + 1L
+    name <- names(val)[[k]]
+    if (name == "") next
+    merged <- if (is.list(value) && is.list(x[[name]])) modifyList(x[[name]], value, keep.null) else value
+    if (keep.null) x[name] <- list(merged) else x[[name]] <- merged
+  }
+  x
+}
+
+`length<-` <- function(x, value) {
+  n <- .as_count(value, "invalid value")
+  if (is.null(x)) return(if (n > 0L) vector("list", n))
+  if (inherits(x, "factor")) return(x[seq_len(n)])
+  labels <- names(x)
+  resized <- .bare(x)[seq_len(n)]
+  if (is.null(labels)) return(resized)
+  .with_names(resized, .generate(n, function(i) if (i <= length(labels)) .at(labels, i) else ""))
+}
+
+rev <- function(x) {
+  n <- length(x)
+  .take(x, n, function(i) .quietly(n - i + 1L))
+}
+
+append <- function(x, values, after = length(x)) {
+  if (missing(after)) return(c(x, values))
+  if (after < 0) .leave_to_r("append() was given a negative position.")
+  n <- length(x)
+  before <- if (after < n) as.integer(after) else n
+  c(.take(x, before, identity), values, .take(x, n - before, function(i) i + before))
+}
+
+# How many of `extent` values head() or tail() keeps.
+.end_count <- function(n, extent) {
+  if (is.na(n)) return(extent)
+  if (n >= extent) extent else if (n >= 0) as.integer(n) else if (-n >= extent) 0L else as.integer(extent + n)
+}
+
+.end_check <- function(x, n) {
+  if (length(dim(x)) > 2L) .refuse("head() and tail() cannot be compiled for arrays of three or more dimensions.")
+  if (.count(!is.na(n)) == 0L) stop("invalid 'n' -  must contain at least one non-missing element, got none.")
+  if (length(n) > .greater_count(length(dim(x)), 1L)) {
+    stop("invalid 'n' - must have length one when dim(x) is NULL, got ", length(n))
+  }
+}
+
+head <- function(x, n = 6L, ...) {
+  .check_no_dots(...)
+  .end_check(x, n)
+  if (length(dim(x)) < 2L) return(.take(x, .end_count(.at(n, 1L), length(x)), identity))
+  rows <- seq_len(.end_count(.at(n, 1L), nrow(x)))
+  if (length(n) == 1L) x[rows, , drop = FALSE] else x[rows, seq_len(.end_count(n[[2L]], ncol(x))), drop = FALSE]
+}
+
+.tail_positions <- function(n, extent) {
+  count <- .end_count(n, extent)
+  .generate(count, function(i) extent - count + i)
+}
+
+# Labels such as "[ 9,]" and "[10,]", which are as wide as the last one.
+.tail_row_labels <- function(rows) {
+  if (!.is_constant(rows)) {
+    .refuse("tail() labels the rows of a matrix with text made at run time.", "Pass keepnums = FALSE.")
+  }
+  widths <- nchar(as.character(rows))
+  padding <- c("", " ", "  ", "   ", "    ")[widths[length(rows)] - widths + 1L]
+  paste0(padding, "[", rows, ",]")
+}
+
+tail <- function(x, n = 6L, keepnums = TRUE, ...) {
+  .check_no_dots(...)
+  .end_check(x, n)
+  if (length(dim(x)) < 2L) {
+    count <- .end_count(.at(n, 1L), length(x))
+    skipped <- length(x) - count
+    return(.take(x, count, function(i) .quietly(skipped + i)))
+  }
+  if (length(n) > 1L) .refuse("tail() can be compiled only for one count.", "Subscript the columns instead.")
+  rows <- .tail_positions(.at(n, 1L), nrow(x))
+  kept <- x[rows, , drop = FALSE]
+  if (is.matrix(x) && keepnums && is.null(rownames(x)) && length(rows) > 0L) rownames(kept) <- .tail_row_labels(rows)
+  kept
+}
