@@ -1,0 +1,172 @@
+//! Finds the devices, once for each process.
+
+use std::cmp::Reverse;
+use std::sync::OnceLock;
+
+use cl3::platform::{CL_PLATFORM_NAME, get_platform_data, get_platform_ids};
+use opencl3::device as cl;
+use opencl3::error_codes::CL_PLATFORM_NOT_FOUND_KHR;
+
+use crate::handle::{Raw, number, size, text};
+use crate::process::{SignalGuard, refuse_forked_child, watch_for_forks};
+use crate::{DeviceError, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DeviceKind {
+    Cpu,
+    Gpu,
+    Other,
+}
+
+/// What a device says about itself. Indices count from zero and sizes are in bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DeviceInfo {
+    /// The place in [`devices`].
+    pub index: usize,
+    pub platform_index: usize,
+    pub index_in_platform: usize,
+    pub name: String,
+    pub vendor: String,
+    pub platform_name: String,
+    pub kind: DeviceKind,
+    pub doubles: bool,
+    pub opencl_version: String,
+    pub driver_version: String,
+    pub global_memory: usize,
+    pub max_buffer_size: usize,
+    pub local_memory: usize,
+    /// Whether local memory is separate hardware rather than a part of global memory.
+    pub has_local_memory: bool,
+    /// Whether global memory is the host's, as on a CPU or an integrated GPU.
+    pub unified_memory: bool,
+    pub compute_units: usize,
+    pub clock_mhz: usize,
+    pub max_group_size: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct DeviceId(pub(crate) Raw);
+
+// SAFETY: the id of a root device is a constant that is valid on every thread.
+unsafe impl Send for DeviceId {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for DeviceId {}
+
+#[derive(Default)]
+pub(crate) struct Inventory {
+    pub(crate) devices: Vec<(DeviceId, DeviceInfo)>,
+    /// The names of the platforms that offer no device.
+    pub(crate) empty_platforms: Vec<String>,
+}
+
+/// Every device of every platform. Never empty.
+pub fn devices() -> Result<Vec<DeviceInfo>> {
+    Ok(inventory()?.devices.iter().map(|(_, info)| info.clone()).collect())
+}
+
+/// The index of the best GPU with doubles, else of a CPU, else of whatever there is.
+pub fn default_device() -> Result<usize> {
+    let best = inventory()?.devices.iter().map(|(_, info)| info).min_by_key(|info| Reverse(merit(info)));
+    best.map(|info| info.index).ok_or(DeviceError::NoPlatform)
+}
+
+fn merit(info: &DeviceInfo) -> impl Ord + use<> {
+    let speed = info.compute_units.saturating_mul(info.clock_mhz);
+    // Compute units do not compare across vendors, so a card with its own memory comes first.
+    (info.doubles, info.kind == DeviceKind::Gpu, info.kind == DeviceKind::Cpu, !info.unified_memory, speed)
+}
+
+pub(crate) fn inventory() -> Result<&'static Inventory> {
+    static INVENTORY: OnceLock<Result<Inventory>> = OnceLock::new();
+    // Having no device is as true in a forked child, and more useful to know.
+    if let Some(Err(error)) = INVENTORY.get() {
+        return Err(error.clone());
+    }
+    refuse_forked_child()?;
+    INVENTORY.get_or_init(discover).as_ref().map_err(Clone::clone)
+}
+
+fn discover() -> Result<Inventory> {
+    watch_for_forks();
+    let _signals = SignalGuard::new();
+    check_loader()?;
+    let platforms = match get_platform_ids() {
+        Ok(platforms) if !platforms.is_empty() => platforms,
+        Ok(_) | Err(CL_PLATFORM_NOT_FOUND_KHR) => return Err(DeviceError::NoPlatform),
+        Err(code) => return Err(DeviceError::driver("list its platforms", code)),
+    };
+    let mut found = Inventory::default();
+    for (platform_index, platform) in platforms.into_iter().enumerate() {
+        let name = get_platform_data(platform, CL_PLATFORM_NAME).map(text).unwrap_or_default();
+        let before = found.devices.len();
+        // One broken driver must not hide the devices of the others.
+        let ids = cl::get_device_ids(platform, cl::CL_DEVICE_TYPE_ALL).unwrap_or_default();
+        for (index_in_platform, id) in ids.into_iter().enumerate() {
+            if let Ok(info) = describe(id, found.devices.len(), platform_index, index_in_platform, &name) {
+                found.devices.push((DeviceId(id), info));
+            }
+        }
+        if found.devices.len() == before {
+            found.empty_platforms.push(name);
+        }
+    }
+    if found.devices.is_empty() { Err(DeviceError::NoDevice { platforms: found.empty_platforms }) } else { Ok(found) }
+}
+
+fn describe(
+    id: Raw,
+    index: usize,
+    platform_index: usize,
+    index_in_platform: usize,
+    platform_name: &str,
+) -> Result<DeviceInfo, i32> {
+    let query = |what| cl::get_device_data(id, what);
+    let kind = match number(query(cl::CL_DEVICE_TYPE)?) {
+        bits if bits & cl::CL_DEVICE_TYPE_CPU != 0 => DeviceKind::Cpu,
+        bits if bits & cl::CL_DEVICE_TYPE_GPU != 0 => DeviceKind::Gpu,
+        _ => DeviceKind::Other,
+    };
+    Ok(DeviceInfo {
+        index,
+        platform_index,
+        index_in_platform,
+        name: text(query(cl::CL_DEVICE_NAME)?),
+        vendor: text(query(cl::CL_DEVICE_VENDOR)?),
+        platform_name: platform_name.to_owned(),
+        kind,
+        doubles: query(cl::CL_DEVICE_DOUBLE_FP_CONFIG).map_or(0, number) != 0,
+        opencl_version: text(query(cl::CL_DEVICE_VERSION)?),
+        driver_version: text(query(cl::CL_DRIVER_VERSION)?),
+        global_memory: size(query(cl::CL_DEVICE_GLOBAL_MEM_SIZE)?),
+        max_buffer_size: size(query(cl::CL_DEVICE_MAX_MEM_ALLOC_SIZE)?),
+        local_memory: size(query(cl::CL_DEVICE_LOCAL_MEM_SIZE)?),
+        has_local_memory: number(query(cl::CL_DEVICE_LOCAL_MEM_TYPE)?) == u64::from(cl::CL_LOCAL),
+        unified_memory: kind == DeviceKind::Cpu || query(cl::CL_DEVICE_HOST_UNIFIED_MEMORY).map_or(0, number) != 0,
+        compute_units: size(query(cl::CL_DEVICE_MAX_COMPUTE_UNITS)?),
+        clock_mhz: query(cl::CL_DEVICE_MAX_CLOCK_FREQUENCY).map_or(0, size),
+        max_group_size: size(query(cl::CL_DEVICE_MAX_WORK_GROUP_SIZE)?),
+    })
+}
+
+/// Checks for every entry point that this crate calls, so that none turns out to be missing in the middle of a job.
+fn check_loader() -> Result<()> {
+    let loader = cl3::load_library().as_ref().map_err(|_| DeviceError::NoLoader)?;
+    macro_rules! require {
+        ($($has:ident)*) => {$(
+            if !loader.$has() {
+                return Err(DeviceError::MissingEntryPoint { name: stringify!($has).trim_start_matches("has_") });
+            }
+        )*};
+    }
+    require! {
+        has_clGetPlatformIDs has_clGetPlatformInfo has_clGetDeviceIDs has_clGetDeviceInfo has_clCreateContext
+        has_clReleaseContext has_clCreateCommandQueue has_clReleaseCommandQueue has_clCreateBuffer
+        has_clReleaseMemObject has_clCreateProgramWithSource has_clCreateProgramWithBinary has_clBuildProgram
+        has_clGetProgramInfo has_clGetProgramBuildInfo has_clReleaseProgram has_clCreateKernel has_clGetKernelInfo
+        has_clGetKernelArgInfo has_clGetKernelWorkGroupInfo has_clSetKernelArg has_clReleaseKernel
+        has_clEnqueueNDRangeKernel has_clEnqueueReadBuffer has_clEnqueueWriteBuffer has_clEnqueueFillBuffer
+        has_clEnqueueMapBuffer has_clEnqueueUnmapMemObject has_clFlush has_clWaitForEvents has_clGetEventInfo
+        has_clGetEventProfilingInfo has_clReleaseEvent
+    }
+    Ok(())
+}

@@ -1,0 +1,88 @@
+//! What can go wrong, and what the user can do about it.
+
+use std::path::PathBuf;
+
+use opencl3::error_codes::{
+    CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, DLOPEN_RUNTIME_LOAD_FAILED, error_text,
+};
+
+const INSTALL_LOADER: &str = if cfg!(windows) {
+    "Install your graphics card's driver, which provides OpenCL.dll"
+} else if cfg!(target_os = "macos") {
+    "It is part of macOS; check that /System/Library/Frameworks/OpenCL.framework is there"
+} else {
+    "Install it with `sudo apt install ocl-icd-libopencl1` (Debian, Ubuntu) or `sudo dnf install ocl-icd` (Fedora)"
+};
+
+const INSTALL_DRIVER: &str = if cfg!(windows) {
+    "Install your graphics card's driver, or Intel's CPU Runtime for OpenCL to run on the processor"
+} else if cfg!(target_os = "macos") {
+    "Update macOS, which provides the driver"
+} else {
+    "Install your graphics card's OpenCL driver or, to run on the processor, PoCL: \
+     `sudo apt install pocl-opencl-icd` (Debian, Ubuntu) or `sudo dnf install pocl` (Fedora)"
+};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum DeviceError {
+    #[error("the OpenCL loader was not found. {INSTALL_LOADER}. {INSTALL_DRIVER}.")]
+    NoLoader,
+    #[error(
+        "the OpenCL loader lacks the entry point {name}, so it is older than OpenCL 1.2 or damaged. {INSTALL_LOADER}."
+    )]
+    MissingEntryPoint { name: &'static str },
+    #[error("no OpenCL driver is registered. {INSTALL_DRIVER}.")]
+    NoPlatform,
+    #[error(
+        "OpenCL is installed ({}) but offers no device. Check that the card is visible to this user or container. \
+         {INSTALL_DRIVER}.",
+        platforms.join(", ")
+    )]
+    NoDevice { platforms: Vec<String> },
+    #[error("there is no such OpenCL device; the device list has {count}")]
+    NoSuchDevice { index: usize, count: usize },
+    #[error("the driver of {device} could not build the kernel{}. Its log:\n{log}", saved_note(source_path))]
+    Build { device: String, log: String, source_path: Option<PathBuf> },
+    #[error("the program has no kernel named {name:?}")]
+    NoSuchKernel { name: String },
+    #[error("{device} is out of memory: {reason}. Use less data at once, or free memory on the device.")]
+    Allocation { device: String, reason: String },
+    #[error(
+        "{device} stopped responding ({}). A kernel may have outlasted the display watchdog, which resets a GPU that \
+         is busy for a few seconds, or used memory out of bounds. Do less work in each element or use a GPU that \
+         drives no display; if the next call fails too, restart the process.",
+        code_name(*code)
+    )]
+    Lost { device: String, code: i32 },
+    #[error(
+        "OpenCL cannot be used in a forked child of a process that has already used it. \
+         Start workers as fresh processes instead of forking."
+    )]
+    ForkedChild,
+    /// The caller asked for something impossible, such as a read past the end of a buffer.
+    #[error("{0}")]
+    InvalidRequest(String),
+    #[error("the OpenCL driver failed to {action} ({})", code_name(*code))]
+    Driver { action: &'static str, code: i32 },
+    #[error("{device} gave a wrong answer to a test kernel. Update its driver or choose another device.")]
+    WrongAnswer { device: String },
+}
+
+impl DeviceError {
+    pub(crate) fn driver(action: &'static str, code: i32) -> Self {
+        if code == DLOPEN_RUNTIME_LOAD_FAILED { Self::NoLoader } else { Self::Driver { action, code } }
+    }
+}
+
+pub(crate) fn is_out_of_memory(code: i32) -> bool {
+    matches!(code, CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_HOST_MEMORY)
+}
+
+pub(crate) fn code_name(code: i32) -> String {
+    format!("{}, code {code}", error_text(code))
+}
+
+fn saved_note(path: &Option<PathBuf>) -> String {
+    path.as_ref().map_or_else(String::new, |path| format!(", whose source is saved in {}", path.display()))
+}

@@ -1,0 +1,122 @@
+//! Protects the process from the driver: forks, signal handlers and page sizes.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::{DeviceError, Result};
+
+pub(crate) use system::{SignalGuard, prefer_huge_pages, watch_for_forks};
+
+static FORKED: AtomicBool = AtomicBool::new(false);
+
+/// A forked child has the driver's locks but not its threads, so any call into it may hang.
+pub(crate) fn is_forked_child() -> bool {
+    FORKED.load(Ordering::Relaxed)
+}
+
+/// Comes before taking any lock, since a child also inherits those that other threads held.
+pub(crate) fn refuse_forked_child() -> Result<()> {
+    if is_forked_child() { Err(DeviceError::ForkedChild) } else { Ok(()) }
+}
+
+#[cfg(unix)]
+mod system {
+    use std::sync::Mutex;
+    use std::sync::atomic::Ordering;
+    use std::{mem, ptr};
+
+    use libc::c_int;
+
+    use crate::lock;
+
+    pub(crate) fn watch_for_forks() {
+        extern "C" fn in_child() {
+            super::FORKED.store(true, Ordering::Relaxed);
+        }
+        // SAFETY: the handler only stores to an atomic, which is allowed straight after a fork.
+        unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
+    }
+
+    /// The signals that LLVM and PoCL take over.
+    const SIGNALS: [c_int; 16] = {
+        use libc::*;
+        [
+            SIGHUP, SIGINT, SIGQUIT, SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGUSR1, SIGSEGV, SIGUSR2, SIGPIPE,
+            SIGTERM, SIGXCPU, SIGXFSZ, SIGSYS,
+        ]
+    };
+
+    struct Saved {
+        guards: usize,
+        actions: Vec<(c_int, libc::sigaction)>,
+    }
+
+    /// Guards that overlap share one record, so that a later one never saves the driver's handlers.
+    static SAVED: Mutex<Saved> = Mutex::new(Saved { guards: 0, actions: Vec::new() });
+
+    /// Puts the process's signal handlers back when dropped.
+    pub(crate) struct SignalGuard(());
+
+    impl SignalGuard {
+        pub(crate) fn new() -> Self {
+            let mut saved = lock(&SAVED);
+            if saved.guards == 0 {
+                saved.actions = SIGNALS.iter().filter_map(|&signal| Some((signal, current_action(signal)?))).collect();
+            }
+            saved.guards += 1;
+            Self(())
+        }
+    }
+
+    impl Drop for SignalGuard {
+        fn drop(&mut self) {
+            if super::is_forked_child() {
+                return;
+            }
+            let mut saved = lock(&SAVED);
+            saved.guards -= 1;
+            for (signal, action) in &saved.actions {
+                // SAFETY: the action is one that the system reported for this signal.
+                unsafe { libc::sigaction(*signal, action, ptr::null_mut()) };
+            }
+        }
+    }
+
+    fn current_action(signal: c_int) -> Option<libc::sigaction> {
+        // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only reads.
+        unsafe {
+            let mut action = mem::zeroed();
+            (libc::sigaction(signal, ptr::null(), &mut action) == 0).then_some(action)
+        }
+    }
+
+    /// Page faults dominate the first write to fresh memory; huge pages make them few.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn prefer_huge_pages(memory: &mut [u8]) {
+        const HUGE_PAGE: usize = 2 << 20;
+        let Some(aligned) = memory.get_mut(memory.as_ptr().align_offset(HUGE_PAGE)..) else { return };
+        let length = aligned.len() / HUGE_PAGE * HUGE_PAGE;
+        if length > 0 {
+            // SAFETY: the range lies within `memory`, and this advice leaves its contents alone.
+            unsafe { libc::madvise(aligned.as_mut_ptr().cast(), length, libc::MADV_HUGEPAGE) };
+        }
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    pub(crate) fn prefer_huge_pages(_memory: &mut [u8]) {}
+}
+
+/// Windows has no fork, no POSIX signal handlers and no transparent huge pages.
+#[cfg(not(unix))]
+mod system {
+    pub(crate) fn watch_for_forks() {}
+
+    pub(crate) struct SignalGuard(());
+
+    impl SignalGuard {
+        pub(crate) fn new() -> Self {
+            Self(())
+        }
+    }
+
+    pub(crate) fn prefer_huge_pages(_memory: &mut [u8]) {}
+}

@@ -1,0 +1,267 @@
+//! Moves bytes between the host and a device.
+//!
+//! A GPU reaches full speed only from pinned memory, which one thread cannot fill fast enough. So a large transfer is
+//! cut into chunks that several threads take in turn. Each has a lane of two pinned slots, and copies through one while
+//! the device works on the other.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::{mem, ptr, thread};
+
+use opencl3::command_queue as cl;
+use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE};
+use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING};
+
+use crate::event::Event;
+use crate::handle::Handle;
+use crate::pool::Block;
+use crate::process::{is_forked_child, prefer_huge_pages};
+use crate::{Device, DeviceKind, Result, lock};
+
+/// The most bytes that a write copies aside rather than wait for the device.
+pub(crate) const SMALL_WRITE: usize = 64 << 10;
+const MOST_PENDING_WRITES: usize = 256;
+const CHUNK: usize = 2 << 20;
+const MOST_LANES: usize = 8;
+
+static MAX_THREADS: AtomicUsize = AtomicUsize::new(usize::MAX);
+
+/// Limits the threads that one transfer uses, the caller's included. A driver's own threads are not affected.
+pub fn set_max_threads(threads: usize) {
+    MAX_THREADS.store(threads, Ordering::Relaxed);
+}
+
+/// The data of queued writes, oldest first, which must stay put until the device has taken it.
+#[derive(Default)]
+pub(crate) struct PendingWrites(VecDeque<(Event, Vec<u8>)>);
+
+impl Drop for PendingWrites {
+    fn drop(&mut self) {
+        for (event, data) in self.0.drain(..) {
+            if is_forked_child() || !event.is_complete() {
+                mem::forget(data);
+            }
+        }
+    }
+}
+
+impl Device {
+    pub(crate) fn queue_write(&self, block: &Block, offset: usize, bytes: &[u8]) -> Result<()> {
+        let data = bytes.to_vec();
+        let mut timeline = lock(&self.timeline);
+        while timeline.writes.0.front().is_some_and(|(event, _)| event.is_complete()) {
+            timeline.writes.0.pop_front();
+        }
+        // SAFETY: `data` is kept until the event is complete.
+        let event = self.attempt("write a buffer", || unsafe {
+            enqueue_write(&self.compute_queue, block, CL_NON_BLOCKING, offset, data.as_ptr(), data.len())
+        })?;
+        *lock(&block.last_use) = Some(event.clone());
+        timeline.last_command = Some(event.clone());
+        timeline.writes.0.push_back((event.clone(), data));
+        let crowded = timeline.writes.0.len() > MOST_PENDING_WRITES;
+        drop(timeline);
+        if crowded { self.wait(&event) } else { Ok(()) }
+    }
+
+    /// Writes without regard to the compute queue, and waits until that is done.
+    pub(crate) fn send(&self, block: &Block, offset: usize, bytes: &[u8]) -> Result<()> {
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        self.attempt("write a buffer", || {
+            let chunks = Mutex::new((offset..).step_by(CHUNK).zip(bytes.chunks(CHUNK)));
+            self.in_lanes(bytes.len(), |lane| lane.send(block, || lock(&chunks).next())).unwrap_or_else(|| {
+                // SAFETY: the write blocks.
+                unsafe { enqueue_write(&self.transfer_queue, block, CL_BLOCKING, offset, bytes.as_ptr(), bytes.len()) }?
+                    .block()
+            })
+        })
+    }
+
+    /// Reads without regard to the compute queue.
+    pub(crate) fn receive(&self, block: &Block, offset: usize, bytes: &mut [u8]) -> Result<()> {
+        let length = bytes.len();
+        if length == 0 {
+            return Ok(());
+        }
+        prefer_huge_pages(bytes);
+        self.attempt("read a buffer", || {
+            // Chunks end where huge pages do, so that no two threads fault on the same one.
+            let (head, rest) = bytes.split_at_mut(bytes.as_ptr().align_offset(CHUNK).min(length));
+            let rest = (offset + head.len()..).step_by(CHUNK).zip(rest.chunks_mut(CHUNK));
+            let chunks = Mutex::new((!head.is_empty()).then_some((offset, head)).into_iter().chain(rest));
+            self.in_lanes(length, |lane| lane.receive(block, || lock(&chunks).next())).unwrap_or_else(|| {
+                // SAFETY: the read blocks.
+                unsafe { enqueue_read(&self.transfer_queue, block, CL_BLOCKING, offset, bytes.as_mut_ptr(), length) }
+                    .map(drop)
+            })
+        })
+    }
+
+    /// Runs `work` on a thread for each lane, unless pinned memory would not help or cannot be had.
+    fn in_lanes(&self, bytes: usize, work: impl Fn(&mut Lane) -> Result<(), i32> + Sync) -> Option<Result<(), i32>> {
+        static CORES: OnceLock<usize> = OnceLock::new();
+        if self.info().kind == DeviceKind::Cpu || bytes < CHUNK / 2 {
+            return None;
+        }
+        let cores = *CORES.get_or_init(|| thread::available_parallelism().map_or(1, usize::from));
+        let wanted = (bytes / CHUNK).min(cores).min(MAX_THREADS.load(Ordering::Relaxed)).clamp(1, MOST_LANES);
+        let take_lane = || lock(&self.idle_lanes).pop().or_else(|| Lane::new(self));
+        let mut lanes: Vec<Lane> = (0..wanted).map_while(|_| take_lane()).collect();
+        let (own, others) = lanes.split_first_mut()?;
+        let outcome = thread::scope(|scope| {
+            // The share of a thread that cannot be started falls to the rest.
+            let threads: Vec<_> = others
+                .iter_mut()
+                .filter_map(|lane| thread::Builder::new().spawn_scoped(scope, || work(lane)).ok())
+                .collect();
+            let own_outcome = work(own);
+            let failure = opencl3::error_codes::CL_OUT_OF_HOST_MEMORY;
+            threads.into_iter().map(|thread| thread.join().unwrap_or(Err(failure))).fold(own_outcome, Result::and)
+        });
+        // After a failure a lane may still have a command under way, so it is not used again.
+        if outcome.is_ok() {
+            let mut idle = lock(&self.idle_lanes);
+            idle.append(&mut lanes);
+            idle.truncate(MOST_LANES);
+        }
+        Some(outcome)
+    }
+}
+
+/// Two chunks of pinned memory.
+pub(crate) struct Lane {
+    mapped: *mut u8,
+    pinned: Arc<Block>,
+    queue: Arc<Handle>,
+}
+
+// SAFETY: the lane owns its mapping, which any thread may use.
+unsafe impl Send for Lane {}
+
+impl Lane {
+    fn new(device: &Device) -> Option<Self> {
+        let (queue, bytes) = (device.transfer_queue.clone(), 2 * CHUNK);
+        let mut mapped = ptr::null_mut();
+        // SAFETY: the driver provides the memory, the whole of it is mapped, and the event is new.
+        let pinned = unsafe {
+            let pinned = device.create_block(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, ptr::null_mut()).ok()?;
+            let (memory, access) = (pinned.memory.raw(), CL_MAP_READ | CL_MAP_WRITE);
+            let map =
+                cl::enqueue_map_buffer(queue.raw(), memory, CL_BLOCKING, access, 0, bytes, &mut mapped, 0, ptr::null());
+            Event::new(map.ok()?);
+            pinned
+        };
+        Some(Self { mapped: mapped.cast(), pinned, queue })
+    }
+
+    fn slot(&self, turn: usize) -> *mut u8 {
+        self.mapped.wrapping_add(turn % 2 * CHUNK)
+    }
+
+    fn send<'a>(&mut self, block: &Block, mut next: impl FnMut() -> Option<(usize, &'a [u8])>) -> Result<(), i32> {
+        let mut in_flight: [Option<Event>; 2] = [None, None];
+        for turn in 0.. {
+            let Some((offset, chunk)) = next() else { break };
+            in_flight[turn % 2].take().map_or(Ok(()), |event| event.block())?;
+            // SAFETY: the slot holds a whole chunk, and the device has finished with it.
+            in_flight[turn % 2] = Some(unsafe {
+                ptr::copy_nonoverlapping(chunk.as_ptr(), self.slot(turn), chunk.len());
+                enqueue_write(&self.queue, block, CL_NON_BLOCKING, offset, self.slot(turn), chunk.len())?
+            });
+            cl::flush(self.queue.raw())?;
+        }
+        in_flight.iter().flatten().try_for_each(Event::block)
+    }
+
+    fn receive<'a>(
+        &mut self,
+        block: &Block,
+        mut next: impl FnMut() -> Option<(usize, &'a mut [u8])>,
+    ) -> Result<(), i32> {
+        let mut request = |turn: usize| -> Result<_, i32> {
+            let Some((offset, chunk)) = next() else { return Ok(None) };
+            // SAFETY: the slot holds a whole chunk, and what it held before has been copied out.
+            let event =
+                unsafe { enqueue_read(&self.queue, block, CL_NON_BLOCKING, offset, self.slot(turn), chunk.len())? };
+            cl::flush(self.queue.raw())?;
+            Ok(Some((turn, event, chunk)))
+        };
+        let mut in_flight = request(0)?;
+        while let Some((turn, event, chunk)) = in_flight {
+            event.block()?;
+            in_flight = request(turn + 1)?;
+            // SAFETY: the device has finished filling this much of the slot.
+            unsafe { ptr::copy_nonoverlapping(self.slot(turn), chunk.as_mut_ptr(), chunk.len()) };
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Lane {
+    fn drop(&mut self) {
+        if is_forked_child() {
+            return;
+        }
+        let (queue, memory) = (self.queue.raw(), self.pinned.memory.raw());
+        // SAFETY: this is the lane's own mapping, and the queue is in order, so its transfers end first.
+        let _ = unsafe {
+            cl::enqueue_unmap_mem_object(queue, memory, self.mapped.cast(), 0, ptr::null())
+                .and_then(|raw| Event::new(raw).block())
+        };
+    }
+}
+
+/// # Safety
+/// `source` must be readable for `length` bytes until the event is complete.
+pub(crate) unsafe fn enqueue_write(
+    queue: &Handle,
+    block: &Block,
+    blocking: u32,
+    offset: usize,
+    source: *const u8,
+    length: usize,
+) -> Result<Event, i32> {
+    // SAFETY: the caller's promise; and the event is new.
+    unsafe {
+        cl::enqueue_write_buffer(
+            queue.raw(),
+            block.memory.raw(),
+            blocking,
+            offset,
+            length,
+            source.cast(),
+            0,
+            ptr::null(),
+        )
+        .map(|raw| Event::new(raw))
+    }
+}
+
+/// # Safety
+/// `target` must be writable for `length` bytes until the event is complete.
+unsafe fn enqueue_read(
+    queue: &Handle,
+    block: &Block,
+    blocking: u32,
+    offset: usize,
+    target: *mut u8,
+    length: usize,
+) -> Result<Event, i32> {
+    // SAFETY: the caller's promise; and the event is new.
+    unsafe {
+        cl::enqueue_read_buffer(
+            queue.raw(),
+            block.memory.raw(),
+            blocking,
+            offset,
+            length,
+            target.cast(),
+            0,
+            ptr::null(),
+        )
+        .map(|raw| Event::new(raw))
+    }
+}
