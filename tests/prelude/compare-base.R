@@ -4,9 +4,24 @@ source("load.R")
 
 prelude <- load_prelude(paste0(
   "^(apply|arrays|binding|complex|constants|cumulative|elementary|functionals|gpumagic|matrices|operands|",
-  "predicates|reductions|rounding|selection|sequences|vectors)"
+  "predicates|reductions|rounding|choosing|sequences|vectors)"
 ))
 prelude$.data_frame_matrix <- as.matrix
+
+# The type of an empty result is found by a trial call, which may read past the end of its data.
+in_trial <- FALSE
+prelude$.at <- function(x, i, j = NULL) if (in_trial) c(model_bare(x), NA)[[1]] else model_at(x, i, j)
+with_trial <- function(empty, value) {
+  before <- in_trial
+  on.exit(in_trial <<- before)
+  in_trial <<- before || empty
+  value
+}
+prelude$.generate <- function(n, f) with_trial(n == 0, model_generate(n, f))
+prelude$.generate_matrix <- function(nrow, ncol, f) {
+  cell <- function(i, j) if (in_trial) f(1L, 1L) else f(i, j)
+  with_trial(nrow * ncol == 0, primitive_models$.generate_matrix(nrow, ncol, cell))
+}
 
 outcome <- function(expr, values, library) {
   warned <- character()

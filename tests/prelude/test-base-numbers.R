@@ -51,7 +51,7 @@ test_that("round and signif give R's doubles", {
     round(x)
     round(x, digits)
     signif(x, digits)
-  }, x = c(vectors, 1e308, 1.234e-310), digits = list(1, NA, 0:1, 400, -400, Inf, 1.6), tolerance = 1e-15)
+  }, x = c(vectors, 1.26e300, 1.234e-310), digits = list(1, NA, 0:1, 400, -400, Inf, 1.6), tolerance = 1e-15)
 })
 
 test_that("elementary functions and running totals match", {

@@ -77,7 +77,7 @@ test_that("the apply family simplifies as R does", {
   expect_as_in_r({
     Reduce(`-`, x, right = right, accumulate = all)
     Reduce(`-`, x, 10, right, all)
-    Reduce(c, x, NULL, right, all)
+    Reduce(c, x, numeric(), right, all)
     Filter(Negate(is.na), x)
     list(Position(is.na, x, right), Find(function(v) isTRUE(v > 1), x, right))
   }, x = c(vectors, list(list(1, 2:3))), right = flags, all = flags)

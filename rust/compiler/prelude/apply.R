@@ -130,7 +130,7 @@ Map <- function(f, ...) mapply(FUN = f, ..., SIMPLIFY = FALSE)
 apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
   f <- match.fun(FUN)
   if (is.null(dim(X))) stop("dim(X) must have a positive length")
-  x <- .frame_as_matrix(X)
+  x <- .matrix_if_frame(X)
   if (is.list(x)) .refuse("apply() cannot be compiled for a matrix of lists.")
   axes <- .array_axes(x, MARGIN)
   if (anyNA(axes)) stop("'MARGIN' does not match dim(X)")
@@ -145,9 +145,12 @@ apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
   if (.one_value_each(size)) return(.over_axes(values, x, axes))
   dim(values) <- c(size, dim(x)[axes])
   labels <- c(list(.apply_shared_names(items)), .outer_labels(x)[axes])
-  others <- names(dimnames(x))[-axes]
-  if (length(others) == 1L && !is.null(labels[[1L]]) && size == length(.axis_names(x, seq_along(dim(x))[-axes]))) {
-    names(labels) <- c(others, names(labels)[-1L])
+  if (is.null(names(labels))) return(.label_axes(values, labels))
+  # Results labelled like the first axis of a slice take that axis's name.
+  others <- dimnames(x)[-axes]
+  if (length(others) > 0L && length(others[[1L]]) == length(labels[[1L]])) {
+    names(labels) <- c(names(others)[[1L]], names(labels)[-1L])
   }
-  .label_axes(values, labels)
+  dimnames(values) <- labels
+  values
 }

@@ -12,7 +12,7 @@
 }
 
 .log_in_base <- function(x, base) {
-  if (is.na(x) || is.na(base)) return(if (is.na(x) && !is.nan(x)) x else if (is.na(base)) base else x)
+  if (is.na(x) || is.na(base)) return(.missing_of(x, base))
   value <- if (base == 10) .quietly(log10(x)) else if (base == 2) .quietly(log2(x)) else .log(x) / .log(base)
   if (is.na(value)) .warned_nan() else value
 }
@@ -37,9 +37,7 @@ sign <- function(x) .real_map(x, function(v) if (v > 0) 1 else if (v < 0) -1 els
 atan2 <- function(y, x) {
   .check_real_operand(y)
   .check_real_operand(x)
-  angle <- function(a, b) {
-    if (is.na(a) && !is.nan(a)) a else if (is.na(b)) b else if (is.na(a)) a else .atan2(a, b)
-  }
+  angle <- function(a, b) if (is.na(a) || is.na(b)) .missing_of(a, b) else .atan2(a, b)
   .elementwise(function(a, b) angle(as.double(a), as.double(b)), y, x)
 }
 

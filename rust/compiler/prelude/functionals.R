@@ -1,6 +1,7 @@
 # Functions that fold, search and wrap other functions.
 
 .reduce_accumulating <- function(step, x, start, skipped, right) {
+  if (is.null(start)) .refuse("Reduce() cannot accumulate from NULL in compiled code.", "Start from an empty vector.")
   state <- start
   states <- lapply(seq_len(length(x) + 1L - skipped), function(k) {
     if (k > 1L) state <<- step(state, x[[k - 1L + skipped]])
@@ -16,7 +17,7 @@ Reduce <- function(f, x, init, right = FALSE, accumulate = FALSE) {
   step <- function(state, value) if (right) combine(value, state) else combine(state, value)
   values <- if (inherits(x, "data.frame")) as.list(x) else x
   if (right) values <- rev(values)
-  if (missing(init) && .rarely(length(values) == 0L)) return(if (accumulate) list())
+  if (missing(init) && .rarely(length(values) == 0L)) return(NULL)
   state <- if (missing(init)) values[[1L]] else init
   skipped <- if (missing(init)) 1L else 0L
   if (accumulate) return(.reduce_accumulating(step, values, state, skipped, right))
@@ -56,7 +57,9 @@ Vectorize <- function(FUN, vectorize.args, SIMPLIFY = TRUE, USE.NAMES = TRUE) {
   function(...) {
     if (USE.NAMES && ...length() > 1L && !is.null(names(list(...)))) {
       # The result is named after FUN's first formal, and which argument that is cannot be told here.
-      for (x in list(...)) if (!is.null(.apply_labels(x))) .refuse("Pass labelled vectors to this function by position.")
+      for (x in list(...)) {
+        if (!is.null(.apply_labels(x))) .refuse("A vectorized function must take labelled vectors by position.")
+      }
     }
     mapply(FUN, ..., SIMPLIFY = SIMPLIFY, USE.NAMES = USE.NAMES)
   }

@@ -25,9 +25,7 @@ diag <- function(x = 1, nrow, ncol, names = TRUE) {
   if (length(dim(x)) > 2L) stop("'x' is an array, but not one-dimensional.")
   if (!missing(nrow)) return(.diagonal_matrix(.bare(x), nrow, if (missing(ncol)) nrow else ncol))
   if (missing(ncol) && (.known_scalar(x) || .rarely(length(x) == 1L))) return(.diagonal_matrix(1, x, x))
-  result <- .diagonal_matrix(.bare(x), length(x), if (missing(ncol)) length(x) else ncol)
-  labels <- if (names) attr(x, "names")
-  if (!is.null(labels) && dim(result)[[2L]] == length(x)) .with_dimnames(result, labels, labels) else result
+  .diagonal_matrix(.bare(x), length(x), if (missing(ncol)) length(x) else ncol)
 }
 
 `diag<-` <- function(x, value) {
@@ -73,7 +71,7 @@ lower.tri <- function(x, diag = FALSE) .matrix_mask(x, function(i, j) if (diag) 
 }
 
 .margin_summary <- function(data, by_row, na.rm, dims, average) {
-  x <- .frame_as_matrix(data)
+  x <- .matrix_if_frame(data)
   rank <- length(dim(x))
   if (rank < 2L) stop("'x' must be an array of at least two dimensions")
   if (is.complex(x)) .refuse("Row and column sums cannot be compiled for complex numbers.", "Sum Re() and Im().")
@@ -203,7 +201,7 @@ tcrossprod <- function(x, y = NULL) {
   right <- if (is.null(y)) left else .product_operand(y)
   if (is.matrix(right)) return(left %*% t(right))
   if (!is.matrix(left)) return(as.matrix(left) %*% t(right))
-  left %*% if (nrow(left) == 1L && ncol(left) == length(right)) as.matrix(right) else t(right)
+  left %*% if (nrow(left) == 1L) as.matrix(right) else t(right)
 }
 
 isSymmetric <- function(object, tol = 2.220446049250313e-14, ...) {

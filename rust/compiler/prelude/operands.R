@@ -25,7 +25,7 @@
   )
 }
 
-.frame_as_matrix <- function(x) if (inherits(x, "data.frame")) .data_frame_matrix(x) else x
+.matrix_if_frame <- function(x) if (inherits(x, "data.frame")) .data_frame_matrix(x) else x
 
 .check_math_operand <- function(x) {
   if (inherits(x, "data.frame") || inherits(x, "factor")) {
@@ -92,5 +92,8 @@
   if (!is.null(dimnames(x))) dimnames(values) <- dimnames(x)
   values
 }
+
+# The result of a function of two doubles, one of which is missing: NA wins over NaN.
+.missing_of <- .routine(function(a, b) if (!is.na(b) || (is.na(a) && !is.nan(a))) a else b)
 
 .replace_missing <- function(x, filler) .elementwise(function(v) if (is.na(v)) filler else v, x)

@@ -17,8 +17,7 @@
 
 # Of the decimals on either side of `x`, the one whose double is nearer; the even one if they tie.
 .round_decimal <- .routine(function(x, digits) {
-  if (is.na(x)) return(x)
-  if (is.na(digits)) return(digits)
+  if (is.na(x) || is.na(digits)) return(.missing_of(x, digits))
   size <- abs(x)
   places <- floor(digits + 0.5)
   if (size == Inf || size == 0 || places > 323) return(x)
@@ -37,8 +36,7 @@
 })
 
 .round_significant <- .routine(function(x, digits) {
-  if (is.na(x)) return(x)
-  if (is.na(digits)) return(digits)
+  if (is.na(x) || is.na(digits)) return(.missing_of(x, digits))
   kept <- if (digits < 1) 1 else floor(digits + 0.5)
   if (abs(x) == Inf || x == 0 || kept > 22) return(x)
   places <- kept - 1 - floor(log10(abs(x)))

@@ -34,18 +34,21 @@ rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
   if (length(each) != 1L || length(length.out) != 1L) .leave_to_r("rep() was given several lengths.")
   copies <- if (is.na(each)) 1L else .as_count(each, "invalid 'each' argument")
   if (.rarely(length(x) == 0L) && is.na(length.out)) return(x)
-  if (missing(length.out) || .rarely(is.na(length.out))) return(.rep_times(x, times, copies, "invalid 'times' argument"))
+  if (missing(length.out) || .rarely(is.na(length.out))) {
+    return(.rep_times(x, times, copies, "invalid 'times' argument"))
+  }
   n <- .as_count(length.out, "invalid 'length.out' argument")
   if (copies == 0L && n > 0L) stop("invalid 'each' argument")
   .rep_to_length(x, n, copies)
 }
 
-.rep_operand <- function(x) if (inherits(x, "factor")) unname(x) else .bare(x)
-
-rep.int <- function(x, times) .rep_times(.rep_operand(x), times, 1L, "invalid 'times' value")
+rep.int <- function(x, times) {
+  if (inherits(x, "factor")) unname(rep(x, times)) else .rep_times(.bare(x), times, 1L, "invalid 'times' value")
+}
 
 rep_len <- function(x, length.out) {
-  .rep_to_length(.rep_operand(x), .as_count(length.out, "invalid 'length.out' value"), 1L)
+  if (inherits(x, "factor")) return(unname(rep(x, length.out = length.out)))
+  .rep_to_length(.bare(x), .as_count(length.out, "invalid 'length.out' value"), 1L)
 }
 
 .seq_end <- function(x, name) {
@@ -83,7 +86,7 @@ rep_len <- function(x, length.out) {
     if (i == 1L) as.double(from) else if (i == n) as.double(to) else from + (i - 1) * step
   })
   if (!is.integer(from)) return(values)
-  whole <- n == 1L || (is.integer(to) && (n == 2L || step == 0 || (whole_count && step == floor(step))))
+  whole <- is.integer(to) && (n <= 2L || (whole_count && step == floor(step)))
   if (whole || (n > 2L && step == 0)) as.integer(values) else values
 }
 

@@ -1,0 +1,98 @@
+# Choosing values, position by position.
+
+.ifelse_cell <- function(x, i, type) .as_type(.recycled_at(x, i), type)
+
+.ifelse_branch <- function(x) {
+  if (is.list(x)) .refuse("ifelse() cannot be compiled for lists.", "Use if and else.")
+  if (length(x) == 0L) stop("replacement has length zero")
+  .bare(x)
+}
+
+.ifelse_one_sided <- function(test, branch) {
+  x <- .ifelse_branch(branch)
+  .generate(length(test), function(i) if (is.na(.at(test, i))) .as_type(NA, typeof(x)) else .recycled_at(x, i))
+}
+
+# A branch that no value selects is not evaluated, so it neither draws, nor warns, nor widens the type.
+ifelse <- .lazy(function(test, yes, no) {
+  mask <- as.logical(test)
+  if (.known_scalar(mask)) {
+    if (.rarely(is.na(mask))) return(.like(NA, test))
+    return(.like(if (mask) .at(.ifelse_branch(yes), 1L) else .at(.ifelse_branch(no), 1L), test))
+  }
+  uses_yes <- .count(mask) > 0L
+  uses_no <- .count(!mask) > 0L
+  if (.rarely(!uses_yes || !uses_no)) {
+    values <- if (uses_yes) .ifelse_one_sided(mask, yes) else if (uses_no) .ifelse_one_sided(mask, no) else mask
+    return(.like(values, test))
+  }
+  when_true <- .ifelse_branch(yes)
+  when_false <- .ifelse_branch(no)
+  type <- .wider_type(typeof(when_true), typeof(when_false))
+  values <- .generate(length(mask), function(i) {
+    chosen <- .at(mask, i)
+    if (is.na(chosen)) return(.as_type(NA, type))
+    if (chosen) .ifelse_cell(when_true, i, type) else .ifelse_cell(when_false, i, type)
+  })
+  .like(values, test)
+})
+
+.parallel_pair <- function(a, b, na.rm, greatest) {
+  if (is.na(a)) return(if (na.rm || is.na(b)) b else a)
+  if (is.na(b)) return(if (na.rm) a else b)
+  if (if (greatest) b > a else b < a) b else a
+}
+
+.parallel_extreme <- function(items, na.rm, greatest) {
+  if (length(items) == 0L) stop("no arguments")
+  type <- .common_type(items, "integer")
+  if (type != "integer" && type != "double") .refuse("pmin() and pmax() can be compiled only for real numbers.")
+  if (length(items) == 1L) return(items[[1L]])
+  n <- 0L
+  for (x in items) {
+    if (inherits(x, "factor")) .refuse("pmin() and pmax() cannot be compiled for factors.")
+    n <- .greater_count(n, length(x))
+  }
+  for (x in items) if (length(x) == 0L) n <- 0L
+  for (x in items) if (n > 0L && n %% length(x) != 0L) warning("an argument will be fractionally recycled")
+  operands <- lapply(items, .as_type, type)
+  values <- .generate(n, function(i) {
+    best <- NULL
+    for (x in operands) {
+      value <- .recycled_at(x, i)
+      best <- if (is.null(best)) value else .parallel_pair(best, value, na.rm, greatest)
+    }
+    best
+  })
+  first <- items[[1L]]
+  if ((is.null(names(first)) && is.null(dim(first))) || .rarely(length(first) != n)) values else .like(values, first)
+}
+
+pmax <- function(..., na.rm = FALSE) .parallel_extreme(list(...), na.rm, TRUE)
+pmin <- function(..., na.rm = FALSE) .parallel_extreme(list(...), na.rm, FALSE)
+pmax.int <- function(..., na.rm = FALSE) .bare(.parallel_extreme(list(...), na.rm, TRUE))
+pmin.int <- function(..., na.rm = FALSE) .bare(.parallel_extreme(list(...), na.rm, FALSE))
+
+which <- function(x, arr.ind = FALSE, useNames = TRUE) {
+  if (!is.logical(x)) stop("argument to 'which' is not logical")
+  positions <- .keep(seq_along(x), x)
+  if (arr.ind && is.array(x)) return(arrayInd(positions, dim(x), dimnames(x), useNames))
+  if (is.null(names(x))) positions else .with_names(positions, .keep(names(x), x))
+}
+
+arrayInd <- function(ind, .dim, .dimnames = NULL, useNames = FALSE) {
+  extents <- as.integer(.dim)
+  strides <- .array_strides(extents)
+  cells <- .generate_matrix(length(ind), length(extents), function(i, axis) {
+    (as.integer(.at(ind, i)) - 1L) %/% .at(strides, axis) %% .at(extents, axis) + 1L
+  })
+  if (!useNames) return(cells)
+  if (!is.null(names(.dimnames))) .refuse("Array indices cannot be labelled by named dimnames.", "Use unname().")
+  axes <- if (length(extents) == 2L) c("row", "col") else paste0("dim", seq_along(extents))
+  .with_dimnames(cells, if (!is.null(.dimnames)) .dimnames[[1L]][cells[, 1L]], axes)
+}
+
+replace <- function(x, list, values) {
+  x[list] <- values
+  x
+}
