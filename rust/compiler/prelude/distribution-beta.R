@@ -60,12 +60,15 @@ qbeta <- function(p, shape1, shape2, ncp = 0, lower.tail = TRUE, log.p = FALSE) 
   if (ratio < 1e100) log1p(ratio) else 2 * .log(abs(t)) - .log(df)
 }
 
-.dt <- .routine(function(x, df, log) {
+.dt_log_peak <- .routine(function(df) .lgamma_rise(df / 2, 0.5) - 0.5 * (.log(pi) + .log(df)))
+
+# Not a routine, so that the peak is computed once for a whole vector.
+.dt <- function(x, df, log) {
   if (df <= 0) return(NaN)
-  if (abs(x) == Inf) return(.distribution_zero(log))
+  peak <- .dt_log_peak(df)
   if (df == Inf) return(.tail_scaled(-0.5 * x * x - .log_root_two_pi, log))
-  .tail_scaled(.lgamma_rise(df / 2, 0.5) - 0.5 * .log(pi * df) - (df + 1) / 2 * .t_log_spread(x, df), log)
-})
+  .tail_scaled(peak - (df + 1) / 2 * .t_log_spread(x, df), log)
+}
 
 # With one shape a half, the continued fraction is enough, which keeps the kernel of a t test small.
 .pt <- .routine(function(q, df, lower, log) {
@@ -78,7 +81,8 @@ qbeta <- function(p, shape1, shape2, ncp = 0, lower.tail = TRUE, log.p = FALSE) 
   y <- 1 / (1 + 1 / ratio)
   outer <- .beta_is_low(x, y, a, 0.5)
   kernel <- 0.5 * .beta_log(y, x) - a * .t_log_spread(q, df) + .lgamma_rise(a, 0.5) - 0.5 * .log(pi)
-  part <- kernel - .beta_fraction(if (outer) x else y, if (outer) y else x, if (outer) a else 0.5, if (outer) 0.5 else a)
+  part <- kernel -
+    .beta_fraction(if (outer) x else y, if (outer) y else x, if (outer) a else 0.5, if (outer) 0.5 else a)
   small <- 0.5 * if (outer) exp(part) else -expm1(part)
   if ((q < 0) != lower) return(if (log) log1p(-small) else 1 - small)
   if (!log) small else if (outer) part + .log(0.5) else .log(small)

@@ -36,9 +36,12 @@
     }
     value
   }
-  .elementwise(
+  values <- .elementwise(
     function(x, u, v, w) scalar(as.double(x), as.double(u), as.double(v), as.double(w)), x, u, second, third
   )
+  # An empty result loses its attributes, unless they are those of the first of two arguments.
+  labelled <- !is.null(dim(values)) || !is.null(names(values))
+  if (labelled && .rarely(length(values) == 0L) && (count > 1L || length(x) > 0L)) .bare(values) else values
 }
 
 # A d function, from f(x, parameters, log).
@@ -58,7 +61,7 @@
 }
 
 # Spoils a quick formula whose parameter is out of range, with a test that can be lifted out of a loop.
-.distribution_positive <- function(x) if (is.na(x) || x <= 0) NaN else x
+.distribution_positive <- function(x) if (is.na(x) || x < 1e-300) NaN else x
 
 .distribution_zero <- function(log) if (log) -Inf else 0
 

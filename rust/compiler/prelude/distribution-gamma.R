@@ -24,7 +24,7 @@
   if (.tail_invalid(p, log)) return(NaN)
   if (.tail_at_end(FALSE, p, lower, log)) return(0)
   if (.tail_at_end(TRUE, p, lower, log)) return(Inf)
-  if (shape < 0 || scale < 0) return(NaN)
+  if (shape < 0 || scale <= 0) return(NaN)
   if (shape == 0) return(0)
   if (shape == Inf) return(Inf * scale)
   scale * .gamma_quantile(.tail_log(p, lower, log), .tail_log(p, !lower, log), shape)

@@ -77,12 +77,7 @@
 .dnorm_quick <- function(x, mean, sd, log) {
   inverse <- 1 / .distribution_positive(sd)
   z <- (x - mean) * inverse
-  # Adding zero times `inverse` turns its overflow into NaN.
-  if (log) {
-    -0.5 * z * z - (.log_root_two_pi + .log(sd) + 0 * inverse)
-  } else {
-    exp(-0.5 * z * z) * (0.39894228040143267794 * inverse)
-  }
+  if (log) -0.5 * z * z - (.log_root_two_pi + .log(sd)) else exp(-0.5 * z * z) * (0.39894228040143267794 * inverse)
 }
 
 .dnorm_scalar <- .routine(function(x, mean, sd, log) {
@@ -130,7 +125,8 @@ qnorm <- function(p, mean = 0, sd = 1, lower.tail = TRUE, log.p = FALSE) {
 })
 
 .plnorm_scalar <- function(q, meanlog, sdlog, lower, log) {
-  if (sdlog < 0) NaN else if (q > 0) .pnorm_scalar(.log(q), meanlog, sdlog, lower, log) else .tail_edge(FALSE, lower, log)
+  if (sdlog < 0) return(NaN)
+  if (q > 0) .pnorm_scalar(.log(q), meanlog, sdlog, lower, log) else .tail_edge(FALSE, lower, log)
 }
 
 .qlnorm_scalar <- function(p, meanlog, sdlog, lower, log) exp(.qnorm_scalar(p, meanlog, sdlog, lower, log))

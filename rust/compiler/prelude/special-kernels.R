@@ -15,6 +15,7 @@
 
 # lgamma(2 + t), for t within a half of zero.
 .lgamma_near_two <- .routine(function(t) {
+  if (t == 0) return(0)
   total <- 0
   for (k in seq_along(.lgamma_taylor)) total <- total * t + .at(.lgamma_taylor, k)
   total * t
@@ -49,10 +50,11 @@
 
 # lgamma(b + a) - lgamma(b), accurate however small a is beside b.
 .lgamma_rise <- .routine(function(b, a) {
-  below <- 0
+  # The product of the factors 1 + a / b that lift b to where Stirling's formula holds, less one.
+  lift <- 0
   for (k in 1:10) {
     if (b >= 10) break
-    below <- below + if (a < 1e15 * b) log1p(a / b) else .log(a) - .log(b)
+    lift <- lift + (1 + lift) * (a / b)
     b <- b + 1
   }
   w <- 1 / ((b + a / 2) * (b + a / 2))
@@ -61,7 +63,7 @@
   } else {
     .stirling_remainder(b + a) - .stirling_remainder(b)
   }
-  (b - 0.5) * log1p(a / b) + a * (.log(b + a) - 1) + remainder - below
+  (b - 0.5) * log1p(a / b) + a * (.log(b + a) - 1) + remainder - log1p(lift)
 })
 
 # lbeta(a, b), for positive finite arguments.
