@@ -50,7 +50,7 @@ test_that("cbind and rbind recycle and label as R does", {
   expect_as_in_r({
     cbind(x, y)
     rbind(x, b = y, 1)
-    rbind(x, y, deparse.level = 0)
+    rbind(x, y, 0L, deparse.level = 0)
   }, x = operands, y = operands)
   lists <- list(list(a = c(u = 1, v = 2), b = 3:4), list(1:2, 1:4, integer()), matrices[c(2, 2)], list())
   for (items in lists) {

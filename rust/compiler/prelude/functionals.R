@@ -17,7 +17,7 @@ Reduce <- function(f, x, init, right = FALSE, accumulate = FALSE) {
   step <- function(state, value) if (right) combine(value, state) else combine(state, value)
   values <- if (inherits(x, "data.frame")) as.list(x) else x
   if (right) values <- rev(values)
-  if (missing(init) && .rarely(length(values) == 0L)) return(NULL)
+  if ((missing(init) || accumulate) && .rarely(length(values) == 0L)) return(if (!missing(init)) init)
   state <- if (missing(init)) values[[1L]] else init
   skipped <- if (missing(init)) 1L else 0L
   if (accumulate) return(.reduce_accumulating(step, values, state, skipped, right))

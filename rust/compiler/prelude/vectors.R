@@ -28,11 +28,6 @@ as.vector <- function(x, mode = "any") {
   x
 }
 
-I <- function(x) {
-  if (!inherits(x, "AsIs")) class(x) <- c("AsIs", attr(x, "class"))
-  x
-}
-
 setNames <- function(object = nm, nm) {
   names(object) <- nm
   object
@@ -91,7 +86,7 @@ rev <- function(x) {
 
 append <- function(x, values, after = length(x)) {
   if (missing(after)) return(c(x, values))
-  if (after < 0) .leave_to_r("append() was given a negative position.")
+  if (after < 0 || after != floor(after)) .leave_to_r("append() was given a negative or fractional position.")
   n <- length(x)
   before <- if (after < n) as.integer(after) else n
   c(.take(x, before, identity), values, .take(x, n - before, function(i) i + before))
@@ -119,18 +114,19 @@ head <- function(x, n = 6L, ...) {
   if (length(n) == 1L) x[rows, , drop = FALSE] else x[rows, seq_len(.end_count(n[[2L]], ncol(x))), drop = FALSE]
 }
 
+.tail_count <- function(n, extent) {
+  if (is.double(n) && !is.na(n) && n < 0 && n > -1) extent else .end_count(ceiling(n), extent)
+}
+
 .tail_positions <- function(n, extent) {
-  count <- .end_count(n, extent)
+  count <- .tail_count(n, extent)
   .generate(count, function(i) extent - count + i)
 }
 
 # Labels such as "[ 9,]" and "[10,]", which are as wide as the last one.
 .tail_row_labels <- function(rows) {
-  if (!.is_constant(rows)) {
-    .refuse("tail() labels the rows of a matrix with text made at run time.", "Pass keepnums = FALSE.")
-  }
   widths <- nchar(as.character(rows))
-  padding <- c("", " ", "  ", "   ", "    ")[widths[length(rows)] - widths + 1L]
+  padding <- c("", " ", "  ", "   ", "    ", "     ", "      ", "       ")[widths[length(rows)] - widths + 1L]
   paste0(padding, "[", rows, ",]")
 }
 
@@ -138,13 +134,15 @@ tail <- function(x, n = 6L, keepnums = TRUE, ...) {
   .check_no_dots(...)
   .end_check(x, n)
   if (length(dim(x)) < 2L) {
-    count <- .end_count(.at(n, 1L), length(x))
+    count <- .tail_count(.at(n, 1L), length(x))
     skipped <- length(x) - count
     return(.take(x, count, function(i) .quietly(skipped + i)))
   }
   if (length(n) > 1L) .refuse("tail() can be compiled only for one count.", "Subscript the columns instead.")
   rows <- .tail_positions(.at(n, 1L), nrow(x))
   kept <- x[rows, , drop = FALSE]
-  if (is.matrix(x) && keepnums && is.null(rownames(x)) && length(rows) > 0L) rownames(kept) <- .tail_row_labels(rows)
+  if (!is.matrix(x) || !keepnums || !is.null(rownames(x))) return(kept)
+  numbers <- .tail_positions(.constant(.at(n, 1L)), .constant(nrow(x)))
+  if (length(numbers) > 0L) rownames(kept) <- .tail_row_labels(numbers)
   kept
 }
