@@ -83,6 +83,8 @@ primitive_models <- list(
   .rarely = identity,
   .refuse = function(reason, hint = NULL) stop(errorCondition(reason, class = "prelude_refusal")),
   .leave_to_r = function(reason) stop(errorCondition(reason, class = "prelude_left_to_r")),
+  .unsupported = function(reason) structure(list(reason), class = "prelude_unsupported"),
+  .unknown_strings = function(n) rep("<unknown>", n),
   .constant = identity,
   .is_constant = function(x) FALSE,
   .argument_names = function(...) {

@@ -1,0 +1,177 @@
+# Eigenvalues, norms and distances.
+
+# The eigenvalues, largest first, of the symmetric matrix in the lower triangle of `x`, by Jacobi's rotations.
+.eigen_values <- function(x) {
+  n <- nrow(x)
+  a <- .generate_matrix(n, n, function(i, j) if (i >= j) .at(x, i, j) else .at(x, j, i))
+  negligible <- 1e-19 * .greatest(abs(.bare(a)))
+  rotated <- TRUE
+  while (rotated) {
+    rotated <- FALSE
+    for (q in seq_len(n)) {
+      for (p in seq_len(q - 1L)) {
+        off <- .at(a, p, q)
+        if (abs(off) <= negligible) next
+        rotated <- TRUE
+        ratio <- (.at(a, q, q) / 2 - .at(a, p, p) / 2) / off
+        tangent <- (if (ratio < 0) -1 else 1) / (abs(ratio) + .hypot(ratio, 1))
+        cosine <- 1 / .hypot(tangent, 1)
+        for (k in seq_len(n)) {
+          if (k == p || k == q) next
+          first <- cosine * (.at(a, k, p) - tangent * .at(a, k, q))
+          second <- cosine * (.at(a, k, q) + tangent * .at(a, k, p))
+          .at(a, k, p) <- first
+          .at(a, p, k) <- first
+          .at(a, k, q) <- second
+          .at(a, q, k) <- second
+        }
+        .at(a, p, p) <- .at(a, p, p) - tangent * off
+        .at(a, q, q) <- .at(a, q, q) + tangent * off
+        .at(a, p, q) <- 0
+        .at(a, q, p) <- 0
+      }
+    }
+  }
+  values <- numeric(n)
+  for (k in seq_len(n)) {
+    place <- k
+    while (place > 1L && .at(values, place - 1L) < .at(a, k, k)) {
+      .at(values, place) <- .at(values, place - 1L)
+      place <- place - 1L
+    }
+    .at(values, place) <- .at(a, k, k)
+  }
+  values
+}
+
+eigen <- function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
+  a <- .linear_matrix(x)
+  if (nrow(a) == 0L) stop("0 x 0 matrix")
+  if (nrow(a) != ncol(a)) stop("non-square matrix in 'eigen'")
+  if (.count(!is.finite(a)) > 0L) stop("infinite or missing values in 'x'")
+  if (missing(symmetric)) {
+    if (.rarely(.count(abs(a - t(a)) > 100 * .Machine$double.eps * abs(a)) > 0L)) {
+      .leave_to_r("eigen() is compiled only for symmetric matrices.")
+    }
+  } else if (!symmetric) {
+    .refuse("eigen() is compiled only for symmetric matrices.")
+  }
+  values <- .eigen_values(a)
+  if (only.values) return(list(values = values, vectors = NULL))
+  result <- list(
+    values = values, vectors = .unsupported("Eigenvectors are not compiled, as their signs depend on R's LAPACK.")
+  )
+  class(result) <- "eigen"
+  result
+}
+
+norm <- function(x, type = c("O", "I", "F", "M", "2")) {
+  type <- toupper(as.character(type[1L]))
+  if (type != "2" && !is.matrix(x)) stop("'A' must be a numeric matrix")
+  a <- .linear_matrix(x)
+  largest <- .greatest(c(0, abs(.bare(a))))
+  if (type == "2" && .rarely(length(a) == 0L || !is.finite(largest))) .leave_to_r("A matrix is empty or not finite.")
+  if (!is.finite(largest) || largest == 0) return(largest)
+  switch(type,
+    "O" = ,
+    "1" = .linear_one_norm(a),
+    "I" = .linear_one_norm(t(a)),
+    "E" = ,
+    "F" = largest * sqrt(.plain_sum((a / largest)^2)),
+    "M" = largest,
+    "2" = largest * sqrt(.at(.eigen_values(crossprod(a / largest)), 1L)),
+    .refuse("norm() is compiled for the types \"O\", \"1\", \"I\", \"F\", \"E\", \"M\" and \"2\".")
+  )
+}
+
+# The distance between two rows. Columns with NA are left out, and a sum is scaled up to make good the loss.
+.dist_between <- function(a, first, second, method, p) {
+  total <- 0
+  used <- 0L
+  either <- 0L
+  for (j in seq_len(ncol(a))) {
+    u <- .at(a, first, j)
+    v <- .at(a, second, j)
+    term <- switch(method,
+      euclidean = (u - v)^2,
+      minkowski = abs(u - v)^p,
+      canberra = abs(u - v) / (abs(u) + abs(v)),
+      binary = as.double((u != 0) != (v != 0)),
+      abs(u - v)
+    )
+    if (!is.na(term)) {
+      used <- used + 1L
+      if (method == "binary" && (u != 0 || v != 0)) either <- either + 1L
+      if (method != "maximum") total <- total + term else if (term > total) total <- term
+    }
+  }
+  if (used == 0L) return(NA_real_)
+  if (method == "maximum") return(total)
+  if (method == "binary") return(if (either == 0L) 0 else total / either)
+  total <- total / (used / ncol(a))
+  switch(method, euclidean = .quietly(sqrt(total)), minkowski = total^(1 / p), total)
+}
+
+dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
+  methods <- c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
+  chosen <- pmatch(method, methods)
+  if (is.na(chosen)) .refuse("dist() does not know this method.")
+  method <- methods[chosen]
+  if (inherits(x, "data.frame")) x <- as.matrix(x)
+  a <- .linear_matrix(x)
+  n <- nrow(a)
+  if (method == "minkowski" && (!is.finite(p) || p <= 0)) stop("distance(): invalid p")
+  if ((method == "binary" || method == "canberra") && .rarely(.count(is.infinite(a)) > 0L)) {
+    .leave_to_r("dist() met an infinite value.")
+  }
+  result <- numeric(as.integer(n * (n - 1) / 2))
+  filled <- 0L
+  for (j in seq_len(n)) {
+    for (i in .linear_span(j + 1L, n)) {
+      filled <- filled + 1L
+      .at(result, filled) <- .dist_between(a, i, j, method, p)
+    }
+  }
+  attr(result, "Size") <- n
+  attr(result, "Labels") <- .linear_row_names(x)
+  attr(result, "Diag") <- diag
+  attr(result, "Upper") <- upper
+  attr(result, "method") <- method
+  if (method == "minkowski") attr(result, "p") <- p
+  attr(result, "call") <- .unsupported("A \"dist\" object holds its call. Wrap it in c() or as.matrix().")
+  class(result) <- "dist"
+  result
+}
+
+.dist_matrix <- function(x) {
+  n <- as.integer(attr(x, "Size"))
+  values <- as.double(.bare(x))
+  result <- .generate_matrix(n, n, function(i, j) {
+    low <- if (i < j) i else j
+    if (i == j) 0 else .at(values, as.integer((low - 1) * (n - low / 2) + abs(i - j)))
+  })
+  labels <- if (is.null(attr(x, "Labels"))) as.character(seq_len(n)) else attr(x, "Labels")
+  dimnames(result) <- list(labels, labels)
+  result
+}
+
+mahalanobis <- function(x, center, cov, inverted = FALSE, ...) {
+  if (inherits(x, "data.frame")) x <- as.matrix(x)
+  a <- if (is.matrix(x)) .linear_matrix(x) else t(.linear_matrix(x))
+  if (!isFALSE(center)) {
+    if (.rarely(length(center) != ncol(a))) .leave_to_r("'center' does not have one value for each column.")
+    a <- a - .generate_matrix(nrow(a), ncol(a), function(i, j) as.double(.at(center, j)))
+  }
+  precision <- if (inverted) cov else solve(cov, ...)
+  setNames(.bare(rowSums((a %*% precision) * a)), if (is.matrix(x)) rownames(x))
+}
+
+cov2cor <- function(V) {
+  if (!is.numeric(V) || !is.matrix(V) || nrow(V) != ncol(V)) stop("'V' is not a square numeric matrix")
+  n <- nrow(V)
+  scales <- sqrt(1 / .generate(n, function(i) .at(V, i, i)))
+  if (.count(!is.finite(scales)) > 0L) warning("diag(.) had 0 or NA entries; non-finite result is doubtful")
+  .like(.bare(.generate_matrix(n, n, function(i, j) {
+    if (i == j) 1 else .at(scales, i) * .at(V, i, j) * .at(scales, j)
+  })), V)
+}

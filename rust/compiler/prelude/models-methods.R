@@ -1,0 +1,248 @@
+# What is read off a fitted linear model, and summary().
+
+.lm_check <- function(object, others = FALSE) {
+  if (!(is.list(object) && (class(object)[1L] == "lm" || others))) {
+    .refuse("This function is compiled only for the result of lm().")
+  }
+  if (inherits(object$na.action, "exclude")) .refuse("A model fitted with na.exclude is not compiled.")
+}
+
+.lm_is_plain <- function(object) is.null(attr(object, "class"))
+
+.lm_weighted <- function(object, values) if (is.null(object$weights)) values else values * sqrt(object$weights)
+
+.lm_no_extras <- function(...) if (...length() > 0L) .refuse("This function is compiled without further arguments.")
+
+coef <- function(object, complete = TRUE, ...) {
+  .lm_check(object, .lm_is_plain(object) || inherits(object, "summary.lm"))
+  values <- object$coefficients
+  if (complete) values else values[!is.na(values)]
+}
+
+coefficients <- function(object, ...) coef(object, ...)
+
+residuals <- function(object, type = c("working", "response", "deviance", "pearson", "partial"), ...) {
+  .lm_check(object, .lm_is_plain(object))
+  type <- match.arg(type)
+  if (type == "partial") .refuse("Partial residuals are not compiled.")
+  if (.lm_is_plain(object) || type == "working" || type == "response") {
+    object$residuals
+  } else {
+    .lm_weighted(object, object$residuals)
+  }
+}
+
+resid <- function(object, ...) residuals(object, ...)
+
+fitted <- function(object, ...) {
+  .lm_check(object, .lm_is_plain(object))
+  if (is.null(object$fitted.values)) object$fitted else object$fitted.values
+}
+
+fitted.values <- function(object, ...) fitted(object, ...)
+
+df.residual <- function(object, ...) {
+  .lm_check(object, .lm_is_plain(object))
+  object$df.residual
+}
+
+deviance <- function(object, ...) {
+  .lm_check(object)
+  .sum(.bare(.lm_weighted(object, object$residuals))^2)
+}
+
+nobs <- function(object, ...) {
+  .lm_check(object)
+  object$rank + object$df.residual
+}
+
+sigma <- function(object, ...) .quietly(sqrt(deviance(object) / object$df.residual))
+
+logLik <- function(object, REML = FALSE, ...) {
+  if (REML) .refuse("logLik() is not compiled with 'REML = TRUE'.")
+  n <- nobs(object)
+  weights <- object$weights
+  scale <- if (is.null(weights)) 0 else .sum(.quietly(log(.keep(weights, weights > 0))))
+  value <- (scale - n * (.log(2 * pi) + 1 - .log(as.double(n)) + .log(deviance(object)))) / 2
+  attr(value, "nall") <- n
+  attr(value, "nobs") <- n
+  attr(value, "df") <- object$rank + 1
+  class(value) <- "logLik"
+  value
+}
+
+AIC <- function(object, ..., k = 2) {
+  .lm_no_extras(...)
+  value <- if (inherits(object, "logLik")) object else logLik(object)
+  -2 * .bare(value) + k * attr(value, "df")
+}
+
+BIC <- function(object, ...) AIC(object, ..., k = .log(as.double(nobs(object))))
+
+.lm_unscaled <- function(object) {
+  if (is.null(object$qr)) .refuse("This needs a model fitted with 'qr = TRUE'.")
+  if (.rarely(object$rank == 0L)) .leave_to_r("A model has no estimable coefficients.")
+  .linear_gram_inverse(object$qr$qr, object$rank)
+}
+
+# The residual variance, with R's warning when it is lost in the rounding of the fitted values.
+.lm_variance <- function(object) {
+  variance <- deviance(object) / object$df.residual
+  fitted <- .htest_moments(.bare(object$fitted.values))
+  perfect <- isTRUE(variance < (fitted$mean^2 + fitted$variance) * 1e-30)
+  if (perfect) warning("essentially perfect fit: summary may be unreliable")
+  variance
+}
+
+summary <- function(object, ...) {
+  if (is.list(object)) .lm_summary(object, ...) else .summary_numbers(object, ...)
+}
+
+.summary_numbers <- function(object, ..., digits, quantile.type = 7) {
+  if (!is.numeric(object) || is.matrix(object) || !.lm_is_plain(object)) {
+    .refuse("summary() is compiled only for a numeric vector and for the result of lm().")
+  }
+  x <- .keep(object, !is.na(object))
+  q <- as.double(quantile(x, names = FALSE, type = quantile.type))
+  result <- c(Min. = q[1L], "1st Qu." = q[2L], Median = q[3L], Mean = mean(x), "3rd Qu." = q[4L], Max. = q[5L])
+  if (!missing(digits)) result <- signif(result, digits)
+  if (.rarely(length(x) < length(object))) result <- c(result, "NA's" = length(object) - length(x))
+  class(result) <- c("summaryDefault", "table")
+  result
+}
+
+.lm_summary <- function(object, correlation = FALSE, symbolic.cor = FALSE, ...) {
+  .lm_check(object)
+  if (correlation) .refuse("summary() is not compiled with 'correlation = TRUE'.", "Use cov2cor(vcov(fit)).")
+  rank <- object$rank
+  df <- object$df.residual
+  unscaled <- .lm_unscaled(object)
+  variance <- .lm_variance(object)
+  used <- .generate(rank, function(i) .at(object$qr$pivot, i))
+  labels <- .qr_pivoted(names(object$coefficients), used)
+  estimate <- .qr_pivoted(object$coefficients, used)
+  error <- .quietly(sqrt(.generate(rank, function(i) .at(unscaled, i, i)) * variance))
+  t <- estimate / error
+  table <- c(estimate, error, t, .generate(rank, function(i) .htest_t_tail(.at(t, i), as.double(df), "two.sided")))
+  dim(table) <- c(rank, 4L)
+  dimnames(table) <- list(labels, c("Estimate", "Std. Error", "t value", "Pr(>|t|)"))
+  dimnames(unscaled) <- list(labels, labels)
+  absent <- .unsupported("The call and terms of a model are not compiled.")
+  result <- list(call = absent, terms = absent)
+  result$weights <- object$weights
+  result <- c(result, list(
+    residuals = .lm_weighted(object, object$residuals), coefficients = table, aliased = is.na(object$coefficients),
+    sigma = .quietly(sqrt(variance)), df = c(rank, df, length(object$coefficients))
+  ), .lm_explained(object, variance), list(cov.unscaled = unscaled))
+  result$na.action <- object$na.action
+  class(result) <- "summary.lm"
+  result
+}
+
+.lm_explained <- function(object, variance) {
+  intercept <- .at(object$assign, 1L) == 0L
+  slopes <- object$rank - intercept
+  if (!(if (.is_constant(slopes)) slopes > 0L else !.rarely(slopes == 0L))) {
+    return(list(adj.r.squared = 0, r.squared = 0))
+  }
+  if (!is.null(object$offset)) .refuse("A model with an offset is not compiled.")
+  fitted <- .bare(object$fitted.values)
+  w <- object$weights
+  centre <- if (!intercept) 0 else if (is.null(w)) .sum(fitted, length(fitted)) else .sum(w * fitted) / sum(w)
+  explained <- .sum(.lm_weighted(object, fitted - centre)^2)
+  share <- explained / (explained + deviance(object))
+  df <- object$df.residual
+  list(
+    r.squared = share, adj.r.squared = 1 - (1 - share) * ((as.double(slopes) + df) / df),
+    fstatistic = c(value = explained / slopes / variance, numdf = slopes, dendf = df)
+  )
+}
+
+vcov <- function(object, complete = TRUE, ...) {
+  .lm_check(object)
+  covariance <- .lm_unscaled(object) * .lm_variance(object)
+  estimable <- !is.na(.bare(object$coefficients))
+  labels <- names(object$coefficients)
+  if (.rarely(object$rank < length(labels))) {
+    place <- ifelse(estimable, cumsum(estimable), NA_integer_)
+    if (complete) covariance <- covariance[place, place, drop = FALSE] else labels <- labels[estimable]
+  }
+  dimnames(covariance) <- list(labels, labels)
+  covariance
+}
+
+confint <- function(object, parm, level = 0.95, ...) {
+  covariance <- vcov(object)
+  estimate <- object$coefficients
+  tails <- c((1 - .constant(level)) / 2, 1 - (1 - .constant(level)) / 2)
+  reach <- qt(.at(tails, 2L), object$df.residual) *
+    .quietly(sqrt(.generate(length(estimate), function(i) .at(covariance, i, i))))
+  lower <- estimate - reach
+  upper <- estimate + reach
+  labels <- names(estimate)
+  if (!missing(parm)) {
+    labels <- if (is.character(parm)) parm else labels[parm]
+    lower <- lower[parm]
+    upper <- upper[parm]
+  }
+  limits <- c(.bare(lower), .bare(upper))
+  dim(limits) <- c(length(labels), 2L)
+  # Both percentages take as many decimals as the smaller needs for three digits.
+  small <- .format_number(100 * tails[1L], 3L)
+  dimnames(limits) <- list(labels, paste(c(small, .format_number(100 - as.double(small), 10L)), "%"))
+  limits
+}
+
+.lm_new_design <- function(object, newdata) {
+  parts <- attr(object, "formula_parts")
+  if (is.null(parts)) .refuse("predict() with 'newdata' is compiled only for a model fitted inside the function.")
+  data <- .htest_frame(newdata, FALSE)
+  columns <- lapply(parts$terms, function(term) term(data))
+  if (length(columns) == 0L && !inherits(data, "data.frame")) .refuse("'newdata' must be a data frame here.")
+  n <- if (length(columns) > 0L) NROW(columns[[1L]]) else nrow(data)
+  design <- .model_design(parts, columns, n)
+  if (!identical(design$labels, names(object$coefficients))) .leave_to_r("'newdata' differs in kind from the data.")
+  if (object$rank < ncol(design$x)) warning("prediction from a rank-deficient fit may be misleading")
+  list(x = design$x, rows = .model_row_names(data, NULL, n))
+}
+
+predict <- function(object, newdata = NULL, se.fit = FALSE, scale = NULL, df = Inf,
+                    interval = c("none", "confidence", "prediction"), level = 0.95, type = c("response", "terms"),
+                    ...) {
+  .lm_check(object)
+  .lm_no_extras(...)
+  interval <- match.arg(interval)
+  type <- match.arg(type)
+  if (type == "terms" || !is.null(scale)) .refuse("predict() is not compiled with 'scale' or for terms.")
+  plain <- !se.fit && interval == "none"
+  if (!plain && !is.null(object$weights)) .refuse("Errors of prediction are not compiled for a weighted model.")
+  rank <- object$rank
+  pivot <- object$qr$pivot
+  if (is.null(newdata)) {
+    fit <- object$fitted.values
+    if (plain) return(fit)
+    if (interval == "prediction") warning("predictions on current data refer to _future_ responses\n")
+    basis <- t(.qr_reflect(object$qr, .linear_identity(length(fit), rank), FALSE))
+  } else {
+    design <- .lm_new_design(object, newdata)
+    x <- .generate_matrix(rank, nrow(design$x), function(k, i) .at(design$x, i, .at(pivot, k)))
+    fit <- setNames(.generate(ncol(x), function(i) {
+      .plain_sum(.generate(rank, function(k) .at(x, k, i) * .at(object$coefficients, .at(pivot, k))))
+    }), design$rows)
+    if (plain) return(fit)
+    basis <- .linear_substitute(function(i, j) .at(object$qr$qr, j, i), x, rank, FALSE)
+  }
+  variance <- deviance(object) / object$df.residual
+  spread <- .bare(colSums(basis^2)) * variance
+  rows <- names(fit)
+  if (interval != "none") {
+    reach <- qt((1 + level) / 2, object$df.residual) * sqrt(spread + if (interval == "prediction") variance else 0)
+    fit <- c(.bare(fit), .bare(fit) - reach, .bare(fit) + reach)
+    dim(fit) <- c(length(rows), 3L)
+    dimnames(fit) <- list(rows, c("fit", "lwr", "upr"))
+  }
+  if (!se.fit) return(fit)
+  error <- sqrt(spread)
+  if (!is.null(newdata) && length(rows) > 1L) names(error) <- rows
+  list(fit = fit, se.fit = error, df = object$df.residual, residual.scale = sqrt(variance))
+}

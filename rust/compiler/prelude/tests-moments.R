@@ -1,0 +1,236 @@
+# Hypothesis tests built on means and variances, and what all the tests share.
+
+.htest <- function(...) {
+  result <- list(...)
+  class(result) <- "htest"
+  result
+}
+
+.htest_numbers <- function(x) {
+  if (!(is.double(x) || is.integer(x) || is.logical(x)) || inherits(x, "factor")) {
+    .refuse("This test is compiled only for numeric data.")
+  }
+  as.double(.bare(x))
+}
+
+# The count, mean and variance of the values that are not NA. A clean mean proves that there are none to drop.
+.htest_moments <- function(x) {
+  centre <- .sum(x, length(x))
+  if (.rarely(is.na(centre))) {
+    x <- .keep(x, !is.na(x))
+    centre <- .sum(x, length(x))
+  }
+  list(n = length(x), mean = centre, variance = .sum((x - centre)^2, length(x) - 1))
+}
+
+.htest_check_level <- function(level) {
+  if (!is.null(names(level))) .refuse("A 'conf.level' with a name is not compiled.", "Wrap it in unname().")
+  if (length(level) != 1L || is.na(level) || level < 0 || level > 1) {
+    stop("'conf.level' must be a single number between 0 and 1")
+  }
+}
+
+.htest_interval <- function(lower, upper, level) {
+  limits <- c(lower, upper)
+  attr(limits, "conf.level") <- level
+  limits
+}
+
+.htest_at_most_one <- function(p) .quietly(if (p > 1) 1 else p)
+
+.htest_t_tail <- function(t, df, alternative) {
+  if (alternative == "two.sided") 2 * .pt(-abs(t), df, TRUE, FALSE) else .pt(t, df, alternative == "less", FALSE)
+}
+
+.htest_normal_tail <- function(z, alternative) {
+  if (alternative == "two.sided") 2 * .pnorm(-abs(z), TRUE, FALSE) else .pnorm(z, alternative == "less", FALSE)
+}
+
+.htest_frame <- function(data, has_options) {
+  if (has_options) {
+    .refuse("'subset' and 'na.action' are not compiled.", "Select the rows first; those with NA are dropped.")
+  }
+  if (!is.null(data) && !is.list(data)) .refuse("'data' must be a data frame or a list here.")
+  data
+}
+
+# The two samples of `response ~ group`, and the groups' labels where they are known while compiling.
+.htest_groups <- function(parts, data) {
+  if (length(parts$terms) != 1L) stop("'formula' missing or incorrect")
+  response <- .htest_numbers(parts$response(data))
+  group <- parts$terms[[1L]](data)
+  if (is.character(group)) group <- factor(group)
+  labels <- attr(group, "levels")
+  code <- as.double(.bare(group))
+  if (length(code) != length(response)) stop(paste0("variable lengths differ (found for '", parts$labels, "')"))
+  complete <- !is.na(response) & !is.na(code)
+  seen <- .keep(code, complete)
+  first <- .least(seen)
+  second <- .greatest(seen)
+  if (!(first < second) || .count(seen != first & seen != second) > 0L) {
+    stop("grouping factor must have exactly 2 levels")
+  }
+  list(
+    x = .keep(response, complete & code == first), y = .keep(response, complete & code == second),
+    labels = if (.is_constant(labels) && length(labels) == 2L) labels
+  )
+}
+
+t.test <- function(x, ...) {
+  if (missing(x)) return(.t_test_formula(...))
+  if (inherits(x, "formula")) .t_test_formula(x, ...) else .t_test(x, ...)
+}
+
+.t_test_formula <- function(formula, data = NULL, subset, na.action, ...) {
+  data <- .htest_frame(data, !missing(subset) || !missing(na.action))
+  parts <- .formula(formula)
+  if (length(parts$terms) == 0L) return(.t_test(parts$response(data), ...))
+  groups <- .htest_groups(parts, data)
+  result <- .t_test(groups$x, groups$y, ...)
+  if (length(result$estimate) == 2L) {
+    labels <- groups$labels
+    names(result$estimate) <- if (is.null(labels)) .unknown_strings(2L) else paste("mean in group", labels)
+    names(result$null.value) <- if (is.null(labels)) {
+      .unknown_strings(1L)
+    } else {
+      paste("difference in means between group", labels[1L], "and group", labels[2L])
+    }
+  }
+  result
+}
+
+.t_test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"), mu = 0, paired = FALSE,
+                    var.equal = FALSE, conf.level = 0.95, ...) {
+  alternative <- match.arg(alternative)
+  if (length(mu) != 1L || is.na(mu)) stop("'mu' must be a single number")
+  .htest_check_level(conf.level)
+  x <- .htest_numbers(x)
+  if (paired) {
+    if (is.null(y)) stop("'y' is missing for paired test")
+    if (length(x) != length(y)) stop("not all arguments have the same length")
+    y <- .htest_numbers(y)
+    x <- .keep(x - y, !is.na(x) & !is.na(y))
+  }
+  fit <- if (paired || is.null(y)) .t_one_sample(x, paired) else .t_two_samples(x, .htest_numbers(y), var.equal)
+  if (fit$stderr < 10 * .Machine$double.eps * fit$size) stop("data are essentially constant")
+  null <- .bare(mu)
+  t <- (fit$effect - null) / fit$stderr
+  reach <- .qt(if (alternative == "two.sided") 1 - (1 - conf.level) / 2 else conf.level, fit$df, TRUE, FALSE)
+  interval <- .htest_interval(
+    null + fit$stderr * if (alternative == "less") -Inf else t - reach,
+    null + fit$stderr * if (alternative == "greater") Inf else t + reach, conf.level
+  )
+  if (alternative != "two.sided" && !is.null(names(mu))) {
+    interval <- .unsupported("A one-sided interval is not compiled when 'mu' has a name.")
+  }
+  names(null) <- fit$null
+  .htest(
+    statistic = c(t = t), parameter = c(df = fit$df), p.value = .like(.htest_t_tail(t, fit$df, alternative), mu),
+    conf.int = interval, estimate = fit$estimate, null.value = null, stderr = fit$stderr, alternative = alternative,
+    method = fit$method, data.name = .unknown_strings(1L)
+  )
+}
+
+.t_one_sample <- function(x, paired) {
+  x <- .htest_moments(x)
+  if (x$n < 2L) stop("not enough 'x' observations")
+  list(
+    effect = x$mean, size = abs(x$mean), stderr = sqrt(x$variance / x$n), df = x$n - 1,
+    estimate = if (paired) c("mean difference" = x$mean) else c("mean of x" = x$mean),
+    null = if (paired) "mean difference" else "mean", method = if (paired) "Paired t-test" else "One Sample t-test"
+  )
+}
+
+.t_two_samples <- function(x, y, pooled) {
+  x <- .htest_moments(x)
+  y <- .htest_moments(y)
+  fewest <- if (pooled) 1L else 2L
+  if (x$n < fewest) stop("not enough 'x' observations")
+  if (y$n < fewest) stop("not enough 'y' observations")
+  if (pooled) {
+    df <- x$n - 2 + y$n
+    if (df < 1) stop("not enough observations")
+    squares <- (if (x$n > 1L) (x$n - 1) * x$variance else 0) + (if (y$n > 1L) (y$n - 1) * y$variance else 0)
+    variance <- squares / df * (1 / x$n + 1 / y$n)
+  } else {
+    share_x <- x$variance / x$n
+    share_y <- y$variance / y$n
+    variance <- share_x + share_y
+    df <- variance^2 / (share_x^2 / (x$n - 1) + share_y^2 / (y$n - 1))
+  }
+  list(
+    effect = x$mean - y$mean, size = .greatest(abs(c(x$mean, y$mean))), stderr = sqrt(variance), df = df,
+    estimate = c("mean of x" = x$mean, "mean of y" = y$mean), null = "difference in means",
+    method = if (pooled) " Two Sample t-test" else "Welch Two Sample t-test"
+  )
+}
+
+var.test <- function(x, ...) {
+  if (missing(x)) return(.var_test_formula(...))
+  if (inherits(x, "formula")) .var_test_formula(x, ...) else .var_test(x, ...)
+}
+
+.var_test_formula <- function(formula, data = NULL, subset, na.action, ...) {
+  groups <- .htest_groups(.formula(formula), .htest_frame(data, !missing(subset) || !missing(na.action)))
+  .var_test(groups$x, groups$y, ...)
+}
+
+.var_test <- function(x, y, ratio = 1, alternative = c("two.sided", "less", "greater"), conf.level = 0.95, ...) {
+  if (length(ratio) != 1L || !is.finite(ratio) || ratio <= 0) stop("'ratio' must be a single positive number")
+  alternative <- match.arg(alternative)
+  .htest_check_level(conf.level)
+  if (conf.level == 0 || conf.level == 1) stop("'conf.level' must be a single number between 0 and 1")
+  x <- .htest_moments(.keep(.htest_numbers(x), is.finite(x)))
+  y <- .htest_moments(.keep(.htest_numbers(y), is.finite(y)))
+  if (x$n < 2L) stop("not enough 'x' observations")
+  if (y$n < 2L) stop("not enough 'y' observations")
+  estimate <- x$variance / y$variance
+  f <- estimate / .bare(ratio)
+  below <- .pf(f, x$n - 1, y$n - 1, TRUE, FALSE)
+  p <- switch(alternative, two.sided = 2 * .least(c(below, 1 - below)), less = below, greater = 1 - below)
+  outside <- if (alternative == "two.sided") (1 - conf.level) / 2 else 1 - conf.level
+  limits <- estimate / .quietly(qf(c(1 - outside, outside), x$n - 1, y$n - 1))
+  .htest(
+    statistic = c(F = f), parameter = c("num df" = x$n - 1L, "denom df" = y$n - 1L),
+    p.value = if (alternative == "two.sided") p else .like(p, ratio),
+    conf.int = .htest_interval(
+      if (alternative == "less") 0 else .at(limits, 1L), if (alternative == "greater") Inf else .at(limits, 2L),
+      conf.level
+    ),
+    estimate = c("ratio of variances" = estimate), null.value = c("ratio of variances" = .bare(ratio)),
+    alternative = alternative, method = "F test to compare two variances", data.name = .unknown_strings(1L)
+  )
+}
+
+# The mean product of centred values `lag` apart, over the pairs without NA.
+.series_covariance <- function(centred, lag) {
+  products <- .generate(length(centred) - lag, function(i) .at(centred, i) * .at(centred, i + lag))
+  pairs <- .count(!is.na(products))
+  if (pairs > 0L) .plain_sum(.keep(products, !is.na(products))) / (pairs + lag) else NA_real_
+}
+
+Box.test <- function(x, lag = 1, type = c("Box-Pierce", "Ljung-Box"), fitdf = 0) {
+  if (NCOL(x) > 1L) stop("x is not a vector or univariate time series")
+  type <- match.arg(type)
+  x <- .htest_numbers(x)
+  moments <- .htest_moments(x)
+  n <- moments$n
+  if (.rarely(n == 0L || lag < 1 || is.infinite(moments$mean))) .leave_to_r("Box.test() has no data or no lags.")
+  centred <- x - moments$mean
+  statistic <- NA_real_
+  if (lag < length(x)) {
+    variance <- .series_covariance(centred, 0L)
+    total <- 0
+    for (k in seq_len(as.integer(lag))) {
+      square <- .htest_at_most_one((.series_covariance(centred, k) / variance)^2)
+      total <- total + if (type == "Box-Pierce") square else square / (n - k)
+    }
+    statistic <- if (type == "Box-Pierce") n * total else n * (n + 2) * total
+  }
+  df <- .bare(lag - fitdf)
+  p <- 1 - pchisq(statistic, df)
+  .htest(
+    statistic = c("X-squared" = statistic), parameter = c(df = df), p.value = p,
+    method = if (type == "Box-Pierce") "Box-Pierce test" else "Box-Ljung test", data.name = .unknown_strings(1L)
+  )
+}
