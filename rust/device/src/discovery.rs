@@ -148,9 +148,21 @@ fn describe(
     })
 }
 
+/// The loader that the environment asks for instead of the system's.
+pub(crate) fn chosen_loader() -> Option<String> {
+    std::env::var("OPENCL_DYLIB_PATH").ok().filter(|paths| !paths.is_empty())
+}
+
 /// Checks for every entry point that this crate calls, so that none turns out to be missing in the middle of a job.
 fn check_loader() -> Result<()> {
     let loader = cl3::load_library().as_ref().map_err(|_| DeviceError::NoLoader)?;
+    // opencl3 falls back on the system's loader, which would quietly run on devices that were not asked for.
+    if let Some(paths) = chosen_loader() {
+        // SAFETY: opencl3 has just tried to load these same libraries.
+        if !paths.split(';').any(|path| unsafe { cl3::OpenClRuntime::load(path) }.is_ok()) {
+            return Err(DeviceError::NoLoader);
+        }
+    }
     macro_rules! require {
         ($($has:ident)*) => {$(
             if !loader.$has() {

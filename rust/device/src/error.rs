@@ -6,6 +6,8 @@ use opencl3::error_codes::{
     CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, DLOPEN_RUNTIME_LOAD_FAILED, error_text,
 };
 
+use crate::discovery::chosen_loader;
+
 const INSTALL_LOADER: &str = if cfg!(windows) {
     "Install your graphics card's driver, which provides OpenCL.dll"
 } else if cfg!(target_os = "macos") {
@@ -26,7 +28,7 @@ const INSTALL_DRIVER: &str = if cfg!(windows) {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum DeviceError {
-    #[error("the OpenCL loader was not found. {INSTALL_LOADER}. {INSTALL_DRIVER}.")]
+    #[error("the OpenCL loader was not found{}. {INSTALL_LOADER}. {INSTALL_DRIVER}.", chosen_loader_note())]
     NoLoader,
     #[error(
         "the OpenCL loader lacks the entry point {name}, so it is older than OpenCL 1.2 or damaged. {INSTALL_LOADER}."
@@ -85,4 +87,8 @@ pub(crate) fn code_name(code: i32) -> String {
 
 fn saved_note(path: &Option<PathBuf>) -> String {
     path.as_ref().map_or_else(String::new, |path| format!(", whose source is saved in {}", path.display()))
+}
+
+fn chosen_loader_note() -> String {
+    chosen_loader().map_or_else(String::new, |paths| format!(" where OPENCL_DYLIB_PATH says ({paths})"))
 }

@@ -1,0 +1,176 @@
+/* Forwards to the real loader, with the faults that STAND_IN_FAULTS names. README.md lists them. */
+
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    ALLOCATION_FAILURE = -4,
+    OUT_OF_RESOURCES = -5,
+    BUILD_FAILURE = -11,
+    INVALID_VALUE = -30,
+    INVALID_COMMAND_QUEUE = -36,
+    INVALID_BINARY = -42,
+};
+
+enum {
+    TYPE_GPU = 4,
+    DEVICE_TYPE = 0x1000,
+    DEVICE_MAX_BUFFER = 0x1010,
+    DEVICE_MEMORY = 0x101F,
+    DEVICE_DOUBLES = 0x1032,
+    QUEUE_CONTEXT = 0x1090,
+    PROGRAM_SOURCE = 0x1164,
+    PROGRAM_BUILD_LOG = 0x1183,
+    EVENT_STATUS = 0x11D3,
+    EVENT_CONTEXT = 0x11D4,
+};
+
+typedef int query(void *object, unsigned what, size_t room, void *value, size_t *size);
+query clGetCommandQueueInfo, clGetProgramInfo, clGetEventInfo;
+int clRetainContext(void *context);
+
+#define REAL(name) ((__typeof__(name) *)dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), #name))
+
+static _Atomic(void *) rejected_program, lost_context;
+
+/* The number given for a fault: 0 if it has none, and -1 if the fault is not asked for. */
+static long long setting(const char *name) {
+    size_t length = strlen(name);
+    for (const char *item = getenv("STAND_IN_FAULTS"); item && *item; item += strspn(item, ",")) {
+        if (strcspn(item, ",=") == length && strncmp(item, name, length) == 0) {
+            return item[length] == '=' ? atoll(item + length + 1) : 0;
+        }
+        item += strcspn(item, ",");
+    }
+    return -1;
+}
+
+static bool strikes(const char *name, atomic_llong *chances) {
+    long long chosen = setting(name);
+    return chosen == 0 || (chosen > 0 && ++*chances == chosen);
+}
+
+static int answer(const void *data, size_t length, size_t room, void *value, size_t *size) {
+    if (size) *size = length;
+    if (value && room < length) return INVALID_VALUE;
+    if (value) memcpy(value, data, length);
+    return 0;
+}
+
+static void *context_of(query *ask, void *object, unsigned what) {
+    void *context = NULL;
+    ask(object, what, sizeof context, &context, NULL);
+    return context;
+}
+
+static bool is_lost(void *queue) {
+    return lost_context && context_of(REAL(clGetCommandQueueInfo), queue, QUEUE_CONTEXT) == lost_context;
+}
+
+static bool mentions_doubles(void *program) {
+    size_t size = 0;
+    REAL(clGetProgramInfo)(program, PROGRAM_SOURCE, 0, NULL, &size);
+    char *source = calloc(size + 1, 1);
+    if (!source) return false;
+    REAL(clGetProgramInfo)(program, PROGRAM_SOURCE, size, source, NULL);
+    bool found = false, guarded = false;
+    char *rest;
+    for (char *line = strtok_r(source, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+        if (strstr(line, "#ifdef DOUBLES")) guarded = true;
+        if (strstr(line, "#else") || strstr(line, "#endif")) guarded = false;
+        if (!guarded && strstr(line, "double")) found = true;
+    }
+    free(source);
+    return found;
+}
+
+int clGetPlatformIDs(unsigned room, void **platforms, unsigned *count) {
+    if (setting("crash") >= 0) raise(SIGSEGV);
+    return REAL(clGetPlatformIDs)(room, platforms, count);
+}
+
+int clGetDeviceInfo(void *device, unsigned what, size_t room, void *value, size_t *size) {
+    int64_t pretence = -1;
+    if (what == DEVICE_TYPE && setting("gpu") >= 0) pretence = TYPE_GPU;
+    if (what == DEVICE_DOUBLES && setting("no-doubles") >= 0) pretence = 0;
+    if (what == DEVICE_MEMORY) pretence = setting("memory");
+    if (what == DEVICE_MAX_BUFFER) pretence = setting("max-buffer");
+    if (pretence >= 0) return answer(&pretence, sizeof pretence, room, value, size);
+    return REAL(clGetDeviceInfo)(device, what, room, value, size);
+}
+
+void *clCreateProgramWithBinary(void *context, unsigned count, void **devices, const size_t *lengths,
+                                const void **binaries, int *statuses, int *status) {
+    static atomic_llong chances;
+    if (strikes("reject-binary", &chances)) {
+        if (status) *status = INVALID_BINARY;
+        return NULL;
+    }
+    return REAL(clCreateProgramWithBinary)(context, count, devices, lengths, binaries, statuses, status);
+}
+
+int clBuildProgram(void *program, unsigned count, void **devices, const char *flags, void *notify, void *data) {
+    static atomic_llong chances;
+    bool rejected = strikes("reject-build", &chances) || (setting("no-doubles") >= 0 && mentions_doubles(program));
+    rejected_program = rejected ? program : NULL;
+    return rejected ? BUILD_FAILURE : REAL(clBuildProgram)(program, count, devices, flags, notify, data);
+}
+
+int clGetProgramBuildInfo(void *program, void *device, unsigned what, size_t room, void *value, size_t *size) {
+    static const char log[] = "error: the stand-in rejects this kernel";
+    if (program == rejected_program && what == PROGRAM_BUILD_LOG) return answer(log, sizeof log, room, value, size);
+    return REAL(clGetProgramBuildInfo)(program, device, what, room, value, size);
+}
+
+void *clCreateBuffer(void *context, uint64_t flags, size_t bytes, void *host, int *status) {
+    static atomic_llong chances;
+    if (strikes("fail-allocation", &chances)) {
+        if (status) *status = ALLOCATION_FAILURE;
+        return NULL;
+    }
+    return REAL(clCreateBuffer)(context, flags, bytes, host, status);
+}
+
+int clReleaseMemObject(void *buffer) {
+    int status = REAL(clReleaseMemObject)(buffer);
+    return lost_context ? OUT_OF_RESOURCES : status;
+}
+
+int clEnqueueNDRangeKernel(void *queue, void *kernel, unsigned rank, const size_t *offset, const size_t *global,
+                           const size_t *local, unsigned waits, void **events, void **event) {
+    int clEnqueueMarkerWithWaitList(void *, unsigned, void **, void **), clFinish(void *);
+    static atomic_llong crashes, failures, losses;
+    if (is_lost(queue)) return INVALID_COMMAND_QUEUE;
+    if (strikes("crash-launch", &crashes)) raise(SIGSEGV);
+    if (strikes("fail-launch", &failures)) return ALLOCATION_FAILURE;
+    if (strikes("lose-device", &losses)) {
+        /* Kept for ever, so that no later context has its address. */
+        void *context = context_of(REAL(clGetCommandQueueInfo), queue, QUEUE_CONTEXT);
+        REAL(clRetainContext)(context);
+        /* Nothing runs on a lost device, so earlier work must end before it is reported as failed. */
+        int status = REAL(clEnqueueMarkerWithWaitList)(queue, waits, events, event);
+        REAL(clFinish)(queue);
+        lost_context = context;
+        return status;
+    }
+    return REAL(clEnqueueNDRangeKernel)(queue, kernel, rank, offset, global, local, waits, events, event);
+}
+
+int clEnqueueReadBuffer(void *queue, void *buffer, unsigned blocking, size_t offset, size_t bytes, void *target,
+                        unsigned waits, void **events, void **event) {
+    if (is_lost(queue)) return OUT_OF_RESOURCES;
+    return REAL(clEnqueueReadBuffer)(queue, buffer, blocking, offset, bytes, target, waits, events, event);
+}
+
+int clGetEventInfo(void *event, unsigned what, size_t room, void *value, size_t *size) {
+    static const int failed = OUT_OF_RESOURCES;
+    if (lost_context && what == EVENT_STATUS && context_of(REAL(clGetEventInfo), event, EVENT_CONTEXT) == lost_context) {
+        return answer(&failed, sizeof failed, room, value, size);
+    }
+    return REAL(clGetEventInfo)(event, what, room, value, size);
+}
