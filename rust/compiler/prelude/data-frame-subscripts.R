@@ -1,0 +1,158 @@
+# Reading and replacing parts of a data frame.
+
+.frame_column_positions <- function(x, j) {
+  positions <- if (is.character(j)) match(j, names(x)) else seq_along(.bare(x))[.bare(j)]
+  if (.count(is.na(positions)) > 0L) stop("undefined columns selected")
+  positions
+}
+
+.frame_select <- function(x, j) {
+  positions <- .frame_column_positions(x, j)
+  if (!is.logical(j) && .rarely(anyDuplicated(positions) > 0L)) .leave_to_r("A column is selected twice.")
+  .frame_items(x)[.bare(j)]
+}
+
+# The columns that a lone subscript picks.
+.frame_columns <- function(x, j) {
+  if (missing(j)) return(x)
+  if (length(dim(j)) == 2L) return(.data_frame_matrix(x)[j])
+  .frame_build(.frame_select(x, j), attr(x, "row.names"))
+}
+
+.frame_row_positions <- function(x, i) {
+  if (!is.character(i)) return(seq_len(.frame_height(x))[.bare(i)])
+  rows <- match(i, .factor_labels(attr(x, "row.names")))
+  if (.rarely(.count(is.na(rows)) > 0L)) .leave_to_r("A row name has no exact match.")
+  rows
+}
+
+.frame_take <- function(column, rows) if (length(dim(column)) == 2L) column[rows, , drop = FALSE] else column[rows]
+
+# Nothing here can warn or fail, so it all vanishes unless the names are used. R numbers a repeated row, as "1.1".
+.frame_row_names <- function(x, rows, may_repeat) {
+  .quietly({
+    labels <- attr(x, "row.names")
+    first <- if (may_repeat) .set_first(rows) else seq_along(rows)
+    .generate(length(rows), function(k) {
+      row <- .at(rows, k)
+      if (is.na(row) || .at(first, k) != k) .unknown_strings(1L) else as.character(.at(labels, row))
+    })
+  })
+}
+
+`[.data.frame` <- function(x, i, j, drop = TRUE) {
+  if (!missing(i)) rows <- .frame_row_positions(x, i)
+  # One column, which may differ from element to element, needs no list of the chosen ones.
+  if (!missing(j) && drop && !is.logical(j) && .set_is_short(j, 1L) && length(j) == 1L) {
+    if (is.character(j) || !.rarely(is.na(j) || .bare(j) < 1)) {
+      if (.rarely(if (is.character(j)) !(j %in% names(x)) else .bare(j) >= length(.bare(x)) + 1)) {
+        if (missing(i)) stop("undefined columns selected")
+        .leave_to_r("A data frame has no such column.")
+      }
+      column <- .frame_items(x)[[.bare(j)]]
+      return(if (missing(i)) column else .frame_take(column, rows))
+    }
+  }
+  columns <- if (missing(j)) .frame_items(x) else .frame_select(x, j)
+  labels <- attr(x, "row.names")
+  if (!missing(i)) {
+    columns <- lapply(columns, function(column) .frame_take(column, rows))
+    labels <- .frame_row_names(x, rows, !is.logical(i))
+  }
+  if (drop && length(columns) == 1L) return(columns[[1L]])
+  if (!missing(drop) && drop && length(columns) > 1L && length(labels) == 1L) return(columns)
+  result <- .frame_build(columns, labels)
+  if (missing(j) && !is.null(attr(x, "na.action"))) attr(result, "na.action") <- attr(x, "na.action")
+  result
+}
+
+.frame_check_fit <- function(size, n) {
+  if (size != n && (size == 0L || size > n || n %% size != 0L)) {
+    stop("replacement has ", size, if (size == 1L) " row" else " rows", ", data has ", n)
+  }
+}
+
+.frame_set_column <- function(x, j, value) {
+  columns <- .frame_items(x)
+  if (!is.character(j) && (j < 1 || j > length(columns))) .leave_to_r("A column is added to a data frame by number.")
+  if (is.null(value)) {
+    columns[[j]] <- NULL
+  } else {
+    .frame_check_fit(length(value), .frame_height(x))
+    columns[[j]] <- .frame_fill(value, .frame_height(x))
+  }
+  .frame_build(columns, attr(x, "row.names"))
+}
+
+`$<-.data.frame` <- function(x, name, value) .frame_set_column(x, name, value)
+
+`[[<-.data.frame` <- function(x, i, j, value) {
+  if (!missing(j)) .refuse("`x[[i, j]] <- value` is not supported on a data frame.", "Write `x[i, j] <- value`.")
+  .frame_set_column(x, i, value)
+}
+
+# What `x[i, j] <- value` puts in the k-th of `width` chosen columns, over `n` rows.
+.frame_replacement <- function(value, k, n, width) {
+  if (is.list(value)) {
+    if (length(value) != width && length(value) != 1L) .leave_to_r("A list does not fit the columns that it replaces.")
+    part <- .bare(value)[[if (length(value) == 1L) 1L else k]]
+    if (length(part) != n && length(part) != 1L) .leave_to_r("A list does not fit the rows that it replaces.")
+    return(part)
+  }
+  size <- length(value)
+  if (width == 1L) {
+    .frame_check_fit(size, n)
+  } else if (.rarely(size == 0L || (n * width) %% size != 0L || (length(dim(value)) == 2L && dim(value)[1L] != n))) {
+    .leave_to_r("A replacement does not fit the cells of a data frame.")
+  }
+  if (width > 1L && is.factor(value)) .refuse("A factor can replace only one column at a time.")
+  values <- .generate(n, function(row) .at(value, ((k - 1L) * n + row - 1L) %% size + 1L))
+  if (is.factor(value)) .factor_like(values, value) else values
+}
+
+# `x[j] <- value`, which must not be taken for `x[i, ] <- value`.
+.frame_replace_columns <- function(x, j, value) {
+  if (missing(j)) return(`[<-.data.frame`(x, value = value))
+  if (length(dim(j)) != 2L) return(`[<-.data.frame`(x, j = j, value = value))
+  if (!is.logical(j)) .refuse("Cells of a data frame cannot be set through a matrix of positions.")
+  if (.rarely(length(value) != 1L || .count(dim(j) != dim.data.frame(x)) > 0L)) {
+    .leave_to_r("A mask does not fit its data frame, or is given several values.")
+  }
+  columns <- lapply(seq_along(.frame_vectors(x)), function(k) {
+    column <- .bare(x)[[k]]
+    mask <- .moment_column(j, k)
+    if (.count(mask) > 0L) column[mask] <- value
+    column
+  })
+  names(columns) <- names(x)
+  .frame_build(columns, attr(x, "row.names"))
+}
+
+`[<-.data.frame` <- function(x, i, j, value) {
+  if (is.null(value)) .refuse("Columns cannot be removed with `[<-`.", "Write `x$name <- NULL`.")
+  n <- .frame_height(x)
+  if (!missing(i)) {
+    if (.count(is.na(i)) > 0L) stop("missing values are not allowed in subscripted assignments of data frames")
+    rows <- .frame_row_positions(x, i)
+    if (.rarely(.count(is.na(rows)) > 0L)) .leave_to_r("An assignment adds rows to a data frame.")
+    n <- length(rows)
+  }
+  columns <- .frame_vectors(x)
+  targets <- if (missing(j)) seq_along(columns) else if (is.character(j)) .bare(j) else seq_along(columns)[.bare(j)]
+  if (.rarely(.count(is.na(targets)) > 0L || anyDuplicated(targets) > 0L)) {
+    .leave_to_r("An assignment to a data frame repeats a column or adds one by number.")
+  }
+  # Looping over a list unrolls the loop, so that each column keeps its own type.
+  for (k in lapply(seq_along(targets), function(k) k)) {
+    part <- .frame_replacement(value, k, n, length(targets))
+    if (missing(i)) {
+      column <- .frame_fill(part, n)
+    } else {
+      column <- columns[[targets[k]]]
+      if (is.null(column)) column <- .frame_fill(part[NA_integer_], .frame_height(x))
+      column[rows] <- part
+    }
+    columns[[targets[k]]] <- column
+  }
+  .frame_build(columns, attr(x, "row.names"))
+}

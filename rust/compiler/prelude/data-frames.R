@@ -1,0 +1,192 @@
+# Data frames: building, converting and arithmetic.
+#
+# Integer row names stand for R's automatic ones. A subset of rows always has strings, even where R keeps numbers,
+# so that its type does not depend on whether a row repeats.
+
+is.data.frame <- function(x) inherits(x, "data.frame")
+
+.frame_items <- function(x) {
+  items <- .bare(x)
+  names(items) <- names(x)
+  items
+}
+
+.frame_vectors <- function(x) {
+  for (column in .bare(x)) {
+    if (is.list(column) || !is.null(dim(column))) .refuse("A column of this data frame is a list or a matrix.")
+  }
+  .frame_items(x)
+}
+
+.frame_build <- function(columns, rows) {
+  attr(columns, "row.names") <- rows
+  class(columns) <- "data.frame"
+  columns
+}
+
+.frame_height <- function(x) length(attr(x, "row.names"))
+
+dim.data.frame <- function(x) c(.frame_height(x), length(.bare(x)))
+
+dimnames.data.frame <- function(x) list(.factor_labels(attr(x, "row.names")), names(x))
+
+row.names <- function(x) dimnames(x)[[1L]]
+
+# `column` without names, recycled to `n` rows.
+.frame_fill <- function(column, n) {
+  if (is.list(column) || length(dim(column)) > 1L || inherits(column, "table")) {
+    .refuse("A new column of a data frame must be a vector or a factor.")
+  }
+  values <- rep_len(.bare(column), n)
+  if (is.factor(column)) .factor_like(values, column) else values
+}
+
+.frame_matrix_columns <- function(x, prefix) {
+  width <- .constant(dim(x)[2L])
+  columns <- lapply(seq_len(width), function(j) .moment_column(x, j))
+  labels <- dimnames(x)[[2L]]
+  if (!is.null(labels) && .count(.constant(labels) == "") > 0L) .refuse("Name all columns of the matrix, or none.")
+  names(columns) <- if (is.null(labels)) paste0(prefix, seq_len(width)) else .constant(labels)
+  columns
+}
+
+# The named columns and the row names that one argument of `data.frame()` brings.
+.frame_part <- function(x, tag, symbol) {
+  if (inherits(x, "table")) .refuse("A table cannot become a data frame.", "Use `as.vector()` and `names()` on it.")
+  if (!is.list(x) && length(dim(x)) != 2L) {
+    if (symbol == "") .refuse("Each column of a data frame needs a name.", "Write `data.frame(name = value)`.")
+    columns <- list(x)
+    names(columns) <- symbol
+    return(list(columns = columns, rows = names(x)))
+  }
+  if (is.list(x)) {
+    if (is.null(names(x))) .refuse("Each column of a data frame needs a name.")
+    columns <- .frame_items(x)
+    rows <- if (is.data.frame(x)) .frame_given_rows(x) else names(columns[[1L]])
+  } else {
+    columns <- .frame_matrix_columns(x, if (tag == "") "X" else "")
+    rows <- dimnames(x)[[1L]]
+  }
+  if (length(columns) > 1L && tag != "") {
+    names(columns) <- paste0(tag, ".", names(columns))
+  } else if (length(columns) == 1L && !is.list(x) && is.null(dimnames(x)[[2L]])) {
+    if (symbol == "") .refuse("Each column of a data frame needs a name.", "Write `data.frame(name = value)`.")
+    names(columns) <- symbol
+  }
+  list(columns = columns, rows = rows)
+}
+
+.frame_explicit_rows <- function(rows, n) {
+  if (.rarely(length(rows) != n || n == 1L && !is.character(rows) || anyNA(rows) || anyDuplicated(rows) > 0L)) {
+    .leave_to_r("The row names of a data frame are not one distinct label for each row.")
+  }
+  .factor_labels(rows)
+}
+
+data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = TRUE, fix.empty.names = TRUE,
+                       stringsAsFactors = FALSE) {
+  if (check.rows || !fix.empty.names) .refuse("`data.frame()` cannot take `check.rows` or `fix.empty.names`.")
+  if (...length() == 0L) .refuse("A data frame needs a column.", "Collect vectors, and build the data frame from them.")
+  given <- list(...)
+  symbols <- .argument_names(...)
+  tags <- if (is.null(names(given))) character(length(given)) else names(given)
+  parts <- lapply(seq_along(given), function(k) .frame_part(given[[k]], tags[k], symbols[k]))
+  columns <- do.call(c, lapply(parts, function(part) part$columns))
+  if (check.names && .rarely(anyDuplicated(names(columns)) > 0L)) .leave_to_r("Two columns have the same name.")
+  sizes <- .bare(lengths(columns))
+  n <- .greatest(sizes)
+  if (.count(sizes != n & (sizes == 0L | n %% sizes != 0L)) > 0L) {
+    .leave_to_r("The columns of a data frame differ in length.")
+  }
+  rows <- NULL
+  if (missing(row.names)) {
+    for (part in parts) {
+      if (is.null(rows) && !is.null(part$rows)) {
+        if (.rarely(length(part$rows) != n || anyDuplicated(part$rows) > 0L || .count(part$rows != "") == 0L)) {
+          .leave_to_r("The names of a column cannot serve as row names.")
+        }
+        rows <- part$rows
+      }
+    }
+  } else if (!is.null(row.names)) {
+    rows <- .frame_explicit_rows(row.names, n)
+  }
+  filled <- lapply(columns, function(column) {
+    .frame_fill(if (stringsAsFactors && is.character(column)) factor(column) else column, n)
+  })
+  .frame_build(filled, if (is.null(rows)) seq_len(n) else rows)
+}
+
+as.data.frame <- function(x, row.names = NULL, optional = FALSE, ..., stringsAsFactors = FALSE) {
+  if (!is.null(row.names) || optional || ...length() > 0L) .refuse("`as.data.frame()` cannot take these options.")
+  if (is.data.frame(x)) return(x)
+  if (is.list(x)) return(data.frame(x, stringsAsFactors = stringsAsFactors))
+  if (length(dim(x)) != 2L || inherits(x, "table") || (stringsAsFactors && is.character(x))) {
+    .refuse("`as.data.frame()` needs a list or a matrix.", "Write `data.frame(name = value)`.")
+  }
+  rows <- dimnames(x)[[1L]]
+  n <- dim(x)[1L]
+  .frame_build(.frame_matrix_columns(x, "V"), if (is.null(rows)) seq_len(n) else .frame_explicit_rows(rows, n))
+}
+
+# The row names as strings, or NULL if they are automatic.
+.frame_given_rows <- function(x) {
+  rows <- attr(x, "row.names")
+  if (is.character(rows) || .rarely(.count(rows != seq_along(rows)) > 0L)) .factor_labels(rows)
+}
+
+.frame_bind_columns <- function(columns, x, rows = .frame_given_rows(x)) {
+  values <- .bare(unlist(lapply(.bare(columns), function(column) .bare(column))))
+  dim(values) <- dim.data.frame(x)
+  dimnames(values) <- list(rows, names(x))
+  values
+}
+
+.data_frame_matrix <- function(x) {
+  columns <- .frame_vectors(x)
+  for (column in columns) {
+    if (is.factor(column) || is.character(column)) {
+      .refuse("A data frame with strings or factors would become a matrix of strings.", "Select its numeric columns.")
+    }
+  }
+  values <- .frame_bind_columns(columns, x)
+  if (.rarely(length(values) == 0L)) .like(logical(0), values) else values
+}
+
+data.matrix <- function(frame, rownames.force = NA) {
+  if (!is.data.frame(frame)) return(as.matrix(frame))
+  columns <- lapply(.frame_vectors(frame), function(column) {
+    if (is.character(column)) factor(column) else if (is.logical(column)) as.integer(column) else column
+  })
+  if (is.na(rownames.force)) return(.frame_bind_columns(columns, frame))
+  .frame_bind_columns(columns, frame, if (rownames.force) dimnames.data.frame(frame)[[1L]])
+}
+
+# The part of an operand that meets column `j` of the data frame `x`.
+.frame_operand <- function(operand, j, x) {
+  if (is.data.frame(operand)) return(.bare(operand)[[j]])
+  if (is.list(operand) || is.factor(operand)) .refuse("A data frame can be combined with a data frame or a vector.")
+  if (.set_is_short(operand, 1L) && length(operand) == 1L) return(.bare(operand))
+  n <- .frame_height(x)
+  if (.rarely(length(operand) == 0L || length(operand) > n * length(.bare(x)))) {
+    .leave_to_r("A vector does not fit the data frame that it is combined with.")
+  }
+  .generate(n, function(i) .at(operand, ((j - 1L) * n + i - 1L) %% length(operand) + 1L))
+}
+
+Ops.data.frame <- function(e1, e2, op) {
+  x <- if (is.data.frame(e1)) e1 else e2
+  unary <- missing(e2)
+  if (!unary && is.data.frame(e1) && is.data.frame(e2) && .count(dim.data.frame(e1) != dim.data.frame(e2)) > 0L) {
+    stop(paste0("\u2018", op, "\u2019 only defined for equally-sized data frames"))
+  }
+  columns <- lapply(seq_along(.frame_vectors(x)), function(j) {
+    a <- .frame_operand(e1, j, x)
+    if (!unary) .ops_apply(op, a, .frame_operand(e2, j, x)) else if (op == "-") -a else if (op == "!") !a else +a
+  })
+  if (.ops_is_ordering(op) || op == "==" || op == "!=" || op == "&" || op == "|" || op == "!") {
+    return(.frame_bind_columns(columns, x))
+  }
+  names(columns) <- names(x)
+  .frame_build(columns, attr(x, "row.names"))
+}

@@ -1,0 +1,215 @@
+# Factors.
+
+is.factor <- function(x) inherits(x, "factor")
+
+is.ordered <- function(x) inherits(x, "ordered")
+
+levels <- function(x) attr(x, "levels")
+
+nlevels <- function(x) length(attr(x, "levels"))
+
+.factor_build <- function(codes, levels, ordered) {
+  attr(codes, "levels") <- levels
+  class(codes) <- if (ordered) c("ordered", "factor") else "factor"
+  codes
+}
+
+.factor_like <- function(codes, x) .factor_build(codes, levels(x), is.ordered(x))
+
+# `as.character()` for labels: fractions get strings that matter only if someone looks at them.
+.factor_labels <- function(values) {
+  if (is.factor(values)) return(as.character.factor(values))
+  if (is.character(values)) return(.bare(values))
+  .generate(length(values), function(i) {
+    value <- .at(values, i)
+    if (is.na(value)) {
+      if (is.nan(value)) "NaN" else NA_character_
+    } else if (is.logical(value)) {
+      if (value) "TRUE" else "FALSE"
+    } else if (is.integer(value) || (value == floor(value) && abs(value) <= 2147483647)) {
+      as.character(value)
+    } else {
+      .unknown_strings(1L)
+    }
+  })
+}
+
+# R tells levels apart by their first 15 digits.
+.factor_print_alike <- function(a, b) a != b & abs(a - b) < 1e-14 * abs(a)
+
+.factor_leave_close_values <- function(count) {
+  if (.rarely(count > 0L)) .leave_to_r("Two values of a factor agree to about 15 digits.")
+}
+
+# The codes and sorted levels of `x`, without the values in `exclude`.
+.factor_encode <- function(x, exclude) {
+  values <- .set_plain(unclass(x))
+  shown <- .set_plain(x)
+  first <- .set_first(values)
+  distinct <- .keep(seq_along(values), first == seq_along(values))
+  if (!is.null(exclude)) distinct <- .keep(distinct, .set_match(shown[distinct], exclude) == 0L)
+  sorted <- .sort_positions(distinct, list(.sort_key(values)), FALSE, TRUE)
+  if (is.double(values)) {
+    .factor_leave_close_values(.count(.generate(length(sorted), function(k) {
+      k > 1L && .factor_print_alike(.at(values, .at(sorted, k - 1L)), .at(values, .at(sorted, k)))
+    })))
+  }
+  code_at <- .generate(length(values), function(i) NA_integer_)
+  for (k in seq_along(sorted)) .at(code_at, .at(sorted, k)) <- k
+  list(
+    codes = .generate(length(values), function(i) .at(code_at, .at(first, i))),
+    levels = .factor_labels(shown[sorted])
+  )
+}
+
+# The codes of `x` among given levels.
+.factor_lookup <- function(x, levels) {
+  if (is.logical(x) != is.logical(levels)) return(match(.factor_labels(x), .factor_labels(levels)))
+  codes <- match(x, levels)
+  if (is.numeric(x) && is.numeric(levels) && (is.double(x) || is.double(levels))) {
+    .factor_leave_close_values(.count(.generate(length(x), function(i) {
+      is.na(.at(codes, i)) && .count(.factor_print_alike(as.double(.at(x, i)), levels)) > 0L
+    })))
+  }
+  codes
+}
+
+# Gives the levels new labels, and merges those that get the same one.
+.factor_relabel <- function(codes, labels) {
+  labels <- .set_plain(labels)
+  first <- .set_first(labels)
+  fresh <- first == seq_along(labels)
+  numbers <- .scan(fresh, 0L, function(count, new) if (new) count + 1L else count)
+  list(codes = numbers[first][codes], levels = .factor_labels(.keep(labels, fresh)))
+}
+
+factor <- function(x = character(), levels, labels = levels, exclude = NA, ordered = is.ordered(x), nmax = NA) {
+  if (!missing(nmax)) .refuse("`factor()` cannot take `nmax`.", "Leave it out.")
+  if (missing(levels)) {
+    coded <- .factor_encode(x, exclude)
+  } else {
+    given <- .set_plain(levels)
+    kept <- .keep(given, .set_match(given, exclude) == 0L)
+    if (missing(labels)) {
+      repeated <- anyDuplicated(kept)
+      if (repeated > 0L) stop("factor level [", repeated, "] is duplicated")
+    }
+    coded <- list(codes = .factor_lookup(x, kept), levels = .factor_labels(kept))
+  }
+  if (!missing(labels)) {
+    count <- length(coded$levels)
+    if (length(labels) == count) {
+      coded <- .factor_relabel(coded$codes, labels)
+    } else if (length(labels) == 1L) {
+      coded <- list(codes = coded$codes, levels = .unknown_strings(count))
+    } else {
+      stop("invalid 'labels'; length ", length(labels), " should be 1 or ", count)
+    }
+  }
+  codes <- coded$codes
+  names(codes) <- names(x)
+  .factor_build(codes, coded$levels, ordered)
+}
+
+as.factor <- function(x) if (is.factor(x)) x else factor(x)
+
+ordered <- function(x = character(), ...) factor(x, ..., ordered = TRUE)
+
+`levels<-` <- function(x, value) {
+  if (!is.factor(x)) {
+    attr(x, "levels") <- value
+    return(x)
+  }
+  if (length(value) < nlevels(x)) stop("number of levels differs")
+  if (.rarely(.count(is.na(value)) > 0L)) .leave_to_r("A new level of a factor is missing.")
+  coded <- .factor_relabel(.bare(x), value)
+  result <- .like(coded$codes, x)
+  attr(result, "levels") <- coded$levels
+  result
+}
+
+.factor_drop_unused <- function(x) {
+  used <- .table_count(.bare(x), nlevels(x)) > 0L
+  codes <- .scan(used, 0L, function(count, present) if (present) count + 1L else count)[.bare(x)]
+  names(codes) <- names(x)
+  .factor_build(codes, .keep(levels(x), used), is.ordered(x))
+}
+
+droplevels <- function(x, ...) {
+  if (...length() > 0L) .refuse("`droplevels()` cannot take further arguments.")
+  if (is.factor(x)) return(.factor_drop_unused(x))
+  if (!is.data.frame(x)) .refuse("`droplevels()` needs a factor or a data frame.")
+  columns <- lapply(.frame_items(x), function(column) if (is.factor(column)) .factor_drop_unused(column) else column)
+  .frame_build(columns, attr(x, "row.names"))
+}
+
+as.character.factor <- function(x, ...) .bare(levels(x))[.bare(x)]
+
+.factor_codes <- function(x) {
+  codes <- .bare(x)
+  names(codes) <- names(x)
+  codes
+}
+
+`[.factor` <- function(x, i, drop = FALSE) {
+  result <- if (missing(i)) x else .factor_like(.factor_codes(x)[i], x)
+  if (drop) .factor_drop_unused(result) else result
+}
+
+`[[.factor` <- function(x, i) .factor_like(.factor_codes(x)[[i]], x)
+
+`[<-.factor` <- function(x, i, value) {
+  replacement <- match(value, levels(x))
+  if (.count(is.na(replacement) & !is.na(.set_plain(value))) > 0L) warning("invalid factor level, NA generated")
+  codes <- .factor_codes(x)
+  if (missing(i)) codes[] <- replacement else codes[i] <- replacement
+  .factor_like(codes, x)
+}
+
+`[[<-.factor` <- function(x, i, value) {
+  if (length(i) != 1L || length(value) != 1L) .leave_to_r("`[[<-` on a factor got other than one value.")
+  `[<-.factor`(x, i, value)
+}
+
+# The operator named `op`, for the `Ops` methods.
+.ops_apply <- function(op, a, b) {
+  switch(op,
+    "+" = a + b, "-" = a - b, "*" = a * b, "/" = a / b, "^" = a^b, "%%" = a %% b, "%/%" = a %/% b,
+    "==" = a == b, "!=" = a != b, "<" = a < b, "<=" = a <= b, ">" = a > b, ">=" = a >= b, "&" = a & b, "|" = a | b
+  )
+}
+
+.ops_is_ordering <- function(op) op == "<" || op == "<=" || op == ">" || op == ">="
+
+# The operand of `==` as strings, in which a missing level is a value like any other.
+.factor_comparand <- function(x) {
+  if (!is.factor(x)) return(if (is.character(x)) x else .like(.factor_labels(x), x))
+  labels <- levels(x)
+  .generate(length(labels), function(k) if (is.na(.at(labels, k))) "  NA " else .at(labels, k))[.bare(x)]
+}
+
+Ops.factor <- function(e1, e2, op) {
+  ordered <- is.ordered(e1) || (!missing(e2) && is.ordered(e2))
+  both <- !missing(e2) && is.factor(e1) && is.factor(e2)
+  if (both && is.ordered(e1) != is.ordered(e2)) .refuse("An ordered factor cannot be compared with an unordered one.")
+  if (op == "==" || op == "!=") {
+    if (both && !setequal(levels(e1), levels(e2))) stop("level sets of factors are different")
+    return(.ops_apply(op, .factor_comparand(e1), .factor_comparand(e2)))
+  }
+  if (ordered && .ops_is_ordering(op)) {
+    if (both && (nlevels(e1) != nlevels(e2) || .count(levels(e1) != levels(e2)) > 0L)) {
+      stop("level sets of factors are different")
+    }
+    left <- if (is.factor(e1)) .bare(e1) else match(e1, levels(e2))
+    right <- if (is.factor(e2)) .bare(e2) else match(e2, levels(e1))
+    return(.ops_apply(op, left, right))
+  }
+  if (ordered) {
+    warning(paste0("'", op, "' is not meaningful for ordered factors"))
+  } else {
+    warning(paste0("\u2018", op, "\u2019 not meaningful for factors"))
+  }
+  .generate(if (missing(e2) || length(e1) > length(e2)) length(e1) else length(e2), function(i) NA)
+}
+
+Ops.ordered <- function(e1, e2, op) if (missing(e2)) Ops.factor(e1, op = op) else Ops.factor(e1, e2, op)

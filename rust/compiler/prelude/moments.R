@@ -1,0 +1,256 @@
+# Variances, correlations and other moments, each in two passes: the mean, then the products about it.
+
+# Long sums are in plain doubles, where only a shift keeps the mean of a constant exact and its variance zero.
+.moment_mean <- function(x) {
+  n <- length(x)
+  shift <- if (n > 4096L && is.finite(.at(x, 1L))) .at(x, 1L) else 0
+  shift + .sum(x - shift, n)
+}
+
+.moment_has_na <- function(x) .count(is.na(x)) > 0L
+
+.moment_variance <- function(x) {
+  if (length(x) < 2L) return(NA_real_)
+  centred <- x - .moment_mean(x)
+  variance <- .sum(centred * centred, length(x) - 1L)
+  if (is.na(variance) && .moment_has_na(x)) NA_real_ else variance
+}
+
+.moment_correlation <- function(covariance, sd_x, sd_y) {
+  if ((!is.na(sd_x) && sd_x == 0) || (!is.na(sd_y) && sd_y == 0)) {
+    warning("the standard deviation is zero")
+    return(NA_real_)
+  }
+  r <- covariance / (sd_x * sd_y)
+  if (is.na(r)) r else if (r > 1) 1 else if (r < -1) -1 else r
+}
+
+# Concordant less discordant pairs, each counted in both orders.
+.moment_concordance <- function(x, y) {
+  side <- function(v, i) (v > .at(v, i)) - (v < .at(v, i))
+  .plain_sum(.generate(length(x), function(i) .plain_sum(as.double(side(x, i) * side(y, i)))))
+}
+
+# The covariance or correlation of two plain double vectors.
+.moment_pair <- function(x, y, method, correlate) {
+  n <- length(x)
+  if (n < 2L) return(NA_real_)
+  if (method == "spearman") {
+    x <- .rank_known(x, "average")
+    y <- .rank_known(y, "average")
+  }
+  if (method == "kendall") {
+    product <- .moment_concordance
+  } else {
+    x_given <- x
+    y_given <- y
+    x <- x - .moment_mean(x)
+    y <- y - .moment_mean(y)
+    product <- function(a, b) .sum(a * b, n - 1L)
+  }
+  covariance <- product(x, y)
+  if (is.na(covariance) && (method == "kendall" || .moment_has_na(x_given) || .moment_has_na(y_given))) return(NA_real_)
+  if (correlate) .moment_correlation(covariance, sqrt(product(x, x)), sqrt(product(y, y))) else covariance
+}
+
+.moment_complete_pair <- function(x, y, method, correlate) {
+  known <- !is.na(x) & !is.na(y)
+  .moment_pair(.keep(x, known), .keep(y, known), method, correlate)
+}
+
+.moment_column <- function(x, j) .generate(dim(x)[1L], function(i) .at(x, i, j))
+
+.moment_by_column <- function(x, f) .generate(dim(x)[2L], function(j) f(.moment_column(x, j)))
+
+# A double matrix with no other attributes; a vector is one column.
+.moment_matrix <- function(x) {
+  values <- as.double(.bare(x))
+  dim(values) <- if (length(dim(x)) == 2L) dim(x) else c(length(x), 1L)
+  values
+}
+
+# The columns of `x`, or of their ranks, with what every cell of a covariance matrix needs of them.
+.moment_columns <- function(x, method) {
+  if (method == "spearman") for (j in seq_len(dim(x)[2L])) x[, j] <- .rank_known(.moment_column(x, j), "average")
+  spread <- function(v) sqrt(if (method == "kendall") .moment_concordance(v, v) else .moment_variance(v))
+  list(
+    values = x, absent = .moment_by_column(x, .moment_has_na), means = .moment_by_column(x, .moment_mean),
+    spreads = .quietly(.moment_by_column(x, spread))
+  )
+}
+
+.moment_cell <- function(a, i, b, j, method, correlate) {
+  if (.at(a$absent, i) || .at(b$absent, j)) return(NA_real_)
+  x <- .moment_column(a$values, i)
+  y <- .moment_column(b$values, j)
+  covariance <- if (method == "kendall") {
+    .moment_concordance(x, y)
+  } else {
+    .sum((x - .at(a$means, i)) * (y - .at(b$means, j)), length(x) - 1L)
+  }
+  if (correlate) .moment_correlation(covariance, .at(a$spreads, i), .at(b$spreads, j)) else covariance
+}
+
+# `y` is NULL for the symmetric matrix of `x` alone, of which one triangle is computed.
+.moment_cells <- function(x, y, pairwise, method, correlate) {
+  other <- if (is.null(y)) x else y
+  if (!pairwise) {
+    a <- .moment_columns(x, method)
+    b <- if (is.null(y)) a else .moment_columns(y, method)
+  }
+  cells <- .generate_matrix(dim(x)[2L], dim(other)[2L], function(i, j) NA_real_)
+  for (j in seq_len(if (dim(x)[1L] < 2L) 0L else dim(other)[2L])) {
+    for (i in seq_len(if (is.null(y)) j else dim(x)[2L])) {
+      value <- if (pairwise) {
+        .moment_complete_pair(.moment_column(x, i), .moment_column(other, j), method, correlate)
+      } else if (correlate && is.null(y) && i == j) {
+        1
+      } else {
+        .moment_cell(a, i, b, j, method, correlate)
+      }
+      .at(cells, i, j) <- value
+      if (is.null(y)) .at(cells, j, i) <- value
+    }
+  }
+  cells
+}
+
+.moment_matrices <- function(x, y, use, method, correlate) {
+  left <- .moment_matrix(x)
+  right <- if (!is.null(y)) .moment_matrix(y)
+  if (!is.null(y) && dim(left)[1L] != dim(right)[1L]) stop("incompatible dimensions")
+  if (use == "complete.obs" || use == "na.or.complete") {
+    rows <- if (is.null(y)) complete.cases(left) else complete.cases(left, right)
+    if (use == "complete.obs" && .count(rows) == 0L) stop("no complete element pairs")
+    left <- left[rows, , drop = FALSE]
+    if (!is.null(y)) right <- right[rows, , drop = FALSE]
+  }
+  if (method != "pearson" && .rarely(dim(left)[1L] < 2L)) .leave_to_r("A rank correlation got fewer than two rows.")
+  cells <- .moment_cells(left, right, use == "pairwise.complete.obs", method, correlate)
+  row_labels <- if (length(dim(x)) == 2L) dimnames(x)[[2L]]
+  column_labels <- if (is.null(y)) row_labels else if (length(dim(y)) == 2L) dimnames(y)[[2L]]
+  if (!is.null(row_labels) || !is.null(column_labels)) dimnames(cells) <- list(row_labels, column_labels)
+  cells
+}
+
+.moment_use <- function(use) {
+  choices <- c("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
+  choice <- pmatch(use, choices)
+  if (is.na(choice)) stop("invalid 'use' argument")
+  choices[choice]
+}
+
+.moment_covariance <- function(x, y, use, method, correlate) {
+  if (is.list(x) || is.list(y) || is.character(x) || is.character(y) || is.complex(x) || is.complex(y)) {
+    .refuse("Variances and correlations need real numbers.")
+  }
+  if (use == "all.obs" && (.moment_has_na(x) || .moment_has_na(y))) stop("missing observations in cov/cor")
+  if ((use == "all.obs" || use == "pairwise.complete.obs") && length(x) == 0L) {
+    if (method == "pearson") stop("'x' is empty") else .leave_to_r("A rank correlation got no values.")
+  }
+  if (length(dim(x)) == 2L || length(dim(y)) == 2L) return(.moment_matrices(x, y, use, method, correlate))
+  x <- as.double(.bare(x))
+  whole <- use == "everything" || use == "all.obs"
+  if (is.null(y)) {
+    if (use == "complete.obs" && .count(!is.na(x)) == 0L) stop("no complete element pairs")
+    return(.moment_variance(if (whole) x else .keep(x, !is.na(x))))
+  }
+  y <- as.double(.bare(y))
+  if (length(x) != length(y)) stop("incompatible dimensions")
+  if (use == "complete.obs" && .count(!is.na(x) & !is.na(y)) == 0L) stop("no complete element pairs")
+  if (whole) .moment_pair(x, y, method, correlate) else .moment_complete_pair(x, y, method, correlate)
+}
+
+.moment_data <- function(x) if (is.data.frame(x)) .data_frame_matrix(x) else x
+
+.moment_check_not_factor <- function(x) {
+  if (is.factor(x)) {
+    stop(paste0(
+      "Calling var(x) on a factor x is defunct.\n",
+      "  Use something like 'all(duplicated(x)[-1L])' to test for a constant vector."
+    ))
+  }
+}
+
+var <- function(x, y = NULL, na.rm = FALSE, use) {
+  if (is.null(x)) stop("'x' is NULL")
+  .moment_check_not_factor(x)
+  .moment_check_not_factor(y)
+  rule <- if (!missing(use)) .moment_use(use) else if (na.rm) "na.or.complete" else "everything"
+  .moment_covariance(.moment_data(x), .moment_data(y), rule, "pearson", FALSE)
+}
+
+sd <- function(x, na.rm = FALSE) {
+  .moment_check_not_factor(x)
+  if (is.list(x) || is.character(x) || is.complex(x)) .refuse("`sd()` needs a numeric vector.")
+  values <- as.double(.bare(x))
+  .quietly(sqrt(.moment_variance(if (na.rm) .keep(values, !is.na(values)) else values)))
+}
+
+.moment_check_two <- function(x, y) {
+  if (is.null(y) && length(dim(x)) != 2L) stop("supply both 'x' and 'y' or a matrix-like 'x'")
+}
+
+cov <- function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
+  method <- match.arg(method)
+  use <- .moment_use(use)
+  .moment_check_two(x, y)
+  if (is.factor(x) || is.factor(y)) .refuse("`cov()` cannot take a factor.")
+  if (method != "pearson" && use == "pairwise.complete.obs") stop("cannot handle 'pairwise.complete.obs'")
+  .moment_covariance(.moment_data(x), .moment_data(y), use, method, FALSE)
+}
+
+cor <- function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
+  method <- match.arg(method)
+  use <- .moment_use(use)
+  .moment_check_two(x, y)
+  if (is.null(x) || is.factor(x) || is.character(x)) stop("'x' must be numeric")
+  if (is.factor(y) || is.character(y)) stop("'y' must be numeric")
+  .moment_covariance(.moment_data(x), .moment_data(y), use, method, TRUE)
+}
+
+weighted.mean <- function(x, w, ..., na.rm = FALSE) {
+  if (is.list(x) || is.factor(x) || is.complex(x)) .refuse("`weighted.mean()` needs real numbers.")
+  values <- as.double(.bare(x))
+  if (missing(w)) {
+    if (na.rm) values <- .keep(values, !is.na(values))
+    return(.sum(values) / length(values))
+  }
+  if (length(w) != length(x)) stop("'x' and 'w' must have the same length")
+  given <- as.double(.bare(w))
+  weights <- .generate(length(values), function(i) if (na.rm && is.na(.at(values, i))) 0 else .at(given, i))
+  terms <- .generate(length(values), function(i) {
+    weight <- .at(weights, i)
+    if (is.na(weight)) NA_real_ else if (weight == 0) 0 else .at(values, i) * weight
+  })
+  .sum(terms) / .sum(weights)
+}
+
+# One statistic of the known values in each column, named as the columns are.
+.scale_statistic <- function(x, f) {
+  result <- .moment_by_column(x, function(column) {
+    known <- .generate(length(column), function(i) if (is.na(.at(column, i))) 0 else as.double(.at(column, i)))
+    f(known, .count(!is.na(column)))
+  })
+  names(result) <- dimnames(x)[[2L]]
+  result
+}
+
+.scale_spread_over <- function(x, by) .generate(length(x), function(k) .at(by, (k - 1L) %/% dim(x)[1L] + 1L))
+
+scale <- function(x, center = TRUE, scale = TRUE) {
+  x <- as.matrix(.moment_data(x))
+  if (is.logical(center)) center <- if (center) .scale_statistic(x, function(v, n) .sum(v, n))
+  if (!is.null(center)) {
+    if (length(center) != dim(x)[2L]) stop("length of 'center' must equal the number of columns of 'x'")
+    x <- x - .scale_spread_over(x, center)
+  }
+  if (is.logical(scale)) scale <- if (scale) .scale_statistic(x, function(v, n) sqrt(.sum(v * v) / max(1L, n - 1L)))
+  if (!is.null(scale)) {
+    if (length(scale) != dim(x)[2L]) stop("length of 'scale' must equal the number of columns of 'x'")
+    x <- x / .scale_spread_over(x, scale)
+  }
+  if (!is.null(center)) attr(x, "scaled:center") <- center
+  if (!is.null(scale)) attr(x, "scaled:scale") <- scale
+  x
+}

@@ -1,0 +1,158 @@
+# Medians, quantiles and the summaries made of them.
+
+.quantile_values <- function(x, na.rm) {
+  if (is.list(x) || is.character(x) || is.complex(x)) .refuse("Medians and quantiles need a numeric vector.")
+  values <- as.double(.bare(x))
+  if (na.rm) .keep(values, !is.na(values)) else values
+}
+
+.quantile_as_type_of <- function(values, x) {
+  if (is.integer(unclass(x))) as.integer(values) else if (is.logical(x)) as.logical(values) else values
+}
+
+median <- function(x, na.rm = FALSE, ...) {
+  if (is.factor(x) || is.data.frame(x)) stop("need numeric data")
+  if (is.null(x)) return(NULL)
+  if (inherits(x, "table")) .refuse("`median()` cannot take a table.", "Use `median(as.vector(x))`.")
+  values <- .quantile_values(x, na.rm)
+  n <- length(values)
+  middle <- NA_real_
+  averaged <- FALSE
+  if (n > 0L && (na.rm || .count(is.na(values)) == 0L)) {
+    pair <- .select_pair(values, n - n %/% 2L)
+    middle <- .at(pair, 1L)
+    averaged <- n %% 2L == 0L
+    if (averaged) {
+      total <- middle + .at(pair, 2L)
+      middle <- if (abs(total) == Inf && !is.na(total)) middle / 2 + .at(pair, 2L) / 2 else total / 2
+    }
+  }
+  if (is.double(x) || averaged) middle else .quantile_as_type_of(middle, x)
+}
+
+mad <- function(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = FALSE, high = FALSE) {
+  if (na.rm) x <- x[!is.na(x)]
+  distances <- as.double(abs(x - center))
+  n <- length(distances)
+  if ((low || high) && n %% 2L == 0L) {
+    if (low && high) stop("'low' and 'high' cannot be both TRUE")
+    if (.rarely(n == 0L || .count(is.na(distances)) > 0L)) .leave_to_r("`mad()` met a missing value or none at all.")
+    return(constant * .at(.select_pair(distances, n %/% 2L), if (high) 2L else 1L))
+  }
+  constant * median(distances)
+}
+
+# Hyndman and Fan (1996): the quantile lies a fraction `weight` of the way from order statistic `rank` to the next.
+.quantile_place <- function(p, n, type) {
+  fuzz <- 4 * 2^-52
+  if (type == 7) {
+    position <- 1 + (n - 1) * p
+    rank <- floor(position)
+    weight <- position - rank
+  } else if (type <= 3) {
+    position <- if (type == 3) n * p - 0.5 else n * p
+    rank <- floor(position)
+    weight <- if (position > rank) 1 else if (type == 2) 0.5 else if (type == 3) rank %% 2 else 0
+  } else {
+    alpha <- if (type <= 6) (type == 5) / 2 else if (type == 8) 1 / 3 else 3 / 8
+    beta <- if (type == 4) 1 else alpha
+    position <- alpha + p * (n + 1 - alpha - beta)
+    rank <- floor(position + fuzz)
+    weight <- if (abs(position - rank) < fuzz) 0 else position - rank
+  }
+  if (rank < 1) c(1, 0) else if (rank >= n) c(n, 0) else c(rank, weight)
+}
+
+# The quantiles of plain doubles, and whether they are `blended`: not all values from the data.
+.quantile_compute <- function(values, probs, type) {
+  n <- length(values)
+  m <- length(probs)
+  result <- .generate(m, function(i) NA_real_)
+  blended <- type != 4 || .count(is.na(probs)) > 0L
+  if (n > 0L) {
+    place <- function(i) .quantile_place(if (is.na(.at(probs, i))) 0 else .at(probs, i), as.double(n), type)
+    weights <- .generate(m, function(i) .at(place(i), 2L))
+    pairs <- .select_pairs(values, .generate(m, function(i) as.integer(.at(place(i), 1L))))
+    between <- weights > 0 & weights < 1 & pairs$at != pairs$after & !is.na(probs)
+    blended <- .count(between | is.na(probs)) > 0L
+    result <- .generate(m, function(i) {
+      weight <- .at(weights, i)
+      if (is.na(.at(probs, i))) {
+        if (type == 7) .at(probs, i) else NA_real_
+      } else if (.at(between, i)) {
+        (1 - weight) * .at(pairs$at, i) + weight * .at(pairs$after, i)
+      } else if (weight == 1) {
+        .at(pairs$after, i)
+      } else {
+        .at(pairs$at, i)
+      }
+    })
+  }
+  list(values = result, blended = blended)
+}
+
+.quantile_names <- function(probs, digits) {
+  percent <- 100 * .constant(probs)
+  labels <- paste0(.format_number(percent, .constant(digits)), "%")
+  # From 100 names on, R pads them all to the same number of decimals.
+  padded <- length(probs) >= 100L && .count(is.na(percent) | abs(percent - floor(percent + 0.5)) > 1e-11) > 0L
+  .generate(length(probs), function(i) {
+    if (is.na(.at(percent, i))) "" else if (padded) .unknown_strings(1L) else .at(labels, i)
+  })
+}
+
+quantile <- function(x, probs = c(0, 0.25, 0.5, 0.75, 1), na.rm = FALSE, names = TRUE, type = 7, digits = 7, ...) {
+  if (inherits(x, "ordered")) .refuse("`quantile()` cannot take an ordered factor.", "Use `as.integer(x)`.")
+  if (is.factor(x)) stop("(unordered) factors are not allowed")
+  values <- .quantile_values(x, na.rm)
+  if (!na.rm && .count(is.na(values)) > 0L) stop("missing values and NaN's not allowed if 'na.rm' is FALSE")
+  probs <- as.double(probs)
+  slack <- 100 * 2^-52
+  if (.count(probs < -slack | probs > 1 + slack) > 0L) stop("'probs' outside [0,1]")
+  if (.rarely(type < 1 || type > 9 || type != floor(type))) .leave_to_r("`quantile()` has types 1 to 9 only.")
+  clamped <- .generate(length(probs), function(i) {
+    p <- .at(probs, i)
+    if (is.na(p)) p else if (p < 0) 0 else if (p > 1) 1 else p
+  })
+  found <- .quantile_compute(values, clamped, type)
+  result <- found$values
+  if (!is.double(x) && type != 7 && (type == 1 || type == 3 || !found$blended)) {
+    result <- .quantile_as_type_of(result, x)
+  }
+  if (names && length(probs) > 0L) names(result) <- .quantile_names(probs, digits)
+  result
+}
+
+IQR <- function(x, na.rm = FALSE, type = 7) {
+  quartiles <- quantile(as.double(x), c(0.25, 0.75), na.rm = na.rm, names = FALSE, type = type)
+  .at(quartiles, 2L) - .at(quartiles, 1L)
+}
+
+fivenum <- function(x, na.rm = TRUE) {
+  if (is.factor(x)) .refuse("`fivenum()` needs a numeric vector.")
+  values <- .quantile_values(x, na.rm)
+  n <- length(values)
+  if (.rarely(n == 0L || (!na.rm && .count(is.na(values)) > 0L))) return(c(NA, NA, NA, NA, NA))
+  hinge <- floor((n + 3) / 2) / 2
+  depths <- c(1, hinge, (n + 1) / 2, n + 1 - hinge, n)
+  if (!is.null(names(x))) {
+    sorted <- sort(x)
+    return(0.5 * (sorted[floor(depths)] + as.double(sorted[ceiling(depths)])))
+  }
+  pairs <- .select_pairs(values, as.integer(depths))
+  .generate(5L, function(i) {
+    0.5 * (.at(pairs$at, i) + (if (.at(depths, i) > floor(.at(depths, i))) .at(pairs$after, i) else .at(pairs$at, i)))
+  })
+}
+
+ecdf <- function(x) {
+  sorted <- .sort_ascending(.quantile_values(x, TRUE))
+  if (length(sorted) == 0L) stop("'x' must have 1 or more non-missing values")
+  function(v) {
+    points <- as.double(v)
+    .generate(length(points), function(i) {
+      point <- .at(points, i)
+      if (is.na(point)) point else .bin_search(point, sorted, FALSE) / length(sorted)
+    })
+  }
+}

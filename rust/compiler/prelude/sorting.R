@@ -1,0 +1,204 @@
+# Sorting, ordering and ranking, all on one stable merge sort.
+
+# Sorts the plain vector `values` by the strict order `before`, in O(n log n) steps whatever the data. Passes
+# alternate between the halves of one buffer and each writes its cells in sequence, so work-items stay in step.
+.sort_merge <- function(values, before) {
+  n <- length(values)
+  cells <- c(values, values)
+  from <- 0L
+  width <- 1L
+  .quietly(while (width < n) {
+    to <- n - from
+    left <- from
+    right <- from
+    left_end <- from
+    right_end <- from
+    for (k in seq_len(n)) {
+      if (from + k > right_end) {
+        left <- right_end
+        left_end <- if (width < from + n - left) left + width else from + n
+        right <- left_end
+        right_end <- if (width < from + n - right) right + width else from + n
+      }
+      take_right <- left == left_end || (right < right_end && before(.at(cells, right + 1L), .at(cells, left + 1L)))
+      if (take_right) right <- right + 1L else left <- left + 1L
+      .at(cells, to + k) <- .at(cells, if (take_right) right else left)
+    }
+    from <- to
+    width <- width + width
+  })
+  .generate(n, function(i) .at(cells, from + i))
+}
+
+.sort_ascending <- function(values) .sort_merge(values, function(a, b) a < b)
+
+# Plain numbers that sort as `x` does.
+.sort_key <- function(x) {
+  if (is.list(x) || is.complex(x)) .refuse("Lists and complex numbers cannot be sorted.", "Sort by a numeric key.")
+  if (is.character(x)) {
+    # Only the compiler knows how strings collate.
+    text <- .constant(.bare(x))
+    .generate(length(text), function(i) if (is.na(.at(text, i))) NA_integer_ else .count(text < .at(text, i)))
+  } else if (is.double(x)) {
+    .bare(x)
+  } else {
+    as.integer(.bare(x))
+  }
+}
+
+# The stable order of `positions` by the list `keys`, with one value of `decreasing` for each key.
+.sort_positions <- function(positions, keys, decreasing, na_last) {
+  places <- lapply(seq_along(keys), function(k) list(key = keys[[k]], decreasing = decreasing[k]))
+  .sort_merge(positions, function(i, j) {
+    verdict <- 0L
+    for (place in places) {
+      if (verdict == 0L) verdict <- .sort_compare(.at(place$key, i), .at(place$key, j), place$decreasing, na_last)
+    }
+    verdict < 0L
+  })
+}
+
+.sort_compare <- function(a, b, decreasing, na_last) {
+  if (is.na(a) || is.na(b)) {
+    if (is.na(a) == is.na(b)) 0L else if (is.na(a) == na_last) 1L else -1L
+  } else if (a == b) {
+    0L
+  } else if ((a < b) == decreasing) {
+    1L
+  } else {
+    -1L
+  }
+}
+
+.sort_order <- function(keys, decreasing, na.last) {
+  positions <- seq_along(keys[[1L]])
+  if (is.na(na.last)) {
+    known <- .generate(length(positions), function(i) TRUE)
+    for (key in keys) known <- known & !is.na(key)
+    positions <- .keep(positions, known)
+  }
+  .sort_positions(positions, keys, decreasing, is.na(na.last) || as.logical(na.last))
+}
+
+.sort_direction <- function(decreasing) {
+  if (.count(is.na(decreasing)) > 0L) stop("'decreasing' elements must be TRUE or FALSE")
+  as.logical(decreasing)
+}
+
+order <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "shell", "radix")) {
+  method <- match.arg(method)
+  if (...length() == 0L) return(NULL)
+  if (is.null(..1)) stop("argument 1 is not a vector")
+  if (method == "radix") for (key in list(...)) .sort_check_collation(key)
+  keys <- lapply(list(...), .sort_key)
+  if (.common_length(keys) < 0L) stop("argument lengths differ")
+  if (length(decreasing) != 1L && length(decreasing) != length(keys)) {
+    stop("length(decreasing) must match the number of order arguments")
+  }
+  .sort_order(keys, rep_len(.sort_direction(decreasing), length(keys)), na.last)
+}
+
+.sort_check_collation <- function(x) {
+  if (is.character(x)) .refuse("Strings cannot be sorted with `method = \"radix\"`.", "Leave `method` out.")
+}
+
+sort <- function(x, decreasing = FALSE, na.last = NA, ...) {
+  if (inherits(x, "table")) return(.sort_table(x, decreasing, na.last))
+  sort.int(x, na.last = na.last, decreasing = decreasing, ...)
+}
+
+sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE,
+                     method = c("auto", "shell", "quick", "radix"), index.return = FALSE) {
+  method <- match.arg(method)
+  if (is.null(x)) return(NULL)
+  if (is.list(x)) stop("'x' must be atomic")
+  if (!is.null(partial)) .refuse("`sort()` cannot take `partial`.", "Leave it out, or use `quantile()`.")
+  if (method == "radix") .sort_check_collation(x)
+  if (length(decreasing) != 1L) .leave_to_r("`decreasing` is not one value.")
+  decreasing <- .sort_direction(decreasing)
+  if (index.return || !is.null(names(x)) || is.character(x) || is.complex(x) || is.factor(x)) {
+    if (method == "quick") .refuse("`method = \"quick\"` leaves the order of ties open.", "Leave `method` out.")
+    key <- .sort_key(x)
+    positions <- .sort_order(list(key), decreasing, na.last)
+    if (!index.return) return(x[positions])
+    if (.rarely(.count(is.na(key)) > 0L)) .leave_to_r("`sort(index.return = TRUE)` met a missing value.")
+    return(list(x = x[positions], ix = positions))
+  }
+  values <- .bare(x)
+  sorted <- .sort_merge(.keep(values, !is.na(values)), function(a, b) if (decreasing) a > b else a < b)
+  if (is.na(na.last)) return(sorted)
+  absent <- .keep(values, is.na(values))
+  if (na.last) c(sorted, absent) else c(absent, sorted)
+}
+
+.sort_table <- function(x, decreasing, na.last) {
+  positions <- .sort_order(list(.sort_key(x)), .sort_direction(decreasing), na.last)
+  sorted <- .bare(x)[positions]
+  if (length(dim(x)) > 1L) return(sorted)
+  labels <- dimnames(x)[[1L]][positions]
+  if (.rarely(length(sorted) <= 1L)) {
+    names(sorted) <- labels
+    return(sorted)
+  }
+  margins <- list(labels)
+  names(margins) <- names(dimnames(x))
+  .table_build(sorted, length(sorted), margins)
+}
+
+is.unsorted <- function(x, na.rm = FALSE, strictly = FALSE) {
+  if (length(x) <= 1L) return(FALSE)
+  key <- .sort_key(x)
+  if (na.rm) key <- .keep(key, !is.na(key)) else if (.count(is.na(key)) > 0L) return(NA)
+  falls <- .generate(length(key), function(i) {
+    i > 1L && (if (strictly) .at(key, i - 1L) >= .at(key, i) else .at(key, i - 1L) > .at(key, i))
+  })
+  .count(falls) > 0L
+}
+
+# The ranks of `key`, with NA for missing values.
+.rank_known <- function(key, ties) {
+  positions <- .keep(seq_along(key), !is.na(key))
+  n <- length(positions)
+  if (ties == "random") {
+    lots <- numeric(length(key))
+    for (i in positions) .at(lots, i) <- .uniform()
+  }
+  sorted <- .sort_merge(positions, function(i, j) {
+    .at(key, i) < .at(key, j) || (ties == "random" && .at(key, i) == .at(key, j) && .at(lots, i) < .at(lots, j))
+  })
+  ranks <- .generate(length(key), function(i) if (ties == "average") NA_real_ else NA_integer_)
+  first <- 0L
+  last <- 0L
+  .quietly(for (k in seq_len(n)) {
+    if (k > last) {
+      first <- k
+      last <- k
+      while (last < n && .at(key, .at(sorted, last + 1L)) == .at(key, .at(sorted, k))) last <- last + 1L
+    }
+    .at(ranks, .at(sorted, k)) <- switch(ties,
+      average = (as.double(first) + last) / 2, min = first, max = last, last = last - (k - first), k
+    )
+  })
+  ranks
+}
+
+rank <- function(x, na.last = TRUE, ties.method = c("average", "first", "last", "random", "max", "min")) {
+  ties.method <- match.arg(ties.method)
+  key <- .sort_key(x)
+  absent <- is.na(key)
+  ranks <- .rank_known(key, ties.method)
+  if (is.character(na.last)) {
+    if (na.last != "keep") .refuse("`na.last` must be TRUE, FALSE, NA or \"keep\".")
+  } else if (!is.na(na.last)) {
+    shift <- if (na.last) 0L else .count(absent)
+    offset <- if (na.last) .count(!absent) else 0L
+    seen <- .scan(absent, 0L, function(count, gap) if (gap) count + 1L else count)
+    known <- ranks
+    ranks <- .generate(length(key), function(i) {
+      place <- offset + .at(seen, i)
+      if (!.at(absent, i)) .at(known, i) + shift else if (is.double(known)) as.double(place) else place
+    })
+  }
+  names(ranks) <- names(x)
+  if (is.na(na.last)) ranks[!absent] else ranks
+}

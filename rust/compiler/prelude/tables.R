@@ -1,0 +1,170 @@
+# Counting and working by groups.
+
+.table_count <- function(codes, bins) {
+  counts <- integer(bins)
+  .quietly(for (code in codes) {
+    if (!is.na(code) && code >= 1L && code <= bins) .at(counts, code) <- .at(counts, code) + 1L
+  })
+  counts
+}
+
+tabulate <- function(bin, nbins = max(1L, .bare(bin), na.rm = TRUE)) {
+  if (!is.numeric(bin) && !is.factor(bin)) stop("'bin' must be numeric or a factor")
+  bins <- as.integer(nbins)
+  if (is.na(bins) || bins < 0L) stop("invalid 'nbin' argument")
+  .table_count(as.integer(.bare(bin)), bins)
+}
+
+.table_build <- function(counts, extents, margins) {
+  dim(counts) <- extents
+  dimnames(counts) <- margins
+  class(counts) <- "table"
+  counts
+}
+
+# The cell of each observation in the array spanned by `groups`, a list of codes and levels.
+.table_cells <- function(groups) {
+  cells <- NULL
+  size <- 1L
+  for (group in groups) {
+    cells <- if (is.null(cells)) group$codes else cells + size * (group$codes - 1L)
+    size <- size * length(group$levels)
+  }
+  if (is.na(size)) stop("attempt to make a table with >= 2^31 elements")
+  margins <- lapply(groups, function(group) group$levels)
+  list(cells = cells, size = size, margins = margins, extents = .bare(lengths(margins)))
+}
+
+.table_group <- function(x, exclude = NA) {
+  if (is.factor(x)) list(codes = .bare(x), levels = levels(x)) else .factor_encode(x, exclude)
+}
+
+.table_margin <- function(x, useNA) {
+  if (useNA == "no") return(.table_group(x, if (is.double(x)) c(NA, NaN) else NA))
+  group <- .table_group(x, NULL)
+  labels <- group$levels
+  present <- if (is.factor(x)) .count(is.na(labels)) > 0L else .count(.set_match(x, NA) > 0L) > 0L
+  extra <- !present && (useNA == "always" || .count(is.na(group$codes)) > 0L)
+  codes <- group$codes
+  codes[is.na(codes)] <- if (is.factor(x) && present) match(NA, labels) else length(labels) + 1L
+  list(codes = codes, levels = labels[seq_len(length(labels) + extra)])
+}
+
+table <- function(..., exclude, useNA = c("no", "ifany", "always"), dnn, deparse.level = 1) {
+  if (!missing(exclude) && !(is.null(exclude) && missing(useNA))) {
+    .refuse("`table()` takes `exclude` only as NULL, and without `useNA`.", "Remove those values first.")
+  }
+  if (!missing(deparse.level)) .refuse("`table()` cannot take `deparse.level`.", "Name the margins with `dnn`.")
+  useNA <- if (missing(exclude)) match.arg(useNA) else "ifany"
+  if (...length() == 0L) stop("nothing to tabulate")
+  if (...length() == 1L && is.list(..1)) {
+    if (is.null(names(..1))) .refuse("`table()` needs names on a list of factors.")
+    variables <- .frame_items(..1)
+  } else {
+    variables <- list(...)
+    names(variables) <- .argument_names(...)
+  }
+  if (!missing(dnn)) names(variables) <- dnn
+  if (.common_length(variables) < 0L) stop("all arguments must have the same length")
+  layout <- .table_cells(lapply(variables, function(x) .table_margin(x, useNA)))
+  .table_build(.table_count(layout$cells, layout$size), layout$extents, layout$margins)
+}
+
+is.table <- function(x) inherits(x, "table")
+
+proportions <- function(x, margin = NULL) {
+  if (is.list(x) || is.factor(x)) .refuse("Proportions need a table, a matrix or a numeric vector.")
+  values <- as.double(.bare(x))
+  if (is.table(x) && .rarely(length(values) == 0L)) return(.like(values, unclass(x)))
+  if (is.null(margin)) return(.like(values / .sum(values), x))
+  if (is.null(dim(x))) stop("'x' is not an array")
+  if (length(margin) != 1L || is.character(margin)) .refuse("Proportions take one margin, by its number.")
+  if (.rarely(margin < 1 || margin > length(dim(x)))) .leave_to_r("The margin of a table is out of range.")
+  stride <- as.integer(.product(as.double(dim(x)[seq_len(margin - 1)])))
+  extent <- dim(x)[margin]
+  slice <- function(i) ((i - 1L) %/% stride) %% extent + 1L
+  totals <- numeric(extent)
+  for (i in seq_along(values)) .at(totals, slice(i)) <- .at(totals, slice(i)) + .at(values, i)
+  .like(.generate(length(values), function(i) .at(values, i) / .at(totals, slice(i))), x)
+}
+
+prop.table <- function(x, margin = NULL) proportions(x, margin)
+
+# A counting sort by cell: the size of each group, and a function that gives its positions.
+.group_members <- function(cells, size) {
+  counts <- .table_count(cells, size)
+  starts <- .scan(counts, 0L, function(total, count) total + count) - counts
+  filled <- starts
+  positions <- integer(length(cells))
+  .quietly(for (i in seq_along(cells)) {
+    cell <- .at(cells, i)
+    if (!is.na(cell)) {
+      .at(filled, cell) <- .at(filled, cell) + 1L
+      .at(positions, .at(filled, cell)) <- i
+    }
+  })
+  list(counts = counts, of = function(g) .generate(.at(counts, g), function(k) .at(positions, .at(starts, g) + k)))
+}
+
+.group_layout <- function(index) {
+  variables <- if (is.list(index)) .frame_items(index) else list(index)
+  if (.common_length(variables) < 0L) stop("arguments must have same length")
+  .table_cells(lapply(variables, function(x) .table_group(x)))
+}
+
+split <- function(x, f, drop = FALSE, ...) {
+  if (...length() > 0L || (is.list(f) && length(f) != 1L)) {
+    .refuse("`split()` takes one grouping and no further options.", "Combine the groupings into one number.")
+  }
+  layout <- .group_layout(f)
+  n <- if (is.data.frame(x)) dim(x)[1L] else length(x)
+  given <- length(layout$cells)
+  if (given == 0L && n > 0L) stop("group length is 0 but data length > 0")
+  if (given > 0L && n %% given != 0L) warning("data length is not a multiple of split variable")
+  members <- .group_members(rep_len(layout$cells, n), layout$size)
+  groups <- seq_len(layout$size)
+  if (drop) groups <- .keep(groups, .table_count(layout$cells, layout$size) > 0L)
+  pieces <- lapply(groups, function(g) if (is.data.frame(x)) x[members$of(g), , drop = FALSE] else x[members$of(g)])
+  names(pieces) <- layout$margins[[1L]][groups]
+  pieces
+}
+
+tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE) {
+  if (is.data.frame(X)) .refuse("`tapply()` cannot take a data frame.", "Use `sapply(split(X, INDEX), FUN)`.")
+  layout <- .group_layout(INDEX)
+  if (length(layout$cells) != length(X)) stop("arguments must have same length")
+  if (is.null(FUN)) return(layout$cells)
+  FUN <- match.fun(FUN)
+  members <- .group_members(layout$cells, layout$size)
+  filled <- .keep(seq_len(layout$size), members$counts > 0L)
+  answers <- lapply(filled, function(g) FUN(X[members$of(g)], ...))
+  if (simplify && .rarely(length(filled) == 0L)) {
+    result <- rep_len(default, layout$size)
+  } else if (simplify && .common_length(answers) == 1L) {
+    if (is.list(answers[[1L]])) .refuse("`tapply()` cannot simplify lists.", "Use `lapply(split(X, INDEX), FUN)`.")
+    result <- rep_len(default, layout$size)
+    result[filled] <- .bare(unlist(answers))
+  } else {
+    result <- vector("list", layout$size)
+    result[filled] <- answers
+  }
+  dim(result) <- layout$extents
+  dimnames(result) <- layout$margins
+  result
+}
+
+ave <- function(x, ..., FUN = mean) {
+  if (...length() == 0L) {
+    x[] <- FUN(x)
+    return(x)
+  }
+  layout <- .group_layout(if (...length() == 1L) ..1 else list(...))
+  if (.rarely(length(layout$cells) != length(x))) .leave_to_r("The groups of `ave()` are not as long as its data.")
+  members <- .group_members(layout$cells, layout$size)
+  result <- x
+  for (g in seq_len(layout$size)) {
+    positions <- members$of(g)
+    result[positions] <- FUN(x[positions])
+  }
+  result
+}

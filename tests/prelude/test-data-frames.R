@@ -1,0 +1,49 @@
+source("compare-data.R", local = TRUE)
+
+d <- data.frame(a = c(3L, NA, 1L), b = c(2, 4, 8), g = factor(c("u", "v", "u")))
+cars <- mtcars[1:3, 1:2]
+m <- cbind(p = c(1, NA, 3), q = c(NA, 5, 6))
+
+test_that("subscripts agree with R", {
+  for (x in list(d, cars, d["b"])) {
+    for (i in list(2, c(1, 1, NA), -1, c(TRUE, NA, FALSE), integer(), 5)) {
+      expect_as_r(x[i, ], x[i, 1], x[i, -1], x[i, 1, drop = FALSE], x[i, , drop = TRUE], x[i, TRUE])
+    }
+    expect_as_r(x[, 1], x[, "zz"], x[, 9], x[, ], dim(x), dimnames(x), na.omit(x), complete.cases(x), data.matrix(x))
+    expect_same_call(quote(.frame_columns(x, -1)), quote(x[-1]), list(x = x))
+  }
+  expect_as_r(cars["Datsun 710", ], d[, c("g", "a")], d[2:3, ][2, ], droplevels(d[1, ]), split(d, d[["g"]]))
+})
+
+test_that("replacement agrees with R", {
+  expect_as_r(
+    `$<-`(d, "z", 1), `$<-`(d, "z", 1:2), `$<-`(d, "a", NULL), `[[<-`(d, 2, value = c(x = 1, y = 2, z = 3)),
+    `[<-`(d, 2, "a", value = 0.5), `[<-`(d, , 1:2, value = 1:6), `[<-`(d, 1, , value = d[2, ]),
+    `[<-`(d, 1:2, 1, value = 1:3), `[<-`(d, NA, 1, value = 1), `[<-`(d, 2, "new", value = 1), `[<-`(d, , "g", value = 0)
+  )
+  expect_same_call(quote(.frame_replace_columns(d, is.na(d), 0)), quote(replace(d, is.na(d), 0)), list(d = d))
+  expect_same_call(quote(.frame_replace_columns(d, "b", 0)), quote(replace(d, "b", 0)), list(d = d))
+})
+
+test_that("building and converting agree with R", {
+  x <- c(k = 1, l = 2)
+  expect_as_r(
+    data.frame(x, y = "a"), data.frame(x, row.names = NULL), data.frame(m), data.frame(z = m), data.frame(unname(m)),
+    data.frame(d, w = 1:3), data.frame(cars, w = 0), data.frame(s = c("b", "a"), stringsAsFactors = TRUE),
+    data.frame(e = numeric()), as.data.frame(m), as.data.frame(unname(m)), as.data.frame(list(a = 1:2, b = 3)),
+    na.omit(m), na.omit(c(a = 1, b = NA)), na.omit(1:2), na.omit(d[["g"]][c(1, NA)]), complete.cases(m, d[["b"]]),
+    complete.cases(1:2, 1:3), data.frame(a = 1:2, row.names = c("p", "q"))
+  )
+  for (x in list(d[1:2], cars, d[2:3, 1:2], d[0, 1:2])) {
+    expect_same_call(quote(.data_frame_matrix(x)), quote(as.matrix(x)), list(x = x))
+  }
+})
+
+test_that("operators agree with R", {
+  for (op in c("+", "/", ">", "&")) {
+    for (pair in list(list(d[1:2], 2), list(1:2, cars), list(d[1:2], cars), list(cars, cars[1:2, ]))) {
+      data <- list(a = pair[[1]], b = pair[[2]], op = op)
+      expect_same_call(quote(Ops.data.frame(a, b, op)), call(op, quote(a), quote(b)), data)
+    }
+  }
+})
