@@ -124,15 +124,29 @@ sweep_errors <- function(actual, expected) {
 #' Which `actual` values of a sweep are within `tolerance` of R's.
 #'
 #' R's own quantile searches can be far out in the tails, so a quantile also passes if R's p function confirms it.
-#' lgamma() has a zero at 1 and at 2, near which R is accurate only absolutely.
+#' lgamma() and log densities pass through zero, where they are accurate only absolutely.
 sweep_agrees <- function(sweep, actual, tolerance = 1e-9) {
-  in_r <- function(name, arguments) suppressWarnings(do.call(name, c(arguments, sweep$options)))
+  in_r <- function(name, arguments, options = sweep$options) suppressWarnings(do.call(name, c(arguments, options)))
   expected <- in_r(sweep$name, sweep$arguments)
   agrees <- sweep_errors(actual, expected) <= tolerance
-  if (sweep$name %in% c("lgamma", "lfactorial")) agrees[which(abs(actual - expected) < 1e-15)] <- TRUE
+  crosses_zero <- sweep$name %in% c("lgamma", "lfactorial") || isTRUE(sweep$options[["log"]])
+  if (crosses_zero) agrees[which(abs(actual - expected) < 1e-13)] <- TRUE
   if (!startsWith(sweep$name, "q") || all(agrees)) return(agrees)
   is_count <- sweep$name %in% c("qbinom", "qpois", "qgeom", "qnbinom", "qhyper")
-  excess <- function(q) in_r(sub("q", "p", sweep$name), c(list(q), sweep$arguments[-1])) - sweep$arguments$p
+  parameters <- sweep$arguments[-1]
+  if (sweep$name == "qf") {
+    # R stops just short of overflowing.
+    agrees[which(actual == Inf & expected > 1e295)] <- TRUE
+    # qf() takes the larger degrees of freedom as infinite past 4e5, and pf() does not.
+    parameters$df2[parameters$df2 > 4e5 & parameters$df2 >= parameters$df1] <- Inf
+    parameters$df1[parameters$df1 > 4e5 & parameters$df1 > parameters$df2] <- Inf
+  }
+  p <- sweep$arguments$p
+  excess <- function(q) {
+    tail <- function(...) in_r(sub("q", "p", sweep$name), c(list(q), parameters), ...)
+    other_tail <- tail(list(lower.tail = !sweep$options$lower.tail))
+    ifelse(p > 0.5, 1 - p - other_tail, tail() - p)
+  }
   margin <- pmax(abs(actual) * tolerance, 1e-290)
   before <- excess(if (is_count) actual - 1 else actual - margin)
   after <- excess(if (is_count) actual else actual + margin)

@@ -1,6 +1,6 @@
 # Logarithms of the tails of the gamma and beta distributions, on which most other distributions rest.
 
-# log(1 - exp(v))
+# From the logarithm of a probability, that of its complement.
 .tail_complement <- .routine(function(v) {
   if (v >= 0) -Inf else if (v > -0.693) .log(-expm1(v)) else log1p(-exp(v))
 })
