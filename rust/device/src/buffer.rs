@@ -112,6 +112,7 @@ impl Buffer<'_> {
     }
 
     /// Reads once `launch` is complete, beside later kernels, which must not write this part of the buffer.
+    /// A CPU's driver may still wait for those that use this buffer.
     pub fn read_after(&self, launch: &Launch, offset: usize, bytes: &mut [u8]) -> Result<()> {
         self.check_range(offset, bytes.len())?;
         launch.wait()?;

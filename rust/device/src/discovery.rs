@@ -182,3 +182,25 @@ fn check_loader() -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::DeviceKind::{Cpu, Gpu};
+    use super::*;
+
+    #[test]
+    fn gpus_with_doubles_come_before_cpus_and_cpus_before_the_rest() {
+        let any = devices().unwrap().remove(0);
+        let best_first = [
+            (Gpu, true, false, 132),
+            (Gpu, true, false, 20),
+            (Gpu, true, true, 96),
+            (Cpu, true, true, 256),
+            (Gpu, false, false, 512),
+        ];
+        let merits = best_first.map(|(kind, doubles, unified_memory, compute_units)| {
+            merit(&DeviceInfo { kind, doubles, unified_memory, compute_units, clock_mhz: 1000, ..any.clone() })
+        });
+        assert!(merits.is_sorted_by(|better, worse| better > worse));
+    }
+}

@@ -33,9 +33,12 @@ impl Device {
         prefer_huge_pages(destination);
         let (in_place, length) = (self.works_in_place(destination), destination.len());
         let destination = destination.as_mut_ptr();
-        // SAFETY: the result borrows the memory exclusively.
-        let buffer =
-            if in_place { unsafe { self.borrow(destination, length, false)? } } else { self.allocate(length)? };
+        let buffer = if in_place {
+            // SAFETY: the result borrows the memory exclusively.
+            unsafe { self.borrow(destination, length, false)? }
+        } else {
+            self.allocate(length)?
+        };
         Ok(Output { buffer, destination, exclusive: PhantomData })
     }
 }
@@ -53,7 +56,7 @@ impl<'a> Output<'a> {
     }
 
     /// Brings some bytes up to date once `launch` is complete. Later kernels must not write them; on a GPU they run
-    /// meanwhile.
+    /// meanwhile, but a CPU's driver may wait for those that use this buffer.
     pub fn fetch_after(&mut self, launch: &Launch, bytes: Range<usize>) -> Result<()> {
         self.buffer.check_range(bytes.start, bytes.len())?;
         launch.wait()?;

@@ -5,7 +5,8 @@ use gpuapply_device::{Device, DeviceError, DeviceKind, KernelArg, Origin, device
 use crate::builds::build_and_run;
 use crate::launches::{TWO_THREADS, check_stop_flag};
 use crate::support::{
-    TINY_SOURCE, add, device, fresh_folder, in_child, isolated, kernel, pattern, rerun, stand_in, with_faults,
+    TINY_SOURCE, add, assert_passed, device, fresh_folder, in_child, isolated, kernel, pattern, rerun, stand_in,
+    with_faults,
 };
 
 fn is_allocation_failure<T>(outcome: Result<T, DeviceError>) -> bool {
@@ -24,9 +25,14 @@ fn a_rejected_build_is_not_remembered() {
 #[test]
 fn a_rejected_binary_is_built_again() {
     let folder = fresh_folder();
-    for _ in 0..if in_child() { 1 } else { 2 } {
-        with_faults("reject-binary", || assert_eq!(build_and_run(folder.clone(), ""), Origin::Built));
+    if in_child() {
+        return assert_eq!(build_and_run(folder, ""), Origin::Built);
     }
+    assert_passed(&rerun(&[]));
+    assert_passed(&rerun(&[
+        ("OPENCL_DYLIB_PATH", &stand_in("faulty-loader.so")),
+        ("STAND_IN_FAULTS", "reject-binary"),
+    ]));
 }
 
 #[test]

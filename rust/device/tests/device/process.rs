@@ -1,8 +1,8 @@
 use std::{mem, ptr};
 
-use gpuapply_device::{Device, DeviceError, KernelArg, StopFlag, devices};
+use gpuapply_device::{Device, DeviceError, KernelArg, StopFlag, devices, set_cache_folder};
 
-use crate::support::{SOURCE, add, device, folder, fresh_folder, in_child, isolated, kernel};
+use crate::support::{SOURCE, TINY_SOURCE, add, device, folder, fresh_folder, isolated, kernel};
 
 fn handlers() -> Vec<usize> {
     // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only reads.
@@ -17,8 +17,7 @@ fn handlers() -> Vec<usize> {
 #[test]
 fn signal_handlers_survive() {
     let cache = fresh_folder();
-    // Both with and without the driver's own cache, which changes when its compiler first runs.
-    for own_handler in ["0", "1"].into_iter().take(if in_child() { 1 } else { 2 }) {
+    for own_handler in ["0", "1"] {
         isolated(&[("POCL_SIGFPE_HANDLER", own_handler), ("POCL_CACHE_DIR", cache.to_str().unwrap())], || {
             let before = handlers();
             devices().unwrap();
@@ -32,14 +31,13 @@ fn signal_handlers_survive() {
 #[test]
 fn signal_handlers_survive_compiling_at_launch() {
     let cache = fresh_folder().join("pocl");
-    for _ in 0..if in_child() { 1 } else { 2 } {
+    for _ in 0..2 {
         isolated(&[("POCL_SIGFPE_HANDLER", "0"), ("POCL_CACHE_DIR", cache.to_str().unwrap())], || {
             // The second process finds the program built, and meets only a new size of group.
             let group = if folder().join("own").exists() { 2 } else { 1 };
-            gpuapply_device::set_cache_folder(Some(folder().join("own")));
+            set_cache_folder(Some(folder().join("own")));
             let (before, device) = (handlers(), device());
-            let (program, buffer) =
-                (device.build(crate::support::TINY_SOURCE, "").unwrap(), device.allocate(1).unwrap());
+            let (program, buffer) = (device.build(TINY_SOURCE, "").unwrap(), device.allocate(1).unwrap());
             device.launch(&program.kernel("seven").unwrap(), &[KernelArg::Buffer(&buffer)], 2, group).unwrap();
             device.finish().unwrap();
             assert_eq!(handlers(), before);
