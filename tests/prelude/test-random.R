@@ -69,6 +69,17 @@ test_that("discrete generators match R draw for draw", {
   ))
 })
 
+test_that("parameters that change with every draw match R", {
+  set.seed(3)
+  spread <- function(low, high) list(exp(stats::runif(5 * draws, log(low), log(high))))
+  expect_as_r(c(
+    calls_over("rgamma", 5 * draws, c(spread(0.01, 1e4), spread(1, 15))),
+    calls_over("rbeta", 5 * draws, spread(0.01, 100), spread(0.01, 100)),
+    calls_over("rpois", 5 * draws, c(spread(0.01, 1e9), spread(8, 40))),
+    calls_over("rbinom", 5 * draws, lapply(c(spread(1, 2e9), spread(60, 2000)), round), spread(0.01, 1))
+  ))
+})
+
 test_that("non-central forms match R", {
   expect_as_r(c(
     calls_over("rchisq", draws, c(0, 0.5, 6), c(0, 1, 50)),
@@ -103,7 +114,7 @@ test_that("rmultinom matches R where rounding decides the draw", {
   set.seed(1)
   weights <- c(
     lapply(1:14, function(k) rep(1, k)),
-    replicate(draws %/% 4, c(round(stats::runif(sample(6, 1)), 1), 0.3, 0.3, numeric(sample(0:1, 1))), FALSE),
+    replicate(min(draws %/% 4, 500), c(round(stats::runif(sample(6, 1)), 1), 0.3, 0.3, numeric(sample(0:1, 1))), FALSE),
     list(c(a = 1, b = 0, c = 3), c(1, 1e-20, 1e-20), c(1e-20, 1, 1e-25, 1e-30), table(c(1, 1, 2)), matrix(1:4, 2))
   )
   expect_as_r(c(

@@ -72,9 +72,7 @@
   if (shape == 0 || scale == 0) return(0)
   if (shape < 0 || scale < 0) return(NaN)
   if (shape == Inf || scale == Inf) return(Inf)
-  if (shape < 1) return(scale * .random_small_gamma(shape))
-  root <- .random_gamma_root(shape)
-  scale * (root * root)
+  if (shape < 1) scale * .random_small_gamma(shape) else .random_large_gamma(shape, scale)
 })
 
 # Algorithm GS of Ahrens and Dieter (1974), for a shape below one.
@@ -89,20 +87,22 @@
   x
 }
 
-# The square root of a gamma variate, by algorithm GD of Ahrens and Dieter (1982).
-.random_gamma_root <- function(shape) {
+# Algorithm GD of Ahrens and Dieter (1982), whose square root is nearly normal.
+.random_large_gamma <- function(shape, scale) {
   s2 <- shape - 0.5
   s <- sqrt(s2)
   t <- .random_standard_normal()
   root <- s + 0.5 * t
-  if (t >= 0) return(root)
+  candidate <- scale * (root * root)
+  if (t >= 0) return(candidate)
   u <- .uniform()
-  if ((5.656854 - 12 * s) * u <= t * t * t) return(root)
+  if ((5.656854 - 12 * s) * u <= t * t * t) return(candidate)
   r <- 1 / shape
   q0 <- r * (0.04166669 + r * (0.02083148 + r * (0.00801191 + r * (0.00144121 +
     r * (-0.00007388 + r * (0.00024511 + r * 0.0002424))))))
-  if (root > 0 && .log(1 - u) <= q0 + .random_gamma_quotient(t, s, s2)) return(root)
-  s + 0.5 * .random_gamma_laplace(shape, s, s2, q0)
+  if (root > 0 && .log(1 - u) <= q0 + .random_gamma_quotient(t, s, s2)) return(candidate)
+  root <- s + 0.5 * .random_gamma_laplace(shape, s, s2, q0)
+  scale * root * root
 }
 
 # GD's last resort: rejection from a double exponential hat.
