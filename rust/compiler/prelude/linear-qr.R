@@ -61,7 +61,7 @@
     for (turn in seq_len(count)) {
       k <- if (transpose) turn else count + 1L - turn
       lead <- .at(qr$qraux, k)
-      if (k < n && .quietly(if (lead == 0) FALSE else TRUE)) {
+      if (k < n && lead != 0) {
         below <- .plain_sum(.generate(n - k, function(i) .at(a, k + i, k) * .at(y, k + i, j)))
         step <- (lead * .at(y, k, j) + below) / lead
         .at(y, k, j) <- .at(y, k, j) - step * lead

@@ -34,7 +34,7 @@
   zero <- 0L
   for (k in seq_len(n)) {
     best <- k
-    for (i in .linear_span(k + 1L, n)) .quietly(if (abs(.at(a, i, k)) > abs(.at(a, best, k))) best <- i)
+    for (i in .linear_span(k + 1L, n)) if (isTRUE(abs(.at(a, i, k)) > abs(.at(a, best, k)))) best <- i
     if (best != k) {
       sign <- -sign
       row <- .at(rows, k)
@@ -146,7 +146,7 @@ determinant <- function(x, logarithm = TRUE, ...) {
   modulus <- if (logarithm) 0 else 1
   for (k in seq_len(nrow(a))) {
     pivot <- .at(lu$factors, k, k)
-    .quietly(if (pivot < 0) sign <- -sign)
+    if (isTRUE(pivot < 0)) sign <- -sign
     modulus <- if (logarithm) modulus + .log(abs(pivot)) else modulus * abs(pivot)
   }
   if (lu$zero > 0L) {
@@ -184,7 +184,7 @@ chol <- function(x, pivot = FALSE, ...) {
 
 .linear_first_zero <- function(r, n) {
   zero <- 0L
-  for (k in seq_len(n)) .quietly(if (zero == 0L && .at(r, k, k) == 0) zero <- k)
+  for (k in seq_len(n)) if (zero == 0L && isTRUE(.at(r, k, k) == 0)) zero <- k
   zero
 }
 

@@ -5,13 +5,19 @@ I <- function(x) {
   x
 }
 
-# A term's columns and their names.
+# A term's columns and their names. Factors take R's default treatment contrasts.
 .model_term <- function(value, label, intercept) {
   if (is.logical(value) && !is.matrix(value) && intercept) {
     return(list(values = as.double(.bare(value)), labels = paste0(label, "TRUE")))
   }
+  if (class(value)[1L] == "factor" && intercept && is.null(attr(value, "contrasts"))) {
+    levels <- .constant(attr(value, "levels"))
+    if (length(levels) < 2L) stop("contrasts can be applied only to factors with 2 or more levels")
+    marks <- .generate_matrix(length(value), length(levels) - 1L, function(i, j) as.double(.at(value, i) == j + 1L))
+    return(list(values = .bare(marks), labels = paste0(label, levels[-1L])))
+  }
   if (!is.numeric(value) || length(dim(value)) > 2L) {
-    .refuse("Only numeric terms are compiled in a model formula.", "Code a factor as columns of 0 and 1.")
+    .refuse("A model's terms must be numeric or, beside an intercept, logical or unordered factors.")
   }
   width <- .constant(NCOL(value))
   if (width > 1L) label <- paste0(label, if (is.null(colnames(value))) seq_len(width) else .constant(colnames(value)))
@@ -28,7 +34,7 @@ I <- function(x) {
     k <- k + 1L
     if (NROW(column) != n) stop(paste0("variable lengths differ (found for '", parts$labels[k], "')"))
     term <- .model_term(column, parts$labels[k], parts$intercept)
-    coded <- coded || is.logical(column)
+    coded <- coded || !is.numeric(column)
     values <- c(values, term$values)
     labels <- c(labels, term$labels)
     assign <- c(assign, rep(k, length(term$labels)))
@@ -57,13 +63,15 @@ I <- function(x) {
     .refuse("A model is compiled only for one numeric response.")
   }
   n <- length(response)
-  design <- .model_design(parts, lapply(parts$terms, function(term) term(data)), n)
+  columns <- lapply(parts$terms, function(term) term(data))
+  design <- .model_design(parts, columns, n)
   x <- design$x
   y <- as.double(.bare(response))
   rows <- .model_row_names(data, response, n)
   weights <- if (!is.null(weights)) .bare(weights)
   if (!is.null(weights) && length(weights) != n) stop("variable lengths differ (found for '(weights)')")
   omitted <- NULL
+  complete <- TRUE
   if (.rarely(anyNA(x) || anyNA(y) || anyNA(weights))) {
     complete <- !is.na(y) & rowSums(is.na(x)) == 0
     if (!is.null(weights)) complete <- complete & !is.na(weights)
@@ -74,9 +82,16 @@ I <- function(x) {
     rows <- rows[complete]
     weights <- weights[complete]
   }
+  for (column in columns) {
+    if (inherits(column, "factor")) {
+      counts <- tabulate(.bare(column)[complete], length(attr(column, "levels")))
+      if (.rarely(.least(counts) == 0L)) .leave_to_r("A level of a model's factor has no observations.")
+    }
+  }
+  parts$levels <- lapply(columns, function(column) attr(column, "levels"))
   dimnames(x) <- list(rows, design$labels)
   attr(x, "assign") <- design$assign
-  list(x = x, y = setNames(y, rows), weights = weights, omitted = omitted, coded = design$coded)
+  list(x = x, y = setNames(y, rows), weights = weights, omitted = omitted, coded = design$coded, parts = parts)
 }
 
 .lm_least_squares <- function(x, y, root_weights, tol, singular.ok) {
@@ -145,8 +160,7 @@ lm <- .lazy(function(formula, data, subset, weights, na.action, method = "qr", m
   }
   .lm_check_options(!missing(offset), method, !is.null(contrasts))
   data <- .htest_frame(if (!missing(data)) data, !missing(subset) || !missing(na.action))
-  parts <- .formula(formula)
-  frame <- .model_frame(parts, data, if (!missing(weights)) weights)
+  frame <- .model_frame(.formula(formula), data, if (!missing(weights)) weights)
   fit <- if (is.null(frame$weights)) {
     lm.fit(frame$x, frame$y, singular.ok = singular.ok, ...)
   } else {
@@ -156,14 +170,14 @@ lm <- .lazy(function(formula, data, subset, weights, na.action, method = "qr", m
   fit$na.action <- frame$omitted
   absent <- .unsupported("The call, terms, levels, contrasts and frame of a model are not compiled.")
   if (frame$coded) fit$contrasts <- absent
-  if (length(parts$terms) > 0L) fit$xlevels <- absent
+  if (length(frame$parts$terms) > 0L) fit$xlevels <- absent
   fit$call <- absent
   fit$terms <- absent
   if (model) fit$model <- absent
   if (x) fit$x <- if (frame$coded) absent else frame$x
   if (y) fit$y <- frame$y
   if (!qr) fit$qr <- NULL
-  attr(fit, "formula_parts") <- parts
+  attr(fit, "formula_parts") <- frame$parts
   class(fit) <- "lm"
   fit
 })

@@ -1,11 +1,13 @@
 # What is read off a fitted linear model, and summary().
 
 .lm_check <- function(object, others = FALSE) {
-  if (!(is.list(object) && (class(object)[1L] == "lm" || others))) {
+  if (!(is.list(object) && (class(object)[1L] == "lm" || class(object)[1L] == "aov" || others))) {
     .refuse("This function is compiled only for the result of lm().")
   }
   if (inherits(object$na.action, "exclude")) .refuse("A model fitted with na.exclude is not compiled.")
 }
+
+.lm_is_glm <- function(object) class(object)[1L] == "glm"
 
 .lm_is_plain <- function(object) is.null(attr(object, "class"))
 
@@ -13,15 +15,18 @@
 
 .lm_no_extras <- function(...) if (...length() > 0L) .refuse("This function is compiled without further arguments.")
 
-coef <- function(object, complete = TRUE, ...) {
-  .lm_check(object, .lm_is_plain(object) || inherits(object, "summary.lm"))
+coef <- function(object, complete = !inherits(object, "aov"), ...) {
+  summarised <- inherits(object, "summary.lm") || inherits(object, "summary.glm")
+  .lm_check(object, .lm_is_plain(object) || .lm_is_glm(object) || summarised)
   values <- object$coefficients
   if (complete) values else values[!is.na(values)]
 }
 
 coefficients <- function(object, ...) coef(object, ...)
 
-residuals <- function(object, type = c("working", "response", "deviance", "pearson", "partial"), ...) {
+residuals <- function(object, ...) if (.lm_is_glm(object)) .glm_residuals(object, ...) else .lm_residuals(object, ...)
+
+.lm_residuals <- function(object, type = c("working", "response", "deviance", "pearson", "partial"), ...) {
   .lm_check(object, .lm_is_plain(object))
   type <- match.arg(type)
   if (type == "partial") .refuse("Partial residuals are not compiled.")
@@ -35,30 +40,32 @@ residuals <- function(object, type = c("working", "response", "deviance", "pears
 resid <- function(object, ...) residuals(object, ...)
 
 fitted <- function(object, ...) {
-  .lm_check(object, .lm_is_plain(object))
+  .lm_check(object, .lm_is_plain(object) || .lm_is_glm(object))
   if (is.null(object$fitted.values)) object$fitted else object$fitted.values
 }
 
 fitted.values <- function(object, ...) fitted(object, ...)
 
 df.residual <- function(object, ...) {
-  .lm_check(object, .lm_is_plain(object))
+  .lm_check(object, .lm_is_plain(object) || .lm_is_glm(object))
   object$df.residual
 }
 
 deviance <- function(object, ...) {
+  if (.lm_is_glm(object)) return(object$deviance)
   .lm_check(object)
   .sum(.bare(.lm_weighted(object, object$residuals))^2)
 }
 
 nobs <- function(object, ...) {
-  .lm_check(object)
+  .lm_check(object, .lm_is_glm(object))
   object$rank + object$df.residual
 }
 
 sigma <- function(object, ...) .quietly(sqrt(deviance(object) / object$df.residual))
 
 logLik <- function(object, REML = FALSE, ...) {
+  if (.lm_is_glm(object)) return(.glm_likelihood(object))
   if (REML) .refuse("logLik() is not compiled with 'REML = TRUE'.")
   n <- nobs(object)
   weights <- object$weights
@@ -95,6 +102,8 @@ BIC <- function(object, ...) AIC(object, ..., k = .log(as.double(nobs(object))))
 }
 
 summary <- function(object, ...) {
+  if (.lm_is_glm(object)) return(.glm_summary(object, ...))
+  if (class(object)[1L] == "aov") return(.aov_summary(object, ...))
   if (is.list(object)) .lm_summary(object, ...) else .summary_numbers(object, ...)
 }
 
@@ -111,6 +120,17 @@ summary <- function(object, ...) {
   result
 }
 
+.lm_table <- function(object, covariance, headings, p_value) {
+  rank <- object$rank
+  used <- .generate(rank, function(i) .at(object$qr$pivot, i))
+  estimate <- .qr_pivoted(object$coefficients, used)
+  error <- .quietly(sqrt(.generate(rank, function(i) .at(covariance, i, i))))
+  table <- c(estimate, error, estimate / error, .elementwise(p_value, estimate / error))
+  dim(table) <- c(rank, 4L)
+  dimnames(table) <- list(.qr_pivoted(names(object$coefficients), used), c("Estimate", "Std. Error", headings))
+  table
+}
+
 .lm_summary <- function(object, correlation = FALSE, symbolic.cor = FALSE, ...) {
   .lm_check(object)
   if (correlation) .refuse("summary() is not compiled with 'correlation = TRUE'.", "Use cov2cor(vcov(fit)).")
@@ -118,15 +138,10 @@ summary <- function(object, ...) {
   df <- object$df.residual
   unscaled <- .lm_unscaled(object)
   variance <- .lm_variance(object)
-  used <- .generate(rank, function(i) .at(object$qr$pivot, i))
-  labels <- .qr_pivoted(names(object$coefficients), used)
-  estimate <- .qr_pivoted(object$coefficients, used)
-  error <- .quietly(sqrt(.generate(rank, function(i) .at(unscaled, i, i)) * variance))
-  t <- estimate / error
-  table <- c(estimate, error, t, .generate(rank, function(i) .htest_t_tail(.at(t, i), as.double(df), "two.sided")))
-  dim(table) <- c(rank, 4L)
-  dimnames(table) <- list(labels, c("Estimate", "Std. Error", "t value", "Pr(>|t|)"))
-  dimnames(unscaled) <- list(labels, labels)
+  table <- .lm_table(object, unscaled * variance, c("t value", "Pr(>|t|)"), function(t) {
+    .htest_t_tail(t, as.double(df), "two.sided")
+  })
+  dimnames(unscaled) <- list(rownames(table), rownames(table))
   absent <- .unsupported("The call and terms of a model are not compiled.")
   result <- list(call = absent, terms = absent)
   result$weights <- object$weights
@@ -158,9 +173,10 @@ summary <- function(object, ...) {
   )
 }
 
-vcov <- function(object, complete = TRUE, ...) {
-  .lm_check(object)
-  covariance <- .lm_unscaled(object) * .lm_variance(object)
+vcov <- function(object, complete = !inherits(object, "aov"), ...) {
+  .lm_check(object, .lm_is_glm(object))
+  .lm_no_extras(...)
+  covariance <- .lm_unscaled(object) * if (.lm_is_glm(object)) .glm_dispersion(object) else .lm_variance(object)
   estimable <- !is.na(.bare(object$coefficients))
   labels <- names(object$coefficients)
   if (.rarely(object$rank < length(labels))) {
@@ -172,8 +188,9 @@ vcov <- function(object, complete = TRUE, ...) {
 }
 
 confint <- function(object, parm, level = 0.95, ...) {
+  .lm_check(object)
   covariance <- vcov(object)
-  estimate <- object$coefficients
+  estimate <- coef(object)
   tails <- c((1 - .constant(level)) / 2, 1 - (1 - .constant(level)) / 2)
   reach <- qt(.at(tails, 2L), object$df.residual) *
     .quietly(sqrt(.generate(length(estimate), function(i) .at(covariance, i, i))))
@@ -199,18 +216,30 @@ confint <- function(object, parm, level = 0.95, ...) {
   data <- .htest_frame(newdata, FALSE)
   columns <- lapply(parts$terms, function(term) term(data))
   if (length(columns) == 0L && !inherits(data, "data.frame")) .refuse("'newdata' must be a data frame here.")
+  for (column in columns) {
+    # R would reuse the centre and scale of the fitted data.
+    if (!is.null(attr(column, "scaled:center")) || !is.null(attr(column, "scaled:scale"))) {
+      .refuse("predict() with 'newdata' is not compiled for a term that calls scale().")
+    }
+  }
   n <- if (length(columns) > 0L) NROW(columns[[1L]]) else nrow(data)
   design <- .model_design(parts, columns, n)
-  if (!identical(design$labels, names(object$coefficients))) .leave_to_r("'newdata' differs in kind from the data.")
+  same_levels <- identical(lapply(columns, function(column) attr(column, "levels")), parts$levels)
+  if (!same_levels || !identical(design$labels, names(object$coefficients))) {
+    .leave_to_r("The variables of 'newdata' differ in type or levels from those that were fitted.")
+  }
   if (object$rank < ncol(design$x)) warning("prediction from a rank-deficient fit may be misleading")
   list(x = design$x, rows = .model_row_names(data, NULL, n))
 }
 
-predict <- function(object, newdata = NULL, se.fit = FALSE, scale = NULL, df = Inf,
-                    interval = c("none", "confidence", "prediction"), level = 0.95, type = c("response", "terms"),
-                    ...) {
+predict <- function(object, ...) if (.lm_is_glm(object)) .glm_predict(object, ...) else .lm_predict(object, ...)
+
+.lm_predict <- function(object, newdata = NULL, se.fit = FALSE, scale = NULL, df = Inf,
+                        interval = c("none", "confidence", "prediction"), level = 0.95,
+                        type = c("response", "terms"), ...) {
   .lm_check(object)
   .lm_no_extras(...)
+  if (is.null(object$qr) || !is.null(object$offset)) .refuse("predict() needs a model with 'qr' and no offset.")
   interval <- match.arg(interval)
   type <- match.arg(type)
   if (type == "terms" || !is.null(scale)) .refuse("predict() is not compiled with 'scale' or for terms.")

@@ -241,8 +241,8 @@ integrate <- function(f, lower, upper, ..., subdivisions = 100L, rel.tol = .Mach
   if (.rarely(lower == Inf || upper == -Inf)) .leave_to_r("An infinite range of integration runs backwards.")
   checked <- function(x) {
     values <- f(x, ...)
-    if (length(values) != length(x)) stop("evaluation of function gives a result of incorrect length")
-    if (!is.double(values) && !is.integer(values)) stop("evaluation of function gives a result of incorrect type")
+    if (length(values) != length(x)) stop("evaluation of function gave a result of wrong length")
+    if (!is.double(values) && !is.integer(values)) stop("evaluation of function gave a result of wrong type")
     if (.count(!is.finite(values)) > 0L) stop("non-finite function value")
     as.double(.bare(values))
   }

@@ -45,7 +45,11 @@ optim <- function(par, fn, gr = NULL, ..., method = c("Nelder-Mead", "BFGS", "CG
     as.double(.bare(slopes)) * scale / settings$fnscale
   }
   start <- as.double(.bare(par)) / scale
-  found <- if (simplex) .optim_simplex(objective, start, settings) else .optim_bfgs(objective, gradient, start, settings)
+  found <- if (simplex) {
+    .optim_simplex(objective, start, settings)
+  } else {
+    .optim_bfgs(objective, gradient, start, settings)
+  }
   result <- list(
     par = .like(found$x * scale, par), value = found$value * settings$fnscale,
     counts = c("function" = found$values, gradient = found$gradients), convergence = found$status, message = NULL

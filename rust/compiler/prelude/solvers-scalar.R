@@ -81,7 +81,7 @@ optimise <- function(...) optimize(...)
     } else {
       step <- p / q
       if (.rarely(is.na(step))) .leave_to_r("A step of optimize() overflowed.")
-      if (x + step - lower < 2 * least || upper - (x + step) < 2 * least) step <- if (x < middle) least else -least
+      if (x + step - a < 2 * least || b - (x + step) < 2 * least) step <- if (x < middle) least else -least
     }
     u <- x + if (abs(step) >= least) step else if (step > 0) least else -least
   }
@@ -115,12 +115,14 @@ uniroot <- function(f, interval, ..., lower = min(interval), upper = max(interva
     warning("NA/Inf replaced by maximum positive value")
     .Machine$double.xmax
   }, ends[1L], ends[2L], ends[3L], ends[4L], .bare(tol), as.integer(maxiter))
-  if (found$precision < 0) {
+  steps <- found$steps
+  if (.rarely(steps < 0L)) {
+    steps <- maxiter
     if (check.conv) stop("_NOT_ converged in ", maxiter, " iterations")
     warning("_NOT_ converged in ", maxiter, " iterations")
   }
   list(
-    root = found$root, f.root = f(found$root, ...), iter = found$steps, init.it = NA_integer_,
+    root = found$root, f.root = f(found$root, ...), iter = steps, init.it = NA_integer_,
     estim.prec = found$precision
   )
 }
@@ -143,7 +145,7 @@ uniroot <- function(f, interval, ..., lower = min(interval), upper = max(interva
     least <- 2 * .Machine$double.eps * abs(b) + tol / 2
     span <- far - b
     step <- span / 2
-    if (abs(step) <= least || fb == 0) return(list(root = b, steps = steps + 2L, precision = abs(span)))
+    if (abs(step) <= least || fb == 0) return(list(root = b, steps = steps, precision = abs(span)))
     if (abs(previous) >= least && abs(fa) > abs(fb)) {
       s <- fb / fa
       if (a == far) {
@@ -168,5 +170,5 @@ uniroot <- function(f, interval, ..., lower = min(interval), upper = max(interva
       f_far <- fa
     }
   }
-  list(root = b, steps = limit, precision = -1)
+  list(root = b, steps = -1L, precision = abs(far - b))
 }

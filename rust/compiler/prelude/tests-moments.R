@@ -36,7 +36,7 @@
   limits
 }
 
-.htest_at_most_one <- function(p) .quietly(if (p > 1) 1 else p)
+.htest_at_most_one <- function(p) if (!is.na(p) && p > 1) 1 else p
 
 .htest_t_tail <- function(t, df, alternative) {
   if (alternative == "two.sided") 2 * .pt(-abs(t), df, TRUE, FALSE) else .pt(t, df, alternative == "less", FALSE)
@@ -110,6 +110,7 @@ t.test <- function(x, ...) {
     if (length(x) != length(y)) stop("not all arguments have the same length")
     y <- .htest_numbers(y)
     x <- .keep(x - y, !is.na(x) & !is.na(y))
+    if (anyNA(x)) stop("missing value where TRUE/FALSE needed")
   }
   fit <- if (paired || is.null(y)) .t_one_sample(x, paired) else .t_two_samples(x, .htest_numbers(y), var.equal)
   if (fit$stderr < 10 * .Machine$double.eps * fit$size) stop("data are essentially constant")

@@ -110,7 +110,7 @@ wilcox.test <- function(x, ...) {
   n <- length(y)
   if (n == 0L) stop("not enough 'y' observations")
   fewer <- .least(c(m, n))
-  if (!is.null(exact) && exact && .rarely(fewer > 80L)) .leave_to_r("The samples are too large for an exact test.")
+  if (!is.null(exact) && exact && .rarely(fewer > 100L)) .leave_to_r("The samples are too large for an exact test.")
   ranks <- rank(c(x, y))
   total <- as.double(m) + n
   pairs <- as.double(m) * n

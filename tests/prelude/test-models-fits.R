@@ -1,0 +1,47 @@
+source("compare-models.R", local = TRUE)
+set.seed(5)
+d <- data.frame(x = c(rnorm(29), NA), g = factor(rep(c("a", "b", "c"), 10)), y = rnorm(30), n = 5L)
+d$hit <- rbinom(30, 1, 0.5)
+d$count <- rbinom(30, 5, 0.3)
+
+test_that("glm and its methods agree, iteration for iteration", {
+  fits <- expression(
+    glm(hit ~ x + g, binomial, d), glm(count ~ y, "poisson", d), glm(count ~ 0 + y, family = poisson(), data = d),
+    glm(cbind(count, n - count) ~ y, binomial(link = "probit"), d), glm(g ~ y, binomial, d)
+  )
+  for (fit in fits) {
+    eval(bquote(expect_like_r(
+      .(fit), summary(.(fit)), coef(.(fit)), fitted(.(fit)), vcov(.(fit)), resid(.(fit), "pearson"), logLik(.(fit)),
+      AIC(.(fit)), BIC(.(fit)), deviance(.(fit)), predict(.(fit)), predict(.(fit), d[28:30, ], type = "response"),
+      tolerance = 1e-8
+    )))
+  }
+  expect_like_r(
+    glm(y > 0 ~ y, binomial, d)$iter, glm(count ~ y, binomial, d), glm(y ~ x, poisson, d),
+    coef(glm(hit ~ y, binomial, d, maxit = 1)), summary(glm(hit ~ y + I(2 * y), binomial, d))
+  )
+})
+
+test_that("factor terms and analyses of variance agree", {
+  expect_like_r(
+    lm(y ~ g + x, d), summary(lm(y ~ g, d)), predict(lm(y ~ g, d), d[2:3, ]), anova(lm(y ~ g + x, d)),
+    summary(aov(y ~ g, d)), summary(aov(y ~ x + g, data = d)), coef(aov(y ~ g, d)), confint(aov(y ~ g, d))
+  )
+})
+
+test_that("what would differ from R is refused or left to it", {
+  expect_error(prelude$predict(prelude$lm(y ~ scale(x), d), d), class = "prelude_refusal")
+  expect_error(prelude$lm(y ~ x, d, weights = n), class = "prelude_refusal")
+  expect_error(prelude$lm(y ~ ordered(g), d), class = "prelude_refusal")
+  expect_error(prelude$confint(prelude$glm(hit ~ y, "binomial", d)), class = "prelude_refusal")
+  expect_error(prelude$lm(y ~ g, d[d$g != "a", ]), class = "prelude_left_to_r")
+  expect_error(prelude$eigen(matrix(1:4, 2)), class = "prelude_left_to_r")
+})
+
+test_that("ar agrees", {
+  series <- c(arima.sim(list(ar = c(0.6, -0.3)), 80))
+  expect_like_r(
+    ar(series), ar(series, FALSE, 3), ar(series, order.max = 2L, demean = FALSE), ar(ts(series, frequency = 4)),
+    ar(c(1, 3, 2, 2.5))[1:10], ar(1), ar(c(1, NA, 3)), ar(c(1, 1, 1)), ar(series, FALSE, 80)
+  )
+})
