@@ -1,0 +1,85 @@
+# Every error, warning and message that the package signals.
+
+stop_gpuapply <- function(class, message, call, ...) {
+  stop(structure(list(message = message, call = brief(call), ...), class = c(class, error_classes)))
+}
+
+error_classes <- c("gpuapply_error", "error", "condition")
+
+# Under `do.call()` the call holds the function and the data themselves, which would take long to print.
+brief <- function(call) if (is.call(call) && !is.function(call[[1L]])) call
+
+stop_argument <- function(message, call) stop_gpuapply("gpuapply_argument_error", message, call)
+
+# Gives base R's complaint about an argument the package's class.
+with_argument_errors <- function(call, expression) {
+  withCallingHandlers(expression, error = function(error) stop_argument(conditionMessage(error), call))
+}
+
+# Failures are values, as the native code returns them, until it is known that `.fallback` does not apply.
+refusal <- function(reason, hint) {
+  list(failure = "refused", message = paste0(reason, "\n", hint), problems = list(list(reason = reason, hint = hint)))
+}
+
+device_failure <- function(message) list(failure = "device", message = message)
+
+stop_unsupported <- function(reason, hint, call) raise_failure(refusal(reason, hint), call)
+
+raise_failure <- function(failure, call) {
+  switch(failure$failure,
+    refused = stop_gpuapply("gpuapply_unsupported", failure$message, call, problems = failure$problems),
+    device = stop_gpuapply("gpuapply_device_error", failure$message, call),
+    condition = stop(failure$condition),
+    interrupted = resume_interrupt(),
+    stop_gpuapply("gpuapply_internal_error", paste("This is a bug in gpuapply, which", failure$message), call)
+  )
+}
+
+# The value of a native call, unless it is a failure.
+checked <- function(value, call) {
+  if (is.list(value) && !is.null(value[["failure"]])) raise_failure(value, call)
+  value
+}
+
+# Does what R would have done with the interrupt that the native code caught.
+resume_interrupt <- function() {
+  signalCondition(structure(list(), class = c("interrupt", "condition")))
+  invokeRestart("abort")
+}
+
+# An `event` has a `message`, an `element`, and perhaps a `location` and the `parent` condition that R gave for it.
+event_condition <- function(event, call, classes) {
+  message <- paste(c(sprintf("%s (element %.0f)", event$message, event$element), event$location), collapse = "\n")
+  element <- if (event$element <= .Machine$integer.max) as.integer(event$element) else event$element
+  fields <- list(message = message, call = brief(call), element = element, parent = event$parent)
+  # Handlers for a class of the user's own expect its fields too.
+  own <- unclass(event$parent)
+  own_classes <- setdiff(oldClass(event$parent), c("simpleError", "simpleWarning", "warning", error_classes))
+  structure(c(fields, own[setdiff(names(own), names(fields))]), class = c(own_classes, classes))
+}
+
+stop_runtime <- function(event, call) stop(event_condition(event, call, c("gpuapply_runtime_error", error_classes)))
+
+warn_runtime <- function(event, call) {
+  event$location <- NULL
+  warning(event_condition(event, call, c("gpuapply_warning", "warning", "condition")))
+}
+
+inform <- function(class, text, call = NULL) {
+  classes <- c(class, "gpuapply_message", "message", "condition")
+  message(structure(list(message = paste0(text, "\n"), call = brief(call)), class = classes))
+}
+
+inform_fallback <- function(failure, call) {
+  inform("gpuapply_fallback", paste0("Running in R, because:\n", failure$message), call)
+}
+
+inform_left_to_r <- function(count, reason, call) {
+  text <- sprintf("R computed %.0f %s that the device could not.", count, if (count == 1) "element" else "elements")
+  why <- if (!is.null(reason)) c(sprintf("Element %.0f: %s", reason$element, reason$message), reason$location)
+  inform("gpuapply_elements_in_r", paste(c(text, why), collapse = "\n"), call)
+}
+
+inform_unregistered <- function(remedies) {
+  inform("gpuapply_unregistered_driver", paste(c("gpuapply is running on the CPU.", remedies), collapse = "\n"))
+}

@@ -1,0 +1,61 @@
+# The arguments that every entry point shares.
+
+read_settings <- function(frame, call) {
+  require_that <- function(holds, message) if (!holds) stop_argument(message, call)
+  for (name in c(".fallback", ".progress", ".distribute")) {
+    require_that(isTRUE(frame[[name]]) || isFALSE(frame[[name]]), sprintf("`%s` must be TRUE or FALSE.", name))
+  }
+  seed <- frame$.seed
+  require_that(is.null(seed) || is_seed(seed), "`.seed` must be NULL or one whole number, as for `set.seed()`.")
+  devices <- if (!identical(frame$.device, "auto")) frame$.device
+  require_that(is.null(devices) || is.numeric(devices), "`.device` must be \"auto\" or ids from `getDeviceList()`.")
+  loading <- if (!identical(frame$loading, "auto")) frame$loading
+  require_that(is.null(loading) || is_loading(loading), "`loading` must be \"auto\" or a weight for each device.")
+  require_that(is.null(loading) || !frame$.distribute, "`loading` cannot be used with `.distribute = TRUE`.")
+  c(
+    list(
+      seed = seed, fallback = frame$.fallback, progress = frame$.progress, distribute = frame$.distribute,
+      devices = devices, loading = loading, started = if (frame$.progress) elapsed()
+    ),
+    read_compiler_settings(frame$.macroParms, frame$.options, call)
+  )
+}
+
+read_compiler_settings <- function(macros, options, call) {
+  if (!is.null(macros) && !is.character(macros)) stop_argument("`.macroParms` must be names of arguments.", call)
+  settings <- list(single_precision = state$options$default.float == "float")
+  if (identical(options, sapply_options)) return(settings)
+  if (!is.list(options)) stop_argument("`.options` must be a list from `gpuSapply.getOption()`.", call)
+  given <- function(text) any(nzchar(as.character(text)))
+  if (given(options$sapplyOption$debugCode) || given(options$kernelOption$flag)) {
+    stop_unsupported(
+      "`.options` sets `debugCode` or `flag`, which would change the generated kernel.",
+      "Leave both empty. `compileGPUCode()` shows the kernel.", call
+    )
+  }
+  wanted <- function(...) isTRUE(options$verbose) || any(as.logical(c(...)), na.rm = TRUE)
+  report <- c(
+    compiling = wanted(options$kernelMsg$compilation.msg, unlist(options$sapplyMsg)),
+    memory = wanted(options$kernelMsg$memory.usage.msg),
+    threads = wanted(options$kernelMsg$thread.num.msg)
+  )
+  c(settings, list(recompile = isTRUE(options$sapplyOption$compileEveryTime), report = report))
+}
+
+is_seed <- function(x) is.numeric(x) && is_count(abs(x)) && abs(x) <= .Machine$integer.max
+
+is_loading <- function(x) is.numeric(x) && all(is.finite(x) & x >= 0) && any(x > 0)
+
+report_run <- function(wanted) {
+  run <- gpuLastRun()
+  lines <- c(
+    compiling = if (run$cached) {
+      "The kernel came from the cache."
+    } else {
+      sprintf("Compiling took %.3f s and building %.3f s.", run$seconds[["compile"]], run$seconds[["build"]])
+    },
+    memory = sprintf("Each element in flight had %.0f bytes of scratch memory.", run$scratch_bytes_per_element),
+    threads = sprintf("Schedule on %s: %s.", toString(run$device), run$schedule)
+  )
+  for (line in lines[names(which(wanted))]) message(line)
+}

@@ -1,0 +1,72 @@
+# Random streams. Each is the six integers of an L'Ecuyer-CMRG state; each element's is one stream after the last's.
+
+# The stream of element 1. Without a seed it comes from R's generator, and advances it.
+new_stream <- function(seed) {
+  if (is.null(seed)) return(as.integer(stats::runif(6L, 1, .Machine$integer.max)))
+  generator <- save_generator()
+  on.exit(restore_generator(generator))
+  set.seed(seed, kind = "L'Ecuyer-CMRG")
+  parallel::nextRNGSubStream(current_seed())[-1L]
+}
+
+current_seed <- function() globalenv()[[".Random.seed"]]
+
+set_current_seed <- function(seed) assign(".Random.seed", seed, envir = globalenv())
+
+save_generator <- function() list(seed = current_seed(), kind = RNGkind()[1L])
+
+restore_generator <- function(generator) {
+  if (!is.null(generator$seed)) {
+    set_current_seed(generator$seed)
+    # R notices the kind only when it next reads the seed, which it never does if the seed is then removed.
+    RNGkind()
+  } else {
+    suppressWarnings(RNGkind(generator$kind))
+    rm(".Random.seed", envir = globalenv())
+  }
+}
+
+# Makes `stream` the state of R's generator, and keeps the caller's normal and sample kinds.
+use_stream <- function(stream) {
+  if (is.null(current_seed())) set.seed(0L)
+  lecuyer <- 7L
+  set_current_seed(c(current_seed()[1L] %/% 100L * 100L + lecuyer, stream))
+}
+
+# Calls `loop(run_next)`, where each `run_next(expression)` evaluates on the next element's stream. As on a device,
+# R's generator advances only if there is no seed and some element draws.
+with_lent_streams <- function(request, loop) {
+  generator <- save_generator()
+  on.exit(restore_generator(generator))
+  stream <- request$stream %||% new_stream(request$seed)
+  advanced <- save_generator()
+  use_stream(stream)
+  seed <- current_seed()
+  loop(function(expression) {
+    set_current_seed(seed)
+    on.exit({
+      if (!identical(current_seed(), seed)) generator <<- advanced
+      seed <<- parallel::nextRNGStream(seed)
+    })
+    expression
+  })
+}
+
+# The refusal for drawing under the current `RNGkind()`, if the device would not draw what R does.
+kind_refusal <- function(sets_seed) {
+  kinds <- RNGkind()
+  differs <- kinds != c("Mersenne-Twister", "Inversion", "Rejection") & c(sets_seed, TRUE, TRUE)
+  if (any(differs)) {
+    refusal(
+      sprintf("The function uses random numbers, and the device lacks RNGkind \"%s\".", kinds[differs][1L]),
+      "Call `RNGkind(\"default\", \"default\", \"default\")` first."
+    )
+  }
+}
+
+check_generator <- function(outcome) if (isTRUE(outcome$sets_seed)) kind_refusal(TRUE) %||% outcome else outcome
+
+# Whether the function calls `set.seed`, as far as its own text and the compiler can tell.
+sets_seed <- function(request) {
+  "set.seed" %in% all.names(body(request$FUN)) || isTRUE(explain_request(request)$sets_seed)
+}

@@ -1,0 +1,129 @@
+# A task describes one loop:
+#
+#   FUN, n      the function and the number of elements
+#   varying     the arguments that differ between elements: by item, or by slice if there are `margins`
+#   fixed       the other arguments; NULL stands for the entry point's `...`
+#   promote     whether the results will be merged into one type
+#   element(i)  the varying arguments of element i
+#   loop(f)     base R's own loop, with `f` called on the varying arguments alone. It defines the result
+#   shape(dense)  the attributes that `loop` would give to dense results, or NULL to leave that to `loop`
+
+sapply_task <- function(X, FUN, simplify, use_names) {
+  items <- as_items(X)
+  labels <- function() if (use_names && is.character(X) && is.null(names(items))) as.character(X) else names(items)
+  list(
+    FUN = FUN, n = length(items), varying = list(items), promote = !isFALSE(simplify),
+    element = function(i) list(items[[i]]),
+    loop = function(f) sapply(X, f, simplify = simplify, USE.NAMES = use_names),
+    shape = function(dense) simplified_shape(dense, length(items), labels(), simplify)
+  )
+}
+
+replicate_task <- function(n, FUN, simplify, call) {
+  n <- with_argument_errors(call, if (is_count(n)) n else length(integer(n)))
+  list(
+    FUN = FUN, n = n, varying = list(), fixed = list(0L), promote = !isFALSE(simplify),
+    element = function(i) list(),
+    loop = function(f) sapply(integer(n), function(zero) f(), simplify = simplify),
+    shape = function(dense) simplified_shape(dense, n, NULL, simplify)
+  )
+}
+
+vapply_task <- function(X, FUN, template, use_names) {
+  items <- as_items(X)
+  labels <- function() if (is.vector(X, "character") && is.null(names(X))) as.character(X) else names(items)
+  list(
+    FUN = FUN, n = length(items), varying = list(items),
+    # Under any other template, merging types could hide which element has the wrong one.
+    promote = is.double(template), type = typeof(template),
+    element = function(i) list(items[[i]]),
+    loop = function(f) vapply(X, f, template, USE.NAMES = use_names),
+    shape = function(dense) template_shape(dense, length(items), labels(), template, use_names)
+  )
+}
+
+mapply_task <- function(FUN, dots, more, simplify, use_names, call) {
+  if (!is.null(more) && !is.list(more)) stop_argument("argument 'MoreArgs' of 'mapply' is not a list", call)
+  # Unlike lapply, mapply takes classed objects apart with their `length` and `[[` methods.
+  varying <- lapply(dots, function(x) if (is.object(x)) lapply(seq_len(length(x)), function(i) x[[i]]) else x)
+  sizes <- lengths(varying, use.names = FALSE)
+  n <- if (length(sizes) && all(sizes > 0)) max(sizes) else 0
+  loop <- function(f) {
+    do.call(mapply, c(list(FUN = f), dots, list(SIMPLIFY = simplify, USE.NAMES = use_names)), quote = TRUE)
+  }
+  labels <- function() {
+    first <- dots[[1L]]
+    labels <- if (!use_names) NULL else if (is.null(names(first)) && is.character(first)) first else names(first)
+    if (!is.null(labels)) as.character(labels)[seq_len(n)]
+  }
+  list(
+    FUN = FUN, n = n, varying = varying, fixed = as.list(more), promote = !isFALSE(simplify),
+    element = function(i) lapply(varying, function(x) x[[(i - 1) %% length(x) + 1]]),
+    loop = loop,
+    # `loop` gives the warning about uneven lengths.
+    shape = function(dense) if (all(n %% sizes == 0)) simplified_shape(dense, n, labels(), simplify)
+  )
+}
+
+apply_task <- function(X, MARGIN, FUN, simplify, call) {
+  if (!length(dim(X))) stop_argument("dim(X) must have a positive length", call)
+  if (is.object(X)) X <- if (length(dim(X)) == 2L) as.matrix(X) else as.array(X)
+  # Slices of these lose their class.
+  if (inherits(X, c("table", "ts"))) X <- array(unclass(X), dim(X), dimnames(X))
+  simplify <- isTRUE(simplify)
+  margins <- margin_numbers(X, MARGIN, call)
+  list(
+    FUN = FUN, n = prod(dim(X)[margins]), varying = list(X), margins = margins, promote = simplify,
+    element = function(i) {
+      subscripts <- lapply(dim(X), seq_len)
+      subscripts[margins] <- arrayInd(i, dim(X)[margins])
+      apply(do.call(`[`, c(list(X), subscripts, drop = FALSE)), margins, list, simplify = FALSE)[[1L]]
+    },
+    loop = function(f) apply(X, MARGIN, f, simplify = simplify),
+    shape = function(dense) if (simplify) margin_shape(dense, dim(X)[margins], dimnames(X)[margins])
+  )
+}
+
+margin_numbers <- function(X, MARGIN, call) {
+  all <- seq_along(dim(X))
+  margins <- if (is.character(MARGIN)) {
+    match(MARGIN, names(dimnames(X)))
+  } else if (is.numeric(MARGIN)) {
+    with_argument_errors(call, all[MARGIN])
+  }
+  if (!length(margins) || anyNA(margins) || anyDuplicated(margins)) {
+    # For R's own words, on an array that costs nothing to loop over.
+    stand_in <- array(0, rep(1L, length(all)), lapply(dimnames(X), function(labels) NULL))
+    with_argument_errors(call, apply(stand_in, MARGIN, length))
+    stop_argument("`MARGIN` must name dimensions of `X`, each at most once.", call)
+  }
+  margins
+}
+
+# What lapply loops over. The cells of a plain matrix need no list.
+as_items <- function(X) {
+  plain_array <- is.array(X) && !is.object(X) && length(dim(X)) > 1L
+  if (plain_array || (is.vector(X) && !is.object(X))) X else as.list(X)
+}
+
+is_count <- function(x) is.numeric(x) && length(x) == 1L && is.finite(x) && x >= 0 && x == trunc(x)
+
+# Fills in the entry point's `...`. An empty argument, as in `sapply(x, "[", , 1)`, has no value to pass, so the
+# call that has one is written out as a function.
+with_dots <- function(task, frame) {
+  if (!is.null(task$fixed)) return(task)
+  written <- as.list(eval(quote(substitute(list(...))), frame))[-1L]
+  empty <- vapply(written, identical, NA, quote(expr = )) # nolint: spaces_inside_linter.
+  if (!any(empty)) {
+    task$fixed <- eval(quote(list(...)), frame)
+    return(task)
+  }
+  scope <- list2env(list(FUN = task$FUN), parent = globalenv())
+  for (i in which(!empty)) {
+    written[[i]] <- as.name(paste0("argument", i))
+    assign(paste0("argument", i), eval(call("...elt", i), frame), scope)
+  }
+  task$FUN <- as.function(c(formals(function(X) NULL), as.call(c(quote(FUN), quote(X), written))), scope)
+  task$fixed <- list()
+  task
+}

@@ -1,0 +1,38 @@
+\name{gpuExplain}
+\alias{gpuExplain}
+\alias{compileGPUCode}
+\alias{print.gpuapply_explanation}
+\alias{print.plainText}
+\title{See What a Call Compiles To}
+\description{
+Compiles the call that \code{\link{gpuSapply}} would make, and runs nothing. A function that \code{gpuSapply} refuses
+is refused here too. No device is needed.
+}
+\usage{
+gpuExplain(X, FUN, ...)
+
+compileGPUCode(X, FUN, ..., .macroParms = NULL, .options = gpuSapply.getOption())
+
+\method{print}{gpuapply_explanation}(x, source = TRUE, ...)
+}
+\arguments{
+\item{X, FUN, \dots, .macroParms, .options}{as for \code{\link{gpuSapply}}. \code{X} must not be empty.}
+\item{x}{an explanation.}
+\item{source}{whether to print the kernel too.}
+}
+\value{
+\code{gpuExplain} returns a list with a \code{print} method:
+\item{inputs}{a data frame with the \code{name} and inferred \code{type} of each argument and captured variable.}
+\item{result}{the type and shape of one element's result.}
+\item{schedule}{how elements would be mapped to the device's threads.}
+\item{kernel, source}{the kernel's name, and its OpenCL C.}
+
+\code{compileGPUCode} invisibly returns \code{source}, \code{kernel} and \code{inputs} under gpuMagic's names:
+\code{gpu_code}, \code{kernel} and \code{varInfo}.
+}
+\examples{
+x <- faithful$eruptions
+spread <- function(centre) sum(abs(x - centre))
+print(gpuExplain(c(2, 3, 4), spread), source = FALSE)
+nchar(compileGPUCode(c(2, 3, 4), spread)$gpu_code)
+}

@@ -1,0 +1,19 @@
+\name{gpuLastRun}
+\alias{gpuLastRun}
+\title{Where and How the Last Call Ran}
+\description{Reports on the last call of \code{\link{gpuSapply}} or one of its siblings.}
+\usage{gpuLastRun()}
+\value{
+\code{NULL} if there was no call, or if the last one was refused or cut short. Otherwise a list:
+\item{device}{the name of each device used; \code{NA} if none was.}
+\item{schedule}{how elements were mapped to the device's threads.}
+\item{cached}{whether the call needed neither compiling nor building.}
+\item{elements_in_r}{how many elements R computed instead.}
+\item{seconds}{times named \code{compile} (R to OpenCL C), \code{build} (by the driver), \code{upload}, \code{kernel}
+  (on the device's clock) and \code{download}. Over several workers, the longest of each.}
+\item{scratch_bytes_per_element}{the working memory given to each element in flight.}
+}
+\examples{
+roots <- gpuSapply(1:100, sqrt, .fallback = TRUE)
+str(gpuLastRun())
+}

@@ -1,0 +1,120 @@
+\name{gpuSapply}
+\alias{gpuSapply}
+\alias{gpuLapply}
+\alias{gpuVapply}
+\alias{gpuMapply}
+\alias{gpuApply}
+\alias{gpuReplicate}
+\title{Apply a Function on a GPU or on All Cores}
+\description{
+Each of these takes the arguments of its base twin (\code{\link{sapply}}, \code{\link{lapply}}, \code{\link{vapply}},
+\code{\link{mapply}}, \code{\link{apply}}, \code{\link{replicate}}) and returns what that returns. The function is
+compiled to OpenCL C and its elements run in parallel. What cannot be compiled is refused.
+}
+\usage{
+gpuSapply(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE,
+          .seed = NULL, .fallback = FALSE, .progress = interactive(),
+          .distribute = FALSE, .device = "auto", loading = "auto",
+          .macroParms = NULL, .options = gpuSapply.getOption())
+
+gpuLapply(X, FUN, ...,
+          .seed = NULL, .fallback = FALSE, .progress = interactive(),
+          .distribute = FALSE, .device = "auto", loading = "auto",
+          .macroParms = NULL, .options = gpuSapply.getOption())
+
+gpuVapply(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE,
+          .seed = NULL, .fallback = FALSE, .progress = interactive(),
+          .distribute = FALSE, .device = "auto", loading = "auto",
+          .macroParms = NULL, .options = gpuSapply.getOption())
+
+gpuMapply(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TRUE,
+          .seed = NULL, .fallback = FALSE, .progress = interactive(),
+          .distribute = FALSE, .device = "auto", loading = "auto",
+          .macroParms = NULL, .options = gpuSapply.getOption())
+
+gpuApply(X, MARGIN, FUN, ..., simplify = TRUE,
+         .seed = NULL, .fallback = FALSE, .progress = interactive(),
+         .distribute = FALSE, .device = "auto", loading = "auto",
+         .macroParms = NULL, .options = gpuSapply.getOption())
+
+gpuReplicate(n, expr, simplify = "array",
+             .seed = NULL, .fallback = FALSE, .progress = interactive(),
+             .distribute = FALSE, .device = "auto", loading = "auto",
+             .macroParms = NULL, .options = gpuSapply.getOption())
+}
+\arguments{
+\item{X}{the vector, list or data frame to loop over; for \code{gpuApply}, an array or a data frame.}
+\item{FUN}{a function, or its name. It may use captured variables, your own functions, and those that
+  \code{\link{gpuFunctions}} lists.}
+\item{\dots}{more arguments to \code{FUN}; for \code{gpuMapply}, the vectors to loop over together.}
+\item{simplify, SIMPLIFY, USE.NAMES}{how the result is shaped and named, as in the base twin.}
+\item{FUN.VALUE}{a template that gives the type and length of each result.}
+\item{MoreArgs}{a list of arguments that every element gets whole.}
+\item{MARGIN}{the dimensions to loop over, by number or name.}
+\item{n}{the number of replications.}
+\item{expr}{the expression to evaluate in each.}
+\item{.seed}{\code{NULL} or a whole number; see \sQuote{Random numbers}.}
+\item{.fallback}{whether to run in R, with a message and the same random streams, when \code{FUN} is refused or no
+  device can run it.}
+\item{.progress}{whether to show a bar once the call has taken two seconds.}
+\item{.distribute}{whether to spread the elements over the current \code{future::plan()}; see \sQuote{Clusters}.}
+\item{.device}{ids from \code{\link{getDeviceList}}, or \code{"auto"} for those of \code{\link{getDeviceIndex}}.}
+\item{loading}{a weight for each device, or \code{"auto"} to give work to whichever is free.}
+\item{.macroParms}{names of arguments. Accepted for gpuMagic scripts and never needed, since any argument can set a
+  size.}
+\item{.options}{a list from \code{\link{gpuSapply.getOption}}.}
+}
+\value{
+What the base twin returns, with the same type, names and dimensions. Functions such as \code{exp}, and long sums, can
+differ from R in the last digits.
+}
+\section{Random numbers}{
+Each element draws from its own L'Ecuyer-CMRG stream, so a result does not depend on the device. With \code{.seed},
+an element draws what it would under \code{future.apply::future_sapply(future.seed = .seed)}, and R's generator is left
+alone. Without it, the streams come from R's generator and advance it, so \code{\link{set.seed}} reproduces a run. A
+function that draws nothing does not touch the generator.
+
+\code{set.seed()} inside \code{FUN} gives the draws of plain \code{sapply}, but leaves the caller's generator as it
+was. Drawing is refused unless the normal and sample kinds of \code{\link{RNGkind}} are R's defaults.
+}
+\section{Conditions}{
+Errors inherit from \code{gpuapply_error}.
+\describe{
+\item{\code{gpuapply_unsupported}}{\code{FUN} cannot be compiled. The field \code{problems} lists each \code{reason},
+  with a \code{hint} and the \code{expression} where there is one.}
+\item{\code{gpuapply_runtime_error}}{\code{FUN} failed. The message holds R's own, and the field \code{element} is the
+  lowest index that failed.}
+\item{\code{gpuapply_device_error}}{there is no device, memory ran out, or a device or worker was lost.}
+\item{\code{gpuapply_argument_error}}{an argument is invalid.}
+\item{\code{gpuapply_internal_error}}{a bug in this package.}
+}
+A warning from \code{FUN} has class \code{gpuapply_warning} and the field \code{element}. It is given once, for the
+first element that met it. If an element meets a rare event that the kernel has no code for, R computes that element
+and a message says why.
+}
+\section{Clusters}{
+With \code{.distribute = TRUE}, each worker gets an equal range of elements and one copy of the data, and needs this
+package and a device. Workers on one machine take turns among its GPUs. The result is that of a single device. Plans
+that fork, such as \code{multicore}, cannot use OpenCL; \code{multisession} and \code{cluster} can.
+}
+\section{Evaluation}{
+The arguments in \code{\dots}, and the variables that \code{FUN} may read, are evaluated before any element runs.
+}
+\seealso{\code{\link{gpuLastRun}}, \code{\link{gpuExplain}}, \code{\link{gpuDoctor}}}
+\examples{
+# .fallback = TRUE lets these run where there is no device.
+gpuSapply(1:5, function(i) i^2, .fallback = TRUE)
+
+\donttest{
+gpuLapply(c(a = 1, b = 3), seq_len, .fallback = TRUE)
+gpuVapply(mtcars[1:3], range, c(low = 0, high = 0), .fallback = TRUE)
+gpuMapply(function(x, p) x^p, 1:4, c(2, 3), .fallback = TRUE)
+gpuApply(as.matrix(iris[1:4]), 2, median, .fallback = TRUE)
+
+# A bootstrap interval for the mean waiting time
+waits <- faithful$waiting
+means <- gpuReplicate(2000, mean(sample(waits, replace = TRUE)),
+                      .seed = 42, .fallback = TRUE)
+quantile(means, c(0.025, 0.975))
+}
+}

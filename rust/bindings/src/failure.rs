@@ -1,0 +1,90 @@
+//! Failures go back to R as values, which R/conditions.R raises: no R error or Rust panic may cross the border.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Mutex, Once};
+
+use extendr_api::prelude::*;
+use gpuapply::embed::device::DeviceError;
+use gpuapply::embed::{JobError, Refusal};
+
+pub enum Failure {
+    Refused(Refusal),
+    Device(String),
+    Interrupted,
+    Panic(String),
+}
+
+impl From<DeviceError> for Failure {
+    fn from(error: DeviceError) -> Self {
+        Self::Device(error.to_string())
+    }
+}
+
+impl From<JobError> for Failure {
+    fn from(error: JobError) -> Self {
+        match error {
+            JobError::Refused(refusal) => Self::Refused(refusal),
+            JobError::Device(error) => error.into(),
+            JobError::Cancelled => Self::Interrupted,
+        }
+    }
+}
+
+impl From<Failure> for Robj {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Refused(refusal) => {
+                let problems = refusal.problems.iter().map(|problem| {
+                    let place = problem.location.as_ref();
+                    list!(
+                        reason = problem.reason.as_str(),
+                        hint = optional(problem.hint.as_deref()),
+                        fun = optional(place.map(|place| place.function.as_str())),
+                        line = optional(place.map(|place| place.line() as i32)),
+                        expression = optional(place.map(|place| place.text()))
+                    )
+                });
+                list!(failure = "refused", message = refusal.to_string(), problems = List::from_values(problems))
+            }
+            Failure::Device(message) => list!(failure = "device", message = message.replace('\0', "")),
+            Failure::Interrupted => list!(failure = "interrupted"),
+            Failure::Panic(message) => list!(failure = "panic", message = message.replace('\0', "")),
+        }
+        .into()
+    }
+}
+
+/// The value, or `NULL`.
+pub fn optional(value: Option<impl Into<Robj>>) -> Robj {
+    value.map_or_else(|| ().into(), Into::into)
+}
+
+/// Ends the native call from a place that cannot return an error.
+pub fn abandon(failure: Failure) -> ! {
+    panic::resume_unwind(Box::new(failure))
+}
+
+static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
+
+/// The value of `body`, or a description of its failure or panic.
+pub fn answer(body: impl FnOnce() -> std::result::Result<Robj, Failure>) -> Robj {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let print = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if let Ok(mut last) = LAST_PANIC.lock() {
+                *last = panic.to_string();
+            }
+            if std::env::var_os("RUST_BACKTRACE").is_some_and(|value| value != "0") {
+                print(panic);
+            }
+        }));
+    });
+    let result = panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| {
+        Err(match payload.downcast::<Failure>() {
+            Ok(failure) => *failure,
+            Err(_) => Failure::Panic(LAST_PANIC.lock().map(|last| last.clone()).unwrap_or_default()),
+        })
+    });
+    result.unwrap_or_else(Robj::from)
+}

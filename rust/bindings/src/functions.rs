@@ -1,0 +1,106 @@
+//! What is remembered between calls about R functions: which are R's own, and the text of the others.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::mem::ManuallyDrop;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use extendr_api::Robj;
+
+use crate::callbacks::Callbacks;
+use crate::sexp::{Binding, Sexp};
+use crate::text;
+
+const OWN_PACKAGES: [&str; 10] =
+    ["base", "stats", "utils", "parallel", "methods", "graphics", "grDevices", "tools", "datasets", "gpuapply"];
+
+/// A closure's text, and the values that stand in it under made-up names.
+pub struct Source {
+    pub text: Arc<str>,
+    pub spliced: Vec<(String, Robj)>,
+}
+
+/// Answers by address. An entry protects the objects at its addresses, so that none can be reused.
+struct Memo<K, V>(RefCell<HashMap<K, (V, Vec<Robj>)>>);
+
+impl<K: Eq + Hash, V: Clone> Memo<K, V> {
+    const CAPACITY: usize = 1024;
+
+    /// Never dropped, because R is gone by the time that the thread ends.
+    fn lasting() -> ManuallyDrop<Self> {
+        ManuallyDrop::new(Self(RefCell::default()))
+    }
+
+    fn get(&self, key: K, objects: &[Sexp], compute: impl FnOnce() -> V) -> V {
+        if let Some((value, _)) = self.0.borrow().get(&key) {
+            return value.clone();
+        }
+        // Both steps can run R code that comes back here, so nothing is borrowed yet.
+        let value = compute();
+        let protected = objects.iter().map(|object| object.protect()).collect();
+        let mut entries = self.0.borrow_mut();
+        if entries.len() >= Self::CAPACITY {
+            entries.clear();
+        }
+        entries.insert(key, (value.clone(), protected));
+        value
+    }
+}
+
+thread_local! {
+    static OWN_ENVIRONMENTS: ManuallyDrop<Memo<Sexp, bool>> = Memo::lasting();
+    static BUILTIN_NAMES: ManuallyDrop<Memo<Sexp, Option<String>>> = Memo::lasting();
+    static SOURCES: ManuallyDrop<Memo<[Sexp; 2], Rc<Source>>> = Memo::lasting();
+}
+
+/// Whether an environment is the namespace, or the attached exports, of one of R's own packages or of this one.
+pub fn is_own_environment(environment: Sexp, callbacks: Callbacks) -> bool {
+    // The base environment alone has no parent and no name. Users' frames must not be kept alive here.
+    let may_be_package = environment.is_namespace() || environment.attribute("path").is_some();
+    (may_be_package || environment.parent().is_none())
+        && OWN_ENVIRONMENTS.with(|memo| {
+            memo.get(environment, &[environment], || {
+                let package = text::first(Sexp::from(&callbacks.call("package_of", &[environment])));
+                package.is_some_and(|package| OWN_PACKAGES.contains(&package.as_str()))
+            })
+        })
+}
+
+/// The name that a function has in R's own packages, whatever name it was reached by.
+pub fn builtin_name(function: Sexp, callbacks: Callbacks) -> Option<String> {
+    let home = function.environment();
+    if home.is_some_and(|home| !is_own_environment(home, callbacks)) {
+        return None;
+    }
+    BUILTIN_NAMES.with(|memo| {
+        memo.get(function, &[function], || {
+            home.and_then(|home| name_by_address(function, home))
+                .or_else(|| text::first(Sexp::from(&callbacks.call("builtin_name", &[function]))))
+        })
+    })
+}
+
+/// Unlike a search by value, this loads none of the package's other functions.
+fn name_by_address(function: Sexp, namespace: Sexp) -> Option<String> {
+    let names = namespace.variables();
+    text::all(Sexp::from(&names)).into_iter().flatten().filter(|name| name != ".Last.value").find(|name| {
+        Sexp::symbol(name).is_some_and(|name| matches!(namespace.binding(name), Binding::Value(v) if v == function))
+    })
+}
+
+pub fn source(closure: Sexp, callbacks: Callbacks) -> Rc<Source> {
+    let code = closure.code();
+    SOURCES.with(|memo| {
+        memo.get(code, &code, || {
+            let answer = callbacks.call("closure_source", &[closure]);
+            let [text, names, values] = [0, 1, 2].map(|index| Sexp::from(&answer).item(index));
+            let names = text::all(names).into_iter().flatten();
+            Rc::new(Source {
+                text: text::first(text).unwrap_or_default().into(),
+                spliced: names.enumerate().map(|(index, name)| (name, values.item(index).protect())).collect(),
+            })
+        })
+    })
+}

@@ -1,0 +1,179 @@
+//! R's objects and variables, as the compiler sees them. A handle is an object's address.
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+use extendr_api::Robj;
+use extendr_ffi::{SEXP, SEXPTYPE};
+use gpuapply::embed::{Handle, Host, Kind};
+
+use crate::callbacks::Callbacks;
+use crate::functions;
+use crate::scopes::{self, Scopes};
+use crate::sexp::Sexp;
+use crate::text::{self, Originals};
+
+/// How the names that R/source.R makes up begin.
+const SPLICED_PREFIX: &str = ".spliced";
+
+pub struct RHost {
+    callbacks: Callbacks,
+    pub scopes: Scopes,
+    pub strings: Originals,
+    /// Whether the code calls `set.seed`, whose effect depends on R's choice of generator.
+    pub sets_seed: Cell<bool>,
+    /// Protects every object with a handle that the call's own arguments do not.
+    kept: RefCell<Vec<Robj>>,
+    /// Automatic row names too short for R to store as a range.
+    short_ranges: RefCell<Vec<Handle>>,
+}
+
+pub fn handle(object: Sexp) -> Handle {
+    Handle(object.0.expose_provenance())
+}
+
+fn object(handle: Handle) -> Sexp {
+    Sexp(std::ptr::with_exposed_provenance_mut::<()>(handle.0) as SEXP)
+}
+
+/// Where a function's free names are found.
+fn scope_of(function: Handle) -> Sexp {
+    object(function).environment().unwrap_or_else(Sexp::global_environment)
+}
+
+impl RHost {
+    pub fn new(callbacks: Callbacks, scopes: Scopes) -> Self {
+        Self {
+            callbacks,
+            scopes,
+            strings: Originals::default(),
+            sets_seed: Cell::new(false),
+            kept: RefCell::default(),
+            short_ranges: RefCell::default(),
+        }
+    }
+
+    fn keep(&self, value: Robj) -> Handle {
+        let handle = handle(Sexp::from(&value));
+        self.kept.borrow_mut().push(value);
+        handle
+    }
+
+    fn function_kind(&self, function: Sexp) -> Kind {
+        let Some(name) = functions::builtin_name(function, self.callbacks) else { return Kind::Closure };
+        self.sets_seed.set(self.sets_seed.get() || name == "set.seed");
+        Kind::Builtin(name)
+    }
+
+    fn spliced(&self, closure: Sexp, name: &str) -> Option<Robj> {
+        if !name.starts_with(SPLICED_PREFIX) || closure.environment().is_none() {
+            return None;
+        }
+        let source = functions::source(closure, self.callbacks);
+        source.spliced.iter().find(|(spliced, _)| spliced == name).map(|(_, value)| value.clone())
+    }
+}
+
+impl Host for RHost {
+    fn kind(&self, handle: Handle) -> Kind {
+        let value = object(handle);
+        let other = |what: &str| Kind::Other(what.to_owned());
+        match value.kind() {
+            _ if value.is_s4() => other(if value.is_function() { "an S4 function" } else { "an S4 object" }),
+            _ if value.is_function() => self.function_kind(value),
+            SEXPTYPE::NILSXP => Kind::Null,
+            SEXPTYPE::LGLSXP => Kind::Logical,
+            SEXPTYPE::INTSXP => Kind::Integer,
+            SEXPTYPE::REALSXP => Kind::Double,
+            SEXPTYPE::CPLXSXP => Kind::Complex,
+            SEXPTYPE::STRSXP => Kind::Character,
+            SEXPTYPE::VECSXP => Kind::List,
+            SEXPTYPE::ENVSXP => other("an environment"),
+            SEXPTYPE::LANGSXP if value.attribute(".Environment").is_some() => other("a formula"),
+            SEXPTYPE::LANGSXP => other("a call"),
+            SEXPTYPE::SYMSXP => other("a symbol"),
+            SEXPTYPE::LISTSXP => other("a pairlist"),
+            SEXPTYPE::RAWSXP => other("a raw vector"),
+            SEXPTYPE::EXTPTRSXP => other("an external pointer"),
+            SEXPTYPE::EXPRSXP => scopes::unusable_reason(value).map_or_else(|| other("an expression"), Kind::Other),
+            _ => other("one of R's internal objects"),
+        }
+    }
+
+    fn length(&self, handle: Handle) -> usize {
+        object(handle).length()
+    }
+
+    fn attribute_names(&self, handle: Handle) -> Vec<String> {
+        let names = object(handle).attribute_names();
+        let mut names: Vec<String> = text::all(Sexp::from(&names)).into_iter().flatten().collect();
+        names.sort_by_key(|name| name != "names");
+        names
+    }
+
+    fn attribute(&self, handle: Handle, name: &str) -> Option<Handle> {
+        let value = object(handle).attribute(name)?;
+        let attribute = self.keep(value.protect());
+        let short = name == "row.names" && value.kind() == SEXPTYPE::INTSXP && value.length() <= 2;
+        if short && [1, 2].starts_with(self.integers(attribute)) {
+            self.short_ranges.borrow_mut().push(attribute);
+        }
+        Some(attribute)
+    }
+
+    fn item(&self, list: Handle, index: usize) -> Handle {
+        let item = object(list).item(index);
+        if object(list).is_altrep() { self.keep(item.protect()) } else { handle(item) }
+    }
+
+    fn integers(&self, handle: Handle) -> &[i32] {
+        let vector = object(handle);
+        assert!(matches!(vector.kind(), SEXPTYPE::LGLSXP | SEXPTYPE::INTSXP), "not a vector of integers");
+        // SAFETY: the type is right, and R copies a vector that we refer to rather than change it.
+        unsafe { vector.values(vector.length()) }
+    }
+
+    fn doubles(&self, handle: Handle) -> &[f64] {
+        let vector = object(handle);
+        let parts = match vector.kind() {
+            SEXPTYPE::REALSXP => 1,
+            SEXPTYPE::CPLXSXP => 2,
+            _ => panic!("not a vector of doubles"),
+        };
+        // SAFETY: as for integers.
+        unsafe { vector.values(vector.length() * parts) }
+    }
+
+    fn strings(&self, handle: Handle) -> Vec<Option<String>> {
+        self.strings.read(object(handle))
+    }
+
+    fn range_start(&self, handle: Handle) -> Option<i32> {
+        object(handle).range_start().or_else(|| self.short_ranges.borrow().contains(&handle).then_some(1))
+    }
+
+    fn source(&self, closure: Handle) -> Arc<str> {
+        functions::source(object(closure), self.callbacks).text.clone()
+    }
+
+    fn lookup(&self, closure: Handle, name: &str, functions_only: bool) -> Option<Handle> {
+        let spliced = self.spliced(object(closure), name);
+        Some(self.keep(spliced.or_else(|| self.scopes.variable(scope_of(closure), name, functions_only))?))
+    }
+
+    fn lookup_in_package(&self, _closure: Handle, package: &str, name: &str) -> Option<Handle> {
+        let (package, name) = (Robj::from(package), Robj::from(name));
+        let found = self.callbacks.call("exported_value", &[Sexp::from(&package), Sexp::from(&name)]);
+        let found = Sexp::from(&found);
+        (found.length() == 1).then(|| self.keep(found.item(0).protect()))
+    }
+
+    fn same_closure(&self, first: Handle, second: Handle) -> bool {
+        object(first).identical(object(second))
+    }
+
+    fn foreign_method(&self, closure: Handle, generic: &str, classes: &[&str]) -> Option<String> {
+        let mut methods = classes.iter().map(|class| [generic, class].join("."));
+        methods.find(|method| self.scopes.has_foreign_method(scope_of(closure), method))
+    }
+}

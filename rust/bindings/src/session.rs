@@ -1,0 +1,79 @@
+//! R's part in a run: room for the result, the random stream, interrupts and progress.
+
+use std::time::{Duration, Instant};
+
+use extendr_api::prelude::*;
+use extendr_ffi::{self as ffi, SEXPTYPE};
+use gpuapply::embed::{DenseBuffer, DenseKind, Session, StreamState};
+
+use crate::callbacks::Callbacks;
+use crate::failure::{Failure, abandon};
+use crate::sexp::{Jump, Sexp, check_interrupt, guarded};
+use crate::streams;
+
+/// Guarding an allocation costs microseconds, which only a vector longer than this is worth.
+const SURE_LENGTH: usize = 4096;
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+
+pub struct RSession {
+    callbacks: Callbacks,
+    pub dense: Robj,
+    last_poll: Instant,
+}
+
+impl RSession {
+    pub fn new(callbacks: Callbacks) -> Self {
+        Self { callbacks, dense: ().into(), last_poll: Instant::now() }
+    }
+}
+
+impl Session for RSession {
+    fn allocate(&mut self, kind: DenseKind, length: usize) -> DenseBuffer<'_> {
+        let kind = match kind {
+            DenseKind::Logical => SEXPTYPE::LGLSXP,
+            DenseKind::Integer => SEXPTYPE::INTSXP,
+            DenseKind::Double => SEXPTYPE::REALSXP,
+        };
+        self.dense = ().into();
+        // SAFETY: the closure owns nothing while R allocates. The memory is left untouched for the download.
+        unsafe {
+            let mut allocate = || self.dense = Sexp(ffi::Rf_allocVector(kind, length as isize)).protect();
+            if length <= SURE_LENGTH { allocate() } else { guarded(&mut allocate) }
+        }
+        self.allocated()
+    }
+
+    fn allocated(&mut self) -> DenseBuffer<'_> {
+        let vector = Sexp::from(&self.dense);
+        // SAFETY: the vector is ours alone, is of the type matched, and lives as long as this borrow.
+        unsafe {
+            match (vector.kind(), vector.length()) {
+                (SEXPTYPE::REALSXP, 0) => DenseBuffer::Doubles(&mut []),
+                (_, 0) => DenseBuffer::Integers(&mut []),
+                (SEXPTYPE::REALSXP, n) => DenseBuffer::Doubles(std::slice::from_raw_parts_mut(ffi::REAL(vector.0), n)),
+                (_, n) => DenseBuffer::Integers(std::slice::from_raw_parts_mut(ffi::INTEGER(vector.0), n)),
+            }
+        }
+    }
+
+    fn first_stream(&mut self) -> StreamState {
+        let state = self.callbacks.call("first_stream", &[]);
+        // R has noted why it has no stream to give.
+        streams::from_r(&state).unwrap_or_else(|| abandon(Failure::Interrupted))
+    }
+
+    fn keep_going(&mut self, finished: usize) -> bool {
+        if self.last_poll.elapsed() < POLL_INTERVAL {
+            return true;
+        }
+        self.last_poll = Instant::now();
+        match check_interrupt() {
+            Ok(()) => self.callbacks.try_call("note_progress", &[Sexp::from(&Robj::from(finished as f64))]).is_some(),
+            Err(Jump::Interrupt) => false,
+            Err(Jump::Error(error)) => {
+                self.callbacks.try_call("note_error", &[Sexp::from(&error)]);
+                false
+            }
+        }
+    }
+}

@@ -1,0 +1,276 @@
+//! The parts of R's C interface that extendr lacks, or wraps in a way that lets R's errors cross Rust frames.
+//!
+//! Everything here runs on R's thread, inside a `.Call`.
+
+use std::ffi::{CString, c_char, c_int, c_void};
+
+use extendr_api::{GetSexp, Robj};
+use extendr_ffi::{self as ffi, SEXP, SEXPTYPE};
+
+use crate::failure::{Failure, abandon};
+use crate::text;
+
+unsafe extern "C" {
+    fn R_ToplevelExec(body: extern "C" fn(*mut c_void), data: *mut c_void) -> c_int;
+    fn R_tryCatchError(
+        body: extern "C" fn(*mut c_void) -> SEXP,
+        body_data: *mut c_void,
+        handler: extern "C" fn(SEXP, *mut c_void) -> SEXP,
+        handler_data: *mut c_void,
+    ) -> SEXP;
+    fn R_CheckUserInterrupt();
+    fn R_ClosureExpr(closure: SEXP) -> SEXP;
+    fn R_lsInternal3(environment: SEXP, all: c_int, sorted: c_int) -> SEXP;
+    fn Rf_isS4(object: SEXP) -> c_int;
+    // These two are in src/compatibility.c.
+    fn gpuapply_binding(symbol: SEXP, environment: SEXP, value: *mut SEXP) -> c_int;
+    fn gpuapply_attribute_names(object: SEXP) -> SEXP;
+}
+
+/// An R object that something else keeps from the collector for as long as this is used.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Sexp(pub SEXP);
+
+/// What one environment holds under a name.
+pub enum Binding {
+    Absent,
+    Value(Sexp),
+    Unevaluated,
+    Missing,
+    Active,
+}
+
+impl From<&Robj> for Sexp {
+    fn from(object: &Robj) -> Self {
+        // SAFETY: only the address is taken.
+        Self(unsafe { object.get() })
+    }
+}
+
+impl Sexp {
+    pub fn global_environment() -> Self {
+        // SAFETY: R sets this before it loads any package.
+        Self(unsafe { ffi::R_GlobalEnv })
+    }
+
+    /// The symbol for a name in the native encoding, unless R would reject it.
+    pub fn symbol(name: &str) -> Option<Self> {
+        const LONGEST_NAME: usize = 10_000;
+        let name = CString::new(name).ok().filter(|_| (1..=LONGEST_NAME).contains(&name.len()))?;
+        // SAFETY: the name is one that R accepts, and symbols are never collected.
+        Some(Self(unsafe { ffi::Rf_install(name.as_ptr().cast::<c_char>()) }))
+    }
+
+    pub fn protect(self) -> Robj {
+        // SAFETY: the object is alive.
+        unsafe { Robj::from_sexp(self.0) }
+    }
+
+    pub fn kind(self) -> SEXPTYPE {
+        // SAFETY: the object is alive.
+        unsafe { ffi::TYPEOF(self.0) }
+    }
+
+    pub fn is_function(self) -> bool {
+        matches!(self.kind(), SEXPTYPE::CLOSXP | SEXPTYPE::BUILTINSXP | SEXPTYPE::SPECIALSXP)
+    }
+
+    pub fn is_s4(self) -> bool {
+        // SAFETY: the object is alive.
+        unsafe { Rf_isS4(self.0) != 0 }
+    }
+
+    pub fn is_altrep(self) -> bool {
+        // SAFETY: the object is alive.
+        unsafe { ffi::ALTREP(self.0) != 0 }
+    }
+
+    pub fn is_namespace(self) -> bool {
+        // SAFETY: this accepts any object.
+        unsafe { ffi::R_IsNamespaceEnv(self.0) }.into()
+    }
+
+    pub fn length(self) -> usize {
+        // SAFETY: this accepts any object.
+        unsafe { ffi::Rf_xlength(self.0) as usize }
+    }
+
+    /// The answer may be newly made, so it must be protected before R next allocates.
+    pub fn attribute(self, name: &str) -> Option<Self> {
+        // SAFETY: this accepts any object but a bare string, which is never passed around.
+        let value = Self(unsafe { ffi::Rf_getAttrib(self.0, Self::symbol(name)?.0) });
+        (value.kind() != SEXPTYPE::NILSXP).then_some(value)
+    }
+
+    pub fn attribute_names(self) -> Robj {
+        // SAFETY: this accepts any object.
+        Self(unsafe { gpuapply_attribute_names(self.0) }).protect()
+    }
+
+    pub fn item(self, index: usize) -> Self {
+        assert!(self.kind() == SEXPTYPE::VECSXP && index < self.length(), "no such item");
+        // SAFETY: checked above.
+        Self(unsafe { ffi::VECTOR_ELT(self.0, index as isize) })
+    }
+
+    /// A vector's values, in place.
+    ///
+    /// # Safety
+    /// The vector must hold `count` values of type `T`, and stay alive and unchanged for `'a`.
+    pub unsafe fn values<'a, T>(self, count: usize) -> &'a [T] {
+        if count == 0 {
+            return &[];
+        }
+        // SAFETY: the caller vouches for a vector. Only a compact one has to allocate, and so can fail.
+        unsafe {
+            let mut start = ffi::DATAPTR_OR_NULL(self.0);
+            if start.is_null() {
+                guarded(&mut || start = ffi::DATAPTR_RO(self.0));
+            }
+            std::slice::from_raw_parts(start.cast(), count)
+        }
+    }
+
+    /// The first value of a compact `from:to` that counts up.
+    pub fn range_start(self) -> Option<i32> {
+        if self.kind() != SEXPTYPE::INTSXP || !self.is_altrep() || self.length() == 0 {
+            return None;
+        }
+        // SAFETY: each accessor follows a check of its argument's type and length.
+        unsafe {
+            // R has no test for the class. No other keeps just a length, a start and a step that fit its ends.
+            let state = Self(ffi::R_altrep_data1(self.0));
+            if state.kind() != SEXPTYPE::REALSXP || state.length() != 3 || ffi::INTEGER_IS_SORTED(self.0) != 1 {
+                return None;
+            }
+            let length = self.length() as f64;
+            let (first, last) = (ffi::INTEGER_ELT(self.0, 0), ffi::INTEGER_ELT(self.0, self.length() as isize - 1));
+            let fits = state.values::<f64>(3) == [length, f64::from(first), 1.0];
+            (fits && f64::from(last) - f64::from(first) + 1.0 == length).then_some(first)
+        }
+    }
+
+    /// The environment of a closure.
+    pub fn environment(self) -> Option<Self> {
+        // SAFETY: it is a closure.
+        (self.kind() == SEXPTYPE::CLOSXP).then(|| Self(unsafe { ffi::get_closure_env(self.0) }))
+    }
+
+    /// A closure's formals and body, which all closures made from one piece of code share.
+    pub fn code(self) -> [Self; 2] {
+        assert!(self.kind() == SEXPTYPE::CLOSXP, "not a closure");
+        // SAFETY: checked above.
+        unsafe { [Self(ffi::get_closure_formals(self.0)), Self(R_ClosureExpr(self.0))] }
+    }
+
+    pub fn identical(self, other: Self) -> bool {
+        /// Numbers are compared bit for bit, and environments by identity.
+        const FLAGS: c_int = 1 | 2 | 16;
+        // SAFETY: this accepts any objects.
+        self == other || unsafe { ffi::R_compute_identical(self.0, other.0, FLAGS) }.into()
+    }
+
+    /// An environment's parent, unless that is the empty one.
+    pub fn parent(self) -> Option<Self> {
+        assert!(self.kind() == SEXPTYPE::ENVSXP, "not an environment");
+        // SAFETY: it is an environment, and not the empty one.
+        unsafe {
+            let parent = (self.0 != ffi::R_EmptyEnv).then(|| ffi::get_parent_env(self.0))?;
+            (parent != ffi::R_EmptyEnv).then_some(Self(parent))
+        }
+    }
+
+    /// Looks in this environment alone, and runs no R code.
+    pub fn binding(self, symbol: Self) -> Binding {
+        assert!(self.kind() == SEXPTYPE::ENVSXP, "not an environment");
+        let mut value = std::ptr::null_mut();
+        // SAFETY: checked above.
+        match unsafe { gpuapply_binding(symbol.0, self.0, &mut value) } {
+            0 => Binding::Absent,
+            1 => Binding::Value(Self(value)),
+            2 => Binding::Unevaluated,
+            3 => Binding::Missing,
+            _ => Binding::Active,
+        }
+    }
+
+    /// The names that an environment binds.
+    pub fn variables(self) -> Robj {
+        assert!(self.kind() == SEXPTYPE::ENVSXP, "not an environment");
+        // SAFETY: checked above.
+        Self(unsafe { R_lsInternal3(self.0, 1, 1) }).protect()
+    }
+}
+
+/// Calls the function that `name` has in `environment`, on values that are not code. `None` means that it failed
+/// or was interrupted.
+pub fn try_call(name: Sexp, arguments: &[Sexp], environment: Sexp) -> Option<Robj> {
+    // SAFETY: R protects the parts of a cell while it allocates one, and `R_tryEvalSilent` stops every jump.
+    unsafe {
+        let list = arguments.iter().rev().fold(ffi::R_NilValue, |rest, argument| ffi::Rf_cons(argument.0, rest));
+        let call = ffi::Rf_protect(ffi::Rf_lcons(name.0, list));
+        let mut failed = 0;
+        let value = ffi::R_tryEvalSilent(call, environment.0, &mut failed);
+        ffi::Rf_unprotect(1);
+        (failed == 0).then(|| Sexp(value).protect())
+    }
+}
+
+/// Why R jumped out of some code.
+pub enum Jump {
+    Interrupt,
+    Error(Robj),
+}
+
+/// Lets R handle its events, among them an interrupt and the end of a time limit.
+pub fn check_interrupt() -> Result<(), Jump> {
+    // SAFETY: the closure owns nothing.
+    unsafe { attempt(&mut || R_CheckUserInterrupt()) }
+}
+
+/// Runs `body`, and abandons the call if R raises an error in it, as when memory runs out.
+///
+/// # Safety
+/// As for [`attempt`].
+pub unsafe fn guarded(body: &mut dyn FnMut()) {
+    // SAFETY: the caller vouches for `body`.
+    match unsafe { attempt(body) } {
+        Ok(()) => {}
+        Err(Jump::Interrupt) => abandon(Failure::Interrupted),
+        Err(Jump::Error(error)) => {
+            abandon(Failure::Device(text::first(Sexp::from(&error).item(0)).unwrap_or_default()))
+        }
+    }
+}
+
+/// # Safety
+/// R may jump out of `body`, so its frames must own nothing that needs dropping. It must not panic.
+unsafe fn attempt(body: &mut dyn FnMut()) -> Result<(), Jump> {
+    struct Attempt<'a> {
+        body: &'a mut dyn FnMut(),
+        error: Option<Robj>,
+    }
+    extern "C" fn run(attempt: *mut c_void) -> SEXP {
+        // SAFETY: the pointer is to the `Attempt` below, which nothing else is using.
+        unsafe {
+            ((*attempt.cast::<Attempt>()).body)();
+            ffi::R_NilValue
+        }
+    }
+    extern "C" fn record(condition: SEXP, attempt: *mut c_void) -> SEXP {
+        // SAFETY: as above.
+        unsafe { (*attempt.cast::<Attempt>()).error = Some(Sexp(condition).protect()) };
+        condition
+    }
+    extern "C" fn catch(attempt: *mut c_void) {
+        // SAFETY: both functions take this pointer.
+        unsafe { R_tryCatchError(run, attempt, record, attempt) };
+    }
+
+    let mut attempt = Attempt { body, error: None };
+    // SAFETY: the inner layer keeps errors from being printed, and the outer one stops interrupts too.
+    if unsafe { R_ToplevelExec(catch, (&raw mut attempt).cast()) } == 0 {
+        return Err(Jump::Interrupt);
+    }
+    attempt.error.map(Jump::Error).map_or(Ok(()), Err)
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(gpuapply)
+
+test_check("gpuapply")

@@ -1,0 +1,32 @@
+# The project's own CI sets GPUAPPLY_REQUIRE_DEVICE, because a skip there would hide a fault.
+needs_device <- function() {
+  if (nrow(suppressMessages(getDeviceList())) > 0L) return(invisible())
+  if (nzchar(Sys.getenv("GPUAPPLY_REQUIRE_DEVICE"))) stop("there is no OpenCL device")
+  testthat::skip("there is no OpenCL device")
+}
+
+# The value of `code` in a new R process that has the package attached and these environment variables.
+in_new_process <- function(code, variables = character()) {
+  files <- tempfile(c("script", "value", "output"))
+  on.exit(unlink(files))
+  save <- bquote(saveRDS(local(.(substitute(code))), .(files[2])))
+  writeLines(c(deparse(bquote(.libPaths(.(.libPaths())))), "library(gpuapply)", deparse(save)), files[1])
+  variables <- c(variables, R_TESTS = "")
+  before <- Sys.getenv(names(variables), NA, names = TRUE)
+  on.exit(add = TRUE, {
+    Sys.unsetenv(names(before))
+    if (!all(is.na(before))) do.call(Sys.setenv, as.list(before[!is.na(before)]))
+  })
+  do.call(Sys.setenv, as.list(variables))
+  system2(file.path(R.home("bin"), "Rscript"), shQuote(files[1]), stdout = files[3], stderr = files[3], timeout = 120)
+  if (!file.exists(files[2])) stop(paste(readLines(files[3]), collapse = "\n"))
+  readRDS(files[2])
+}
+
+# Makes the loader on Linux find no driver.
+no_drivers <- function() {
+  testthat::skip_on_os(c("windows", "mac"))
+  folder <- tempfile()
+  dir.create(folder)
+  c(OCL_ICD_VENDORS = paste0(folder, "/"), OCL_ICD_FILENAMES = "")
+}
