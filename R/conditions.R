@@ -11,6 +11,8 @@ brief <- function(call) if (is.call(call) && !is.function(call[[1L]])) call
 
 stop_argument <- function(message, call) stop_gpuapply("gpuapply_argument_error", message, call)
 
+stop_setting <- function(name, wanted, call) stop_argument(sprintf("`%s` must be %s.", name, wanted), call)
+
 # Gives base R's complaint about an argument the package's class.
 with_argument_errors <- function(call, expression) {
   withCallingHandlers(expression, error = function(error) stop_argument(conditionMessage(error), call))

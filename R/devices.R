@@ -42,7 +42,6 @@ check_devices <- function(ids, loading, call) {
 }
 
 mention_unregistered_driver <- function(ids) {
-  if (isTRUE(state$looked_for_drivers)) return()
   if (!all(vapply(state$devices$devices[ids], `[[`, "", "deviceType") == "CPU")) return()
   state$looked_for_drivers <- TRUE
   remedies <- .Call(wrap__unregistered_drivers)

@@ -35,8 +35,7 @@ check_plan <- function(call) {
   if (!requireNamespace("future", quietly = TRUE)) {
     stop_argument("`.distribute = TRUE` needs the future package: `install.packages(\"future\")`.", call)
   }
-  plan <- future::plan()
-  if (inherits(plan, c("multicore", "multiprocess"))) {
+  if (inherits(future::plan(), "multicore")) {
     raise_failure(device_failure(paste(
       "The future plan forks its workers, and OpenCL does not survive a fork.",
       "Use `future::plan(future::multisession)` instead."

@@ -12,7 +12,7 @@ replay <- function(task, request, element, sets_seed) {
   tryCatch(
     withCallingHandlers(
       {
-        value <- call_in_r(task, task$element(element))
+        value <- do.call(task$FUN, c(task$element(element), task$fixed), quote = TRUE)
         seen["value"] <- list(value)
       },
       warning = function(warning) {

@@ -1,17 +1,19 @@
 # The arguments that every entry point shares.
 
 read_settings <- function(frame, call) {
-  require_that <- function(holds, message) if (!holds) stop_argument(message, call)
   for (name in c(".fallback", ".progress", ".distribute")) {
-    require_that(isTRUE(frame[[name]]) || isFALSE(frame[[name]]), sprintf("`%s` must be TRUE or FALSE.", name))
+    flag <- frame[[name]]
+    if (!is.logical(flag) || length(flag) != 1L || is.na(flag)) stop_setting(name, "TRUE or FALSE", call)
   }
   seed <- frame$.seed
-  require_that(is.null(seed) || is_seed(seed), "`.seed` must be NULL or one whole number, as for `set.seed()`.")
+  if (!is.null(seed) && !is_seed(seed)) stop_setting(".seed", "NULL or one whole number, as for `set.seed()`", call)
   devices <- if (!identical(frame$.device, "auto")) frame$.device
-  require_that(is.null(devices) || is.numeric(devices), "`.device` must be \"auto\" or ids from `getDeviceList()`.")
+  if (!is.null(devices) && !is.numeric(devices)) stop_setting(".device", "\"auto\" or ids from `getDeviceList()`", call)
   loading <- if (!identical(frame$loading, "auto")) frame$loading
-  require_that(is.null(loading) || is_loading(loading), "`loading` must be \"auto\" or a weight for each device.")
-  require_that(is.null(loading) || !frame$.distribute, "`loading` cannot be used with `.distribute = TRUE`.")
+  if (!is.null(loading)) {
+    if (!is_loading(loading)) stop_setting("loading", "\"auto\" or a weight for each device", call)
+    if (frame$.distribute) stop_setting("loading", "\"auto\" when `.distribute = TRUE`", call)
+  }
   c(
     list(
       seed = seed, fallback = frame$.fallback, progress = frame$.progress, distribute = frame$.distribute,
@@ -22,10 +24,10 @@ read_settings <- function(frame, call) {
 }
 
 read_compiler_settings <- function(macros, options, call) {
-  if (!is.null(macros) && !is.character(macros)) stop_argument("`.macroParms` must be names of arguments.", call)
+  if (!is.null(macros) && !is.character(macros)) stop_setting(".macroParms", "names of arguments", call)
   settings <- list(single_precision = state$options$default.float == "float")
   if (identical(options, sapply_options)) return(settings)
-  if (!is.list(options)) stop_argument("`.options` must be a list from `gpuSapply.getOption()`.", call)
+  if (!is.list(options)) stop_setting(".options", "a list from `gpuSapply.getOption()`", call)
   given <- function(text) any(nzchar(as.character(text)))
   if (given(options$sapplyOption$debugCode) || given(options$kernelOption$flag)) {
     stop_unsupported(

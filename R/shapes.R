@@ -2,8 +2,9 @@
 # functions give the attributes that base R would put on that vector, or NULL where it takes a list to find out.
 
 simplified_shape <- function(dense, n, labels, simplify) {
-  if (isFALSE(simplify) || length(simplify) != 1L || !is_plain(dense)) return(NULL)
-  dims <- if (identical(simplify, "array")) dense$attributes[["dim"]]
+  higher <- identical(simplify, "array")
+  if (!(higher || identical(simplify, TRUE)) || !is_plain(dense)) return(NULL)
+  dims <- if (higher) dense$attributes[["dim"]]
   inner <- value_names(dense)
   if (dense$width == 1) {
     if (!is.null(dims) || (!is.null(inner) && !is.null(labels))) return(NULL)
@@ -46,10 +47,11 @@ stacked <- function(dims, inner_labels, n, labels) {
   list(dim = c(dims, n), dimnames = if (any(lengths(dimnames) > 0L)) dimnames)
 }
 
-is_plain <- function(dense) all(names(dense$attributes) %in% c("names", "dim", "dimnames"))
+is_plain <- function(dense) is.null(dense$attributes) || all(names(dense$attributes) %in% c("names", "dim", "dimnames"))
 
 value_names <- function(dense) {
   attributes <- dense$attributes
+  if (is.null(attributes)) return(NULL)
   if (length(attributes[["dim"]]) == 1L) attributes[["dimnames"]][[1L]] else attributes[["names"]]
 }
 

@@ -1,12 +1,12 @@
 # A task describes one loop:
 #
-#   FUN, n      the function and the number of elements
-#   varying     the arguments that differ between elements: by item, or by slice if there are `margins`
-#   fixed       the other arguments; NULL stands for the entry point's `...`
-#   promote     whether the results will be merged into one type
-#   element(i)  the varying arguments of element i
-#   loop(f)     base R's own loop, with `f` called on the varying arguments alone. It defines the result
-#   shape(dense)  the attributes that `loop` would give to dense results, or NULL to leave that to `loop`
+#   FUN, n         the function and the number of elements
+#   varying        the arguments that differ between elements: by item, or by slice if there are `margins`
+#   fixed          the other arguments; NULL stands for the entry point's `...`
+#   promote, type  whether the results will be merged into one type, and which if that is prescribed
+#   element(i)     the varying arguments of element i
+#   loop(.f, ...)  base R's own loop over `.f`, which defines the result
+#   shape(dense)   the attributes that `loop` would give to dense results, or NULL to leave that to `loop`
 
 sapply_task <- function(X, FUN, simplify, use_names) {
   items <- as_items(X)
@@ -14,7 +14,7 @@ sapply_task <- function(X, FUN, simplify, use_names) {
   list(
     FUN = FUN, n = length(items), varying = list(items), promote = !isFALSE(simplify),
     element = function(i) list(items[[i]]),
-    loop = function(f) sapply(X, f, simplify = simplify, USE.NAMES = use_names),
+    loop = function(.f, ...) sapply(X, .f, ..., simplify = simplify, USE.NAMES = use_names),
     shape = function(dense) simplified_shape(dense, length(items), labels(), simplify)
   )
 }
@@ -24,7 +24,7 @@ replicate_task <- function(n, FUN, simplify, call) {
   list(
     FUN = FUN, n = n, varying = list(), fixed = list(0L), promote = !isFALSE(simplify),
     element = function(i) list(),
-    loop = function(f) sapply(integer(n), function(zero) f(), simplify = simplify),
+    loop = function(.f) sapply(integer(n), .f, simplify = simplify),
     shape = function(dense) simplified_shape(dense, n, NULL, simplify)
   )
 }
@@ -37,7 +37,7 @@ vapply_task <- function(X, FUN, template, use_names) {
     # Under any other template, merging types could hide which element has the wrong one.
     promote = is.double(template), type = typeof(template),
     element = function(i) list(items[[i]]),
-    loop = function(f) vapply(X, f, template, USE.NAMES = use_names),
+    loop = function(.f, ...) vapply(X, .f, template, ..., USE.NAMES = use_names),
     shape = function(dense) template_shape(dense, length(items), labels(), template, use_names)
   )
 }
@@ -48,8 +48,9 @@ mapply_task <- function(FUN, dots, more, simplify, use_names, call) {
   varying <- lapply(dots, function(x) if (is.object(x)) lapply(seq_len(length(x)), function(i) x[[i]]) else x)
   sizes <- lengths(varying, use.names = FALSE)
   n <- if (length(sizes) && all(sizes > 0)) max(sizes) else 0
-  loop <- function(f) {
-    do.call(mapply, c(list(FUN = f), dots, list(SIMPLIFY = simplify, USE.NAMES = use_names)), quote = TRUE)
+  loop <- function(.f) {
+    settings <- list(FUN = .f, MoreArgs = more, SIMPLIFY = simplify, USE.NAMES = use_names)
+    do.call("mapply", c(settings, dots), quote = TRUE)
   }
   labels <- function() {
     first <- dots[[1L]]
@@ -79,8 +80,10 @@ apply_task <- function(X, MARGIN, FUN, simplify, call) {
       subscripts[margins] <- arrayInd(i, dim(X)[margins])
       apply(do.call(`[`, c(list(X), subscripts, drop = FALSE)), margins, list, simplify = FALSE)[[1L]]
     },
-    loop = function(f) apply(X, MARGIN, f, simplify = simplify),
-    shape = function(dense) if (simplify) margin_shape(dense, dim(X)[margins], dimnames(X)[margins])
+    loop = function(.f, ...) apply(X, MARGIN, .f, ..., simplify = simplify),
+    shape = function(dense) {
+      if (simplify && length(MARGIN) == length(margins)) margin_shape(dense, dim(X)[margins], dimnames(X)[margins])
+    }
   )
 }
 
@@ -108,12 +111,18 @@ as_items <- function(X) {
 
 is_count <- function(x) is.numeric(x) && length(x) == 1L && is.finite(x) && x >= 0 && x == trunc(x)
 
+# The loop as base R runs it, with the entry point's `...` still unevaluated.
+loop_in_r <- function(task, f, frame) {
+  if (is.null(task$fixed)) eval(as.call(list(task$loop, f, quote(...))), frame) else task$loop(f)
+}
+
 # Fills in the entry point's `...`. An empty argument, as in `sapply(x, "[", , 1)`, has no value to pass, so the
 # call that has one is written out as a function.
 with_dots <- function(task, frame) {
   if (!is.null(task$fixed)) return(task)
-  written <- as.list(eval(quote(substitute(list(...))), frame))[-1L]
-  empty <- vapply(written, identical, NA, quote(expr = )) # nolint: spaces_inside_linter.
+  written <- as.vector(substitute(list(...), frame), "list")[-1L]
+  empty <- logical(length(written))
+  for (i in seq_along(written)) empty[i] <- is.symbol(written[[i]]) && !nzchar(written[[i]])
   if (!any(empty)) {
     task$fixed <- eval(quote(list(...)), frame)
     return(task)

@@ -6,22 +6,22 @@ run_task <- function(task, frame, call) {
   state$last_run <- NULL
   settings <- read_settings(frame, call)
   if (task$n == 0) {
-    record_run(in_r = 0)
-    return(task$loop(function(...) call_in_r(with_dots(task, frame), list(...))))
+    record_run(NULL, 0)
+    return(loop_in_r(task, task$FUN, frame))
   }
-  task <- with_dots(task, frame)
-  request <- new_request(task, settings, call)
+  complete <- with_dots(task, frame)
+  request <- new_request(complete, settings, call)
   outcome <- if (settings$distribute) run_on_workers(request) else run_on_devices(request)
   pass_on_notes(request)
   outcome <- check_generator(outcome)
   if (!is.null(outcome[["failure"]])) {
-    if (settings$fallback && outcome$failure %in% c("refused", "device")) return(fall_back(task, request, outcome))
-    raise_failure(outcome, call)
+    if (!settings$fallback || !outcome$failure %in% c("refused", "device")) raise_failure(outcome, call)
+    return(fall_back(task, frame, request, outcome))
   }
-  record_run(outcome, in_r = length(outcome$left))
+  record_run(outcome, length(outcome$left))
   if (!is.null(settings$report)) report_run(settings$report)
   if (length(outcome$left) || length(outcome$warnings) || !is.null(outcome$error)) {
-    outcome <- finish_in_r(task, request, outcome)
+    outcome <- finish_in_r(complete, request, outcome)
   }
   assemble(task, outcome, call)
 }
@@ -38,9 +38,10 @@ new_request <- function(task, settings, call) {
 run_on_devices <- function(request) {
   found <- find_devices()
   if (!is.null(found[["failure"]])) return(found)
-  request$devices <- request$devices %||% state$chosen %||% found$default
-  check_devices(request$devices, request$loading, request$call)
-  mention_unregistered_driver(request$devices)
+  given <- !is.null(request$devices) || !is.null(request$loading)
+  if (is.null(request$devices)) request$devices <- state$chosen %||% found$default
+  if (given) check_devices(request$devices, request$loading, request$call)
+  if (is.null(state$looked_for_drivers)) mention_unregistered_driver(request$devices)
   if (request$progress) on.exit(end_progress(request))
   outcome <- .Call(wrap__run_job, request)
   # A callback that has to stop the run can only do so as if interrupted.
@@ -49,23 +50,24 @@ run_on_devices <- function(request) {
   outcome
 }
 
-fall_back <- function(task, request, failure) {
+fall_back <- function(task, frame, request, failure) {
   inform_fallback(failure, request$call)
-  record_run(in_r = task$n)
-  if (is.null(request$seed) && sets_seed(request)) return(task$loop(function(...) call_in_r(task, list(...))))
-  with_lent_streams(request, function(run_next) task$loop(function(...) run_next(call_in_r(task, list(...)))))
+  on.exit(record_run(NULL, task$n))
+  FUN <- task$FUN
+  if (is.null(request$seed) && sets_seed(request)) return(loop_in_r(task, FUN, frame))
+  with_lent_streams(request, function(run_next) loop_in_r(task, function(...) run_next(FUN(...)), frame))
 }
 
-call_in_r <- function(task, varying) do.call(task$FUN, c(varying, task$fixed), quote = TRUE)
+record_run <- function(outcome, in_r) state$last_run <- c(outcome[reported], list(in_r = in_r))
 
-record_run <- function(outcome = NULL, in_r) {
-  seconds <- outcome$seconds %||% numeric(5L)
-  names(seconds) <- c("compile", "build", "upload", "kernel", "download")
-  state$last_run <- list(
-    device = outcome$device %||% NA_character_, schedule = outcome$schedule %||% NA_character_,
-    cached = outcome$cached %||% FALSE, elements_in_r = as.double(in_r), seconds = seconds,
-    scratch_bytes_per_element = outcome$scratch %||% 0
+reported <- c("device", "schedule", "cached", "seconds", "scratch")
+
+gpuLastRun <- function() {
+  run <- state$last_run
+  if (is.null(run)) return(NULL)
+  seconds <- stats::setNames(run$seconds %||% numeric(5L), c("compile", "build", "upload", "kernel", "download"))
+  list(
+    device = run$device %||% NA_character_, schedule = run$schedule %||% NA_character_, cached = run$cached %||% FALSE,
+    elements_in_r = as.double(run$in_r), seconds = seconds, scratch_bytes_per_element = run$scratch %||% 0
   )
 }
-
-gpuLastRun <- function() state$last_run

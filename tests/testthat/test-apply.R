@@ -52,6 +52,13 @@ test_that("a refusal shows the expression, and .fallback runs it in R", {
   expect_identical(gpuLastRun()$elements_in_r, 3)
 })
 
+test_that("a function that falls back sees its arguments as base R passes them", {
+  written <- function(x, extra, ...) c(deparse(substitute(x)), deparse(substitute(extra)))
+  expect_identical(
+    suppressMessages(gpuLapply(1:2, written, 1 + 1, f = 3, .fallback = TRUE)), lapply(1:2, written, 1 + 1, f = 3)
+  )
+})
+
 test_that("errors and warnings carry R's text and the element", {
   needs_device()
   f <- function(i) if (i > 2L) stop("too big: ", i) else i

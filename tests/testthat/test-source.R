@@ -14,7 +14,7 @@ test_that("ordinary code reads as it was written, without comments", {
 
 test_that("numbers keep every digit", {
   f <- eval(bquote(function() c(.(0.1 + 0.2), .(2^53 + 2), .(2^-1074), 2i, .(1 / 3))))
-  expect_match(source_of(f)$text, "c(0.30000000000000004, 9007199254740994.0, 4.94065645841247e-324, 2i,", fixed = TRUE)
+  expect_match(source_of(f)$text, "c(0.30000000000000004, 9007199254740994, 4.94065645841247e-324, 2i,", fixed = TRUE)
   expect_identical(rebuilt(f)(), f())
 })
 
