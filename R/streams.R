@@ -3,6 +3,12 @@
 # The stream of element 1. Without a seed it comes from R's generator, and advances it.
 new_stream <- function(seed) {
   if (is.null(seed)) return(as.integer(stats::runif(6L, 1, .Machine$integer.max)))
+  # Switching generators takes as long as the rest of a small call, and seeds are mostly repeated.
+  if (!identical(state$seeded$seed, seed)) state$seeded <- list(seed = seed, stream = seeded_stream(seed))
+  state$seeded$stream
+}
+
+seeded_stream <- function(seed) {
   generator <- save_generator()
   on.exit(restore_generator(generator))
   set.seed(seed, kind = "L'Ecuyer-CMRG")

@@ -24,7 +24,7 @@ has_driver() {
   local registration library
   for registration in /etc/OpenCL/vendors/*.icd; do
     library=$(head -n 1 "$registration") || continue
-    [[ -f $library || $(PATH=$PATH:/sbin ldconfig -p) == *"/$library"* ]] && return
+    [[ -f $library || $(PATH=$PATH:/sbin ldconfig -p) == *"/${library%%.so*}.so"* ]] && return
   done
   return 1
 }

@@ -57,3 +57,15 @@ test_that("a forked plan is refused with the cure", {
     expect_error(gpuSapply(1:2, sqrt, .distribute = TRUE), "multisession", class = "gpuapply_device_error")
   })
 })
+
+test_that("pieces join as one run would have ended", {
+  piece <- function(values, width = NULL, ...) list(values = values, width = width, seconds = numeric(5), ...)
+  dense <- merge_pieces(list(piece(1:2, 2), piece(3:6, 2)))
+  expect_identical(dense[c("values", "width")], list(values = 1:6, width = 2))
+  ragged <- merge_pieces(list(piece(1:2, 1), piece(c(0.5, 1), 2), piece(list(NULL))))
+  expect_identical(as_objects(ragged), list(1L, 2L, c(0.5, 1), NULL))
+  failed <- merge_pieces(list(
+    piece(1, 1, left = 1), piece(NULL, error = list(element = 2)), piece(NULL, error = list(element = 4), left = 3)
+  ))
+  expect_identical(failed[c("error", "left")], list(error = list(element = 2), left = 1))
+})
