@@ -1,1 +1,73 @@
-//! Compiles R functions to OpenCL C.
+//! Compiles R functions to OpenCL C. It needs neither R nor a device: it asks a [`Host`] about the objects of a
+//! call and gives a [`Plan`], from which kernels are written for a [`Target`].
+//!
+//! This crate is a part of `gpuapply` and promises no stable interface.
+
+mod emit;
+mod form;
+mod host;
+mod inputs;
+mod ir;
+mod memory;
+mod passes;
+mod plan;
+mod prelude;
+mod refusal;
+mod specialise;
+mod strings;
+
+pub use emit::{KERNEL_NAME, Target, double_precision, single_precision, status};
+pub use form::{Column, Contents, Form, Leaf, ResultLayout, Slot, Uniform};
+pub use host::{Argument, Call, Handle, Host, Kind, Passing};
+pub use inputs::{Input, InputValue, Inquiry};
+pub use plan::{Assumption, Needs, Options, Plan, Site, SiteKind, Trust};
+pub use refusal::{Location, Problem, Refusal};
+pub use strings::StringTable;
+
+use ir::Program;
+
+/// A pass, and its name for when it leaves a malformed program.
+type Pass = (&'static str, fn(&mut Program));
+
+const PASSES: &[Pass] = &[
+    ("remove dead code", passes::remove_dead_code),
+    // Before fusion, so that lengths which turn out equal are one variable.
+    ("simplify", passes::simplify),
+    ("remove dead code", passes::remove_dead_code),
+    ("inline producers", passes::inline_producers),
+    ("remove dead code", passes::remove_dead_code),
+    // Inlining exposes index arithmetic that lets more be inlined.
+    ("inline producers", passes::inline_producers),
+    ("remove dead code", passes::remove_dead_code),
+    ("merge loops", passes::merge_loops),
+    ("simplify", passes::simplify),
+    ("remove dead code", passes::remove_dead_code),
+];
+
+/// The whole pipeline, short of the OpenCL C, which [`Plan::kernel`] writes for each kind of device.
+pub fn compile(inquiry: &mut Inquiry<'_>, options: &Options) -> Result<Plan, Refusal> {
+    let mut specialised = specialise::specialise(inquiry, options)?;
+    check("specialise", &specialised.program);
+    for (name, pass) in PASSES {
+        pass(&mut specialised.program);
+        check(name, &specialised.program);
+    }
+    Plan::new(specialised, inquiry.guards())
+}
+
+fn check(pass: &str, program: &Program) {
+    if cfg!(debug_assertions)
+        && let Err(fault) = ir::verify(program)
+    {
+        panic!("after the pass \"{pass}\", {fault}");
+    }
+}
+
+/// The name and topic of everything that compiled code may use, by name.
+pub fn vocabulary() -> Vec<(String, String)> {
+    let all = specialise::builtin_names().chain(prelude::public_names());
+    let mut named: Vec<(String, String)> = all.map(|(name, topic)| (name.into(), topic.replace('-', " "))).collect();
+    named.sort();
+    named.dedup_by(|a, b| a.0 == b.0);
+    named
+}

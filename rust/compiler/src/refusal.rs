@@ -53,6 +53,13 @@ pub struct Refusal {
     pub problems: Vec<Problem>,
 }
 
+impl Refusal {
+    /// A refusal that points at no particular place.
+    pub fn because(reason: impl Into<String>) -> Refusal {
+        Refusal { problems: vec![Problem { reason: reason.into(), hint: None, location: None }] }
+    }
+}
+
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, problem) in self.problems.iter().enumerate() {

@@ -1,0 +1,177 @@
+//! Arrays: inputs, constant tables, private arrays, and slots in the element's scratch.
+
+use super::Emitter;
+use super::expressions::c_type;
+use crate::ir::{Def, Op, Ty, Var, VarSet};
+use crate::memory::Point;
+
+/// A slot's variable, and the macro that reaches its cells.
+#[derive(Clone, PartialEq)]
+pub struct Place {
+    pub slot: String,
+    pub cells: &'static str,
+}
+
+pub fn scratch_macro(ty: Ty) -> &'static str {
+    if ty.cell() == Ty::Int { "INTS" } else { "REALS" }
+}
+
+impl Place {
+    pub fn cell(&self, index: &str) -> String {
+        format!("{}({}.at + {index})", self.cells, self.slot)
+    }
+}
+
+impl Emitter<'_> {
+    pub fn place(&self, array: Var) -> Option<Place> {
+        let slot = self.plan.memory.slot_of.get(&array).filter(|_| !self.in_routine)?;
+        Some(Place { slot: format!("s{slot}"), cells: scratch_macro(self.vars.ty(array)) })
+    }
+
+    /// A complex number takes two cells.
+    pub fn cells_for(&self, array: Var, count: &str) -> String {
+        if self.vars.ty(array) == Ty::Complexes { format!("2L * {count}") } else { count.into() }
+    }
+
+    pub fn cell_count(&mut self, array: Var) -> String {
+        match (self.place(array), self.vars.def(array)) {
+            (Some(place), _) => format!("{}.length", place.slot),
+            (_, Def::Pack(items)) => self.cells_for(array, &items.len().to_string()),
+            (_, Def::Input(_)) => format!("{}_length", self.name(array)),
+            _ => "0".into(),
+        }
+    }
+
+    pub fn cell(&mut self, array: Var, index: &str) -> String {
+        match (self.place(array), self.vars.def(array)) {
+            (Some(place), _) => place.cell(index),
+            _ if self.plan.memory.direct == Some(array) => format!("result[{index}]"),
+            (_, Def::Undefined) => "0".into(),
+            (_, Def::Pack(items)) if items.is_empty() => "0".into(),
+            (_, Def::Pack(_)) if self.vars.is_global(array) => {
+                if !self.tables.contains(&array) {
+                    self.tables.push(array);
+                }
+                let entry = format!("{}[{index}]", self.name(array));
+                if self.vars.ty(array) == Ty::Ints { entry } else { format!("FROM_BITS({entry})") }
+            }
+            _ => format!("{}[{index}]", self.name(array)),
+        }
+    }
+
+    /// Reals are given by their bits, because `NA` cannot be written as a constant.
+    pub fn table(&mut self, array: Var) {
+        let vars = self.vars;
+        let parts = vars.operands(array).iter().flat_map(|item| {
+            if vars.ty(*item) == Ty::Complex { vars.operands(*item) } else { std::slice::from_ref(item) }
+        });
+        let entry = |&part: &Var| match vars.as_real(part) {
+            Some(real) if self.target.single_precision => {
+                format!("{:#x}U", crate::emit::single_precision(real).to_bits())
+            }
+            Some(real) => format!("{:#x}UL", real.to_bits()),
+            None => self.value(part),
+        };
+        let entries = parts.map(entry).collect::<Vec<_>>().join(", ");
+        let (ty, name) = (if vars.ty(array) == Ty::Ints { "int" } else { "real_bits" }, self.name(array));
+        self.line(format!("constant {ty} {name}[] = {{{entries}}};"));
+    }
+
+    pub fn array_read(&mut self, op: Op, [array, index, guard]: [Var; 3]) -> String {
+        let is_complex = self.vars.ty(array) == Ty::Complexes;
+        if op == Op::Length {
+            return format!("(int)({}){}", self.cell_count(array), if is_complex { " / 2" } else { "" });
+        }
+        let index = self.value(index);
+        let cell = match is_complex {
+            true => format!(
+                "(real2)({}, {})",
+                self.cell(array, &format!("2 * {index}")),
+                self.cell(array, &format!("2 * {index} + 1"))
+            ),
+            false => self.cell(array, &index),
+        };
+        if op == Op::Load {
+            cell
+        } else {
+            format!("{} ? {cell} : ({})0", self.value(guard), c_type(self.vars.ty(array).cell()))
+        }
+    }
+
+    pub fn store(&mut self, array: Var, index: &str, value: Var) {
+        let value = self.value(value);
+        let line = match self.vars.ty(array) {
+            Ty::Complexes => {
+                let [real, imaginary] = [0, 1].map(|part| self.cell(array, &format!("2 * {index} + {part}")));
+                format!("{real} = ({value}).x; {imaginary} = ({value}).y;")
+            }
+            _ => format!("{} = {value};", self.cell(array, index)),
+        };
+        self.line(line);
+    }
+
+    pub fn reserve(&mut self, array: Var, count: &str) {
+        if let Some(Place { slot, cells }) = self.place(array) {
+            self.line(format!("RESERVE({cells}, {slot}, {});", self.cells_for(array, count)));
+        }
+    }
+
+    pub fn define_array(&mut self, array: Var, point: Point) {
+        match (self.vars.def(array), self.place(array)) {
+            (Def::Pack(items), place) => {
+                if place.is_none() {
+                    let (ty, name, cells) = (c_type(self.vars.ty(array)), self.name(array), self.cell_count(array));
+                    self.line(format!("{ty} {name}[{cells}];"));
+                }
+                self.reserve(array, &items.len().to_string());
+                items.iter().enumerate().for_each(|(at, &item)| self.store(array, &at.to_string(), item));
+            }
+            (&Def::Op(op, [source, operand, value]), Some(place)) => {
+                let operand = self.value(operand);
+                let is_empty = self.cell_count(source) == "0"
+                    || matches!(self.vars.def(source), Def::Pack(items) if items.is_empty());
+                if op == Op::Resize && is_empty {
+                    return self.reserve(array, &operand);
+                }
+                self.hand_on(&[(place.clone(), source)], &self.plan.memory.live_after[&point]);
+                match op {
+                    Op::Store => self.store(array, &operand, value),
+                    _ => {
+                        self.line(format!("GROW({}, {}, {})", place.cells, place.slot, self.cells_for(array, &operand)))
+                    }
+                }
+            }
+            _ => unreachable!("an array that is computed has a slot"),
+        }
+    }
+
+    /// Gives each place the contents of its array, all at once. Arrays that are not `kept` give up their slots.
+    pub fn hand_on(&mut self, moves: &[(Place, Var)], kept: &VarSet) {
+        let mut holders: Vec<Option<Place>> = moves.iter().map(|(_, source)| self.place(*source)).collect();
+        let is_moved =
+            |at: usize| !kept.contains(&moves[at].1) && moves[..at].iter().all(|(_, earlier)| *earlier != moves[at].1);
+        let (moved, copied): (Vec<usize>, Vec<usize>) =
+            (0..moves.len()).partition(|&at| holders[at].is_some() && is_moved(at));
+        for at in moved {
+            let target = &moves[at].0;
+            let Some(from) = holders[at].clone().filter(|from| from != target) else { continue };
+            self.line(format!("SWAP({}, {})", target.slot, from.slot));
+            for holder in holders.iter_mut().flatten() {
+                if *holder == from {
+                    *holder = target.clone();
+                } else if holder == target {
+                    *holder = from.clone();
+                }
+            }
+        }
+        for at in copied.into_iter().filter(|&at| !self.vars.is_undefined(moves[at].1)) {
+            let (target, source) = &moves[at];
+            let (count, cell) = match &holders[at] {
+                Some(from) => (format!("{}.length", from.slot), from.cell("k")),
+                None => (self.cell_count(*source), self.cell(*source, "k")),
+            };
+            self.line(format!("RESERVE({}, {}, {count});", target.cells, target.slot));
+            self.line(format!("for (int k = 0; k < {count}; k++) {} = {cell};", target.cell("k")));
+        }
+    }
+}

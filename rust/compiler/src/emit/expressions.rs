@@ -1,0 +1,156 @@
+//! Scalars as C expressions.
+
+use super::Emitter;
+use crate::ir::{Def, Math, NA_INTEGER, NA_REAL_BITS, Op, Ty, Var};
+
+pub fn c_type(ty: Ty) -> &'static str {
+    match ty {
+        Ty::Bool => "bool",
+        Ty::Int | Ty::Ints => "int",
+        Ty::Complex => "real2",
+        _ => "real",
+    }
+}
+
+impl Emitter<'_> {
+    pub fn name(&mut self, var: Var) -> String {
+        let next = self.numbers.len();
+        format!("v{}", self.numbers.entry(var).or_insert(next))
+    }
+
+    pub fn value(&mut self, var: Var) -> String {
+        match *self.vars.def(var) {
+            Def::Bool(truth) => truth.to_string(),
+            Def::Int(NA_INTEGER) => "NA_INTEGER".into(),
+            Def::Int(value) if value < 0 => format!("({value})"),
+            Def::Int(value) => value.to_string(),
+            Def::Real(bits) => self.real_literal(f64::from_bits(bits)),
+            Def::Undefined => format!("({})0", c_type(self.vars.ty(var))),
+            Def::Element => "element".into(),
+            Def::Op(op, operands) if self.vars.is_global(var) => format!("({})", self.operation(op, operands)),
+            _ => self.name(var),
+        }
+    }
+
+    pub fn real_literal(&self, value: f64) -> String {
+        let size = if self.target.single_precision { f64::from(value.abs() as f32) } else { value.abs() };
+        let text = match size {
+            _ if value.is_nan() => {
+                return if value.to_bits() as u32 == NA_REAL_BITS as u32 { "NA_REAL" } else { "(real)NAN" }.into();
+            }
+            f64::INFINITY => "(real)INFINITY".into(),
+            _ if self.target.single_precision => format!("{:?}f", size as f32),
+            _ => format!("{size:?}"),
+        };
+        if value.is_sign_negative() { format!("(-{text})") } else { text }
+    }
+
+    /// Declares a scalar and gives it its first value.
+    pub fn define(&mut self, var: Var, value: &str) {
+        let name = self.name(var);
+        self.declare(c_type(self.vars.ty(var)), &name, value);
+    }
+
+    pub fn declare(&mut self, ty: &str, name: &str, value: &str) {
+        if self.plan.memory.recurses && !self.in_routine {
+            self.declarations.push(format!("{ty} {name} = 0;"));
+            self.line(format!("{name} = {value};"));
+        } else {
+            self.line(format!("{ty} {name} = {value};"));
+        }
+    }
+
+    pub fn operation(&mut self, op: Op, operands: [Var; 3]) -> String {
+        let ty = self.vars.ty(operands[0]);
+        if ty.is_array() {
+            return self.array_read(op, operands);
+        }
+        let [a, b, c] = operands.map(|operand| self.value(operand));
+        let infix = |symbol: &str| format!("{a} {symbol} {b}");
+        let call = |function: &str| format!("{function}({a}, {b})");
+        // An overflow gives a value that is not used, but a C compiler may assume that it cannot happen at all.
+        let is_safe = |this: &Self| {
+            operands[..op.arity()].iter().all(|&var| !this.vars.fact(var).missing) && this.stays_in_range(op, operands)
+        };
+        match (op, ty) {
+            (Op::Add | Op::Subtract | Op::Multiply, _) => {
+                let symbol = if op == Op::Add {
+                    "+"
+                } else if op == Op::Subtract {
+                    "-"
+                } else {
+                    "*"
+                };
+                if ty == Ty::Real || is_safe(self) {
+                    infix(symbol)
+                } else {
+                    format!("(int)((uint){a} {symbol} (uint){b})")
+                }
+            }
+            (Op::Divide, Ty::Real) => infix("/"),
+            (Op::Divide | Op::Remainder, _) => {
+                let divisor = if self.vars.as_int(operands[1]).is_some_and(|divisor| divisor > 0) {
+                    b
+                } else {
+                    format!("max({b}, 1)")
+                };
+                format!("(int)((uint){a} {} (uint){divisor})", if op == Op::Divide { "/" } else { "%" })
+            }
+            (Op::Negate, Ty::Real) => format!("-{a}"),
+            (Op::Negate, _) => format!("(int)-(uint){a}"),
+            (Op::Min, _) => call("min"),
+            (Op::Max, _) => call("max"),
+            (Op::Offset, _) => format!("{a} + {b} * {c}"),
+            (Op::AddOverflows, _) => match self.vars.as_int(operands[1]) {
+                Some(step @ 0..) => format!("{a} > {}", i32::MAX - step),
+                Some(step) => format!("{a} < {}", (-i32::MAX).saturating_sub(step)),
+                None => call("add_overflows"),
+            },
+            (Op::MultiplyOverflows, _) => call("multiply_overflows"),
+            (Op::BitAnd | Op::And, _) => infix("&"),
+            (Op::BitOr | Op::Or, _) => infix("|"),
+            (Op::BitXor, _) => infix("^"),
+            (Op::ShiftLeft, _) => format!("(int)((uint){a} << ({b} & 31))"),
+            (Op::ShiftRight, _) => format!("(int)((uint){a} >> ({b} & 31))"),
+            (Op::Less, _) => infix("<"),
+            (Op::LessEqual, _) => infix("<="),
+            (Op::Equal, _) => infix("=="),
+            (Op::IsNan, _) => format!("{a} != {a}"),
+            (Op::IsNa, _) => format!("is_na({a})"),
+            (Op::Not, _) => format!("!{a}"),
+            (Op::Select, _) => format!("{a} ? {b} : {c}"),
+            (Op::ToReal, _) => format!("(real){a}"),
+            (Op::ToInt, _) if self.vars.fact(operands[0]).fits_integer() => format!("(int){a}"),
+            (Op::ToInt, _) => format!("TO_INT({a})"),
+            (Op::Math(math), _) => self.math(math, operands[0], &a),
+            (Op::Power, _) => call("r_power"),
+            (Op::Atan2 | Op::Hypot, _) => format!(
+                "isnan({a}) ? {a} : isnan({b}) && !isinf({a}) ? {b} : {}",
+                call(if op == Op::Atan2 { "atan2" } else { "hypot" })
+            ),
+            (Op::Fma, _) => format!("fma({a}, {b}, {c})"),
+            (Op::Ldexp, _) => call("ldexp"),
+            (Op::Ilogb, _) => format!("ilogb({a})"),
+            (Op::ExactQuotient, _) if self.vars.as_real(operands[1]) == Some(1.0) => format!("exact_total({a})"),
+            (Op::ExactQuotient, _) => call("exact_quotient"),
+            (Op::MakeComplex, _) => format!("(real2)({a}, {b})"),
+            (Op::RealPart, _) => format!("({a}).x"),
+            (Op::ImaginaryPart, _) => format!("({a}).y"),
+            (Op::Load | Op::LoadIf | Op::Length | Op::Resize | Op::Store, _) => unreachable!("{op:?} takes an array"),
+        }
+    }
+
+    fn stays_in_range(&self, op: Op, [a, b, _]: [Var; 3]) -> bool {
+        crate::ir::arithmetic_range(op, self.vars.fact(a), self.vars.fact(b)).fits_integer()
+    }
+
+    fn math(&self, math: Math, operand: Var, x: &str) -> String {
+        let function = match math {
+            Math::Abs => "fabs".into(),
+            Math::Log2 | Math::Log10 => format!("r_{math:?}").to_lowercase(),
+            _ => format!("{math:?}").to_lowercase(),
+        };
+        let keeps_nan = math.rounds() || matches!(math, Math::Abs | Math::Sqrt) || !self.vars.fact(operand).missing;
+        if keeps_nan { format!("{function}({x})") } else { format!("KEEP_NAN({function}, {x})") }
+    }
+}

@@ -1,0 +1,268 @@
+//! The kernel around an element's code: its arguments, the loop over elements, and the writing of results.
+
+use petgraph::graphmap::DiGraphMap;
+use petgraph::visit::{DfsPostOrder, Walker};
+use rustc_hash::FxBuildHasher;
+
+use super::expressions::c_type;
+use super::{Emitter, KERNEL_NAME, Target, status};
+use crate::form::{ResultLayout, Slot};
+use crate::host::Kind;
+use crate::ir::{Program, Stmt, Var, walk};
+use crate::{Needs, Plan};
+
+const DOUBLE_PRECISION: &str = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+typedef double real;
+typedef double2 real2;
+typedef ulong real_bits;
+#define REAL(x) x
+#define FROM_BITS as_double
+#define NA_REAL as_double(0x7FF80000000007A2UL)
+#define NAN_PAYLOAD(x) (uint)as_ulong(x)
+#define SMALLEST_SAFE 1e-280
+";
+
+const SINGLE_PRECISION: &str = "typedef float real;
+typedef float2 real2;
+typedef uint real_bits;
+#define REAL(x) x##f
+#define FROM_BITS as_float
+#define NA_REAL as_float(0x7FC007A2U)
+#define NAN_PAYLOAD(x) (as_uint(x) & 0x3FFFFF)
+#define SMALLEST_SAFE 1e-28f
+";
+
+/// Item `k` of a launch is element `first + k`, or `chosen[k]` if `first` is negative.
+const FIXED_PARAMETERS: &str = "int first, int count, int batch, global const int* chosen,
+    global int* status, global int* unfinished, volatile global int* stop, global const uint* streams,
+    global int* int_scratch, int INTS_room, global real* real_scratch, int REALS_room, int lanes,
+    global int* int_rows, global real* real_rows, int width,
+    global int* int_pool, int int_pool_room, global real* real_pool, int real_pool_room";
+
+pub fn kernel(plan: &Plan, target: Target) -> String {
+    let mut emitter = Emitter::new(plan, target);
+    emitter.depth = 1;
+    let main = emitter.captured(Emitter::elements);
+    emitter.depth = 0;
+    emitter.in_routine = true;
+    let routines =
+        emitter.captured(|this| routines_in_order(&plan.program).into_iter().for_each(|routine| this.routine(routine)));
+    emitter.support();
+    emitter.tables.clone().into_iter().for_each(|table| emitter.table(table));
+    let parameters: String =
+        plan.input_vars.iter().map(|&input| format!(",\n    {}", emitter.parameter(input))).collect();
+    format!("{}\n{routines}kernel void {KERNEL_NAME}({FIXED_PARAMETERS}{parameters}) {{\n{main}}}\n", emitter.text)
+}
+
+/// The routines that the element's code can reach, each after those that it calls.
+fn routines_in_order(program: &Program) -> Vec<usize> {
+    let (mut calls, main) = (DiGraphMap::<usize, (), FxBuildHasher>::default(), program.routines.len());
+    calls.add_node(main);
+    for (caller, body) in program.routines.iter().map(|routine| &routine.body).chain([&program.main]).enumerate() {
+        walk(&body.block, &mut |stmt| {
+            if let Stmt::Call { routine, .. } = stmt {
+                calls.add_edge(caller, *routine, ());
+            }
+        });
+    }
+    DfsPostOrder::new(&calls, main).iter(&calls).filter(|&routine| routine != main).collect()
+}
+
+impl Emitter<'_> {
+    fn support(&mut self) {
+        let Needs { stream, twister, integer_scratch, real_scratch } = self.plan.needs;
+        let (to_int, lanes) = if self.target.cpu { ("convert_int_sat", "1") } else { ("(int)", "lanes") };
+        let draw = match (stream, twister) {
+            (true, true) => {
+                "random->twister ? twister_uniform(random->twister, random->lanes) : stream_uniform(&random->stream)"
+            }
+            (true, false) => "stream_uniform(&random->stream)",
+            _ => "twister_uniform(random->twister, random->lanes)",
+        };
+        let members = format!(
+            "{}{}",
+            if stream { "Stream stream; " } else { "" },
+            if twister { "global int* twister; int lanes; " } else { "" }
+        );
+        let random = format!(
+            "typedef struct {{ {members}}} Random;\n\nstatic inline real draw(Random* random) {{ return {draw}; }}\n"
+        );
+        let settings = format!(
+            "#pragma OPENCL FP_CONTRACT OFF\n#define TO_INT(x) {to_int}(x)\n#define LANES {lanes}\n#define TOO_DEEP {}\n",
+            self.plan.sites().len()
+        );
+        let parts = [
+            (true, if self.target.single_precision { SINGLE_PRECISION } else { DOUBLE_PRECISION }),
+            (true, &settings),
+            (true, include_str!("cl/numbers.cl")),
+            (integer_scratch || real_scratch || self.plan.memory.recurses, include_str!("cl/scratch.cl")),
+            (self.plan.memory.recurses, include_str!("cl/frames.cl")),
+            (stream, include_str!("cl/random.cl")),
+            (twister, include_str!("cl/twister.cl")),
+            (stream || twister, &random),
+        ];
+        self.text.extend(parts.into_iter().filter(|(needed, _)| *needed).flat_map(|(_, part)| [part, "\n"]));
+    }
+
+    fn parameter(&mut self, input: Var) -> String {
+        let (ty, name) = (self.vars.ty(input), self.name(input));
+        if ty.is_array() {
+            format!("global const {}* restrict {name}, int {name}_length", c_type(ty))
+        } else {
+            format!("{} {name}", c_type(ty))
+        }
+    }
+
+    fn routine(&mut self, number: usize) {
+        let routine = &self.plan.program.routines[number];
+        let random = routine.draws.then(|| "Random* random".to_string());
+        let params: Vec<String> = routine.params.iter().map(|&param| self.parameter(param)).chain(random).collect();
+        let (result, params) =
+            (routine.body.results[0], if params.is_empty() { "void".into() } else { params.join(", ") });
+        self.line(format!("static {} {}({params}) {{", c_type(self.vars.ty(result)), self.routine_name(number)));
+        self.block(&routine.body.block, None);
+        let result = self.value(result);
+        self.lines(&format!("return {result};\n}}\n\n"));
+    }
+
+    fn elements(&mut self) {
+        let Needs { integer_scratch, real_scratch, .. } = self.plan.needs;
+        let uses_scratch = integer_scratch || real_scratch;
+        if uses_scratch {
+            self.lines(
+                "const size_t lane = get_global_id(0) % LANES, run = get_global_id(0) - lane;
+                global int* const ints = int_scratch + run * INTS_room + lane;
+                global real* const reals = real_scratch + run * REALS_room + lane;",
+            );
+        }
+        self.line("uint ticks = 0;");
+        if self.target.cpu {
+            self.line(format!(
+                "for (uint start; !*stop && (start = atomic_add(status + {}, batch)) < count;)",
+                status::NEXT_ITEM
+            ));
+            self.line("for (int item = start, end = min(start + batch, (uint)count); item < end; item++) {");
+        } else {
+            self.line("for (uint item = get_global_id(0); item < count; item += get_global_size(0)) {");
+        }
+        let body = self.captured(|this| {
+            this.line("{");
+            this.block(&this.plan.program.main.block, None);
+            this.write_result();
+            this.line("}");
+        });
+        self.start_element(uses_scratch);
+        self.text += &body;
+        self.end_element(uses_scratch);
+        self.line("}");
+    }
+
+    fn start_element(&mut self, uses_scratch: bool) {
+        self.lines("const int element = first < 0 ? chosen[item] : first + item;\nint site = -1;");
+        if self.polls && !self.target.cpu {
+            self.line("if (*stop) return;");
+        }
+        (0..self.warnings.len().div_ceil(32)).for_each(|word| self.line(format!("uint warned{word} = 0;")));
+        if uses_scratch {
+            self.line("long INTS_top = 0, REALS_top = 0;");
+            (0..self.plan.memory.slots.len()).for_each(|slot| self.line(format!("Slot s{slot} = {{0, 0, 0}};")));
+        }
+        if self.plan.memory.recurses {
+            self.line("int depth = 0;");
+        }
+        std::mem::take(&mut self.declarations).into_iter().for_each(|declaration| self.line(declaration));
+        let Needs { stream, twister, .. } = self.plan.needs;
+        if stream || twister {
+            self.line("Random state, *const random = &state;");
+        }
+        if stream {
+            self.line("state.stream = stream_start(element, streams);");
+        }
+        if twister {
+            self.lines("Slot twister = {0, 0, 0};\nstate.twister = 0;\nstate.lanes = LANES;");
+        }
+        if let ResultLayout::Dense { kind, .. } = &self.plan.result {
+            let (ty, rows) = if *kind == Kind::Double { ("real", "real_rows") } else { ("int", "int_rows") };
+            self.line(format!("global {ty}* const result = {rows} + (size_t)item * width;"));
+        }
+    }
+
+    fn end_element(&mut self, uses_scratch: bool) {
+        let sites = self.plan.sites();
+        let errors: Vec<String> = (0..sites.len())
+            .filter(|&site| sites[site].kind == crate::SiteKind::Error)
+            .map(|site| format!("site == {site}"))
+            .collect();
+        let record = |site: &str| format!("atomic_max(status + {} + {site}, INT_MAX - (int)item);", status::SITES);
+        self.line("ended:");
+        self.line(format!("if ({}) {{", if errors.is_empty() { "false".into() } else { errors.join(" || ") }));
+        self.line(record("site"));
+        self.lines(&format!(
+            "}} else if (site >= 0) {{
+            const size_t entry = 2 * (size_t)atomic_inc(status + {});
+            unfinished[entry] = item;
+            unfinished[entry + 1] = site;
+            continue;
+            }}",
+            status::UNFINISHED
+        ));
+        for (bit, site) in self.warnings.clone().into_iter().enumerate() {
+            self.line(format!("if (warned{} & {:#x}u) {}", bit / 32, 1u32 << (bit % 32), record(&site.to_string())));
+        }
+        if uses_scratch {
+            self.lines("continue;\nout_of_scratch:");
+            for (cells, at) in [("INTS", status::INTEGER_SCRATCH), ("REALS", status::REAL_SCRATCH)] {
+                self.line(format!(
+                    "if ({cells}_top > {cells}_room) atomic_max(status + {at}, convert_int_sat({cells}_top));"
+                ));
+            }
+            self.line("return;");
+        }
+    }
+
+    fn write_result(&mut self) {
+        let results = &self.plan.program.main.results;
+        match (&self.plan.result, &results[..]) {
+            _ if self.plan.memory.direct.is_some() => {}
+            (ResultLayout::Dense { .. }, &[array]) if self.vars.ty(array).is_array() => {
+                let cell = self.cell(array, "k");
+                self.line(format!("for (int k = 0; k < width; k++) result[k] = {cell};"));
+            }
+            (ResultLayout::Dense { .. }, cells) => {
+                for (at, &cell) in cells.iter().enumerate() {
+                    let value = self.value(cell);
+                    self.line(format!("result[{at}] = {value};"));
+                }
+            }
+            (ResultLayout::Rows { slots, integers, reals, .. }, values) => {
+                self.line(format!("global int* int_row = int_rows + (size_t)item * {integers};"));
+                self.line(format!("global real* real_row = real_rows + (size_t)item * {reals};"));
+                slots.iter().zip(values).for_each(|(&slot, &value)| self.write_slot(slot, value));
+            }
+        }
+    }
+
+    fn write_slot(&mut self, slot: Slot, var: Var) {
+        let text = match slot {
+            Slot::Int { column } => format!("int_row[{column}] = {};", self.value(var)),
+            Slot::Real { column, complex: false } => format!("real_row[{column}] = {};", self.value(var)),
+            Slot::Real { column, complex: true } => format!("vstore2({}, 0, real_row + {column});", self.value(var)),
+            Slot::Array { column, real } => {
+                let (pool, used) =
+                    if real { ("real_pool", status::REAL_POOL) } else { ("int_pool", status::INTEGER_POOL) };
+                let (count, cell) = (self.cell_count(var), self.cell(var, "k"));
+                // Once the pool is twice full, the count stops, so that it cannot wrap round.
+                format!(
+                    "{{
+                    const int cells = {count};
+                    const uint at = (uint)atomic_add(status + {used}, (uint)atomic_or(status + {used}, 0) / 2 > {pool}_room ? 0 : cells);
+                    int_row[{column}] = at;
+                    int_row[{column} + 1] = cells;
+                    if ((long)at + cells <= {pool}_room) for (int k = 0; k < cells; k++) {pool}[at + k] = {cell};
+                    }}"
+                )
+            }
+        };
+        self.lines(&text);
+    }
+}

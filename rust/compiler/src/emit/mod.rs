@@ -1,0 +1,122 @@
+//! Writes OpenCL C 1.2. No name or string of the user's reaches the source: variables are numbered.
+
+mod arrays;
+mod expressions;
+mod kernel;
+mod loops;
+mod recursion;
+mod statements;
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+pub use kernel::kernel;
+
+use crate::Plan;
+use crate::ir::{Label, Var, Vars};
+
+pub const KERNEL_NAME: &str = "gpuapply";
+
+/// The kind of device that a kernel is written for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Target {
+    /// Work-items take batches of elements from a counter, and each one's scratch is contiguous.
+    pub cpu: bool,
+    pub single_precision: bool,
+}
+
+/// The places in the array of integers in which a launch reports. Counts start at zero.
+pub mod status {
+    /// How many pairs of item and site are in the list of unfinished items.
+    pub const UNFINISHED: usize = 0;
+    /// The most scratch cells that an element asked for and did not get.
+    pub const INTEGER_SCRATCH: usize = 1;
+    pub const REAL_SCRATCH: usize = 2;
+    /// The cells of each pool that results asked for, which may be more than there are.
+    pub const INTEGER_POOL: usize = 3;
+    pub const REAL_POOL: usize = 4;
+    pub const NEXT_ITEM: usize = 5;
+    /// For each error or warning site: `i32::MAX` less the lowest item that met it, or zero.
+    pub const SITES: usize = 6;
+}
+
+struct Emitter<'p> {
+    plan: &'p Plan,
+    vars: &'p Vars,
+    target: Target,
+    text: String,
+    depth: usize,
+    /// The number of the statement being written, as the memory plan counts.
+    place: usize,
+    in_routine: bool,
+    /// Variables are numbered as they are met, so that equal programs have equal text.
+    numbers: FxHashMap<Var, usize>,
+    tables: Vec<Var>,
+    /// Warning sites, in the order of their bits.
+    warnings: Vec<usize>,
+    /// With recursion, variables are declared at the top, because a return jumps into blocks.
+    declarations: Vec<String>,
+    labels: FxHashMap<Label, statements::Destination>,
+    jumped_to: BTreeSet<usize>,
+    /// For each open C loop, the labels that `continue` and `break` reach.
+    c_loops: Vec<(Option<Label>, Option<Label>)>,
+    calls: FxHashMap<Label, recursion::Function>,
+    polls: bool,
+}
+
+impl<'p> Emitter<'p> {
+    fn new(plan: &'p Plan, target: Target) -> Emitter<'p> {
+        Emitter {
+            plan,
+            vars: &plan.program.vars,
+            target,
+            text: String::new(),
+            depth: 0,
+            place: 0,
+            in_routine: false,
+            numbers: FxHashMap::default(),
+            tables: Vec::new(),
+            warnings: Vec::new(),
+            declarations: Vec::new(),
+            labels: FxHashMap::default(),
+            jumped_to: BTreeSet::new(),
+            c_loops: Vec::new(),
+            calls: FxHashMap::default(),
+            polls: false,
+        }
+    }
+
+    /// Writes a line, indenting by the braces that begin and end lines.
+    fn line(&mut self, line: impl AsRef<str>) {
+        let line = line.as_ref();
+        self.depth -= usize::from(line.starts_with('}'));
+        self.text.extend(std::iter::repeat_n("  ", self.depth).chain([line, "\n"]));
+        self.depth += usize::from(line.ends_with('{'));
+    }
+
+    fn lines(&mut self, lines: &str) {
+        lines.lines().for_each(|line| self.line(line.trim_start()));
+    }
+
+    /// The text that `write` adds, taken out again.
+    fn captured(&mut self, write: impl FnOnce(&mut Self)) -> String {
+        let before = std::mem::take(&mut self.text);
+        write(self);
+        std::mem::replace(&mut self.text, before)
+    }
+}
+
+/// A double as a float, with `NA` still told from NaN.
+pub fn single_precision(value: f64) -> f32 {
+    let is_na = value.is_nan() && value.to_bits() as u32 == crate::ir::NA_REAL_BITS as u32;
+    if is_na { f32::from_bits(SINGLE_NA_BITS) } else { value as f32 }
+}
+
+/// The inverse of [`single_precision`].
+pub fn double_precision(value: f32) -> f64 {
+    let is_na = value.to_bits() << 1 == SINGLE_NA_BITS << 1;
+    if is_na { f64::from_bits(crate::ir::NA_REAL_BITS) } else { f64::from(value) }
+}
+
+const SINGLE_NA_BITS: u32 = 0x7FC0_07A2;

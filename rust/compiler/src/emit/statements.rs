@@ -1,0 +1,190 @@
+//! Statements, with jumps written as the structured C that they came from wherever that is possible.
+
+use super::Emitter;
+use super::expressions::c_type;
+use crate::SiteKind;
+use crate::ir::{Def, Label, Stmt, Var, VarSet};
+use crate::memory::Point;
+
+/// What a jump to a label sets, and the number of the label in C.
+#[derive(Clone)]
+pub struct Destination {
+    targets: Vec<Var>,
+    number: usize,
+}
+
+impl Emitter<'_> {
+    /// Running off the end of the block is the same as jumping to `tail`.
+    pub fn block(&mut self, block: &[Stmt], tail: Option<Label>) {
+        for (at, stmt) in block.iter().enumerate() {
+            self.statement(stmt, tail.filter(|_| at + 1 == block.len()));
+        }
+    }
+
+    fn statement(&mut self, stmt: &Stmt, tail: Option<Label>) {
+        let place = self.place;
+        let point = Point::Statement(place);
+        self.place += 1;
+        match stmt {
+            Stmt::Let(var) => match *self.vars.def(*var) {
+                Def::Op(op, operands) if !self.vars.ty(*var).is_array() => {
+                    let value = self.operation(op, operands);
+                    self.define(*var, &value);
+                }
+                _ => self.define_array(*var, point),
+            },
+            Stmt::Check { failed, site } => self.check(*failed, *site),
+            Stmt::If { condition, then, otherwise } => {
+                let condition = self.value(*condition);
+                self.line(format!("if ({condition}) {{"));
+                self.block(then, tail);
+                let otherwise = self.captured(|this| this.block(otherwise, tail));
+                if !otherwise.is_empty() {
+                    self.line("} else {");
+                    self.text += &otherwise;
+                }
+                self.line("}");
+            }
+            Stmt::Region { label, body, results } => {
+                self.define_blank(results);
+                let number = self.open(*label, results);
+                self.block(body, Some(*label));
+                self.write_label(number);
+            }
+            Stmt::Loop { label, params, args, body } => {
+                self.start(params, args, point);
+                let number = self.open(*label, params);
+                self.line("for (;;) {");
+                self.poll();
+                self.c_loops.push((Some(*label), tail));
+                self.block(body, Some(*label));
+                self.c_loops.pop();
+                self.write_label(number);
+                self.line("}");
+            }
+            Stmt::For(each) => self.each(each, place),
+            Stmt::Jump { label, args } if self.calls.contains_key(label) => self.return_from(*label, args, point),
+            Stmt::Jump { label, args } => self.jump(*label, args, point, tail),
+            Stmt::Recursive { .. } => self.recursive(stmt, point),
+            Stmt::Recurse { label, args, results } => self.recurse(*label, args, results, point),
+            Stmt::Call { routine, args, result } => {
+                let random = self.plan.program.routines[*routine].draws.then(|| "random".to_string());
+                let args: Vec<String> = args.iter().map(|&arg| self.value(arg)).chain(random).collect();
+                self.define(*result, &format!("{}({})", self.routine_name(*routine), args.join(", ")));
+            }
+            Stmt::Draw(var) => self.define(*var, "draw(random)"),
+            Stmt::Seed(seed) => {
+                let seed = self.value(*seed);
+                self.line("RESERVE(INTS, twister, 625);");
+                self.line("random->twister = &INTS(twister.at);");
+                self.line(format!("twister_seed(random->twister, LANES, {seed});"));
+            }
+            Stmt::Pending(_) => unreachable!("specialisation settles every jump"),
+        }
+    }
+
+    pub fn routine_name(&self, routine: usize) -> String {
+        let name: String = self.plan.program.routines[routine]
+            .name
+            .chars()
+            .filter(|c| c.is_ascii_alphanumeric() || *c == '_')
+            .collect();
+        format!("{name}_{routine}")
+    }
+
+    fn check(&mut self, failed: Var, site: usize) {
+        let failed = self.value(failed);
+        if self.plan.sites()[site].kind != SiteKind::Warning {
+            return self.line(format!("if ({failed}) {{ site = {site}; goto ended; }}"));
+        }
+        let bit = self.warnings.iter().position(|&known| known == site).unwrap_or_else(|| {
+            self.warnings.push(site);
+            self.warnings.len() - 1
+        });
+        self.line(format!("if ({failed}) warned{} |= {:#x}u;", bit / 32, 1u32 << (bit % 32)));
+    }
+
+    /// Lets the host stop a long element.
+    pub fn poll(&mut self) {
+        if !self.in_routine {
+            self.polls = true;
+            self.line("if ((++ticks & 1023) == 0 && *stop) return;");
+        }
+    }
+
+    fn open(&mut self, label: Label, targets: &[Var]) -> usize {
+        let number = self.labels.len();
+        self.labels.insert(label, Destination { targets: targets.to_vec(), number });
+        number
+    }
+
+    fn write_label(&mut self, number: usize) {
+        if self.jumped_to.contains(&number) {
+            self.line(format!("label{number}:;"));
+        }
+    }
+
+    fn jump(&mut self, label: Label, args: &[Var], point: Point, tail: Option<Label>) {
+        let Destination { targets, number } = self.labels[&label].clone();
+        self.assign(&targets, args, point);
+        match self.c_loops.last() {
+            _ if tail == Some(label) => {}
+            Some((again, _)) if *again == Some(label) => self.line("continue;"),
+            Some((_, after)) if *after == Some(label) => self.line("break;"),
+            _ => {
+                self.jumped_to.insert(number);
+                self.line(format!("goto label{number};"));
+            }
+        }
+    }
+
+    pub fn define_blank(&mut self, vars: &[Var]) {
+        for &var in vars.iter().filter(|&&var| !self.vars.ty(var).is_array()) {
+            self.define(var, "0");
+        }
+    }
+
+    /// Declares `targets` with their first values.
+    pub fn start(&mut self, targets: &[Var], sources: &[Var], point: Point) {
+        for (&target, &source) in targets.iter().zip(sources).filter(|(target, _)| !self.vars.ty(**target).is_array()) {
+            let value = self.value(source);
+            self.define(target, &value);
+        }
+        self.assign_arrays(targets, sources, self.kept_after(point));
+    }
+
+    /// Sets all of `targets` at once.
+    pub fn assign(&mut self, targets: &[Var], sources: &[Var], point: Point) {
+        let vars = self.vars;
+        let changes = |(target, source): &(&Var, &Var)| {
+            target != source && !vars.ty(**target).is_array() && !vars.is_undefined(**source)
+        };
+        let (mut saved, mut assignments) = (String::new(), Vec::new());
+        for (&target, &source) in targets.iter().zip(sources).filter(changes) {
+            let (name, mut value) = (self.name(target), self.value(source));
+            if targets.contains(&source) {
+                saved += &format!("const {} next_{name} = {value}; ", c_type(vars.ty(target)));
+                value = format!("next_{name}");
+            }
+            assignments.push(format!("{name} = {value};"));
+        }
+        match assignments.join(" ") {
+            all if !saved.is_empty() => self.line(format!("{{ {saved}{all} }}")),
+            all if !all.is_empty() => self.line(all),
+            _ => {}
+        }
+        self.assign_arrays(targets, sources, self.kept_after(point));
+    }
+
+    pub fn assign_arrays(&mut self, targets: &[Var], sources: &[Var], kept: Option<&VarSet>) {
+        let moves: Vec<_> =
+            targets.iter().zip(sources).filter_map(|(&target, &source)| Some((self.place(target)?, source))).collect();
+        self.hand_on(&moves, kept.unwrap_or(&VarSet::default()));
+    }
+}
+
+impl<'p> Emitter<'p> {
+    pub fn kept_after(&self, point: Point) -> Option<&'p VarSet> {
+        self.plan.memory.live_after.get(&point)
+    }
+}

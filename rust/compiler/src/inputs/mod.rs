@@ -1,0 +1,266 @@
+//! Everything that the compiler learns from the host is a recorded question and answer. A compiled plan serves
+//! any later call that gives the same answers, and the same questions lead to that call's data.
+
+mod layout;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+pub use layout::Layout;
+
+use crate::host::{Call, Handle, Host, Kind};
+use crate::ir::{MAX_LENGTH, NA_INTEGER};
+use crate::strings::StringTable;
+
+/// Sizes up to this are compiled in, so that short vectors can live in registers.
+pub const SHORT: usize = 16;
+/// Sums of more terms than this use plain doubles.
+pub const LONGEST_EXACT_SUM: usize = 4096;
+
+/// A host object, numbered in the order of discovery.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Node(usize);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Path {
+    Function,
+    Argument(usize),
+    Attribute(Node, String),
+    Item(Node, usize),
+    Variable { closure: Node, name: String, functions_only: bool },
+    InPackage { closure: Node, package: String, name: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Question {
+    Find(Path),
+    Kind(Node),
+    AttributeNames(Node),
+    /// The object's length, or with an index, that cell of it taken as a size.
+    Size(Node, Option<usize>),
+    ExactLength(Node),
+    Numbers(Node),
+    Strings(Node),
+    /// Whether the first cell is `NA` or NaN.
+    IsMissing(Node),
+    /// Whether it is a sequence of positions that counts up in ones.
+    IsRange(Node),
+    Source(Node),
+    SameClosure(Node, Node),
+    Layout(Node),
+    ForeignMethod {
+        closure: Node,
+        generic: String,
+        classes: Vec<String>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Answer {
+    Found(Option<Node>),
+    Kind(Kind),
+    Names(Vec<String>),
+    Exactly(usize),
+    /// Equal sizes share a number, so that the compiler can rely on their being equal.
+    Varying {
+        number: usize,
+        long: bool,
+    },
+    TooLong,
+    /// Integers as they are; doubles by their bits.
+    Numbers(Vec<i64>),
+    Strings(Vec<Option<String>>),
+    Flag(bool),
+    Source(Arc<str>),
+    Layout(Option<Layout>),
+}
+
+/// Where a kernel argument comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Input {
+    Size(usize),
+    Length(Node),
+    Scalar(Node),
+    RangeStart(Node),
+    Array(Node),
+    /// One of the columns into which a list is flattened.
+    Column(Node, usize),
+}
+
+#[derive(Clone, Debug)]
+pub enum InputValue<'h> {
+    Int(i32),
+    Real(f64),
+    Ints(Cow<'h, [i32]>),
+    /// Complex numbers are interleaved.
+    Reals(Cow<'h, [f64]>),
+}
+
+pub type Guards = Vec<(Question, Answer)>;
+
+/// The objects of one call.
+pub struct Inquiry<'h> {
+    host: &'h dyn Host,
+    pub(crate) call: &'h Call,
+    handles: Vec<Handle>,
+    sizes: IndexSet<usize, FxBuildHasher>,
+    layouts: FxHashMap<Node, Layout>,
+    columns: FxHashMap<Node, Vec<InputValue<'h>>>,
+    asked: IndexMap<Question, Answer, FxBuildHasher>,
+}
+
+impl<'h> Inquiry<'h> {
+    pub fn new(host: &'h dyn Host, call: &'h Call) -> Inquiry<'h> {
+        let (sizes, layouts, columns, asked) = Default::default();
+        Inquiry { host, call, handles: Vec::new(), sizes, layouts, columns, asked }
+    }
+
+    /// The call's objects, if it answers as the one did that `guards` came from.
+    pub fn confirm(host: &'h dyn Host, call: &'h Call, guards: &Guards) -> Option<Inquiry<'h>> {
+        let mut inquiry = Inquiry::new(host, call);
+        guards.iter().all(|(question, answer)| inquiry.answer(question) == *answer).then_some(inquiry)
+    }
+
+    pub(crate) fn guards(&self) -> Guards {
+        self.asked.iter().map(|(question, answer)| (question.clone(), answer.clone())).collect()
+    }
+
+    pub(crate) fn ask(&mut self, question: Question) -> Answer {
+        if let Some(answer) = self.asked.get(&question) {
+            return answer.clone();
+        }
+        let answer = self.answer(&question);
+        self.asked.insert(question, answer.clone());
+        answer
+    }
+
+    pub(crate) fn find(&mut self, path: Path) -> Option<Node> {
+        if let Answer::Found(node) = self.ask(Question::Find(path)) { node } else { None }
+    }
+
+    pub(crate) fn kind(&mut self, node: Node) -> Kind {
+        if let Answer::Kind(kind) = self.ask(Question::Kind(node)) { kind } else { Kind::Null }
+    }
+
+    pub(crate) fn flag(&mut self, question: Question) -> bool {
+        self.ask(question) == Answer::Flag(true)
+    }
+
+    pub(crate) fn names(&mut self, question: Question) -> Vec<String> {
+        if let Answer::Names(names) = self.ask(question) { names } else { Vec::new() }
+    }
+
+    pub(crate) fn strings(&mut self, node: Node) -> Vec<Option<String>> {
+        if let Answer::Strings(strings) = self.ask(Question::Strings(node)) { strings } else { Vec::new() }
+    }
+
+    /// The length, unrecorded: only for choosing between ways that are all correct.
+    pub(crate) fn peek_length(&self, node: Node) -> usize {
+        self.host.length(self.handles[node.0])
+    }
+
+    /// The object that a size was first read from.
+    pub(crate) fn owners_of_size(&self, wanted: usize) -> Vec<Node> {
+        let owner = |(question, answer): (&Question, &Answer)| match (question, answer) {
+            (Question::Size(node, _), Answer::Varying { number, .. }) if *number == wanted => Some(*node),
+            _ => None,
+        };
+        self.asked.iter().filter_map(owner).collect()
+    }
+
+    fn answer(&mut self, question: &Question) -> Answer {
+        let host = self.host;
+        let handle = |node: &Node| self.handles[node.0];
+        match question {
+            Question::Find(path) => {
+                let found = self.follow(path);
+                self.handles.extend(found);
+                Answer::Found(found.map(|_| Node(self.handles.len() - 1)))
+            }
+            Question::Kind(node) => Answer::Kind(host.kind(handle(node))),
+            Question::AttributeNames(node) => Answer::Names(host.attribute_names(handle(node))),
+            Question::Size(node, None) => self.classify(host.length(handle(node))),
+            Question::Size(node, Some(cell)) => self.classify(host.integers(handle(node))[*cell] as usize),
+            Question::ExactLength(node) => Answer::Exactly(host.length(handle(node))),
+            Question::Numbers(node) => Answer::Numbers(match host.kind(handle(node)) {
+                Kind::Double | Kind::Complex => host.doubles(handle(node)).iter().map(|x| x.to_bits() as i64).collect(),
+                _ => host.integers(handle(node)).iter().map(|&x| i64::from(x)).collect(),
+            }),
+            Question::Strings(node) => Answer::Strings(host.strings(handle(node))),
+            Question::IsMissing(node) => Answer::Flag(match host.kind(handle(node)) {
+                Kind::Double => host.doubles(handle(node))[0].is_nan(),
+                _ => host.integers(handle(node))[0] == NA_INTEGER,
+            }),
+            Question::IsRange(node) => {
+                let fits = |first: i32| first >= 1 && first as usize + host.length(handle(node)) <= MAX_LENGTH as usize;
+                Answer::Flag(host.range_start(handle(node)).is_some_and(fits))
+            }
+            Question::Source(node) => Answer::Source(host.source(handle(node))),
+            Question::SameClosure(first, second) => Answer::Flag(host.same_closure(handle(first), handle(second))),
+            Question::Layout(node) => {
+                let layout = Layout::of_items(host, handle(node));
+                self.layouts.extend(layout.clone().map(|layout| (*node, layout)));
+                Answer::Layout(layout)
+            }
+            Question::ForeignMethod { closure, generic, classes } => {
+                let classes: Vec<&str> = classes.iter().map(String::as_str).collect();
+                Answer::Names(host.foreign_method(handle(closure), generic, &classes).into_iter().collect())
+            }
+        }
+    }
+
+    fn follow(&self, path: &Path) -> Option<Handle> {
+        let handle = |node: &Node| self.handles[node.0];
+        match path {
+            Path::Function => Some(self.call.function),
+            Path::Argument(index) => self.call.arguments.get(*index).map(|argument| argument.value),
+            Path::Attribute(node, name) => self.host.attribute(handle(node), name),
+            Path::Item(node, index) => Some(self.host.item(handle(node), *index)),
+            Path::Variable { closure, name, functions_only } => {
+                self.host.lookup(handle(closure), name, *functions_only)
+            }
+            Path::InPackage { closure, package, name } => self.host.lookup_in_package(handle(closure), package, name),
+        }
+    }
+
+    fn classify(&mut self, size: usize) -> Answer {
+        match size {
+            0..=SHORT => Answer::Exactly(size),
+            _ if size > MAX_LENGTH as usize => Answer::TooLong,
+            _ => Answer::Varying { number: self.sizes.insert_full(size).0, long: size > LONGEST_EXACT_SUM },
+        }
+    }
+
+    /// The data for a kernel argument. Strings become codes in `strings`.
+    pub fn value(&mut self, input: Input, strings: &mut StringTable) -> InputValue<'h> {
+        let host = self.host;
+        match input {
+            Input::Size(number) => InputValue::Int(self.sizes[number] as i32),
+            Input::Length(node) => InputValue::Int(self.peek_length(node) as i32),
+            Input::RangeStart(node) => InputValue::Int(host.range_start(self.handles[node.0]).unwrap_or(1)),
+            Input::Scalar(node) => match cells(host, self.handles[node.0], strings) {
+                InputValue::Ints(cells) => InputValue::Int(cells[0]),
+                InputValue::Reals(cells) => InputValue::Real(cells[0]),
+                scalar => scalar,
+            },
+            Input::Array(node) => cells(host, self.handles[node.0], strings),
+            Input::Column(node, index) => {
+                let flatten = || self.layouts[&node].flatten(host, self.handles[node.0], strings);
+                self.columns.entry(node).or_insert_with(flatten)[index].clone()
+            }
+        }
+    }
+}
+
+fn cells<'h>(host: &'h dyn Host, object: Handle, strings: &mut StringTable) -> InputValue<'h> {
+    match host.kind(object) {
+        Kind::Double | Kind::Complex => InputValue::Reals(host.doubles(object).into()),
+        Kind::Character => {
+            InputValue::Ints(host.strings(object).iter().map(|text| strings.code(text.as_deref())).collect())
+        }
+        _ => InputValue::Ints(host.integers(object).into()),
+    }
+}

@@ -1,0 +1,187 @@
+//! The array IR: single-assignment values under structured control flow.
+//!
+//! Arrays are values. One statement, [`For`], is the generate, reduce, scan and filter primitive: it runs a body
+//! for each index, collects [`Output`]s, combines [`Fold`]s and threads [`Carried`] state. A loop without carried
+//! state or draws may run in any order, so it can be fused or spread over a team. `sum(x * x)` starts as
+//!
+//! ```text
+//! for i < n { a = Load(x, i); b = Multiply(a, a) } output squares <- b
+//! for j < n { c = Load(squares, j) } fold total = Sum(c)
+//! ```
+//!
+//! and fusion leaves one loop and no array. `Store` yields a new array; the memory plan makes it an update in
+//! place when the old one is dead. Checks and draws are the only effects. Draws keep their order. Checks may pass
+//! one another, but never a load that they protect.
+
+mod builder;
+mod fact;
+mod op;
+mod print;
+mod simplify;
+mod vars;
+mod verify;
+mod walk;
+
+pub use builder::{Builder, Mark};
+pub use fact::{Fact, MAX_LENGTH, arithmetic_range};
+pub use op::{Math, Op};
+pub use vars::{Def, NA_INTEGER, NA_REAL_BITS, Ty, Var, Vars};
+pub use verify::verify;
+pub use walk::{Effects, VarSet, walk};
+
+use crate::Site;
+
+pub type Block = Vec<Stmt>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Label(pub u32);
+
+#[derive(Clone, Debug)]
+pub enum Stmt {
+    /// Computes a variable from its definition.
+    Let(Var),
+    /// If `failed`, records the site and, unless that is a warning, ends the element.
+    Check {
+        failed: Var,
+        site: usize,
+    },
+    If {
+        condition: Var,
+        then: Block,
+        otherwise: Block,
+    },
+    /// A jump to `label` leaves the body and gives `results` their values.
+    Region {
+        label: Label,
+        body: Block,
+        results: Vec<Var>,
+    },
+    /// A jump to `label` starts the body again with new `params`. It is left by a jump to an outer label.
+    Loop {
+        label: Label,
+        params: Vec<Var>,
+        args: Vec<Var>,
+        body: Block,
+    },
+    For(Box<For>),
+    Jump {
+        label: Label,
+        args: Vec<Var>,
+    },
+    /// Calls a function that is defined in place. A jump to `label` returns; `Recurse` calls it again.
+    Recursive {
+        label: Label,
+        params: Vec<Var>,
+        args: Vec<Var>,
+        body: Block,
+        results: Vec<Var>,
+    },
+    Recurse {
+        label: Label,
+        args: Vec<Var>,
+        results: Vec<Var>,
+    },
+    Call {
+        routine: usize,
+        args: Vec<Var>,
+        result: Var,
+    },
+    Draw(Var),
+    Seed(Var),
+    /// A jump whose arguments are not settled yet. None outlives specialisation.
+    Pending(usize),
+}
+
+#[derive(Clone, Debug)]
+pub struct For {
+    pub length: Var,
+    /// Counts from zero.
+    pub index: Var,
+    pub body: Block,
+    pub carried: Vec<Carried>,
+    pub folds: Vec<Fold>,
+    pub outputs: Vec<Output>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Carried {
+    pub param: Var,
+    pub init: Var,
+    pub next: Var,
+    pub result: Var,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Fold {
+    pub op: FoldOp,
+    pub value: Var,
+    /// Only the passes in which this holds take part.
+    pub when: Var,
+    pub result: Var,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FoldOp {
+    Sum,
+    /// A sum in double-double; the result is the pair, as a complex number.
+    ExactSum,
+    /// The sum of products of pairs, given as complex numbers. Each step may be fused.
+    Dot,
+    Product,
+    Least,
+    Greatest,
+    /// The first position of the extreme, counted from one, or zero.
+    WhichLeast,
+    WhichGreatest,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Output {
+    pub array: Var,
+    pub value: Var,
+    /// For a filter: whether this pass gives a value, and how many did.
+    pub filter: Option<Filter>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Filter {
+    pub keep: Var,
+    pub count: Var,
+}
+
+/// Statements, and the values that they leave when they reach their end.
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    pub block: Block,
+    pub results: Vec<Var>,
+}
+
+/// A scalar function that stays a function in the kernel.
+#[derive(Clone, Debug)]
+pub struct Routine {
+    pub name: String,
+    pub params: Vec<Var>,
+    pub body: Body,
+    pub draws: bool,
+}
+
+/// What one element computes.
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub vars: Vars,
+    pub main: Body,
+    pub routines: Vec<Routine>,
+    pub sites: Vec<Site>,
+}
+
+impl For {
+    pub fn new(length: Var, index: Var, body: Block) -> For {
+        For { length, index, body, carried: Vec::new(), folds: Vec::new(), outputs: Vec::new() }
+    }
+}
+
+impl From<For> for Stmt {
+    fn from(each: For) -> Stmt {
+        Stmt::For(Box::new(each))
+    }
+}

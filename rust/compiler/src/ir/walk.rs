@@ -1,0 +1,148 @@
+//! Traversals: a statement's blocks, operands, results and effects.
+
+use rustc_hash::FxHashSet;
+
+use super::{Block, Def, Label, Op, Program, Stmt, Var, Vars};
+use crate::SiteKind;
+
+pub type VarSet = FxHashSet<Var>;
+
+/// Calls `visit` on every statement at any depth, outer ones first.
+pub fn walk<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
+    for stmt in block {
+        visit(stmt);
+        stmt.blocks().for_each(|inner| walk(inner, visit));
+    }
+}
+
+impl Stmt {
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        let (first, second) = match self {
+            Stmt::If { then, otherwise, .. } => (Some(then), Some(otherwise)),
+            Stmt::Region { body, .. } | Stmt::Loop { body, .. } | Stmt::Recursive { body, .. } => (Some(body), None),
+            Stmt::For(each) => (Some(&each.body), None),
+            _ => (None, None),
+        };
+        first.into_iter().chain(second)
+    }
+
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        let (first, second) = match self {
+            Stmt::If { then, otherwise, .. } => (Some(then), Some(otherwise)),
+            Stmt::Region { body, .. } | Stmt::Loop { body, .. } | Stmt::Recursive { body, .. } => (Some(body), None),
+            Stmt::For(each) => (Some(&mut each.body), None),
+            _ => (None, None),
+        };
+        first.into_iter().chain(second)
+    }
+
+    /// The variables that the statement reads before any of its blocks run.
+    pub fn operands(&self, vars: &Vars) -> Vec<Var> {
+        match self {
+            Stmt::Let(var) => vars.operands(*var).to_vec(),
+            Stmt::Check { failed: var, .. } | Stmt::If { condition: var, .. } | Stmt::Seed(var) => vec![*var],
+            Stmt::Loop { args, .. }
+            | Stmt::Jump { args, .. }
+            | Stmt::Recursive { args, .. }
+            | Stmt::Recurse { args, .. }
+            | Stmt::Call { args, .. } => args.clone(),
+            Stmt::For(each) => each.carried.iter().map(|carried| carried.init).chain([each.length]).collect(),
+            Stmt::Region { .. } | Stmt::Draw(_) | Stmt::Pending(_) => Vec::new(),
+        }
+    }
+
+    /// The variables that a `For` reads at the end of each pass.
+    pub fn yields(&self) -> Vec<Var> {
+        let Stmt::For(each) = self else { return Vec::new() };
+        let folded = each.folds.iter().flat_map(|fold| [fold.value, fold.when]);
+        let collected =
+            each.outputs.iter().flat_map(|output| output.filter.map(|f| f.keep).into_iter().chain([output.value]));
+        each.carried.iter().map(|carried| carried.next).chain(folded).chain(collected).collect()
+    }
+
+    /// The variables that the statement defines for its own blocks.
+    pub fn params(&self) -> Vec<Var> {
+        match self {
+            Stmt::Loop { params, .. } | Stmt::Recursive { params, .. } => params.clone(),
+            Stmt::For(each) => each.carried.iter().map(|carried| carried.param).chain([each.index]).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The variables that the statement defines for those after it.
+    pub fn results(&self) -> Vec<Var> {
+        match self {
+            Stmt::Let(var) | Stmt::Draw(var) | Stmt::Call { result: var, .. } => vec![*var],
+            Stmt::Region { results, .. } | Stmt::Recursive { results, .. } | Stmt::Recurse { results, .. } => {
+                results.clone()
+            }
+            Stmt::For(each) => {
+                let collected =
+                    each.outputs.iter().flat_map(|out| out.filter.map(|f| f.count).into_iter().chain([out.array]));
+                let folded = each.folds.iter().map(|fold| fold.result);
+                each.carried.iter().map(|carried| carried.result).chain(folded).chain(collected).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Every variable that is read in the statement, at any depth.
+    pub fn reads(&self, vars: &Vars) -> VarSet {
+        let mut read = VarSet::default();
+        walk(std::slice::from_ref(self), &mut |stmt| match stmt {
+            Stmt::Let(var) => read.extend(vars.operands(*var)),
+            _ => read.extend(stmt.operands(vars).into_iter().chain(stmt.yields())),
+        });
+        read
+    }
+
+    /// The arrays whose memory this statement itself takes over, if nothing reads them later.
+    pub fn consumed(&self, vars: &Vars) -> Vec<Var> {
+        let mut taken = match self {
+            Stmt::Let(var) => match *vars.def(*var) {
+                Def::Op(Op::Store | Op::Resize, [array, ..]) => vec![array],
+                _ => Vec::new(),
+            },
+            _ => self.operands(vars),
+        };
+        taken.retain(|&var| vars.ty(var).is_array() && !vars.is_global(var));
+        taken
+    }
+}
+
+/// What running some statements can do, besides giving values.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effects {
+    pub warns: bool,
+    /// It may end the element.
+    pub stops: bool,
+    pub draws: bool,
+    /// It may jump to a label outside, or call back into an enclosing function.
+    pub leaves: bool,
+}
+
+impl Effects {
+    pub fn any(self) -> bool {
+        self != Effects::default()
+    }
+}
+
+impl Program {
+    pub fn effects(&self, block: &[Stmt]) -> Effects {
+        let mut effects = Effects::default();
+        let mut inner: Vec<Label> = Vec::new();
+        walk(block, &mut |stmt| match stmt {
+            Stmt::Check { site, .. } if self.sites[*site].kind == SiteKind::Warning => effects.warns = true,
+            Stmt::Check { .. } => effects.stops = true,
+            Stmt::Draw(_) | Stmt::Seed(_) => effects.draws = true,
+            Stmt::Call { routine, .. } => effects.draws |= self.routines[*routine].draws,
+            Stmt::Region { label, .. } | Stmt::Loop { label, .. } | Stmt::Recursive { label, .. } => inner.push(*label),
+            Stmt::Jump { label, .. } => effects.leaves |= !inner.contains(label),
+            Stmt::Recurse { label, .. } if !inner.contains(label) => {
+                effects = Effects { stops: true, leaves: true, ..effects };
+            }
+            _ => {}
+        });
+        effects
+    }
+}

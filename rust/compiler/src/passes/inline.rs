@@ -1,0 +1,249 @@
+//! Fuses a producer into its consumers: an array that is only loaded from is not stored, and each load computes
+//! its cell instead. That pays if the cell is cheap, or is loaded at most once.
+
+use rustc_hash::FxHashMap;
+
+use super::rebuild::rebuild;
+use crate::ir::{Def, Effects, For, Label, Op, Program, Stmt, Var, VarSet, Vars, walk};
+
+/// A cell of this cost is as cheap to compute again as to store and load.
+const CHEAP: usize = 12;
+/// The most code that copying a producer into several loads may make.
+const MOST_COPIED: usize = 1500;
+const LOOP_COST: usize = 100;
+
+pub fn inline_producers(program: &mut Program) {
+    let mut survey = Survey::new(&program.vars);
+    survey.block(&program.main.block);
+    survey.other_uses.extend(&program.main.results);
+    let mut inlined: FxHashMap<Var, Weight> = FxHashMap::default();
+    for producer in &survey.producers {
+        let weight = Weight::of(program, producer.each, &inlined);
+        if survey.pays_to_inline(producer, &weight) {
+            inlined.insert(producer.each.outputs[0].array, weight);
+        }
+    }
+    let chosen: VarSet = inlined.into_keys().collect();
+    if !chosen.is_empty() {
+        rebuild(program, &chosen);
+    }
+}
+
+/// What computing one cell involves, counting the producers that are inlined into it.
+struct Weight {
+    cost: usize,
+    effects: Effects,
+    arrays_read: VarSet,
+}
+
+impl Weight {
+    fn of(program: &Program, each: &For, inlined: &FxHashMap<Var, Weight>) -> Weight {
+        let mut weight = Weight { cost: 0, effects: program.effects(&each.body), arrays_read: VarSet::default() };
+        walk(&each.body, &mut |stmt| {
+            weight.cost += match stmt {
+                Stmt::Let(var) => {
+                    if let Def::Op(op, _) = program.vars.def(*var) {
+                        op.cost()
+                    } else {
+                        CHEAP
+                    }
+                }
+                Stmt::For(_) | Stmt::Loop { .. } | Stmt::Recursive { .. } | Stmt::Call { .. } => LOOP_COST,
+                _ => 1,
+            };
+            let mut operands = stmt.operands(&program.vars);
+            operands.dedup();
+            for array in operands.into_iter().filter(|&var| program.vars.ty(var).is_array()) {
+                weight.arrays_read.insert(array);
+                if let Some(inner) = inlined.get(&array) {
+                    weight.cost += inner.cost;
+                    weight.effects.stops |= inner.effects.any();
+                    weight.arrays_read.extend(&inner.arrays_read);
+                }
+            }
+        });
+        weight
+    }
+}
+
+/// A statement that encloses code. Statements are numbered in the order in which they are written.
+#[derive(Clone, Copy)]
+struct Enclosure {
+    start: usize,
+    repeats: bool,
+    /// The index and length of a `For`.
+    counter: Option<(Var, Var)>,
+}
+
+struct Producer<'p> {
+    each: &'p For,
+    place: usize,
+    depth: usize,
+}
+
+struct Load {
+    index: Var,
+    is_guarded: bool,
+    place: usize,
+    within: Vec<Enclosure>,
+}
+
+struct Survey<'p> {
+    vars: &'p Vars,
+    place: usize,
+    within: Vec<Enclosure>,
+    producers: Vec<Producer<'p>>,
+    loads: FxHashMap<Var, Vec<Load>>,
+    other_uses: VarSet,
+    consumed_at: FxHashMap<Var, Vec<usize>>,
+    /// Where each enclosing statement ends, by where it starts.
+    ends: FxHashMap<usize, usize>,
+    label_places: FxHashMap<Label, usize>,
+    /// The place of each jump, and of its label.
+    jumps: Vec<(usize, usize)>,
+}
+
+impl<'p> Survey<'p> {
+    fn new(vars: &'p Vars) -> Survey<'p> {
+        let (within, producers, loads, other_uses, consumed_at, ends, label_places, jumps) = Default::default();
+        Survey { vars, place: 0, within, producers, loads, other_uses, consumed_at, ends, label_places, jumps }
+    }
+
+    fn block(&mut self, block: &'p [Stmt]) {
+        for stmt in block {
+            self.place += 1;
+            let start = self.place;
+            self.note_uses(stmt);
+            let counter = if let Stmt::For(each) = stmt { Some((each.index, each.length)) } else { None };
+            let repeats = !matches!(stmt, Stmt::If { .. } | Stmt::Region { .. });
+            self.within.push(Enclosure { start, repeats, counter });
+            stmt.blocks().for_each(|inner| self.block(inner));
+            self.within.pop();
+            if stmt.blocks().next().is_some() {
+                self.ends.insert(start, self.place);
+            }
+            if let Stmt::For(each) = stmt {
+                self.other_uses.extend(stmt.yields());
+                if each.carried.is_empty()
+                    && each.folds.is_empty()
+                    && matches!(each.outputs[..], [only] if only.filter.is_none())
+                {
+                    self.producers.push(Producer { each, place: self.place, depth: self.within.len() });
+                }
+            }
+        }
+    }
+
+    fn note_uses(&mut self, stmt: &Stmt) {
+        match stmt {
+            Stmt::Let(var) => {
+                if let Def::Op(op @ (Op::Load | Op::LoadIf), [array, index, _]) = *self.vars.def(*var) {
+                    let load =
+                        Load { index, is_guarded: op == Op::LoadIf, place: self.place, within: self.within.clone() };
+                    return self.loads.entry(array).or_default().push(load);
+                }
+            }
+            Stmt::Region { label, .. } | Stmt::Loop { label, .. } | Stmt::Recursive { label, .. } => {
+                self.label_places.insert(*label, self.place);
+            }
+            Stmt::Jump { label, .. } => self.jumps.push((self.place, self.label_places[label])),
+            _ => {}
+        }
+        self.other_uses.extend(stmt.operands(self.vars));
+        stmt.consumed(self.vars)
+            .into_iter()
+            .for_each(|array| self.consumed_at.entry(array).or_default().push(self.place));
+    }
+
+    fn pays_to_inline(&self, producer: &Producer, weight: &Weight) -> bool {
+        let array = producer.each.outputs[0].array;
+        let Some(loads) = self.loads.get(&array).filter(|_| !self.other_uses.contains(&array)) else { return false };
+        let reach = |load: &Load| {
+            let outermost = load.within[producer.depth..].iter().find(|enclosure| enclosure.repeats);
+            outermost.map_or(load.place, |enclosure| self.ends[&enclosure.start])
+        };
+        let span = producer.place + 1..=loads.iter().map(reach).max().unwrap_or(0);
+        // Reading an array after its update would turn that update from a store into a copy.
+        let is_updated = |read: &Var| {
+            self.consumed_at.get(read).is_some_and(|places| places.iter().any(|place| span.contains(place)))
+        };
+        if weight.effects.draws || weight.effects.leaves || weight.arrays_read.iter().any(is_updated) {
+            return false;
+        }
+        if weight.cost <= CHEAP && !weight.effects.any() {
+            return true;
+        }
+        let once = self.are_disjoint(loads) && loads.iter().all(|load| self.is_injective(load, producer.depth));
+        let may_be_skipped = || self.jumps.iter().any(|(place, label)| span.contains(place) && *label < producer.place);
+        once && (loads.len() == 1 || weight.cost * loads.len() <= MOST_COPIED)
+            && (!weight.effects.any() || (self.cover_every_cell(loads, producer) && !may_be_skipped()))
+    }
+
+    /// Whether each pass of the loops around the load reads another cell.
+    fn is_injective(&self, load: &Load, depth: usize) -> bool {
+        let mut parts = vec![load.index];
+        let mut next = 0;
+        while let Some(&part) = parts.get(next) {
+            match *self.vars.def(part) {
+                Def::Op(Op::Offset, [row, column, _]) => parts.extend([row, column]),
+                Def::Op(Op::Add | Op::Subtract, [a, b, _]) => parts.push(a.max(b)),
+                _ => {}
+            }
+            if let Def::Op(Op::Add | Op::Subtract, [a, b, _]) = *self.vars.def(part)
+                && self.vars.is_global(a.max(b))
+            {
+                parts.push(a.min(b));
+            }
+            next += 1;
+        }
+        let varies = |enclosure: &Enclosure| enclosure.counter.is_some_and(|(index, _)| parts.contains(&index));
+        load.within[depth..].iter().filter(|enclosure| enclosure.repeats).all(varies)
+    }
+
+    /// The constant row or column, or the constant index, that sets a load apart.
+    fn fixed_part(&self, load: &Load) -> Option<(bool, i32)> {
+        let (row, column) = self
+            .vars
+            .made_by(load.index, Op::Offset)
+            .map_or((load.index, None), |[row, column, _]| (row, Some(column)));
+        match (self.vars.as_int(row), column.map(|column| self.vars.as_int(column))) {
+            (Some(row), _) => Some((true, row)),
+            (None, Some(column)) => column.map(|column| (false, column)),
+            (None, None) => Some((false, 0)),
+        }
+    }
+
+    fn are_disjoint(&self, loads: &[Load]) -> bool {
+        let parts: Option<Vec<(bool, i32)>> = loads.iter().map(|load| self.fixed_part(load)).collect();
+        loads.len() == 1
+            || parts.is_some_and(|parts| {
+                parts.iter().enumerate().all(|(at, part)| part.0 == parts[0].0 && !parts[..at].contains(part))
+            })
+    }
+
+    /// Whether the loads, which are disjoint, surely read the whole array.
+    fn cover_every_cell(&self, loads: &[Load], producer: &Producer) -> bool {
+        let length = producer.each.length;
+        loads.iter().all(|load| {
+            let counters: Option<Vec<(Var, Var)>> =
+                load.within[producer.depth..].iter().map(|enclosure| enclosure.counter).collect();
+            let Some(counters) = counters.filter(|_| !load.is_guarded) else { return false };
+            let extent = |part: Var| counters.iter().find(|(index, _)| *index == part).map(|&(_, length)| length);
+            let Some([row, column, rows]) = self.vars.made_by(load.index, Op::Offset) else {
+                return loads.len() == 1 && extent(load.index) == Some(length);
+            };
+            let all_rows = match self.vars.as_int(row) {
+                Some(_) => {
+                    self.vars.as_int(rows) == Some(loads.len() as i32)
+                        && load.within.last().map(|inner| inner.start)
+                            == loads[0].within.last().map(|inner| inner.start)
+                }
+                None => loads.len() == 1 && extent(row) == Some(rows),
+            };
+            let factors = self.vars.made_by(length, Op::Multiply).map(|[a, b, _]| [a, b]);
+            all_rows
+                && extent(column)
+                    .is_some_and(|columns| factors == Some([rows, columns]) || factors == Some([columns, rows]))
+        })
+    }
+}

@@ -1,0 +1,88 @@
+//! Finds definitions in the library that is written in R. Each is parsed when it is first needed.
+
+use std::cell::RefCell;
+use std::sync::LazyLock;
+
+use gpuapply_syntax::{Expr, ExprKind, parse};
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+/// Each file's topic and text.
+const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/prelude.rs"));
+
+struct Definition {
+    topic: &'static str,
+    text: &'static str,
+}
+
+static DEFINITIONS: LazyLock<IndexMap<&'static str, Definition>> = LazyLock::new(|| {
+    let mut definitions = IndexMap::new();
+    for &(topic, file) in FILES {
+        let mut end = file.len();
+        for (start, name) in definition_starts(file).into_iter().rev() {
+            definitions.insert(name, Definition { topic, text: &file[start..end] });
+            end = start;
+        }
+    }
+    definitions
+});
+
+thread_local! {
+    static PARSED: RefCell<FxHashMap<&'static str, Expr>> = RefCell::default();
+}
+
+/// The offsets and names of the lines that begin `name <-`.
+fn definition_starts(file: &str) -> Vec<(usize, &str)> {
+    let mut offset = 0;
+    let mut starts = Vec::new();
+    for line in file.split_inclusive('\n') {
+        if line.starts_with(|first: char| first.is_alphabetic() || first == '.' || first == '`')
+            && let Some((name, _)) = line.split_once(" <-")
+        {
+            starts.push((offset, name.trim_matches('`')));
+        }
+        offset += line.len();
+    }
+    starts
+}
+
+pub fn defines(name: &str) -> bool {
+    DEFINITIONS.contains_key(name)
+}
+
+/// The right side of `name`'s definition.
+pub fn definition(name: &str) -> Option<Expr> {
+    let (&name, definition) = DEFINITIONS.get_key_value(name)?;
+    PARSED.with_borrow_mut(|parsed| {
+        if !parsed.contains_key(name) {
+            let ExprKind::Call(assignment) = parse(definition.text).ok()?.into_iter().next()?.kind else { return None };
+            parsed.insert(name, assignment.args.get(1)?.value.clone()?);
+        }
+        parsed.get(name).cloned()
+    })
+}
+
+/// The names and topics of the definitions that users can reach.
+pub fn public_names() -> impl Iterator<Item = (&'static str, &'static str)> {
+    DEFINITIONS.iter().filter(|(name, _)| !name.starts_with('.')).map(|(&name, definition)| (name, definition.topic))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_statement_is_indexed_once_and_parses() {
+        let mut statements = 0;
+        for (topic, file) in FILES {
+            let parsed = parse(file).unwrap_or_else(|error| panic!("{topic}: {error}"));
+            assert_eq!(parsed.len(), definition_starts(file).len(), "{topic}");
+            for (_, name) in definition_starts(file) {
+                assert_eq!(DEFINITIONS[name].topic, *topic, "{name} is defined twice");
+                assert!(definition(name).is_some(), "{name}");
+            }
+            statements += parsed.len();
+        }
+        assert_eq!(statements, DEFINITIONS.len());
+    }
+}

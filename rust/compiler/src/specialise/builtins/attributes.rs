@@ -1,0 +1,213 @@
+//! Reading and setting attributes.
+
+use super::Run::Split;
+use super::{Invocation, Table};
+use crate::ir::Op;
+use crate::specialise::value::{Type, Value, Vector};
+use crate::specialise::{Flow, Specialiser};
+
+/// Classes whose methods in R would change what arithmetic or subscripts mean.
+const CLASSES_WITH_METHODS: [&str; 12] = [
+    "Date",
+    "POSIXct",
+    "POSIXlt",
+    "difftime",
+    "ts",
+    "mts",
+    "numeric_version",
+    "octmode",
+    "hexmode",
+    "roman",
+    "noquote",
+    "dendrogram",
+];
+
+pub const TABLE: Table = &[
+    ("length", "x", Split(|this, call| this.length_of(&call[0]))),
+    ("names dim dimnames", "x", Split(|this, call| get(this, &call[0], call.name))),
+    ("attr", "x which exact", Split(attr)),
+    (
+        "names<- dim<- dimnames<- class<-",
+        "x value",
+        Split(|this, call| set(this, &call[0], &call.name[..call.name.len() - 2], &call[1])),
+    ),
+    (
+        "attr<-",
+        "x which value",
+        Split(|this, call| this.known_text(&call[1]).and_then(|name| set(this, &call[0], &name, &call[2]))),
+    ),
+    ("unclass", "x", Split(|this, call| set(this, &call[0], "class", &Value::Null))),
+    (
+        "class",
+        "x",
+        Split(|this, call| {
+            class_of(this, &call[0]).map(|class| this.texts(class.iter().map(|name| Some(name.as_str()))).into())
+        }),
+    ),
+    ("inherits", "x what", Split(inherits)),
+    (".attribute_names", "x", Split(attribute_names)),
+];
+
+impl Specialiser<'_, '_> {
+    pub fn length_of(&mut self, value: &Value) -> Flow<Value> {
+        let length = if value.is_function() { self.ir.int(1) } else { self.vector(value)?.length };
+        let length = self.ir.settled(length);
+        Ok(self.scalar(Type::Integer, length))
+    }
+}
+
+fn attribute_names(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let vector = this.vector(&call[0])?;
+    Ok(this.texts(vector.attributes.iter().map(|(name, _)| Some(&**name))).into())
+}
+
+fn get(this: &mut Specialiser, value: &Value, name: &str) -> Flow<Value> {
+    if value.is_function() {
+        return Ok(Value::Null);
+    }
+    let vector = this.vector(value)?;
+    Ok(match name {
+        "names" => vector.names().map_or(Value::Null, |names| Vector { length: vector.length, ..names.clone() }.into()),
+        _ => vector.attribute(name).cloned().unwrap_or(Value::Null),
+    })
+}
+
+fn attr(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let (mut name, exact) = (this.known_text(&call[1])?, this.known_flag(&call[2], false)?);
+    let own: Vec<_> = call[0]
+        .as_vector()
+        .iter()
+        .flat_map(|vector| &vector.attributes)
+        .map(|(name, _)| Some(name.to_string()))
+        .collect();
+    if let Some(at) = super::text::partial_match(&name, &own).filter(|_| !exact) {
+        name = own[at].clone().unwrap_or(name);
+    }
+    get(this, &call[0], &name)
+}
+
+fn class_of(this: &mut Specialiser, value: &Value) -> Flow<Vec<String>> {
+    let implicit: &[&str] = match value {
+        Value::Null => &["NULL"],
+        Value::Formula(..) => &["formula"],
+        function if function.is_function() => &["function"],
+        _ => match &*this.vector(value)? {
+            vector if vector.attribute("class").is_some() => return Ok(this.classes(vector)),
+            vector if vector.dim().is_some_and(|dim| dim.len() == 2) => &["matrix", "array"],
+            vector if vector.dim().is_some() => &["array"],
+            vector if vector.ty == Type::Double => &["numeric"],
+            vector => &[vector.ty.name()],
+        },
+    };
+    Ok(implicit.iter().map(ToString::to_string).collect())
+}
+
+fn inherits(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let (own, wanted) = (class_of(this, &call[0])?, this.known_texts(&call[1])?);
+    Ok(this.flag(wanted.iter().flatten().any(|class| own.contains(class))))
+}
+
+fn set(this: &mut Specialiser, target: &Value, name: &str, value: &Value) -> Flow<Value> {
+    if *target == Value::Null {
+        return if *value == Value::Null { Ok(Value::Null) } else { this.fail("attempt to set an attribute on NULL") };
+    }
+    let mut vector = (*this.vector(target)?).clone();
+    let checked = match name {
+        "names" if vector.dim().is_some_and(|dim| dim.len() == 1) => {
+            let dimnames = if *value == Value::Null { Value::Null } else { this.list(vec![value.clone()]).into() };
+            return set(this, target, "dimnames", &dimnames);
+        }
+        "dim" => {
+            ["names", "dimnames"].iter().for_each(|dropped| vector.set(dropped, Value::Null));
+            if *value == Value::Null { Value::Null } else { checked_dim(this, &vector, value)? }
+        }
+        _ if *value == Value::Null => Value::Null,
+        "names" => checked_names(this, &vector, value)?,
+        "dimnames" => checked_dimnames(this, &vector, value)?,
+        "class" => checked_class(this, value)?,
+        "tsp" => return this.refuse("Time series cannot be made on a device.", None),
+        _ if value.contains(&|inner| matches!(inner, Value::Union(_))) => {
+            return this.refuse("The type of this attribute depends on the data, and it must not.", None);
+        }
+        _ => value.clone(),
+    };
+    vector.set(name, checked);
+    Ok(vector.into())
+}
+
+fn labels(this: &mut Specialiser, value: &Value) -> Flow<std::rc::Rc<Vector>> {
+    let text = this.call_library("as.character", vec![value.clone()])?;
+    this.vector(&text)
+}
+
+fn checked_names(this: &mut Specialiser, vector: &Vector, value: &Value) -> Flow<Value> {
+    let names = labels(this, value)?;
+    let (longer, shorter) =
+        (this.ir.binary(Op::Less, vector.length, names.length), this.ir.binary(Op::Less, names.length, vector.length));
+    this.fail_if(longer, "'names' attribute must be the same length as the vector")?;
+    if this.rules_out(shorter, "there is a name for each value")? {
+        let length = if this.ir.vars.is_constant(names.length) { names.length } else { vector.length };
+        return Ok(Vector { length, ..names.bare() }.into());
+    }
+    let all = this.positions_to(vector.length);
+    Ok(this.gather(&names, names.length, &all)?.into())
+}
+
+fn checked_dim(this: &mut Specialiser, vector: &Vector, value: &Value) -> Flow<Value> {
+    let given = this.atomic(value)?;
+    let Some(rank) = this.known_length(&given).filter(|&rank| rank > 0) else {
+        return this.refuse("The number of an array's dimensions must be known before the function runs.", None);
+    };
+    let (mut extents, mut product) = (Vec::new(), this.ir.int(1));
+    for at in 0..rank {
+        let cell = this.cell_at(&given, at);
+        let extent = this.scalar(given.ty, cell);
+        extents.push(this.count_from(&extent, "the dims contain missing or negative values")?);
+        product = this.multiply_lengths(product, extents[at])?;
+    }
+    let mismatch = this.ir.differ(product, vector.length);
+    this.fail_if(mismatch, "dims do not match the length of object")?;
+    Ok(this.items(Type::Integer, extents).into())
+}
+
+fn checked_dimnames(this: &mut Specialiser, array: &Vector, value: &Value) -> Flow<Value> {
+    let given = this.vector(value)?;
+    let (Some(extents), Some(fields)) = (array.dim(), given.fields()) else {
+        return this.fail(if array.dim().is_none() {
+            "'dimnames' applied to non-array"
+        } else {
+            "'dimnames' must be a list"
+        });
+    };
+    if fields.len() > extents.len() {
+        return this.fail("length of 'dimnames' must match that of 'dims'");
+    }
+    let mut checked = vec![Value::Null; extents.len()];
+    for (at, field) in fields.iter().enumerate().filter(|(_, field)| **field != Value::Null) {
+        let names = labels(this, field)?;
+        if this.known_length(&names) != Some(0) {
+            let (empty, mismatch) =
+                (this.ir.with(Op::Equal, names.length, 0), this.ir.differ(names.length, extents[at]));
+            this.leave_if(empty, "it labelled a dimension with no labels")?;
+            this.fail_if(mismatch, "length of 'dimnames' not equal to array extent")?;
+            checked[at] = names.bare().into();
+        }
+    }
+    let is_bare = checked.iter().all(|labels| *labels == Value::Null) && given.names().is_none();
+    Ok(if is_bare { Value::Null } else { this.list(checked).with("names", given.names().cloned()).into() })
+}
+
+fn checked_class(this: &mut Specialiser, value: &Value) -> Flow<Value> {
+    let classes = this.known_texts(value)?;
+    let converts = ["numeric", "integer", "logical", "character", "complex", "list", "function", "matrix", "array"];
+    match classes.iter().flatten().find(|class| {
+        CLASSES_WITH_METHODS.contains(&class.as_str()) || (classes.len() == 1 && converts.contains(&class.as_str()))
+    }) {
+        Some(class) => this.refuse(
+            format!("A value cannot be given the class \"{class}\" on a device."),
+            Some("Set it on the result afterwards."),
+        ),
+        None if classes.is_empty() => Ok(Value::Null),
+        None => Ok(this.texts(classes.iter().map(Option::as_deref)).into()),
+    }
+}

@@ -1,0 +1,316 @@
+//! `c` and `unlist`.
+
+use super::Run::{Split, Whole};
+use super::{Invocation, Table};
+use crate::inputs::SHORT;
+use crate::ir::{FoldOp, Op, Ty, Var};
+use crate::specialise::shape::item_shapes;
+use crate::specialise::value::{Arg, Data, Type, Value, Vector};
+use crate::specialise::{Flow, Specialiser};
+use crate::strings::{EMPTY_STRING, UNKNOWN_STRING};
+
+const LONGEST_CONSTANT: usize = 4096;
+const TYPES: [Type; 6] = [Type::Logical, Type::Integer, Type::Double, Type::Complex, Type::Character, Type::List];
+
+pub const TABLE: Table =
+    &[("c", "... recursive use.names", Whole(c)), ("unlist", "x recursive use.names", Split(unlist))];
+
+fn c(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let (recursive, use_names) = (this.known_flag(&call[1], false)?, this.known_flag(&call[2], true)?);
+    if call.dots.iter().any(|arg| arg.value == Value::Missing) {
+        return this.fail("an argument is empty");
+    }
+    this.combine(&call.dots, recursive, use_names)
+}
+
+fn unlist(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let (recursive, use_names) = (this.known_flag(&call[1], true)?, this.known_flag(&call[2], true)?);
+    match &*this.vector(&call[0])? {
+        list if list.ty == Type::List => this.unlist(list, recursive, use_names),
+        _ => Ok(call[0].clone()),
+    }
+}
+
+/// Gives the cells that one item of a list adds.
+type Cells<'f, 'i, 'h> = &'f mut dyn FnMut(&mut Specialiser<'i, 'h>, &Value, Var) -> Flow<Vector>;
+
+impl<'i, 'h> Specialiser<'i, 'h> {
+    /// Unions are taken one at a time, so that the code does not grow with the product of their alternatives.
+    fn combine(&mut self, parts: &[Arg], recursive: bool, use_names: bool) -> Flow<Value> {
+        let Some(at) = parts.iter().rposition(|part| matches!(part.value, Value::Union(_))) else {
+            return self.combine_known(parts, recursive, use_names);
+        };
+        let before = self.combine(&parts[..at], recursive, use_names)?;
+        let after = self.combine_known(&parts[at + 1..], recursive, use_names)?;
+        self.split_all(&[before, parts[at].value.clone()], &mut |this, values| {
+            let middle = Arg { value: values[1].clone(), ..parts[at].clone() };
+            this.combine_known(&[Arg::of(values[0].clone()), middle, Arg::of(after.clone())], recursive, use_names)
+        })
+    }
+
+    fn combine_known(&mut self, parts: &[Arg], recursive: bool, use_names: bool) -> Flow<Value> {
+        let is_list = |part: &Arg| part.value.as_vector().is_some_and(|vector| vector.ty == Type::List);
+        if recursive && parts.iter().any(is_list) {
+            let flat = parts.iter().map(|part| match &part.value {
+                Value::Vector(list) if is_list(part) => {
+                    self.check_nested_names(part, list)?;
+                    Ok(Arg { value: self.unlist(list, true, use_names)?, ..part.clone() })
+                }
+                _ => Ok(part.clone()),
+            });
+            let flat = flat.collect::<Flow<Vec<_>>>()?;
+            return self.combine(&flat, false, use_names);
+        }
+        let mut vectors = Vec::new();
+        for part in parts.iter().filter(|part| part.value != Value::Null) {
+            let vector = match &part.value {
+                Value::Vector(vector) if self.inherits(vector, "factor") => {
+                    return self.refuse(
+                        "Factors cannot be combined on a device.",
+                        Some("Use as.integer() or as.character() first."),
+                    );
+                }
+                Value::Vector(vector) => (**vector).clone(),
+                Value::Opaque(_) => (*self.vector(&part.value)?).clone(),
+                function => self.list(vec![function.clone()]),
+            };
+            vectors.push((part.name.as_deref(), vector));
+        }
+        let Some(ty) = vectors.iter().map(|(_, vector)| vector.ty).max() else { return Ok(Value::Null) };
+        let converted = vectors.iter().map(|(_, vector)| self.coerce(&vector.bare(), ty)).collect::<Flow<Vec<_>>>()?;
+        let result = self.concatenate(ty, &converted)?;
+        let is_named = |(tag, vector): &(Option<&str>, Vector)| tag.is_some() || vector.names().is_some();
+        if !use_names || !vectors.iter().any(is_named) {
+            return Ok(result.into());
+        }
+        let names = vectors.iter().map(|(tag, vector)| self.part_names(*tag, vector)).collect::<Flow<Vec<_>>>()?;
+        let names = Vector { length: result.length, ..self.concatenate(Type::Character, &names)? };
+        let empty = self.ir.with(Op::Equal, result.length, 0);
+        let empty = self.rarely(empty, "what is combined is not empty")?;
+        self.branch(empty, &mut |_, empty| Ok(result.clone().with("names", (!empty).then(|| names.clone())).into()))
+    }
+
+    /// R numbers the unnamed items of a partly named inner list in a way of its own.
+    fn check_nested_names(&mut self, part: &Arg, list: &Vector) -> Flow<()> {
+        let Some(names) = list.names().filter(|_| part.name.is_some()) else { return Ok(()) };
+        let blank = self.any_cell(names, &mut |this, name| Ok(this.ir.with(Op::Equal, name, EMPTY_STRING)))?;
+        self.leave_if(blank, "it flattened a list inside a list that was only partly named")
+    }
+
+    /// The names that `c(tag = vector)` has.
+    fn part_names(&mut self, tag: Option<&str>, vector: &Vector) -> Flow<Vector> {
+        let (blank, inner) = (self.ir.int(EMPTY_STRING), vector.names());
+        let Some(tag) = tag else {
+            return inner.map_or_else(
+                || self.repeated(Type::Character, blank, vector.length),
+                |names| Ok(Vector { length: vector.length, ..names.bare() }),
+            );
+        };
+        let single = self.ir.with(Op::Equal, vector.length, 1);
+        let longest = self.known_length(vector).filter(|&length| length <= LONGEST_CONSTANT);
+        let mut name_at = |this: &mut Self, index: Var| {
+            let own = inner.map_or(blank, |names| this.cell(names, index));
+            let text = this.ir.vars.as_int(own).and_then(|code| this.strings.text(code));
+            let code = match (text, this.ir.known_int(index)) {
+                (Some(None), _) => this.strings.code(Some(&format!("{tag}.NA"))),
+                (Some(Some(own)), _) if !own.is_empty() => this.strings.code(Some(&format!("{tag}.{own}"))),
+                (Some(_), Some(at)) => this.strings.code(Some(&format!("{tag}{}", at + 1))),
+                _ => UNKNOWN_STRING,
+            };
+            let (unnamed, code) = (this.ir.with(Op::Equal, own, EMPTY_STRING), this.ir.int(code));
+            let (plain, tag) = (this.ir.and(single, unnamed), this.ir.int(this.strings.code(Some(tag))));
+            Ok(this.ir.select(plain, tag, code))
+        };
+        let Some(length) = longest else { return self.generate(Type::Character, vector.length, &[], &mut name_at) };
+        let codes = (0..length as i32).map(|at| {
+            let index = self.ir.int(at);
+            name_at(self, index)
+        });
+        let codes = codes.collect::<Flow<_>>()?;
+        Ok(self.items(Type::Character, codes))
+    }
+
+    pub fn repeated(&mut self, ty: Type, cell: Var, length: Var) -> Flow<Vector> {
+        let model = self.items(ty, vec![cell]);
+        self.generate(ty, length, &[&model], &mut |_, _| Ok(cell))
+    }
+
+    /// Joins vectors of one type, without attributes.
+    pub fn concatenate(&mut self, ty: Type, parts: &[Vector]) -> Flow<Vector> {
+        let parts: Vec<&Vector> = parts.iter().filter(|part| self.known_length(part) != Some(0)).collect();
+        if let [only] = parts[..] {
+            return Ok(only.bare());
+        }
+        if ty == Type::List {
+            return self.concatenate_lists(&parts);
+        }
+        let zero = self.ir.int(0);
+        let length = parts.iter().try_fold(zero, |total, part| self.add_lengths(total, part.length))?;
+        let listed = parts
+            .iter()
+            .all(|part| self.is_constant(part) || (ty == Type::Character && matches!(part.data, Data::Items(_))));
+        if self
+            .ir
+            .known_int(length)
+            .is_some_and(|length| length as usize <= if listed { LONGEST_CONSTANT } else { SHORT })
+        {
+            let places =
+                parts.iter().flat_map(|&part| (0..self.known_length(part).unwrap_or(0)).map(move |at| (part, at)));
+            let cells = places.collect::<Vec<_>>().into_iter().map(|(part, at)| self.cell_at(part, at)).collect();
+            return Ok(self.items(ty, cells));
+        }
+        // Extending the first part lets `x <- c(x, value)` grow in place.
+        let (mut array, mut used, rest) = match &parts[0].data {
+            Data::Array(first) if !self.ir.vars.is_global(*first) => {
+                (self.ir.binary(Op::Resize, *first, length), parts[0].length, &parts[1..])
+            }
+            _ => (self.ir.allocate(ty.cell(), length), zero, &parts[..]),
+        };
+        for part in rest {
+            array = self.store_each(array, part.length, &mut |this, index| {
+                Ok((this.ir.binary(Op::Add, used, index), this.cell(part, index)))
+            })?;
+            used = self.ir.binary(Op::Add, used, part.length);
+        }
+        Ok(Vector::new(ty, length, Data::Array(array)))
+    }
+
+    fn concatenate_lists(&mut self, parts: &[&Vector]) -> Flow<Vector> {
+        let mut joined = self.list(Vec::new());
+        for &part in parts {
+            joined = match (joined.fields(), part.fields()) {
+                (Some(first), Some(second)) => self.list([first, second].concat()),
+                (None, Some(fields)) => fields.iter().try_fold(joined, |list, field| {
+                    let one = self.ir.int(1);
+                    let length = self.add_lengths(list.length, one)?;
+                    self.with_item(&list, length, list.length, field)
+                })?,
+                _ => {
+                    let length = self.add_lengths(joined.length, part.length)?;
+                    self.collect(length, &mut |this, index| {
+                        let (is_first, later) = (
+                            this.ir.binary(Op::Less, index, joined.length),
+                            this.ir.binary(Op::Subtract, index, joined.length),
+                        );
+                        this.branch(is_first, &mut |this, is_first| {
+                            if is_first { this.item(&joined, index) } else { this.item(part, later) }
+                        })
+                    })?
+                }
+            };
+        }
+        Ok(joined)
+    }
+
+    pub fn unlist(&mut self, list: &Vector, recursive: bool, use_names: bool) -> Flow<Value> {
+        let names = list.names().filter(|_| use_names);
+        if list.fields().is_some() && names.is_none_or(|names| self.is_constant(names)) {
+            let parts = self.as_arguments(&list.clone().with("names", names.cloned()).into())?;
+            return self.combine(&parts, recursive, use_names);
+        }
+        let flat = self.collect(list.length, &mut |this, index| {
+            let item = Arg::of(this.item(list, index)?);
+            this.combine(&[item], recursive, use_names)
+        })?;
+        let forms: Vec<Value> = item_shapes(&flat).iter().flat_map(Value::alternatives).cloned().collect();
+        let Some(widest) = forms.iter().filter_map(Value::as_vector).map(|vector| vector.ty).max() else {
+            return Ok(Value::Null);
+        };
+        if widest == Type::List {
+            return self.refuse("A list of lists whose length is not known can only be flattened all the way.", None);
+        }
+        let result = self.flatten(&flat, widest, &mut |this, item, _| {
+            this.vector(item).and_then(|item| this.coerce(&item.bare(), widest))
+        })?;
+        let rank = self.greatest_over(&flat, &|item| item.as_vector().map_or(0, |vector| vector.ty as i32 + 1))?;
+        let narrower = self.ir.is_not(rank, widest as i32 + 1);
+        let cases =
+            if self.rules_out(narrower, "a list has an item of its widest type")? { widest as usize + 1 } else { 0 };
+        let mut named = self.greatest_over(&flat, &|item| {
+            i32::from(names.is_some() || item.as_vector().and_then(Vector::names).is_some())
+        })?;
+        named = self.ir.binary(Op::Min, named, result.length);
+        let mut unnamed = self.ir.with(Op::Equal, named, 0);
+        if self.ir.known_bool(unnamed).is_none() {
+            unnamed = self.rarely(unnamed, "a list that can have names has them")?;
+        }
+        let result = self.branch(unnamed, &mut |this, unnamed| {
+            let labels =
+                if unnamed { None } else { Some(Vector { length: result.length, ..this.flat_names(&flat, names)? }) };
+            Ok(result.clone().with("names", labels).into())
+        })?;
+        let occurs = |ty: Type| forms.iter().filter_map(Value::as_vector).any(|vector| vector.ty == ty);
+        self.dispatch(rank, cases..widest as usize + 2, &mut |this, rank| match rank.checked_sub(1).map(|at| TYPES[at])
+        {
+            Some(ty) if occurs(ty) => this.split(&result, &mut |this, result| {
+                Ok(this.vector(result).and_then(|all| this.coerce(&all, ty))?.into())
+            }),
+            _ => Ok(Value::Null),
+        })
+    }
+
+    /// The greatest `score` of any item, or zero.
+    fn greatest_over(&mut self, list: &Vector, score: &dyn Fn(&Value) -> i32) -> Flow<Var> {
+        let (filled, zero) = (self.ir.exceeds(list.length, 0), self.ir.int(0));
+        let scores: Vec<i32> = item_shapes(list).iter().flat_map(Value::alternatives).map(score).collect();
+        let greatest = if scores.iter().all(|score| *score == scores[0]) {
+            self.ir.int(scores[0])
+        } else {
+            self.fold(FoldOp::Greatest, Ty::Int, list.length, &mut |this, index| {
+                let item = this.item(list, index)?;
+                let score = this.split(&item, &mut |this, item| Ok(this.constant(Type::Integer, score(item))))?;
+                this.single_as(&score, Type::Integer)
+            })?
+        };
+        Ok(self.ir.select(filled, greatest, zero))
+    }
+
+    fn flat_names(&mut self, list: &Vector, outer: Option<&Vector>) -> Flow<Vector> {
+        self.flatten(list, Type::Character, &mut |this, item, index| {
+            let item = this.vector(item)?;
+            let inner = this.part_names(None, &item)?;
+            let Some(outer) = outer else { return Ok(inner) };
+            let (tag, unknown) = (this.cell(outer, index), this.ir.int(UNKNOWN_STRING));
+            let (untagged, single) =
+                (this.ir.with(Op::Equal, tag, EMPTY_STRING), this.ir.with(Op::Equal, item.length, 1));
+            this.map(&inner, Type::Character, &mut |this, own| {
+                let unnamed = this.ir.with(Op::Equal, own, EMPTY_STRING);
+                let plain = this.ir.and(single, unnamed);
+                let joined = this.ir.select(plain, tag, unknown);
+                Ok(this.ir.select(untagged, own, joined))
+            })
+        })
+    }
+
+    fn flatten(&mut self, list: &Vector, ty: Type, cells: Cells<'_, 'i, 'h>) -> Flow<Vector> {
+        let mut cells_of = |this: &mut Self, index: Var| {
+            let item = this.item(list, index)?;
+            let cells = this.split(&item, &mut |this, item| cells(this, item, index).map(Value::from))?;
+            this.vector(&cells)
+        };
+        if let Some(each) = self.shared_length(list) {
+            let length = self.multiply_lengths(each, list.length)?;
+            return self.generate(ty, length, &[], &mut |this, index| {
+                let [within, item] = [Op::Remainder, Op::Divide].map(|op| this.ir.binary(op, index, each));
+                cells_of(this, item).map(|cells| this.cell(&cells, within))
+            });
+        }
+        let inits = [self.ir.pack(ty.cell(), &[]), self.ir.int(0)];
+        let joined = self.repeat(list.length, &inits, &mut |this, index, state| {
+            let cells = cells_of(this, index)?;
+            let array = this.array_of(&cells)?;
+            this.append_cells(state[0], state[1], array, cells.length).map(Vec::from)
+        })?;
+        Ok(Vector::new(ty, joined[1], Data::Array(joined[0])))
+    }
+
+    /// The length of every item, if that is known to be one variable.
+    pub fn shared_length(&mut self, list: &Vector) -> Option<Var> {
+        let zero = self.ir.int(0);
+        let length_of =
+            |item: &Value| if *item == Value::Null { Some(zero) } else { item.as_vector().map(|vector| vector.length) };
+        let mut lengths = item_shapes(list).iter().flat_map(Value::alternatives).map(length_of);
+        let first = lengths.next()??;
+        (!self.ir.vars.is_hole(first) && lengths.all(|length| length == Some(first))).then_some(first)
+    }
+}

@@ -1,0 +1,123 @@
+//! Making lists and applying a function to their items.
+
+use super::Run::{Split, Whole};
+use super::{Invocation, Table};
+use crate::inputs::SHORT;
+use crate::ir::{FoldOp, Op, Ty, Var};
+use crate::specialise::sequence::LONGEST_UNROLLED;
+use crate::specialise::value::{Arg, Data, Sequence, Type, Value, Vector};
+use crate::specialise::{Flow, Specialiser};
+use crate::strings::EMPTY_STRING;
+
+/// `lapply` over a short vector is unrolled if that makes no more variables than this.
+const UNROLLED_SIZE: u32 = 600;
+
+pub const TABLE: Table = &[
+    ("list", "...", Whole(list)),
+    ("vector", "mode length", Split(vector)),
+    ("lapply", "X FUN ...", Split(lapply)),
+    ("lengths", "x use.names", Split(lengths)),
+    (".common_length", "items", Split(common_length)),
+];
+
+fn list(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    if call.dots.iter().any(|arg| arg.value == Value::Missing) {
+        return this.fail("an argument is empty");
+    }
+    let named = call.dots.iter().any(|arg| arg.name.is_some());
+    let names = named.then(|| this.texts(call.dots.iter().map(|arg| Some(arg.name.as_deref().unwrap_or("")))));
+    Ok(this.list(call.dots.iter().map(|arg| arg.value.clone()).collect()).with("names", names).into())
+}
+
+fn vector(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let mode = if call[0] == Value::Missing { "logical".into() } else { this.known_text(&call[0])? };
+    let length = if call[1] == Value::Missing {
+        this.ir.int(0)
+    } else {
+        this.count_from(&call[1], "invalid 'length' argument")?
+    };
+    let zero = this.ir.int(0);
+    let ty = match mode.as_str() {
+        "logical" => Type::Logical,
+        "integer" => Type::Integer,
+        "numeric" | "double" => Type::Double,
+        "complex" => Type::Complex,
+        "character" => Type::Character,
+        "list" => {
+            return Ok(match this.ir.known_int(length).filter(|&length| length <= LONGEST_UNROLLED) {
+                Some(length) => this.list(vec![Value::Null; length as usize]).into(),
+                None => {
+                    Vector::new(Type::List, length, Data::Sequence(Sequence { item: Value::Null, columns: Vec::new() }))
+                        .into()
+                }
+            });
+        }
+        _ => return this.refuse(format!("A vector of mode \"{mode}\" cannot be made on a device."), None),
+    };
+    let cell =
+        if ty == Type::Character { this.ir.int(EMPTY_STRING) } else { this.coerce_cell(zero, Type::Integer, ty)? };
+    Ok(this.generate(ty, length, &[], &mut |_, _| Ok(cell))?.into())
+}
+
+fn lapply(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let (items, function) = (this.vector(&call[0])?, this.match_function(&call[1], call.frame)?);
+    let mut callers = std::iter::successors(Some(call.frame), |&frame| this.frames[frame].caller);
+    let is_users =
+        !matches!(&function, Value::Closure(closure) if closure.scope != crate::specialise::frames::Scope::Prelude);
+    // A library function that the user passed is checked as if the user had called it.
+    let caller = callers.find(|&frame| is_users && this.host_closure(frame).is_some()).unwrap_or(call.frame);
+    let apply = |this: &mut Specialiser, index: Var| {
+        let mut args = vec![Arg::of(this.list_item(&items, index)?)];
+        args.extend(call.dots.iter().cloned());
+        this.call(&function, args, caller)
+    };
+    let looped = |this: &mut Specialiser| this.collect(items.length, &mut |this, index| apply(this, index));
+    let unrolled = |this: &mut Specialiser, length: usize, budget: u32| {
+        this.collect_unrolled(length, &mut |this, index| {
+            let start = this.ir.vars.watermark().0;
+            let value = apply(this, index)?;
+            let fits = this.ir.vars.watermark().0 - start <= budget / length as u32;
+            if fits { Ok(value) } else { this.refuse("The loop is too large to unroll.", None) }
+        })
+    };
+    let is_mixed = items.fields().is_some_and(|fields| items.names().is_some() || fields.len() <= SHORT);
+    let results = match this.known_length(&items) {
+        Some(length) if length <= 1 || is_mixed || (items.ty == Type::Character && this.is_constant(&items)) => {
+            unrolled(this, length, u32::MAX)?
+        }
+        Some(length) if length <= LONGEST_UNROLLED as usize || items.fields().is_some() => {
+            let budget = if length <= SHORT { UNROLLED_SIZE } else { 0 };
+            match this.attempt(|this| unrolled(this, length, budget))? {
+                Ok(results) => results,
+                Err(_) => this.attempt(looped)?.or_else(|_| unrolled(this, length, u32::MAX))?,
+            }
+        }
+        _ => looped(this)?,
+    };
+    Ok(results.with("names", items.names().cloned()).into())
+}
+
+fn item_length(this: &mut Specialiser, list: &Vector, index: Var) -> Flow<Var> {
+    let item = this.item(list, index)?;
+    let length = this.split(&item, &mut |this, item| this.length_of(item))?;
+    this.single_as(&length, Type::Integer)
+}
+
+fn lengths(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let (list, use_names) = (this.vector(&call[0])?, this.known_flag(&call[1], true)?);
+    let result = this.generate(Type::Integer, list.length, &[], &mut |this, index| item_length(this, &list, index))?;
+    this.inherit(result, &[&list], &|name| name == "dim" || (use_names && super::logic::is_structural(name)))
+}
+
+fn common_length(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let list = this.vector(&call[0])?;
+    if let Some(length) = this.shared_length(&list) {
+        return Ok(this.scalar(Type::Integer, length));
+    }
+    let lengths = this.generate(Type::Integer, list.length, &[], &mut |this, index| item_length(this, &list, index))?;
+    let (shortest, longest) = (this.extreme(&lengths, FoldOp::Least)?, this.extreme(&lengths, FoldOp::Greatest)?);
+    let (same, none) = (this.ir.binary(Op::Equal, shortest, longest), this.ir.int(-1));
+    let common = this.ir.select(same, shortest, none);
+    debug_assert_eq!(this.ir.vars.ty(common), Ty::Int);
+    Ok(this.scalar(Type::Integer, common))
+}

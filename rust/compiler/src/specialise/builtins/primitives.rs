@@ -1,0 +1,280 @@
+//! The other private primitives of the prelude; its README describes each.
+
+use super::Run::{Split, Whole};
+use super::{Invocation, Table};
+use crate::ir::{Carried, Fact, Math, Op, Stmt, Ty, Var};
+use crate::specialise::frames::Cell;
+use crate::specialise::value::{Data, Type, Value, Vector};
+use crate::specialise::{Flow, Specialiser};
+
+pub const TABLE: Table = &[
+    (".generate", "n f", Split(generate)),
+    (".generate_matrix", "nrow ncol f", Split(generate_matrix)),
+    (".elementwise", "f ...", Split(elementwise)),
+    (".scan", "x init f", Split(scan)),
+    (".keep", "x mask", Split(keep)),
+    (".at", "x i j", Split(|this, call| locate(this, call).and_then(|(vector, index)| this.item(&vector, index)))),
+    (".at<-", "x i j value", Split(set_at)),
+    (".bare", "x", Split(|_, call| Ok(call[0].as_vector().map_or(call[0].clone(), |vector| vector.bare().into())))),
+    (".like", "x y", Split(like)),
+    (".rarely", "condition", Split(rarely)),
+    (".refuse .unsupported", "reason hint", Split(refuse)),
+    (".leave_to_r", "reason", Split(leave)),
+    (".constant", "x", Split(constant)),
+    (
+        ".is_constant",
+        "x",
+        Whole(|this, call| {
+            Ok(this.flag(call[0] == Value::Null || call[0].as_vector().is_some_and(|x| this.is_constant(x))))
+        }),
+    ),
+    (".log .atan2 .hypot .fma .rint .erfc .ldexp .ilogb .complex", "...", Split(machine_function)),
+    (".uniform", "", Whole(uniform)),
+    (".set_seed", "seed", Split(set_seed)),
+];
+
+/// Gives a scalar for an index, counted from zero, by calling a function of the prelude.
+type Compute<'f, 'i, 'h> = &'f mut dyn FnMut(&mut Specialiser<'i, 'h>, Var) -> Flow<Value>;
+
+fn tabulate<'i, 'h>(
+    this: &mut Specialiser<'i, 'h>,
+    length: Var,
+    operands: &[&Vector],
+    compute: Compute<'_, 'i, 'h>,
+) -> Flow<Vector> {
+    let mut cell_at =
+        |this: &mut Specialiser<'i, 'h>, index| compute(this, index).and_then(|value| this.single_widest(&value));
+    let length = this.ir.settled(length);
+    if let Some(count) = this.unrolled(length, operands).filter(|&count| count > 0) {
+        let mut cells = Vec::new();
+        for at in 0..count as i32 {
+            let index = this.ir.int(at);
+            cells.push(cell_at(this, index)?);
+        }
+        let ty = cells.iter().map(|&(ty, _)| ty).max().unwrap_or(Type::Logical);
+        let cells = cells.into_iter().map(|(own, cell)| this.coerce_cell(cell, own, ty)).collect::<Flow<_>>()?;
+        return Ok(this.items(ty, cells));
+    }
+    let start = this.checkpoint();
+    let (mut each, made) = this.counted_loop(length, None, &mut |this, index| {
+        cell_at(this, index).map(|(ty, cell)| (ty, cell, this.ir.fact(cell)))
+    })?;
+    let (ty, cell, fact) = made.unwrap_or_else(|| (Type::Double, this.ir.vars.undefined(Ty::Real), Fact::NOTHING));
+    if this.ir.known_int(length) == Some(0) {
+        this.restore(start);
+        return Ok(this.items(ty, Vec::new()));
+    }
+    let array = this.ir.add_output(&mut each, cell, fact, None).array;
+    this.ir.push(each);
+    Ok(Vector::new(ty, length, Data::Array(array)))
+}
+
+fn count(this: &mut Specialiser, value: &Value) -> Flow<Var> {
+    let (ty, cell) = this.single(value)?;
+    let count = if ty == Type::Double { this.ir.unary(Op::ToInt, cell) } else { cell };
+    this.ir.refine(count, Fact::LENGTH);
+    Ok(count)
+}
+
+fn position(this: &mut Specialiser, index: Var) -> Value {
+    let position = this.ir.with(Op::Add, index, 1);
+    this.scalar(Type::Integer, position)
+}
+
+fn generate(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let length = count(this, &call[0])?;
+    let vector = tabulate(this, length, &[], &mut |this, index| {
+        let i = position(this, index);
+        this.call_with(&call[1], &[i], call.frame)
+    })?;
+    Ok(vector.into())
+}
+
+fn generate_matrix(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let (rows, columns) = (count(this, &call[0])?, count(this, &call[1])?);
+    let length = this.multiply_lengths(rows, columns)?;
+    let vector = tabulate(this, length, &[], &mut |this, index| {
+        let [row, column] = [Op::Remainder, Op::Divide].map(|op| this.ir.binary(op, index, rows));
+        this.ir.refine(column, Fact { limit: Some((columns, -1)), ..Fact::LENGTH });
+        let place = [position(this, row), position(this, column)];
+        this.call_with(&call[2], &place, call.frame)
+    })?;
+    let dim = [rows, columns].map(|extent| this.ir.settled(extent));
+    Ok(vector.with("dim", Some(this.items(Type::Integer, dim.into()))).into())
+}
+
+fn elementwise(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let mut operands: Vec<Vector> =
+        call.dots.iter().map(|arg| this.atomic(&arg.value).map(|vector| (*vector).clone())).collect::<Flow<_>>()?;
+    let mut longest = this.items(Type::Logical, Vec::new());
+    longest.length = this.ir.int(1);
+    for operand in &mut operands {
+        longest.length = this.recycled_length(&mut longest.bare(), operand)?;
+    }
+    let (length, operands) = (longest.length, operands.iter().collect::<Vec<_>>());
+    let result = tabulate(this, length, &operands, &mut |this, index| {
+        let cell_of = |operand: &&Vector| {
+            let cell = this.recycled(operand, index, length);
+            this.scalar(operand.ty, cell)
+        };
+        let cells: Vec<Value> = operands.iter().map(cell_of).collect();
+        this.call_with(&call[0], &cells, call.frame)
+    })?;
+    with_first_attributes(this, &result, &operands)
+}
+
+fn with_first_attributes(this: &mut Specialiser, result: &Vector, operands: &[&Vector]) -> Flow<Value> {
+    if operands.iter().all(|operand| operand.attributes.is_empty()) {
+        return Ok(result.clone().into());
+    }
+    let mut as_long = this.ir.binary(Op::Equal, operands[0].length, result.length);
+    if this.ir.known_bool(as_long).is_none() && this.known_length(operands[0]) == Some(1) {
+        as_long = this.rarely(as_long, "a single value meets a longer vector")?;
+    }
+    this.branch(as_long, &mut |this, as_long| match as_long {
+        true => Ok(result.clone().with_attributes_of(operands[0]).into()),
+        false => with_first_attributes(this, result, &operands[1..]),
+    })
+}
+
+fn scan(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let (vector, (ty, init)) = (this.atomic(&call[0])?, this.single(&call[1])?);
+    let step = |this: &mut Specialiser, total: Var, index: Var| {
+        let args = [this.scalar(ty, total), this.item(&vector, index)?];
+        let next = this.call_with(&call[2], &args, call.frame)?;
+        this.single_of_any(&next, ty)
+    };
+    if this.unrolled(vector.length, &[&vector]).is_some() {
+        let mut total = init;
+        return Ok(this
+            .generate(ty, vector.length, &[&vector], &mut |this, index| {
+                step(this, total, index).inspect(|&next| total = next)
+            })?
+            .into());
+    }
+    let param = this.ir.vars.bound(ty.cell(), ty.fact());
+    let (mut each, next) = this.counted_loop(vector.length, None, &mut |this, index| step(this, param, index))?;
+    let next = next.unwrap_or_else(|| this.ir.vars.undefined(ty.cell()));
+    each.carried.push(Carried { param, init, next, result: this.ir.vars.bound_like(param) });
+    let array = this.ir.add_output(&mut each, next, ty.fact(), None).array;
+    this.ir.push(each);
+    Ok(Vector::new(ty, vector.length, Data::Array(array)).into())
+}
+
+fn keep(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let (vector, mask) = (this.vector(&call[0])?, this.atomic(&call[1])?);
+    let positions = this.positions_to(vector.length);
+    let source = if vector.ty == Type::List { &positions } else { &*vector };
+    let kept = this.filter(source.ty, vector.length, &[&mask], &mut |this, index| {
+        let flag = this.cell(&mask, index);
+        Ok((this.cell(source, index), this.is_true(flag)))
+    })?;
+    Ok(if vector.ty == Type::List { this.gather(&vector, vector.length, &kept)? } else { kept }.into())
+}
+
+fn locate(this: &mut Specialiser, call: &Invocation) -> Flow<(std::rc::Rc<Vector>, Var)> {
+    let vector = this.vector(&call[0])?;
+    let mut index_from = |position: &Value| {
+        let (ty, cell) = this.single(position)?;
+        let position = if ty == Type::Double { this.ir.unary(Op::ToInt, cell) } else { cell };
+        // The prelude promises that the position is not NA, so any test for that which it carries can go.
+        let position = this.ir.without_na(position);
+        Ok(this.ir.with(Op::Subtract, position, 1))
+    };
+    let row = index_from(&call[1])?;
+    let index = match (&call[2], vector.dim()) {
+        (Value::Missing, _) => row,
+        (column, Some(&[rows, ..])) => index_from(column).map(|column| this.ir.op(Op::Offset, [row, column, rows]))?,
+        _ => return this.fail("incorrect number of dimensions"),
+    };
+    Ok((vector, index))
+}
+
+fn set_at(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let (vector, index) = locate(this, call)?;
+    let (ty, cell) = this.single(&call[3])?;
+    let (vector, one) = (this.coerce(&vector, vector.ty.max(ty))?, this.ir.int(1));
+    let cell = this.coerce_cell(cell, ty, vector.ty)?;
+    Ok(this.scatter(&vector, one, &mut |_, _| Ok((index, cell)))?.into())
+}
+
+fn like(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let (values, model) = (this.vector(&call[0])?, this.vector(&call[1])?);
+    Ok(values.bare().with_attributes_of(&model).into())
+}
+
+fn rarely(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let condition = this.single_as(&call[0], Type::Logical)?;
+    let holds = this.is_true(condition);
+    let holds = this.rarely(holds, "the library's odd case does not occur")?;
+    let holds = this.logical_of(holds);
+    Ok(this.scalar(Type::Logical, holds))
+}
+
+fn refuse(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let reason = this.known_text(&call[0])?;
+    let hint = if matches!(call[1], Value::Missing | Value::Null) { None } else { Some(this.known_text(&call[1])?) };
+    if call.name == ".refuse" {
+        this.refuse(reason, hint.as_deref())
+    } else {
+        Ok(Value::opaque(reason, hint.as_deref()))
+    }
+}
+
+fn leave(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let (reason, always) = (this.known_text(&call[0])?, this.ir.bool(true));
+    this.leave_if(always, &reason).map(|()| Value::Null)
+}
+
+fn constant(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    if call[0] == Value::Null {
+        return Ok(Value::Null);
+    }
+    let vector = this.atomic(&call[0])?;
+    let cells = this.known(&vector)?;
+    Ok(this.items(vector.ty, cells).with_attributes_of(&vector).into())
+}
+
+fn machine_function(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let (op, ty) = match call.name {
+        ".log" => (Op::Math(Math::Log), Type::Double),
+        ".rint" => (Op::Math(Math::Rint), Type::Double),
+        ".erfc" => (Op::Math(Math::Erfc), Type::Double),
+        ".atan2" => (Op::Atan2, Type::Double),
+        ".hypot" => (Op::Hypot, Type::Double),
+        ".fma" => (Op::Fma, Type::Double),
+        ".ldexp" => (Op::Ldexp, Type::Double),
+        ".ilogb" => (Op::Ilogb, Type::Integer),
+        _ => (Op::MakeComplex, Type::Complex),
+    };
+    let mut cells = Vec::new();
+    for (at, arg) in call.dots.iter().enumerate() {
+        cells.push(this.single_as(&arg.value, if op == Op::Ldexp && at == 1 { Type::Integer } else { Type::Double })?);
+    }
+    if cells.len() != op.arity() {
+        return this.refuse(format!("The library gives `{}` the wrong number of arguments.", call.name), None);
+    }
+    let result = this.ir.op(op, [0, 1, 2].map(|at| *cells.get(at).unwrap_or(&cells[0])));
+    Ok(this.scalar(ty, result))
+}
+
+fn uniform(this: &mut Specialiser, _: &Invocation) -> Flow<Value> {
+    let draw = this
+        .ir
+        .vars
+        .bound(Ty::Real, Fact { whole: false, ..Fact::between(f64::MIN_POSITIVE, 1.0 - f64::EPSILON / 2.0) });
+    this.ir.push(Stmt::Draw(draw));
+    this.oldest_touched = Cell(0);
+    Ok(this.scalar(Type::Double, draw))
+}
+
+fn set_seed(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    if this.options.seeded {
+        return this
+            .refuse("`set.seed` inside the function cannot be combined with `.seed`.", Some("Use one or the other."));
+    }
+    let seed = this.single_as(&call[0], Type::Integer)?;
+    this.ir.push(Stmt::Seed(seed));
+    this.oldest_touched = Cell(0);
+    Ok(Value::Null)
+}

@@ -1,0 +1,269 @@
+//! Reading with `[`, `[[` and `$`.
+
+use super::Run::Split;
+use super::subscripts::Axis;
+use super::{Invocation, Table};
+use crate::ir::{Op, Var};
+use crate::specialise::value::{Arg, Data, Type, Value, Vector};
+use crate::specialise::{Flow, Specialiser};
+
+pub const TABLE: Table =
+    &[("[", "x ... drop", Split(subset)), ("[[", "x ... exact", Split(extract)), ("$", "x name", Split(field))];
+
+/// The positions chosen along each dimension of an array.
+pub struct Block {
+    extents: Vec<Var>,
+    pub positions: Vec<Vector>,
+    pub length: Var,
+}
+
+impl Block {
+    pub fn of(this: &mut Specialiser, array: &Vector, subscripts: &[Arg], complaint: &str) -> Flow<Block> {
+        let Some(extents) = array.dim().filter(|dim| dim.len() == subscripts.len()) else {
+            return this.fail(complaint);
+        };
+        let mut block = Block { extents: extents.to_vec(), positions: Vec::new(), length: this.ir.int(1) };
+        for (dimension, subscript) in subscripts.iter().enumerate() {
+            let positions = this
+                .positions_within(subscript, Axis { extent: extents[dimension], names: array.dimnames(dimension) })?;
+            block.length = this.multiply_lengths(block.length, positions.length)?;
+            block.positions.push(positions);
+        }
+        Ok(block)
+    }
+
+    /// The index in the array of the block's cell at `index`, and whether none of its positions is `NA`.
+    pub fn locate(&self, this: &mut Specialiser, mut index: Var) -> (Var, Var) {
+        let last_varying = self.positions.iter().rposition(|positions| this.known_length(positions) != Some(1));
+        let mut chosen = Vec::new();
+        for (dimension, positions) in self.positions.iter().enumerate() {
+            let [within, rest] = match Some(dimension) == last_varying {
+                true => [index, this.ir.int(0)],
+                false => [Op::Remainder, Op::Divide].map(|op| this.ir.binary(op, index, positions.length)),
+            };
+            chosen.push(this.cell(positions, within));
+            index = rest;
+        }
+        let (mut offset, mut present) = (this.ir.int(0), this.ir.bool(true));
+        for (&position, &extent) in chosen.iter().zip(&self.extents).rev() {
+            let (within, known) =
+                (this.ir.with(Op::Subtract, position, 1), this.ir.is_not(position, crate::ir::NA_INTEGER));
+            (offset, present) = (this.ir.op(Op::Offset, [within, offset, extent]), this.ir.and(present, known));
+        }
+        (offset, present)
+    }
+}
+
+/// Gives the index to read for an index of the result, and whether there is such a cell.
+type Locate<'f, 'i, 'h> = &'f mut dyn FnMut(&mut Specialiser<'i, 'h>, Var) -> (Var, Var);
+
+impl<'i, 'h> Specialiser<'i, 'h> {
+    fn read_cells(
+        &mut self,
+        source: &Vector,
+        length: Var,
+        operands: &[&Vector],
+        locate: Locate<'_, 'i, 'h>,
+    ) -> Flow<Vector> {
+        if source.ty == Type::List {
+            return self.generate_list(length, &mut |this, index| {
+                let (at, exists) = locate(this, index);
+                let absent = this.ir.not(exists);
+                let absent = this.rarely(absent, "a list has the items that are asked for")?;
+                this.branch(absent, &mut |this, absent| if absent { Ok(Value::Null) } else { this.item(source, at) })
+            });
+        }
+        self.generate(source.ty, length, operands, &mut |this, index| {
+            let (at, exists) = locate(this, index);
+            let (cell, na) = (this.cell_if(source, at, exists), this.na(source.ty));
+            Ok(this.ir.select(exists, cell, na))
+        })
+    }
+
+    /// The cells at `positions`, without attributes; `NA` where there is none.
+    pub fn gather(&mut self, source: &Vector, length: Var, positions: &Vector) -> Flow<Vector> {
+        let is_one = |var: Var| self.ir.vars.as_int(var) == Some(1);
+        if matches!(positions.data, Data::Range { first, step, .. } if is_one(first) && is_one(step))
+            && positions.length == length
+        {
+            return Ok(Vector { length, ..source.bare() });
+        }
+        self.read_cells(source, positions.length, &[source, positions], &mut |this, index| {
+            let position = this.cell(positions, index);
+            let (valid, beyond) = (this.ir.exceeds(position, 0), this.ir.binary(Op::Less, length, position));
+            let within = this.ir.not(beyond);
+            (this.ir.with(Op::Subtract, position, 1), this.ir.and(valid, within))
+        })
+    }
+}
+
+fn subset(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    if call[0] == Value::Null {
+        return Ok(Value::Null);
+    }
+    let (source, drop) = (this.vector(&call[0])?, this.known_flag(&call[2], true)?);
+    match &call.dots[..] {
+        [] | [Arg { value: Value::Missing, .. }] => Ok(call[0].clone()),
+        [subscript] if source.dim().is_none_or(|dim| dim.len() > 1) => {
+            let positions = match this.positions_of_cells(&subscript.value, &source)? {
+                Some(positions) => positions,
+                None => this.positions(subscript, Axis { extent: source.length, names: source.names() })?,
+            };
+            let names = source.names().map(|names| this.gather(names, source.length, &positions)).transpose()?;
+            Ok(this.gather(&source, source.length, &positions)?.with("names", names).into())
+        }
+        [subscript] => {
+            let positions = this.positions(subscript, Axis { extent: source.length, names: source.names() })?;
+            let cells = this.gather(&source, source.length, &positions)?;
+            let mut short = this.ir.with(Op::Less, positions.length, 2);
+            short = if drop { this.rarely(short, "part of a table has several cells")? } else { this.ir.bool(false) };
+            let labelled = Labelled {
+                labels: vec![source.names().map(|names| this.gather(names, source.length, &positions)).transpose()?],
+                cells,
+                source: &source,
+            };
+            this.branch(short, &mut |this, short| match short {
+                true => Ok(labelled.cells.clone().with("names", labelled.labels[0].clone()).into()),
+                false => labelled.as_array(this, &[(0, positions.length)]),
+            })
+        }
+        subscripts => {
+            let block = Block::of(this, &source, subscripts, "incorrect number of dimensions")?;
+            let cells = this.read_cells(&source, block.length, &[], &mut |this, index| block.locate(this, index))?;
+            let mut labels = Vec::new();
+            for (dimension, positions) in block.positions.iter().enumerate() {
+                let names = source.dimnames(dimension).filter(|_| this.known_length(positions) != Some(0));
+                labels.push(names.map(|names| this.gather(names, block.extents[dimension], positions)).transpose()?);
+            }
+            let extents: Vec<(usize, Var)> =
+                block.positions.iter().map(|positions| positions.length).enumerate().collect();
+            let labelled = Labelled { cells, labels, source: &source };
+            if drop { labelled.dropping(this, &[], &extents) } else { labelled.as_array(this, &extents) }
+        }
+    }
+}
+
+/// The cells read from an array, and the labels along each of its dimensions.
+struct Labelled<'v> {
+    cells: Vector,
+    labels: Vec<Option<Vector>>,
+    source: &'v Vector,
+}
+
+impl Labelled<'_> {
+    /// Drops those of the `open` dimensions whose extent is one.
+    fn dropping(&self, this: &mut Specialiser, kept: &[(usize, Var)], open: &[(usize, Var)]) -> Flow<Value> {
+        let unlabelled = self.labels.iter().all(Option::is_none);
+        let may_stay = open.iter().filter(|(_, extent)| this.ir.known_int(*extent) != Some(1)).count();
+        if unlabelled && kept.len() + may_stay <= 1 {
+            return Ok(self.cells.clone().into());
+        }
+        let Some((&next, rest)) = open.split_first() else {
+            let mut all_labels = self.labels.iter().flatten();
+            return match kept {
+                [] => Ok(self
+                    .cells
+                    .clone()
+                    .with("names", all_labels.next().filter(|_| all_labels.next().is_none()).cloned())
+                    .into()),
+                [(only, _)] => Ok(self.cells.clone().with("names", self.labels[*only].clone()).into()),
+                _ => self.as_array(this, kept),
+            };
+        };
+        let single = this.ir.with(Op::Equal, next.1, 1);
+        let single = if this.ir.known_bool(single).is_some() {
+            single
+        } else {
+            this.rarely(single, "a selection is not just one row or column")?
+        };
+        this.branch(single, &mut |this, single| match single {
+            true => self.dropping(this, kept, rest),
+            false => self.dropping(this, &[kept, &[next]].concat(), rest),
+        })
+    }
+
+    fn as_array(&self, this: &mut Specialiser, dimensions: &[(usize, Var)]) -> Flow<Value> {
+        let dim = this.items(Type::Integer, dimensions.iter().map(|&(_, extent)| extent).collect());
+        let mut result = self.cells.clone().with("dim", Some(dim));
+        if dimensions.iter().any(|&(at, _)| self.labels[at].is_some()) {
+            let labels =
+                dimensions.iter().map(|&(at, _)| self.labels[at].clone().map_or(Value::Null, Into::into)).collect();
+            let titles = self.source.vector_attribute("dimnames").and_then(Vector::names).map(|titles| {
+                let codes = dimensions.iter().map(|&(at, _)| this.cell_at(titles, at)).collect();
+                this.items(Type::Character, codes)
+            });
+            result.set("dimnames", this.list(labels).with("names", titles).into());
+        }
+        let class = self.source.attribute("class").filter(|_| this.inherits(self.source, "table"));
+        Ok(result.with("class", class.cloned()).into())
+    }
+}
+
+impl Specialiser<'_, '_> {
+    /// The type and cell of the only value in a `[[` subscript.
+    pub fn only_subscript(&mut self, subscript: &Arg) -> Flow<(Type, Var)> {
+        let index = self.vector(&subscript.value)?;
+        let (empty, long) = (self.ir.with(Op::Equal, index.length, 0), self.ir.exceeds(index.length, 1));
+        self.fail_if(empty, "attempt to select less than one element")?;
+        self.leave_if(long, "`[[` was given more than one value")?;
+        Ok((index.ty, self.cell_at(&index, 0)))
+    }
+
+    /// The index of the one cell that `[[i, j]]` selects.
+    pub fn index_of_cell(&mut self, array: &Vector, subscripts: &[Arg]) -> Flow<Var> {
+        let Some(extents) = array.dim().filter(|dim| dim.len() == subscripts.len()) else {
+            return self.fail("incorrect number of subscripts");
+        };
+        let mut offset = self.ir.int(0);
+        for (dimension, &extent) in extents.iter().enumerate().rev() {
+            let (ty, cell) = self.only_subscript(&subscripts[dimension])?;
+            let position = self.single_position(cell, ty, Axis { extent, names: array.dimnames(dimension) })?;
+            let within = self.ir.with(Op::Subtract, position, 1);
+            offset = self.ir.op(Op::Offset, [within, offset, extent]);
+        }
+        Ok(offset)
+    }
+}
+
+fn extract(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    if call[0] == Value::Null {
+        return Ok(Value::Null);
+    }
+    let source = this.vector(&call[0])?;
+    if !this.known_flag(&call[2], true)? {
+        return this.refuse("`[[` cannot be compiled with `exact = FALSE`.", Some("Use `$`, or the full name."));
+    }
+    let [subscript] = &call.dots[..] else {
+        let index = this.index_of_cell(&source, &call.dots)?;
+        return this.item(&source, index);
+    };
+    let (ty, cell) = this.only_subscript(subscript)?;
+    let axis = Axis { extent: source.length, names: source.names() };
+    let may_be_absent = source.ty == Type::List && ty == Type::Character;
+    let position =
+        if may_be_absent { this.position_of_name(cell, axis)? } else { this.single_position(cell, ty, axis)? };
+    let absent = this.is_na(position, Type::Integer);
+    let absent = this.rarely(absent, "a list has the name that is asked for")?;
+    this.branch(absent, &mut |this, absent| {
+        let index = this.ir.with(Op::Subtract, position, 1);
+        if absent { Ok(Value::Null) } else { this.item(&source, index) }
+    })
+}
+
+fn field(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let source = match &call[0] {
+        Value::Null => return Ok(Value::Null),
+        Value::Opaque(opaque) => {
+            opaque.record.map_or(Ok(None), |node| this.import_fields(node))?.unwrap_or(call[0].clone())
+        }
+        other => other.clone(),
+    };
+    let (source, name) = (this.vector(&source)?, this.known_text(&call[1])?);
+    if source.ty != Type::List {
+        return this.fail("$ operator is invalid for atomic vectors");
+    }
+    let names = source.names().map_or(Ok(Vec::new()), |names| this.known_texts(&names.clone().into()))?;
+    let Some(at) = super::text::partial_match(&name, &names) else { return Ok(Value::Null) };
+    let index = this.ir.int(at as i32);
+    this.item(&source, index)
+}

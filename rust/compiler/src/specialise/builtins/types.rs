@@ -1,0 +1,69 @@
+//! Testing and converting types.
+
+use super::Run::Split;
+use super::{Invocation, Table};
+use crate::specialise::value::{Type, Value};
+use crate::specialise::{Flow, Specialiser};
+
+pub const TABLE: Table = &[
+    ("is.null", "x", Split(|this, call| Ok(this.flag(call[0] == Value::Null)))),
+    ("typeof", "x", Split(|this, call| type_name(this, &call[0]).map(|name| this.text(name)))),
+    ("is.logical is.integer is.double is.complex is.character is.list is.function", "x", Split(has_type)),
+    ("as.logical as.integer as.double as.numeric as.complex as.character", "x", Split(convert)),
+];
+
+fn type_name(this: &mut Specialiser, value: &Value) -> Flow<&'static str> {
+    Ok(match value {
+        Value::Null => "NULL",
+        Value::Formula(..) => "language",
+        function if function.is_function() => "closure",
+        _ => this.vector(value)?.ty.name(),
+    })
+}
+
+fn has_type(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let wanted = if call.name == "is.function" { "closure" } else { &call.name[3..] };
+    let is_factor = call[0].as_vector().is_some_and(|vector| this.inherits(vector, "factor"));
+    let found = type_name(this, &call[0])?;
+    Ok(this.flag(found == wanted && !is_factor))
+}
+
+fn convert(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let ty = match call.name {
+        "as.logical" => Type::Logical,
+        "as.integer" => Type::Integer,
+        "as.complex" => Type::Complex,
+        "as.character" => Type::Character,
+        _ => Type::Double,
+    };
+    let vector = this.vector(if call[0] == Value::Missing { &Value::Null } else { &call[0] })?;
+    if vector.ty != Type::List {
+        return Ok(this.coerce(&vector.bare(), ty)?.into());
+    }
+    let cells = this.generate(ty, vector.length, &[], &mut |this, index| {
+        let item = this.item(&vector, index)?;
+        this.single_of_any(&item, ty)
+    })?;
+    Ok(cells.into())
+}
+
+impl Specialiser<'_, '_> {
+    /// The only cell of a value, which may be a union, as `ty`.
+    pub fn single_of_any(&mut self, value: &Value, ty: Type) -> Flow<crate::ir::Var> {
+        let converted =
+            self.split(value, &mut |this, value| this.single_as(value, ty).map(|cell| this.scalar(ty, cell)))?;
+        self.single_as(&converted, ty)
+    }
+
+    /// The only cell of a value, as the widest type that it may have.
+    pub fn single_widest(&mut self, value: &Value) -> Flow<(Type, crate::ir::Var)> {
+        let ty = value
+            .alternatives()
+            .iter()
+            .filter_map(Value::as_vector)
+            .map(|vector| vector.ty)
+            .max()
+            .unwrap_or(Type::Logical);
+        Ok((ty, self.single_of_any(value, ty)?))
+    }
+}

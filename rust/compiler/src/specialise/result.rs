@@ -1,0 +1,157 @@
+//! Decides how the function's value leaves the kernel, and describes values in words.
+
+use super::shape::Meeting;
+use super::value::{Data, Type, Value, Vector};
+use super::{Flow, Specialiser};
+use crate::form::{Column, Contents, Form, Leaf, ResultLayout, Uniform};
+use crate::host::Kind;
+use crate::ir::{Def, Op, Ty, Var};
+
+fn kind_of(ty: Type) -> Kind {
+    [Kind::Logical, Kind::Integer, Kind::Double, Kind::Complex, Kind::Character, Kind::List][ty as usize].clone()
+}
+
+impl Specialiser<'_, '_> {
+    /// The layout, and the variables that the kernel writes: a dense result's cells or array, or one for each slot.
+    pub fn lay_out_result(&mut self, value: Option<&Value>) -> Flow<(ResultLayout, Vec<Var>)> {
+        let value = value.unwrap_or(&Value::Null);
+        if let Value::Vector(vector) = value
+            && vector.ty <= Type::Double
+            && let Some(width) = self.uniform(vector.length).filter(|_| self.ir.fact(vector.length).low >= 1.0)
+        {
+            let (start, mut written) = (self.checkpoint(), Vec::new());
+            let attributes = self.attribute_forms(vector, &mut written)?;
+            if written.is_empty() {
+                let cells =
+                    if let Data::Items(items) = &vector.data { items.clone() } else { vec![self.array_of(vector)?] };
+                return Ok((ResultLayout::Dense { kind: kind_of(vector.ty), width, attributes }, cells));
+            }
+            self.restore(start);
+        }
+        let mut written = Vec::new();
+        let form = self.form(value, &mut written)?;
+        Ok((ResultLayout::rows(form, written.iter().map(|&var| self.ir.vars.ty(var))), written))
+    }
+
+    fn uniform(&self, var: Var) -> Option<Uniform> {
+        let vars = &self.ir.vars;
+        match *vars.def(var) {
+            _ if !vars.is_global(var) || vars.ty(var) != Ty::Int => None,
+            Def::Int(value) => Some(Uniform::Constant(value)),
+            Def::Input(number) => Some(Uniform::Input(self.inputs[number])),
+            Def::Op(Op::Length, [array, ..]) => match *vars.def(array) {
+                Def::Input(number) => {
+                    Some(Uniform::LengthOf(self.inputs[number], 1 + usize::from(vars.ty(array) == Ty::Complexes)))
+                }
+                _ => None,
+            },
+            Def::Op(op, [a, b, _]) => Some(Uniform::Combined(op, Box::new([self.uniform(a)?, self.uniform(b)?]))),
+            _ => None,
+        }
+    }
+
+    fn leaf(&self, var: Var, written: &mut Vec<Var>) -> Leaf {
+        match (self.uniform(var), self.ir.vars.def(var)) {
+            (Some(uniform), _) => Leaf::Uniform(uniform),
+            (_, Def::Real(bits)) => Leaf::Real(f64::from_bits(*bits)),
+            (_, Def::Input(number)) if self.ir.vars.ty(var).is_array() => Leaf::InputArray(self.inputs[*number]),
+            _ => Leaf::Slot(written.iter().position(|&known| known == var).unwrap_or_else(|| {
+                written.push(var);
+                written.len() - 1
+            })),
+        }
+    }
+
+    fn attribute_forms(&mut self, vector: &Vector, written: &mut Vec<Var>) -> Flow<Vec<(String, Form)>> {
+        let mut attributes = vector.attributes.clone();
+        attributes.sort_by_key(|(name, _)| &**name != "dim");
+        attributes.iter().map(|(name, value)| Ok((name.to_string(), self.form(value, written)?))).collect()
+    }
+
+    fn form(&mut self, value: &Value, written: &mut Vec<Var>) -> Flow<Form> {
+        let vector = match value {
+            Value::Null => return Ok(Form::Null),
+            Value::Vector(vector) => vector,
+            Value::Union(union) => {
+                let tag = self.leaf(union.tag, written);
+                let alternatives =
+                    union.alternatives.iter().map(|inner| self.form(inner, written)).collect::<Flow<_>>()?;
+                return Ok(Form::Union { tag, alternatives });
+            }
+            Value::Opaque(opaque) => return self.refuse(opaque.reason.clone(), opaque.hint.as_deref()),
+            _ => {
+                return self
+                    .refuse("The function returns a function or a formula.", Some("Return numbers, or lists of them."));
+            }
+        };
+        let contents = match &vector.data {
+            Data::Items(items) => Contents::Items(items.iter().map(|&item| self.leaf(item, written)).collect()),
+            Data::Range { first, step, .. } => {
+                let [length, first, step] = [vector.length, *first, *step].map(|var| self.leaf(var, written));
+                Contents::Range { length, first, step }
+            }
+            Data::Array(array) => {
+                Contents::Array { length: self.leaf(vector.length, written), cells: self.leaf(*array, written) }
+            }
+            Data::Fields(fields) => {
+                Contents::Fields(fields.iter().map(|field| self.form(field, written)).collect::<Flow<_>>()?)
+            }
+            Data::Sequence(sequence) => self.sequence_contents(vector, &sequence.item, written)?,
+        };
+        Ok(Form::Vector { kind: kind_of(vector.ty), contents, attributes: self.attribute_forms(vector, written)? })
+    }
+
+    fn sequence_contents(&mut self, list: &Vector, item: &Value, written: &mut Vec<Var>) -> Flow<Contents> {
+        // Whatever the items share but the host cannot work out must become a column too.
+        let item = self.merge(item, item, &Meeting::default())?;
+        let is_shape = Value::from(list.clone()).leaves().iter().any(|&leaf| self.ir.vars.is_hole(leaf));
+        let stored = match &list.data {
+            Data::Sequence(own) if is_shape && own.item == item => own.columns.clone(),
+            _ if is_shape => {
+                return self.refuse("This list of lists is too irregular to return.", Some("Flatten the inner lists."));
+            }
+            _ => self.columns_as(list, &item)?,
+        };
+        let (mut slots, mut columns, mut stored) = (self.holes(&item), Vec::new(), stored.as_slice());
+        for &hole in &slots {
+            let (ty, mut leaf) = (self.ir.vars.ty(hole), |at: usize| self.leaf(stored[at], written));
+            let complex = ty.cell() == Ty::Complex;
+            columns.push(match ty.is_array() {
+                true => Column::Arrays { pool: leaf(0), starts: leaf(2), lengths: leaf(3), complex },
+                false => Column::Scalars { cells: leaf(0), complex },
+            });
+            stored = &stored[if ty.is_array() { 4 } else { 1 }..];
+        }
+        let item = Box::new(self.form(&item, &mut slots)?);
+        Ok(Contents::Sequence { length: self.leaf(list.length, written), item, columns })
+    }
+
+    /// For instance `double[n1, 4]`, where `n1` is a size that may differ from call to call.
+    pub fn describe(&self, value: &Value) -> String {
+        let size = |&var: &Var| match *self.ir.vars.def(var) {
+            Def::Int(size) => size.to_string(),
+            Def::Input(number) => format!("n{number}"),
+            _ => "?".into(),
+        };
+        match value {
+            Value::Null => "NULL".into(),
+            Value::Union(union) => {
+                union.alternatives.iter().map(|inner| self.describe(inner)).collect::<Vec<_>>().join(" or ")
+            }
+            Value::Vector(vector) => match &vector.data {
+                Data::Fields(fields) => {
+                    format!("list({})", fields.iter().map(|field| self.describe(field)).collect::<Vec<_>>().join(", "))
+                }
+                Data::Sequence(sequence) => {
+                    format!("list[{}] of {}", size(&vector.length), self.describe(&sequence.item))
+                }
+                _ => {
+                    let extents: Vec<String> = vector.dim().unwrap_or(&[vector.length]).iter().map(size).collect();
+                    format!("{}[{}]", vector.ty.name(), extents.join(", "))
+                }
+            },
+            function if function.is_function() => "function".into(),
+            _ => "not usable on a device".into(),
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Compiled plans, kept with what their runs have taught about memory and speed.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use gpuapply_compiler::{Call, Host, Inquiry, Options, Passing, Plan, Refusal, Target, Trust, compile};
+use indexmap::IndexMap;
+
+use crate::job::Report;
+
+const MOST_PLANS: usize = 128;
+const FIRST_SCRATCH_CELLS: usize = 128;
+const FIRST_POOL_CELLS: usize = 16;
+
+/// Pairs are for integers and for reals.
+#[derive(Clone, Debug)]
+pub struct Experience {
+    pub scratch_cells: [usize; 2],
+    pub pool_cells_per_item: [usize; 2],
+    /// By device.
+    pub seconds_per_item: IndexMap<usize, f64>,
+    /// The trust to start from, because many elements broke this plan's assumptions.
+    pub better_trust: Option<Trust>,
+}
+
+pub struct Entry {
+    signature: Vec<(Option<String>, Passing)>,
+    options: Options,
+    pub plan: Arc<Plan>,
+    sources: IndexMap<Target, Arc<str>>,
+    pub experience: Experience,
+}
+
+impl Entry {
+    pub fn source(&mut self, target: Target) -> Arc<str> {
+        self.sources.entry(target).or_insert_with(|| self.plan.kernel(target).into()).clone()
+    }
+}
+
+/// The most recently used entry is last.
+#[derive(Default)]
+pub struct Cache(Vec<Entry>);
+
+impl Cache {
+    /// The entry for a call, compiled if need be, and the call's objects.
+    pub fn entry<'h>(
+        &mut self,
+        host: &'h dyn Host,
+        call: &'h Call,
+        options: &Options,
+        report: &mut Report,
+    ) -> Result<(&mut Entry, Inquiry<'h>), Refusal> {
+        let start = Instant::now();
+        let signature: Vec<_> =
+            call.arguments.iter().map(|argument| (argument.name.clone(), argument.passing.clone())).collect();
+        let mut candidates = self
+            .0
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|(_, entry)| entry.signature == signature && entry.options == *options);
+        let (entry, inquiry) = match candidates.find_map(|(at, entry)| Some((at, entry.plan.accepts(host, call)?))) {
+            Some((at, inquiry)) => (self.0.remove(at), inquiry),
+            None => {
+                report.cached = false;
+                let mut inquiry = Inquiry::new(host, call);
+                let plan = Arc::new(compile(&mut inquiry, options)?);
+                let experience = Experience {
+                    scratch_cells: [plan.needs.integer_scratch, plan.needs.real_scratch]
+                        .map(|used| usize::from(used) * FIRST_SCRATCH_CELLS),
+                    pool_cells_per_item: [FIRST_POOL_CELLS; 2],
+                    seconds_per_item: IndexMap::new(),
+                    better_trust: None,
+                };
+                (Entry { signature, options: options.clone(), plan, sources: IndexMap::new(), experience }, inquiry)
+            }
+        };
+        if self.0.len() >= MOST_PLANS {
+            self.0.remove(0);
+        }
+        self.0.push(entry);
+        report.seconds.compile += start.elapsed().as_secs_f64();
+        let last = self.0.len() - 1;
+        Ok((&mut self.0[last], inquiry))
+    }
+}

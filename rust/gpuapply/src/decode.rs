@@ -1,0 +1,181 @@
+//! Rebuilds R values from what a kernel wrote.
+
+use gpuapply_compiler::{
+    Column, Contents, Form, Input, InputValue, Inquiry, Kind, Leaf, ResultLayout, Slot, StringTable, Uniform,
+};
+use indexmap::IndexMap;
+
+use crate::job::{DenseKind, Object, Values};
+use crate::results::DenseShape;
+
+pub struct Rows {
+    pub integers: Vec<i32>,
+    pub reals: Vec<f64>,
+    pub integer_pool: Vec<i32>,
+    pub real_pool: Vec<f64>,
+}
+
+/// The cells of one leaf.
+#[derive(Clone, Copy)]
+enum Cells<'c> {
+    Integer(i32),
+    Real(f64),
+    Integers(&'c [i32]),
+    Reals(&'c [f64]),
+}
+
+impl<'c> Cells<'c> {
+    fn integer(self, at: usize) -> i32 {
+        match self {
+            Cells::Integer(value) => value,
+            Cells::Integers(cells) => cells[at],
+            _ => 0,
+        }
+    }
+
+    fn part(self, start: usize, length: usize) -> Cells<'c> {
+        match self {
+            Cells::Integers(cells) => Cells::Integers(&cells[start..start + length]),
+            Cells::Reals(cells) => Cells::Reals(&cells[start..start + length]),
+            scalar => scalar,
+        }
+    }
+
+    fn append_to(self, integers: &mut Vec<i32>, reals: &mut Vec<f64>) {
+        match self {
+            Cells::Integer(value) => integers.push(value),
+            Cells::Real(value) => reals.push(value),
+            Cells::Integers(cells) => integers.extend(cells),
+            Cells::Reals(cells) => reals.extend(cells),
+        }
+    }
+}
+
+pub struct Decoder<'h> {
+    inputs: IndexMap<Input, InputValue<'h>>,
+    strings: StringTable,
+}
+
+impl<'h> Decoder<'h> {
+    pub fn new(layout: &ResultLayout, inquiry: &mut Inquiry<'h>, mut strings: StringTable) -> Decoder<'h> {
+        let inputs = layout.inputs().into_iter().map(|input| (input, inquiry.value(input, &mut strings))).collect();
+        Decoder { inputs, strings }
+    }
+
+    pub fn dense_shape(&self, layout: &ResultLayout) -> Option<DenseShape> {
+        let ResultLayout::Dense { kind, width, attributes } = layout else { return None };
+        let kind = match kind {
+            Kind::Logical => DenseKind::Logical,
+            Kind::Integer => DenseKind::Integer,
+            _ => DenseKind::Double,
+        };
+        Some(DenseShape { kind, width: self.uniform(width) as usize, attributes: self.attributes(attributes, &[]) })
+    }
+
+    /// `None` if the value holds text that the kernel could not work out.
+    pub fn row(&self, layout: &ResultLayout, rows: &Rows, row: usize) -> Option<Object> {
+        let ResultLayout::Rows { form, slots, integers, reals } = layout else { return None };
+        let (integers, reals) = (&rows.integers[row * integers..], &rows.reals[row * reals..]);
+        let read = |slot: &Slot| match *slot {
+            Slot::Int { column } => Cells::Integer(integers[column]),
+            Slot::Real { column, complex } => Cells::Reals(&reals[column..=column + usize::from(complex)]),
+            Slot::Array { column, real } => {
+                let pool = if real { Cells::Reals(&rows.real_pool) } else { Cells::Integers(&rows.integer_pool) };
+                pool.part(integers[column] as usize, integers[column + 1] as usize)
+            }
+        };
+        self.object(form, &slots.iter().map(read).collect::<Vec<_>>())
+    }
+
+    fn uniform(&self, uniform: &Uniform) -> i32 {
+        uniform.evaluate(&|input| &self.inputs[&input])
+    }
+
+    fn leaf<'c>(&'c self, leaf: &Leaf, slots: &[Cells<'c>]) -> Cells<'c> {
+        match leaf {
+            Leaf::Uniform(uniform) => Cells::Integer(self.uniform(uniform)),
+            Leaf::Real(value) => Cells::Real(*value),
+            Leaf::Slot(slot) => slots[*slot],
+            Leaf::InputArray(input) => match &self.inputs[input] {
+                InputValue::Ints(cells) => Cells::Integers(cells),
+                InputValue::Reals(cells) => Cells::Reals(cells),
+                _ => Cells::Integer(0),
+            },
+        }
+    }
+
+    fn attributes<'c>(&'c self, forms: &[(String, Form)], slots: &[Cells<'c>]) -> Option<Vec<(String, Object)>> {
+        let decode = |(name, form): &(String, Form)| {
+            let object = self.object(form, slots)?;
+            Some((name.clone(), if name == "row.names" { numbered_rows(object) } else { object }))
+        };
+        forms.iter().map(decode).collect()
+    }
+
+    fn object<'c>(&'c self, form: &Form, slots: &[Cells<'c>]) -> Option<Object> {
+        let number = |leaf: &Leaf| self.leaf(leaf, slots).integer(0);
+        let (kind, contents, attributes) = match form {
+            Form::Null => return Some(Object::NULL),
+            Form::Union { tag, alternatives } => return self.object(&alternatives[number(tag) as usize], slots),
+            Form::Vector { kind, contents, attributes } => (kind, contents, self.attributes(attributes, slots)?),
+        };
+        let (mut integers, mut reals, mut items) = (Vec::new(), Vec::new(), Vec::new());
+        match contents {
+            Contents::Items(leaves) => {
+                leaves.iter().for_each(|leaf| self.leaf(leaf, slots).append_to(&mut integers, &mut reals))
+            }
+            Contents::Range { length, first, step } => {
+                integers.extend((0..number(length)).map(|at| number(first) + at * number(step)))
+            }
+            Contents::Array { length, cells } => {
+                let count = number(length) as usize * (1 + usize::from(*kind == Kind::Complex));
+                self.leaf(cells, slots).part(0, count).append_to(&mut integers, &mut reals);
+            }
+            Contents::Fields(fields) => {
+                items = fields.iter().map(|field| self.object(field, slots)).collect::<Option<_>>()?
+            }
+            Contents::Sequence { length, item, columns } => {
+                for at in 0..number(length) as usize {
+                    let own: Vec<Cells> = columns.iter().map(|column| self.column(column, at, slots)).collect();
+                    items.push(self.object(item, &own)?);
+                }
+            }
+        }
+        let values = match kind {
+            Kind::Logical => Values::Logical(integers),
+            Kind::Integer => Values::Integer(integers),
+            Kind::Double => Values::Double(reals),
+            Kind::Complex => Values::Complex(reals.chunks(2).map(|parts| [parts[0], parts[1]]).collect()),
+            Kind::Character => {
+                Values::Character(integers.into_iter().map(|code| self.strings.text(code)).collect::<Option<_>>()?)
+            }
+            _ => Values::List(items),
+        };
+        Some(Object { values, attributes })
+    }
+
+    fn column<'c>(&'c self, column: &Column, at: usize, slots: &[Cells<'c>]) -> Cells<'c> {
+        let (cells, start, length, complex) = match column {
+            Column::Scalars { cells, complex } => (cells, at, 1, complex),
+            Column::Arrays { pool, starts, lengths, complex } => {
+                let [start, length] = [starts, lengths].map(|leaf| self.leaf(leaf, slots).integer(at) as usize);
+                (pool, start, length, complex)
+            }
+        };
+        let width = 1 + usize::from(*complex);
+        self.leaf(cells, slots).part(start * width, length * width)
+    }
+}
+
+/// A kernel spells the row numbers of a data frame's subset, which R keeps as integers.
+fn numbered_rows(names: Object) -> Object {
+    let Values::Character(texts) = &names.values else { return names };
+    let number = |text: &Option<String>| {
+        text.as_ref().and_then(|text| text.parse::<i32>().ok().filter(|number| number.to_string() == *text))
+    };
+    texts
+        .iter()
+        .map(number)
+        .collect::<Option<_>>()
+        .map_or(names, |numbers| Object { values: Values::Integer(numbers), attributes: Vec::new() })
+}

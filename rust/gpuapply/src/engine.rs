@@ -1,0 +1,205 @@
+//! Runs a job: first with a kernel that assumes the ordinary, then again with more general ones for the elements
+//! that broke an assumption.
+
+use std::collections::BTreeSet;
+
+use gpuapply_compiler::{Assumption, Host, KERNEL_NAME, Options, SiteKind, Trust};
+use gpuapply_device::{Device, DeviceKind};
+
+use crate::batch::{Batch, Elements, Findings};
+use crate::cache::Cache;
+use crate::job::{Condition, Explanation, Job, JobError, Outcome, Report, Session};
+use crate::results::Collector;
+use crate::streams::stream_table;
+use crate::worker::{Station, Stations, target};
+
+const SCHEDULE: &str = "one work-item per element";
+/// Up to this many elements go straight to the most general kernel, since its speed hardly matters for them.
+const FEW_ELEMENTS: usize = 1000;
+const MOST_ROUNDS: usize = 12;
+
+/// Keeps compiled plans and open devices from one job to the next.
+#[derive(Default)]
+pub struct Engine {
+    cache: Cache,
+    stations: Stations,
+}
+
+/// What has become of a job's elements so far.
+struct Progress<'j> {
+    job: &'j Job,
+    collector: Collector,
+    report: Report,
+    streams: Vec<u32>,
+    error: Option<Condition>,
+    warnings: Vec<Condition>,
+    left: Vec<usize>,
+    reason_left: Option<Condition>,
+}
+
+/// Elements that must be run again, the assumptions that they broke, and the first one's complaint.
+#[derive(Default)]
+struct Unfinished {
+    elements: Vec<usize>,
+    broken: BTreeSet<Assumption>,
+    reason: Option<Condition>,
+}
+
+impl Engine {
+    pub fn run(&mut self, host: &dyn Host, job: &Job, session: &mut dyn Session) -> Result<Outcome, JobError> {
+        let report = Report { schedule: SCHEDULE.into(), cached: true, ..Report::default() };
+        let (streams, error, warnings, left, reason_left) = Default::default();
+        let mut progress =
+            Progress { job, collector: Collector::new(job), report, streams, error, warnings, left, reason_left };
+        let ordinary = Options { trust: Trust::default(), seeded: job.seeded };
+        let mut trust = Trust::default();
+        let mut unfinished = self.round(host, session, &mut progress, &mut trust, None)?;
+        let is_common = unfinished.elements.len() * 2 > job.elements.len();
+        let mut general_is_refused = false;
+        for round in 1..MOST_ROUNDS {
+            let Trust::AllBut(broken) = &trust else { break };
+            let wider: BTreeSet<Assumption> = broken.union(&unfinished.broken).copied().collect();
+            if unfinished.elements.is_empty() {
+                break;
+            }
+            let learned = wider.len() > broken.len();
+            let is_time_for_general = unfinished.elements.len() <= FEW_ELEMENTS || round > 3 || !learned;
+            let mut next = if is_time_for_general && !general_is_refused { Trust::None } else { Trust::AllBut(wider) };
+            match self.round(host, session, &mut progress, &mut next, Some(&unfinished.elements)) {
+                Ok(rest) if learned || next == Trust::None => (unfinished, trust) = (rest, next),
+                Ok(rest) => (unfinished, trust) = (rest, Trust::None),
+                Err(JobError::Refused(_)) if next == Trust::None => general_is_refused = true,
+                Err(JobError::Refused(refusal)) => {
+                    unfinished
+                        .reason
+                        .iter_mut()
+                        .for_each(|reason| reason.message = format!("it reached this: {refusal}"));
+                    break;
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        if is_common && unfinished.elements.is_empty() && (trust != Trust::None || job.elements.len() > FEW_ELEMENTS) {
+            let (entry, _) =
+                self.cache.entry(host, &job.call, &ordinary, &mut progress.report).map_err(JobError::Refused)?;
+            entry.experience.better_trust = Some(trust);
+        }
+        progress.leave(unfinished.elements, unfinished.reason);
+        Ok(progress.into_outcome(session))
+    }
+
+    /// Runs the `chosen` elements, or all. The first round may start from the trust that an earlier job ended with.
+    fn round(
+        &mut self,
+        host: &dyn Host,
+        session: &mut dyn Session,
+        progress: &mut Progress,
+        trust: &mut Trust,
+        chosen: Option<&[usize]>,
+    ) -> Result<Unfinished, JobError> {
+        let job = progress.job;
+        let options = Options { trust: trust.clone(), seeded: job.seeded };
+        let (entry, mut inquiry) =
+            self.cache.entry(host, &job.call, &options, &mut progress.report).map_err(JobError::Refused)?;
+        if let Some(better) = entry.experience.better_trust.clone().filter(|better| chosen.is_none() && better != trust)
+        {
+            match self.round(host, session, progress, &mut better.clone(), None) {
+                Err(JobError::Refused(_)) => {}
+                other => return other.inspect(|_| *trust = better),
+            }
+            let (entry, _) =
+                self.cache.entry(host, &job.call, &options, &mut progress.report).map_err(JobError::Refused)?;
+            entry.experience.better_trust = None;
+            return self.round(host, session, progress, trust, None);
+        }
+        let stations: Vec<Station> =
+            job.devices.iter().map(|&device| self.stations.open(device)).collect::<Result<_, _>>()?;
+        if entry.plan.needs.stream && progress.streams.is_empty() {
+            progress.streams = stream_table(session.first_stream());
+        }
+        let elements = chosen.map_or(Elements::Range(job.elements.clone()), Elements::Chosen);
+        let batch = Batch { job, elements, streams: &progress.streams, stations: &stations };
+        let findings = batch.run(entry, &mut inquiry, session, &mut progress.collector, &mut progress.report)?;
+        Ok(progress.absorb(entry.plan.sites(), findings))
+    }
+
+    pub fn explain(&mut self, host: &dyn Host, job: &Job) -> Result<Explanation, JobError> {
+        let options = Options { trust: Trust::default(), seeded: job.seeded };
+        let (entry, _) =
+            self.cache.entry(host, &job.call, &options, &mut Report::default()).map_err(JobError::Refused)?;
+        let kind = job
+            .devices
+            .first()
+            .map_or(Ok(DeviceKind::Gpu), |&device| Device::open(device).map(|device| device.info().kind))?;
+        Ok(Explanation {
+            inputs: entry.plan.described_inputs.clone(),
+            result: entry.plan.described_result.clone(),
+            schedule: SCHEDULE.into(),
+            kernel_name: KERNEL_NAME.into(),
+            source: entry.source(target(kind, job)).to_string(),
+        })
+    }
+}
+
+impl Progress<'_> {
+    fn absorb(&mut self, sites: &[gpuapply_compiler::Site], findings: Findings) -> Unfinished {
+        let condition = |site: usize, element: usize| match sites.get(site) {
+            Some(site) => {
+                Condition { element, message: site.message.clone(), exact: site.exact, location: site.location.clone() }
+            }
+            None => Condition {
+                element,
+                message: "it recursed more deeply than a device allows".into(),
+                exact: true,
+                location: None,
+            },
+        };
+        for (site, element) in
+            findings.lowest.into_iter().enumerate().filter_map(|(site, lowest)| Some((site, lowest?)))
+        {
+            if sites[site].kind == SiteKind::Warning {
+                self.warnings.push(condition(site, element));
+            } else if self.error.as_ref().is_none_or(|error| element < error.element) {
+                self.error = Some(condition(site, element));
+            }
+        }
+        let mut unfinished = Unfinished::default();
+        for (element, site) in
+            findings.unfinished.into_iter().filter(|&(element, _)| element < self.limit()).collect::<Vec<_>>()
+        {
+            if let Some(SiteKind::Retry(assumption)) = sites.get(site).map(|site| site.kind) {
+                unfinished.elements.push(element);
+                unfinished.broken.insert(assumption);
+                unfinished.reason.get_or_insert_with(|| condition(site, element));
+            } else {
+                self.leave([element], self.reason_left.is_none().then(|| condition(site, element)));
+            }
+        }
+        let message = "its result holds text that cannot be worked out on a device".to_string();
+        let reason =
+            findings.undecoded.first().map(|&element| Condition { element, message, exact: true, location: None });
+        self.leave(findings.undecoded, reason);
+        unfinished
+    }
+
+    /// R would not reach the elements from this one on.
+    fn limit(&self) -> usize {
+        self.error.as_ref().map_or(usize::MAX, |error| error.element)
+    }
+
+    fn leave(&mut self, elements: impl IntoIterator<Item = usize>, reason: Option<Condition>) {
+        self.left.extend(elements);
+        self.reason_left = self.reason_left.take().or(reason);
+    }
+
+    fn into_outcome(mut self, session: &mut dyn Session) -> Outcome {
+        let limit = self.limit();
+        self.left.retain(|&element| element < limit);
+        self.left.sort_unstable();
+        self.warnings.retain(|warning| warning.element <= limit);
+        self.warnings.sort_by_key(|warning| warning.element);
+        let results = self.error.map_or_else(|| Ok(self.collector.finish(session, &self.left)), Err);
+        let reason_left = self.reason_left.filter(|_| !self.left.is_empty());
+        Outcome { results, warnings: self.warnings, left_to_host: self.left, reason_left, report: self.report }
+    }
+}

@@ -1,0 +1,72 @@
+//! Numbers on their way to and from a device, in its precision.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use gpuapply_compiler::{InputValue, double_precision, single_precision};
+use gpuapply_device::{Buffer, Device, DeviceError, KernelArg};
+
+/// One of a kernel's inputs.
+pub enum Upload<'v> {
+    Scalar(KernelArg<'static>),
+    Array { bytes: Cow<'v, [u8]>, cells: usize },
+}
+
+impl<'v> Upload<'v> {
+    pub fn of(value: &'v InputValue, single: bool) -> Upload<'v> {
+        match value {
+            InputValue::Int(value) => Upload::Scalar(KernelArg::I32(*value)),
+            InputValue::Real(value) if single => Upload::Scalar(KernelArg::F32(single_precision(*value))),
+            InputValue::Real(value) => Upload::Scalar(KernelArg::F64(*value)),
+            InputValue::Ints(cells) => Upload::Array { bytes: cast_slice(cells).into(), cells: cells.len() },
+            InputValue::Reals(cells) if single => Upload::Array {
+                bytes: cells.iter().flat_map(|&cell| single_precision(cell).to_ne_bytes()).collect(),
+                cells: cells.len(),
+            },
+            InputValue::Reals(cells) => Upload::Array { bytes: cast_slice(cells).into(), cells: cells.len() },
+        }
+    }
+}
+
+/// Integers or reals on a device. There is no buffer for none.
+pub struct Cells {
+    pub buffer: Option<Buffer<'static>>,
+    pub count: usize,
+    cell_bytes: usize,
+}
+
+impl Cells {
+    pub fn allocate(device: &Arc<Device>, count: usize, cell_bytes: usize) -> Result<Cells, DeviceError> {
+        let buffer = (count > 0).then(|| device.allocate(count * cell_bytes)).transpose()?;
+        Ok(Cells { buffer, count, cell_bytes })
+    }
+
+    fn read(&self, bytes: &mut [u8]) -> Result<(), DeviceError> {
+        self.buffer.as_ref().filter(|_| !bytes.is_empty()).map_or(Ok(()), |buffer| buffer.read(0, bytes))
+    }
+
+    pub fn read_integers(&self, into: &mut [i32]) -> Result<(), DeviceError> {
+        self.read(cast_slice_mut(into))
+    }
+
+    pub fn read_doubles(&self, into: &mut [f64]) -> Result<(), DeviceError> {
+        if self.cell_bytes == size_of::<f64>() {
+            return self.read(cast_slice_mut(into));
+        }
+        let mut singles = vec![0f32; into.len()];
+        self.read(cast_slice_mut(&mut singles))?;
+        into.iter_mut().zip(singles).for_each(|(double, single)| *double = double_precision(single));
+        Ok(())
+    }
+
+    pub fn integers(&self) -> Result<Vec<i32>, DeviceError> {
+        let mut cells = vec![0; self.count];
+        self.read_integers(&mut cells).map(|()| cells)
+    }
+
+    pub fn doubles(&self) -> Result<Vec<f64>, DeviceError> {
+        let mut cells = vec![0.0; self.count];
+        self.read_doubles(&mut cells).map(|()| cells)
+    }
+}
