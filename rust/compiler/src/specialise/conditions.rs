@@ -50,7 +50,7 @@ impl Specialiser<'_, '_> {
             return Ok(());
         }
         if self.mode.in_routine {
-            return if known.is_some() {
+            return if known.is_some() && kind == SiteKind::Error {
                 self.refuse(format!("A library routine fails: {message}."), None)
             } else {
                 Ok(())
