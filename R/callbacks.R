@@ -36,6 +36,15 @@ pass_on_notes <- function(request) {
   for (note in notes) if (inherits(note, "warning")) warning(note) else message(note)
 }
 
+# The buffer and the attributes that compiled code sees. The request notes each matrix, in case it has to travel.
+gpu_matrix_parts <- function(request, x) {
+  if (!is_gpu_matrix(x)) return(NULL)
+  request$gpu_matrices <- c(request$gpu_matrices, list(x))
+  pointer <- tryCatch(suppressWarnings(buffer_of(x, request$call, request$devices[1L])), error = identity)
+  if (inherits(pointer, "error")) return(list(NULL, pointer))
+  list(pointer, c(list(dim = dim(x)), if (!is.null(dimnames(x))) list(dimnames = dimnames(x))))
+}
+
 native_symbol <- function(request, name) {
   native <- iconv(name, "UTF-8", "")
   as.name(if (is.na(native)) rawToChar(charToRaw(name)) else native)

@@ -25,6 +25,8 @@ refusal <- function(reason, hint) {
 
 device_failure <- function(message) list(failure = "device", message = message)
 
+stop_device <- function(message, call) raise_failure(device_failure(message), call)
+
 stop_unsupported <- function(reason, hint, call) raise_failure(refusal(reason, hint), call)
 
 raise_failure <- function(failure, call) {
@@ -65,6 +67,15 @@ stop_runtime <- function(event, call) stop(event_condition(event, call, c("gpuap
 warn_runtime <- function(event, call) {
   event$location <- NULL
   warning(event_condition(event, call, c("gpuapply_warning", "warning", "condition")))
+}
+
+warn_gpuapply <- function(message, call) {
+  warning(warningCondition(message, class = "gpuapply_warning", call = brief(call)))
+}
+
+warn_misfits <- function(count, type, call) {
+  text <- "The type \"%s\" cannot hold %.0f of these values, so the device has others in their place."
+  warn_gpuapply(sprintf(text, type, count), call)
 }
 
 inform <- function(class, text, call = NULL) {

@@ -20,7 +20,9 @@ run_on_workers <- function(request) {
   count <- min(n, future::nbrOfWorkers(), most_workers)
   ends <- floor(n * (0:count) / count)
   pieces <- tryCatch(
-    collect(request, diff(ends), lapply(seq_len(count), function(k) send(fields, k, ends[k + 0:1] + 1:0))),
+    with_contents_in_transit(request$gpu_matrices, request$call, {
+      collect(request, diff(ends), lapply(seq_len(count), function(k) send(fields, k, ends[k + 0:1] + 1:0)))
+    }),
     FutureError = function(error) list(device_failure(paste("A worker was lost:", conditionMessage(error))))
   )
   outcome <- merge_pieces(pieces)

@@ -25,6 +25,8 @@ sapply_options <- local({
   options
 })
 
+kernel.getOption <- function() kernel_options
+
 gpuSapply.getOption <- function() sapply_options
 
 gpuMagic.getOptions <- function(opt = "all") {

@@ -10,11 +10,12 @@
 
 sapply_task <- function(X, FUN, simplify, use_names) {
   items <- as_items(X)
+  delayedAssign("items_in_r", plain_values(items))
   labels <- function() if (use_names && is.character(X) && is.null(names(items))) as.character(X) else names(items)
   list(
     FUN = FUN, n = length(items), varying = list(items), promote = !isFALSE(simplify),
-    element = function(i) list(items[[i]]),
-    loop = function(.f, ...) sapply(X, .f, ..., simplify = simplify, USE.NAMES = use_names),
+    element = function(i) list(items_in_r[[i]]),
+    loop = function(.f, ...) sapply(plain_values(X), .f, ..., simplify = simplify, USE.NAMES = use_names),
     shape = function(dense) simplified_shape(dense, length(items), labels(), simplify)
   )
 }
@@ -31,13 +32,14 @@ replicate_task <- function(n, FUN, simplify, call) {
 
 vapply_task <- function(X, FUN, template, use_names) {
   items <- as_items(X)
+  delayedAssign("items_in_r", plain_values(items))
   labels <- function() if (is.vector(X, "character") && is.null(names(X))) as.character(X) else names(items)
   list(
     FUN = FUN, n = length(items), varying = list(items),
     # Under any other template, merging types could hide which element has the wrong one.
     promote = is.double(template), type = typeof(template),
-    element = function(i) list(items[[i]]),
-    loop = function(.f, ...) vapply(X, .f, template, ..., USE.NAMES = use_names),
+    element = function(i) list(items_in_r[[i]]),
+    loop = function(.f, ...) vapply(plain_values(X), .f, template, ..., USE.NAMES = use_names),
     shape = function(dense) template_shape(dense, length(items), labels(), template, use_names)
   )
 }
@@ -45,12 +47,14 @@ vapply_task <- function(X, FUN, template, use_names) {
 mapply_task <- function(FUN, dots, more, simplify, use_names, call) {
   if (!is.null(more) && !is.list(more)) stop_argument("argument 'MoreArgs' of 'mapply' is not a list", call)
   # Unlike lapply, mapply takes classed objects apart with their `length` and `[[` methods.
-  varying <- lapply(dots, function(x) if (is.object(x)) lapply(seq_len(length(x)), function(i) x[[i]]) else x)
+  take_apart <- function(x) if (is.object(x) && !is_gpu_matrix(x)) lapply(seq_len(length(x)), function(i) x[[i]]) else x
+  varying <- lapply(dots, take_apart)
+  delayedAssign("varying_in_r", lapply(varying, plain_values))
   sizes <- lengths(varying, use.names = FALSE)
   n <- if (length(sizes) && all(sizes > 0)) max(sizes) else 0
   loop <- function(.f) {
     settings <- list(FUN = .f, MoreArgs = more, SIMPLIFY = simplify, USE.NAMES = use_names)
-    do.call("mapply", c(settings, dots), quote = TRUE)
+    do.call("mapply", c(settings, lapply(dots, plain_values)), quote = TRUE)
   }
   labels <- function() {
     first <- dots[[1L]]
@@ -59,7 +63,7 @@ mapply_task <- function(FUN, dots, more, simplify, use_names, call) {
   }
   list(
     FUN = FUN, n = n, varying = varying, fixed = as.list(more), promote = !isFALSE(simplify),
-    element = function(i) lapply(varying, function(x) x[[(i - 1) %% length(x) + 1]]),
+    element = function(i) lapply(varying_in_r, function(x) x[[(i - 1) %% length(x) + 1]]),
     loop = loop,
     # `loop` gives the warning about uneven lengths.
     shape = function(dense) if (all(n %% sizes == 0)) simplified_shape(dense, n, labels(), simplify)
@@ -68,19 +72,20 @@ mapply_task <- function(FUN, dots, more, simplify, use_names, call) {
 
 apply_task <- function(X, MARGIN, FUN, simplify, call) {
   if (!length(dim(X))) stop_argument("dim(X) must have a positive length", call)
-  if (is.object(X)) X <- if (length(dim(X)) == 2L) as.matrix(X) else as.array(X)
+  if (is.object(X) && !is_gpu_matrix(X)) X <- if (length(dim(X)) == 2L) as.matrix(X) else as.array(X)
   # Slices of these lose their class.
   if (inherits(X, c("table", "ts"))) X <- array(unclass(X), dim(X), dimnames(X))
   simplify <- isTRUE(simplify)
   margins <- margin_numbers(X, MARGIN, call)
+  delayedAssign("in_r", plain_values(X))
   list(
     FUN = FUN, n = prod(dim(X)[margins]), varying = list(X), margins = margins, promote = simplify,
     element = function(i) {
       subscripts <- lapply(dim(X), seq_len)
       subscripts[margins] <- arrayInd(i, dim(X)[margins])
-      apply(do.call(`[`, c(list(X), subscripts, drop = FALSE)), margins, list, simplify = FALSE)[[1L]]
+      apply(do.call(`[`, c(list(in_r), subscripts, drop = FALSE)), margins, list, simplify = FALSE)[[1L]]
     },
-    loop = function(.f, ...) apply(X, MARGIN, .f, ..., simplify = simplify),
+    loop = function(.f, ...) apply(in_r, MARGIN, .f, ..., simplify = simplify),
     shape = function(dense) {
       if (simplify && length(MARGIN) == length(margins)) margin_shape(dense, dim(X)[margins], dimnames(X)[margins])
     }
@@ -105,7 +110,7 @@ margin_numbers <- function(X, MARGIN, call) {
 
 # What lapply loops over. The cells of a plain matrix need no list.
 as_items <- function(X) {
-  plain_array <- is.array(X) && !is.object(X) && length(dim(X)) > 1L
+  plain_array <- is_gpu_matrix(X) || (is.array(X) && !is.object(X) && length(dim(X)) > 1L)
   if (plain_array || (is.vector(X) && !is.object(X))) X else as.list(X)
 }
 

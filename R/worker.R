@@ -21,6 +21,7 @@ run_task <- function(task, frame, call) {
   record_run(outcome, length(outcome$left))
   if (!is.null(settings$report)) report_run(settings$report)
   if (length(outcome$left) || length(outcome$warnings) || !is.null(outcome$error)) {
+    complete$FUN <- for_plain_r(complete$FUN, request$arguments)
     outcome <- finish_in_r(complete, request, outcome)
   }
   assemble(task, outcome, call)
@@ -53,7 +54,7 @@ run_on_devices <- function(request) {
 fall_back <- function(task, frame, request, failure) {
   inform_fallback(failure, request$call)
   on.exit(record_run(NULL, task$n))
-  FUN <- task$FUN
+  FUN <- for_plain_r(task$FUN, request$arguments)
   if (is.null(request$seed) && sets_seed(request)) return(loop_in_r(task, FUN, frame))
   with_lent_streams(request, function(run_next) loop_in_r(task, function(...) run_next(FUN(...)), frame))
 }

@@ -30,3 +30,19 @@ no_drivers <- function() {
   dir.create(folder)
   c(OCL_ICD_VENDORS = paste0(folder, "/"), OCL_ICD_FILENAMES = "")
 }
+
+# PoCL then offers its CPU device twice.
+two_devices <- function() {
+  needs_device()
+  pocl <- vapply(getDeviceList()$id, function(id) grepl("Portable", getDeviceInfo(id)$platformName), NA)
+  testthat::skip_if_not(any(pocl), "PoCL is not installed")
+  # Its driver was renamed in version 4.
+  is_old <- any(startsWith(getDeviceList()$deviceName[pocl], "pthread"))
+  c(POCL_DEVICES = if (is_old) "pthread pthread" else "cpu cpu")
+}
+
+with_options <- function(..., code) {
+  before <- gpuMagic.setOptions(...)
+  on.exit(gpuMagic.setOptions(before))
+  code
+}

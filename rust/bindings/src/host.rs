@@ -9,6 +9,7 @@ use gpuapply::embed::{Handle, Host, Kind};
 
 use crate::callbacks::Callbacks;
 use crate::functions;
+use crate::matrices::Matrices;
 use crate::scopes::{self, Scopes};
 use crate::sexp::Sexp;
 use crate::text::{self, Originals};
@@ -20,6 +21,7 @@ pub struct RHost {
     callbacks: Callbacks,
     pub scopes: Scopes,
     pub strings: Originals,
+    pub matrices: Matrices,
     /// Whether the code calls `set.seed`, whose effect depends on R's choice of generator.
     pub sets_seed: Cell<bool>,
     /// Protects every object with a handle that the call's own arguments do not.
@@ -32,7 +34,7 @@ pub fn handle(object: Sexp) -> Handle {
     Handle(object.0.expose_provenance())
 }
 
-fn object(handle: Handle) -> Sexp {
+pub fn object(handle: Handle) -> Sexp {
     Sexp(std::ptr::with_exposed_provenance_mut::<()>(handle.0) as SEXP)
 }
 
@@ -47,6 +49,7 @@ impl RHost {
             callbacks,
             scopes,
             strings: Originals::default(),
+            matrices: Matrices::new(callbacks),
             sets_seed: Cell::new(false),
             kept: RefCell::default(),
             short_ranges: RefCell::default(),
@@ -57,6 +60,11 @@ impl RHost {
         let handle = handle(Sexp::from(&value));
         self.kept.borrow_mut().push(value);
         handle
+    }
+
+    /// The vector that holds an object's values.
+    fn cells(&self, handle: Handle) -> Sexp {
+        self.matrices.get(object(handle)).map_or(object(handle), |matrix| matrix.cells())
     }
 
     fn function_kind(&self, function: Sexp) -> Kind {
@@ -77,6 +85,9 @@ impl RHost {
 impl Host for RHost {
     fn kind(&self, handle: Handle) -> Kind {
         let value = object(handle);
+        if let Some(matrix) = self.matrices.get(value) {
+            return if matrix.resident.element.is_integer() { Kind::Integer } else { Kind::Double };
+        }
         let other = |what: &str| Kind::Other(what.to_owned());
         match value.kind() {
             _ if value.is_s4() => other(if value.is_function() { "an S4 function" } else { "an S4 object" }),
@@ -101,10 +112,13 @@ impl Host for RHost {
     }
 
     fn length(&self, handle: Handle) -> usize {
-        object(handle).length()
+        self.matrices.get(object(handle)).map_or_else(|| object(handle).length(), |matrix| matrix.resident.length())
     }
 
     fn attribute_names(&self, handle: Handle) -> Vec<String> {
+        if let Some(matrix) = self.matrices.get(object(handle)) {
+            return matrix.attribute_names();
+        }
         let names = object(handle).attribute_names();
         let mut names: Vec<String> = text::all(Sexp::from(&names)).into_iter().flatten().collect();
         names.sort_by_key(|name| name != "names");
@@ -112,6 +126,9 @@ impl Host for RHost {
     }
 
     fn attribute(&self, handle: Handle, name: &str) -> Option<Handle> {
+        if let Some(matrix) = self.matrices.get(object(handle)) {
+            return matrix.attribute(name).map(self::handle);
+        }
         let value = object(handle).attribute(name)?;
         let attribute = self.keep(value.protect());
         let short = name == "row.names" && value.kind() == SEXPTYPE::INTSXP && value.length() <= 2;
@@ -127,14 +144,14 @@ impl Host for RHost {
     }
 
     fn integers(&self, handle: Handle) -> &[i32] {
-        let vector = object(handle);
+        let vector = self.cells(handle);
         assert!(matches!(vector.kind(), SEXPTYPE::LGLSXP | SEXPTYPE::INTSXP), "not a vector of integers");
         // SAFETY: the type is right, and R copies a vector that we refer to rather than change it.
         unsafe { vector.values(vector.length()) }
     }
 
     fn doubles(&self, handle: Handle) -> &[f64] {
-        let vector = object(handle);
+        let vector = self.cells(handle);
         let parts = match vector.kind() {
             SEXPTYPE::REALSXP => 1,
             SEXPTYPE::CPLXSXP => 2,
@@ -150,6 +167,10 @@ impl Host for RHost {
 
     fn range_start(&self, handle: Handle) -> Option<i32> {
         object(handle).range_start().or_else(|| self.short_ranges.borrow().contains(&handle).then_some(1))
+    }
+
+    fn is_resident(&self, handle: Handle) -> bool {
+        self.matrices.get(object(handle)).is_some()
     }
 
     fn source(&self, closure: Handle) -> Arc<str> {

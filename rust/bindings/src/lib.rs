@@ -5,10 +5,14 @@
 
 mod callbacks;
 mod devices;
+mod elements;
 mod failure;
 mod functions;
 mod host;
+mod kernels;
+mod matrices;
 mod request;
+mod resident;
 mod results;
 mod scopes;
 mod session;
@@ -107,6 +111,8 @@ fn exact_number(value: f64, text: &str) -> String {
 extendr_module! {
     mod gpuapply;
     use devices;
+    use kernels;
+    use resident;
     fn run_job;
     fn explain_job;
     fn list_vocabulary;

@@ -1,8 +1,9 @@
 # gpuMagic's helpers, with the meaning that they have in plain R: a view is a copy.
 
 subRef <- function(variable, i = "", j = "") {
-  all_rows <- is.character(i) && i == ""
-  all_columns <- is.character(j) && j == ""
+  if (is.null(dim(variable))) variable <- as.matrix(variable)
+  all_rows <- is.character(i) && length(i) == 1L && i == ""
+  all_columns <- is.character(j) && length(j) == 1L && j == ""
   if (all_rows) {
     if (all_columns) variable[, , drop = FALSE] else variable[, j, drop = FALSE]
   } else {
