@@ -41,7 +41,7 @@ gpu_matrix_parts <- function(request, x) {
   if (!is_gpu_matrix(x)) return(NULL)
   request$gpu_matrices <- c(request$gpu_matrices, list(x))
   pointer <- tryCatch(suppressWarnings(buffer_of(x, request$call, request$devices[1L])), error = identity)
-  if (inherits(pointer, "error")) return(list(NULL, pointer))
+  if (inherits(pointer, "error")) return(list(NULL, conditionMessage(pointer)))
   list(pointer, c(list(dim = dim(x)), if (!is.null(dimnames(x))) list(dimnames = dimnames(x))))
 }
 

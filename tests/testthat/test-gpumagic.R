@@ -113,7 +113,7 @@ test_that("code that relies on a view sharing memory is refused with the rewrite
 })
 
 test_that("raw OpenCL and printing from the device are refused with the way out", {
-  for (text in c("r = i; .opencl('r = sqrt(r);'); r", ".opencl(r++); 1", ".opencl_printf('hi'); 1")) {
+  for (text in c("r = i; .opencl('r = sqrt(r);'); r", ".opencl(f(i)); 1", ".opencl_printf('hi'); 1")) {
     expect_error(explain_body(text), ".kernel()", fixed = TRUE, class = "gpuapply_unsupported")
   }
   expect_error(explain_body("message(i); 1"), "Return the values", class = "gpuapply_unsupported")

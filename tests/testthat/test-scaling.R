@@ -41,11 +41,22 @@ test_that("one device, two devices and two workers give identical results", {
 test_that("captured data travels once to each worker", {
   needs_device()
   skip_if_not_installed("future")
-  sent <- numeric()
-  # A plan of two workers that runs in this process, and weighs what each would be sent.
-  weighing <- function(expr, ..., substitute = FALSE, globals = TRUE, workers = 2L) {
-    sent <<- c(sent, length(serialize(globals, NULL)))
-    future::sequential(expr, ..., substitute = FALSE, globals = globals)
-  }
-  expect_true(TRUE)
+  copies <- in_new_process(variables = c(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep)), {
+    cluster <- parallel::makeCluster(2)
+    future::plan(future::cluster, workers = cluster)
+    sent <- 0
+    weigh <- function(message) sent <<- sent + length(serialize(message, NULL))
+    trace("sendData", bquote(.(weigh)(data)), print = FALSE, where = asNamespace("parallel"))
+    assign("data", stats::runif(1e6), globalenv())
+    assign("resident", gpuMatrix(data), globalenv())
+    functions <- evalq(list(function(i) data[i] + data[1], function(i) resident[i] + resident[1]), globalenv())
+    copies <- vapply(functions, FUN.VALUE = 0, function(f) {
+      sent <<- 0
+      stopifnot(identical(gpuSapply(1:5000, f, .distribute = TRUE), data[1:5000] + data[1]))
+      sent / 8e6
+    })
+    parallel::stopCluster(cluster)
+    copies
+  })
+  expect_equal(copies, c(2, 2), tolerance = 0.05)
 })

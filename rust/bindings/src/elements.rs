@@ -81,7 +81,9 @@ impl Element {
             Self::Short => pack(values, |value| (whole(value) as u16, fits(value, 65_536.0) && value.fract() == 0.0)),
             Self::Float => pack(values, |value| (value as f32, (value as f32).is_finite() == value.is_finite())),
             Self::Double => pack(values, |value| (value, true)),
-            Self::Int => pack(values, |value| if is_int(value) { (value as i32, true) } else { (i32::MIN, value.is_nan()) }),
+            Self::Int => {
+                pack(values, |value| if is_int(value) { (value as i32, true) } else { (i32::MIN, value.is_nan()) })
+            }
             Self::Long => pack(values, |value| (whole(value), (-TWO_TO_63..TWO_TO_63).contains(&value))),
             Self::Uint => pack(values, |value| (whole(value) as u32, fits(value, 4_294_967_296.0))),
             Self::Ulong => pack(values, |value| {
@@ -113,7 +115,10 @@ fn whole(value: f64) -> i64 {
 }
 
 /// `convert` also says whether the value fits.
-fn pack<T: NoUninit>(values: impl ExactSizeIterator<Item = f64>, convert: impl Fn(f64) -> (T, bool)) -> Encoded<'static> {
+fn pack<T: NoUninit>(
+    values: impl ExactSizeIterator<Item = f64>,
+    convert: impl Fn(f64) -> (T, bool),
+) -> Encoded<'static> {
     let (mut bytes, mut misfits) = (Vec::with_capacity(values.len() * size_of::<T>()), 0);
     for (cell, fits) in values.map(convert) {
         bytes.extend_from_slice(bytemuck::bytes_of(&cell));

@@ -11,8 +11,6 @@ pub enum Failure {
     Refused(Refusal),
     Device(String),
     Interrupted,
-    /// An error that R raised meanwhile, as at the end of a time limit.
-    Condition(Robj),
     Panic(String),
 }
 
@@ -50,7 +48,6 @@ impl From<Failure> for Robj {
             }
             Failure::Device(message) => list!(failure = "device", message = message.replace('\0', "")),
             Failure::Interrupted => list!(failure = "interrupted"),
-            Failure::Condition(condition) => list!(failure = "condition", condition = condition),
             Failure::Panic(message) => list!(failure = "panic", message = message.replace('\0', "")),
         }
         .into()

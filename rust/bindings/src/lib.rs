@@ -50,7 +50,7 @@ fn run_job(request: Robj) -> Robj {
     answer(|| {
         let request = Request(Sexp::from(&request));
         let (host, job) = (request.host(), request.job());
-        let mut session = RSession::new(request.callbacks());
+        let mut session = RSession::new(request.callbacks(), &host.matrices);
         let outcome = if request.flag("recompile") {
             Engine::default().run(&host, &job, &mut session)
         } else {

@@ -22,7 +22,13 @@ pub struct Matrix {
 
 impl Matrix {
     pub fn attribute_names(&self) -> Vec<String> {
-        Sexp::from(&self.attributes).attribute("names").map(text::all).unwrap_or_default().into_iter().flatten().collect()
+        Sexp::from(&self.attributes)
+            .attribute("names")
+            .map(text::all)
+            .unwrap_or_default()
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     pub fn attribute(&self, name: &str) -> Option<Sexp> {
@@ -58,7 +64,9 @@ impl Matrices {
         if parts.length() == 0 {
             return None;
         }
-        let Some(resident) = Resident::behind(parts.item(0)) else { abandon(Failure::Condition(parts.item(1).protect())) };
+        let Some(resident) = Resident::behind(parts.item(0)) else {
+            abandon(Failure::Device(text::first(parts.item(1)).unwrap_or_default()))
+        };
         resident.wait().unwrap_or_else(|failure| abandon(failure));
         let matrix = Rc::new(Matrix { resident, attributes: parts.item(1).protect(), cells: OnceCell::new() });
         self.known.borrow_mut().insert(object, matrix.clone());

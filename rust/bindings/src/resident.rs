@@ -8,10 +8,11 @@ use std::time::Duration;
 use extendr_api::prelude::*;
 use extendr_ffi::{self as ffi, SEXP, SEXPTYPE};
 use gpuapply::embed::device::{Buffer, Device, DeviceError, Launch};
+use gpuapply::embed::{CellType, single_precision};
 
 use crate::elements::{Element, Encoded};
 use crate::failure::{Failure, answer};
-use crate::sexp::{Jump, Sexp, check_interrupt, guarded};
+use crate::sexp::{Sexp, check_interrupt, guarded};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -67,10 +68,7 @@ impl Resident {
     pub fn wait(&self) -> Result<()> {
         let Some(launch) = self.last_launch.borrow().clone() else { return Ok(()) };
         while launch.wait_for(POLL_INTERVAL)?.is_none() {
-            check_interrupt().map_err(|jump| match jump {
-                Jump::Interrupt => Failure::Interrupted,
-                Jump::Error(error) => Failure::Condition(error),
-            })?;
+            check_interrupt()?;
         }
         self.last_launch.take();
         Ok(())
@@ -111,8 +109,13 @@ impl Resident {
         Ok(vector)
     }
 
-    /// A buffer on `device` with the values as `element`s: the matrix's own if that fits, or else a copy.
-    pub fn view(&self, device: &Arc<Device>, element: Element) -> Result<Arc<Buffer<'static>>, DeviceError> {
+    /// A buffer on `device` with the values in this type: the matrix's own if that fits, or else a copy.
+    pub fn view(&self, device: &Arc<Device>, cell: CellType) -> Result<Arc<Buffer<'static>>, DeviceError> {
+        let element = match cell {
+            CellType::Int => Element::Int,
+            CellType::Float => Element::Float,
+            CellType::Double => Element::Double,
+        };
         let own = (self.element, self.buffer.clone());
         let fits = |(held, buffer): &&(Element, Arc<Buffer>)| *held == element && Arc::ptr_eq(buffer.device(), device);
         if let Some((_, buffer)) = [&own].into_iter().chain(self.copies.borrow().iter()).find(fits) {
@@ -120,7 +123,11 @@ impl Resident {
         }
         let mut values = vec![0.0; self.length()];
         self.read_doubles(&mut values)?;
-        let copy = Arc::new(device.upload(&element.encode_doubles(&values).bytes)?);
+        let bytes = match cell {
+            CellType::Float => values.iter().flat_map(|&value| single_precision(value).to_ne_bytes()).collect(),
+            _ => element.encode_doubles(&values).bytes,
+        };
+        let copy = Arc::new(device.upload(&bytes)?);
         self.copies.borrow_mut().push((element, copy.clone()));
         Ok(copy)
     }

@@ -1,13 +1,17 @@
 //! R's part in a run: room for the result, the random stream, interrupts and progress.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use extendr_api::prelude::*;
 use extendr_ffi::{self as ffi, SEXPTYPE};
-use gpuapply::embed::{DenseBuffer, DenseKind, Session, StreamState};
+use gpuapply::embed::device::{Buffer, Device, DeviceError};
+use gpuapply::embed::{CellType, DenseBuffer, DenseKind, Handle, Session, StreamState};
 
 use crate::callbacks::Callbacks;
 use crate::failure::{Failure, abandon};
+use crate::host;
+use crate::matrices::Matrices;
 use crate::sexp::{Jump, Sexp, check_interrupt, guarded};
 use crate::streams;
 
@@ -15,19 +19,20 @@ use crate::streams;
 const SURE_LENGTH: usize = 4096;
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
-pub struct RSession {
+pub struct RSession<'m> {
     callbacks: Callbacks,
+    matrices: &'m Matrices,
     pub dense: Robj,
     last_poll: Instant,
 }
 
-impl RSession {
-    pub fn new(callbacks: Callbacks) -> Self {
-        Self { callbacks, dense: ().into(), last_poll: Instant::now() }
+impl<'m> RSession<'m> {
+    pub fn new(callbacks: Callbacks, matrices: &'m Matrices) -> Self {
+        Self { callbacks, matrices, dense: ().into(), last_poll: Instant::now() }
     }
 }
 
-impl Session for RSession {
+impl Session for RSession<'_> {
     fn allocate(&mut self, kind: DenseKind, length: usize) -> DenseBuffer<'_> {
         let kind = match kind {
             DenseKind::Logical => SEXPTYPE::LGLSXP,
@@ -60,6 +65,15 @@ impl Session for RSession {
         let state = self.callbacks.call("first_stream", &[]);
         // R has noted why it has no stream to give.
         streams::from_r(&state).unwrap_or_else(|| abandon(Failure::Interrupted))
+    }
+
+    fn resident(
+        &mut self,
+        object: Handle,
+        device: &Arc<Device>,
+        cell: CellType,
+    ) -> std::result::Result<Arc<Buffer<'static>>, DeviceError> {
+        self.matrices.get(host::object(object)).expect("the host called it resident").resident.view(device, cell)
     }
 
     fn keep_going(&mut self, finished: usize) -> bool {

@@ -222,6 +222,15 @@ pub enum Jump {
     Error(Robj),
 }
 
+impl From<Jump> for Failure {
+    fn from(jump: Jump) -> Self {
+        match jump {
+            Jump::Interrupt => Self::Interrupted,
+            Jump::Error(error) => Self::Device(text::first(Sexp::from(&error).item(0)).unwrap_or_default()),
+        }
+    }
+}
+
 /// Lets R handle its events, among them an interrupt and the end of a time limit.
 pub fn check_interrupt() -> Result<(), Jump> {
     // SAFETY: the closure owns nothing.
@@ -234,13 +243,7 @@ pub fn check_interrupt() -> Result<(), Jump> {
 /// As for [`attempt`].
 pub unsafe fn guarded(body: &mut dyn FnMut()) {
     // SAFETY: the caller vouches for `body`.
-    match unsafe { attempt(body) } {
-        Ok(()) => {}
-        Err(Jump::Interrupt) => abandon(Failure::Interrupted),
-        Err(Jump::Error(error)) => {
-            abandon(Failure::Device(text::first(Sexp::from(&error).item(0)).unwrap_or_default()))
-        }
-    }
+    unsafe { attempt(body) }.unwrap_or_else(|jump| abandon(jump.into()));
 }
 
 /// # Safety

@@ -41,6 +41,10 @@ pub trait Host {
     fn strings(&self, object: Handle) -> Vec<Option<String>>;
     /// The first value of an integer vector that is known, without reading it, to count up in ones.
     fn range_start(&self, object: Handle) -> Option<i32>;
+    /// Whether a vector's values are on a device already, so that a kernel has no need of `integers` or `doubles`.
+    fn is_resident(&self, _object: Handle) -> bool {
+        false
+    }
     /// A closure's text, `function(...) ...`, which must parse back to exactly the same numbers.
     fn source(&self, closure: Handle) -> Arc<str>;
     /// The value that `name` has in a closure's environment; for a call, only functions count.

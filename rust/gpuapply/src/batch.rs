@@ -66,8 +66,16 @@ impl Batch<'_> {
     ) -> Result<Findings, JobError> {
         let plan = entry.plan.clone();
         let mut strings: StringTable = plan.strings.clone();
-        let values: Vec<InputValue> = plan.inputs.iter().map(|&input| inquiry.value(input, &mut strings)).collect();
-        let uploads: Vec<Upload> = values.iter().map(|value| Upload::of(value, self.job.single_precision)).collect();
+        let value = |&input| inquiry.resident(input).map_or_else(|| Ok(inquiry.value(input, &mut strings)), Err);
+        let values: Vec<Result<InputValue, _>> = plan.inputs.iter().map(value).collect();
+        let (start, single) = (Instant::now(), self.job.single_precision);
+        let devices = || self.stations.iter().map(|station| &station.device);
+        let uploads = values.iter().map(|value| match value {
+            Ok(value) => Ok(Upload::of(value, single)),
+            Err(resident) => Upload::resident(resident.clone(), devices(), single, session),
+        });
+        let uploads: Vec<Upload> = uploads.collect::<Result<_, _>>()?;
+        report.seconds.upload += start.elapsed().as_secs_f64();
         let decoder = Decoder::new(&plan.result, inquiry, strings);
         let dense = decoder.dense_shape(&plan.result);
         let width = dense.as_ref().map_or(0, |shape| shape.width);

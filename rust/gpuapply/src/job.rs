@@ -1,9 +1,10 @@
 //! One run over many elements: what is asked for and what comes back.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use gpuapply_compiler::{Call, Location, Refusal};
-use gpuapply_device::DeviceError;
+use gpuapply_compiler::{Call, Handle, Location, Refusal};
+use gpuapply_device::{Buffer, Device, DeviceError};
 
 /// The state of an L'Ecuyer-CMRG generator, as in `.Random.seed[-1]`.
 pub type StreamState = [u32; 6];
@@ -35,6 +36,18 @@ pub trait Session {
     fn first_stream(&mut self) -> StreamState;
     /// Called every few tens of milliseconds with the number of finished elements. `false` cancels the run.
     fn keep_going(&mut self, finished: usize) -> bool;
+    /// The values of an object that the host calls resident, on this device and in this type.
+    fn resident(&mut self, _: Handle, _: &Arc<Device>, _: CellType) -> Result<Arc<Buffer<'static>>, DeviceError> {
+        Err(DeviceError::InvalidRequest("this session keeps nothing on a device".into()))
+    }
+}
+
+/// How a kernel expects the values of an input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CellType {
+    Int,
+    Float,
+    Double,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -13,6 +13,7 @@ mod worker;
 /// What the R package is built on. It may change in any release.
 #[doc(hidden)]
 pub mod embed {
+    pub use gpuapply_compiler::single_precision;
     pub use gpuapply_compiler::{Argument, Call, Handle, Host, Kind, Location, Passing, Problem, Refusal, vocabulary};
     pub use gpuapply_device as device;
 

@@ -4,16 +4,41 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use gpuapply_compiler::{InputValue, double_precision, single_precision};
+use gpuapply_compiler::{Handle, InputValue, Kind, double_precision, single_precision};
 use gpuapply_device::{Buffer, Device, DeviceError, KernelArg};
+
+use crate::job::{CellType, Session};
 
 /// One of a kernel's inputs.
 pub enum Upload<'v> {
     Scalar(KernelArg<'static>),
-    Array { bytes: Cow<'v, [u8]>, cells: usize },
+    Array {
+        bytes: Cow<'v, [u8]>,
+        cells: usize,
+    },
+    /// The host's own buffers, one on each device.
+    Resident {
+        buffers: Vec<Arc<Buffer<'static>>>,
+        cells: usize,
+    },
 }
 
 impl<'v> Upload<'v> {
+    pub fn resident<'d>(
+        (object, kind, cells): (Handle, Kind, usize),
+        devices: impl Iterator<Item = &'d Arc<Device>>,
+        single: bool,
+        session: &mut dyn Session,
+    ) -> Result<Upload<'v>, DeviceError> {
+        let cell = match kind {
+            Kind::Double if single => CellType::Float,
+            Kind::Double => CellType::Double,
+            _ => CellType::Int,
+        };
+        let buffers = devices.map(|device| session.resident(object, device, cell)).collect::<Result<_, _>>()?;
+        Ok(Upload::Resident { buffers, cells })
+    }
+
     pub fn of(value: &'v InputValue, single: bool) -> Upload<'v> {
         match value {
             InputValue::Int(value) => Upload::Scalar(KernelArg::I32(*value)),

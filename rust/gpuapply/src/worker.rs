@@ -32,7 +32,7 @@ pub fn target(kind: DeviceKind, job: &Job) -> Target {
 /// An open device, and the buffers that every launch on it is given.
 #[derive(Clone)]
 pub struct Station {
-    device: Arc<Device>,
+    pub device: Arc<Device>,
     stop: Arc<StopFlag>,
     unused: Arc<Buffer<'static>>,
 }
@@ -268,6 +268,10 @@ impl<'w> Worker<'w> {
             match upload {
                 Upload::Scalar(scalar) => arguments.push(*scalar),
                 Upload::Array { cells, .. } => arguments.extend(inputs.next().into_iter().chain([number(*cells)])),
+                Upload::Resident { buffers, cells } => {
+                    let own = buffers.iter().find(|buffer| Arc::ptr_eq(buffer.device(), device));
+                    arguments.extend(own.map(|own| KernelArg::Buffer(own)).into_iter().chain([number(*cells)]));
+                }
             }
         }
         let launch = device.launch(&self.kernel, &arguments, global, group)?;

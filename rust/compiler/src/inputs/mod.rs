@@ -48,6 +48,7 @@ pub enum Question {
     IsMissing(Node),
     /// Whether it is a sequence of positions that counts up in ones.
     IsRange(Node),
+    IsResident(Node),
     Source(Node),
     SameClosure(Node, Node),
     Layout(Node),
@@ -198,6 +199,7 @@ impl<'h> Inquiry<'h> {
                 let fits = |first: i32| first >= 1 && first as usize + host.length(handle(node)) <= MAX_LENGTH as usize;
                 Answer::Flag(host.range_start(handle(node)).is_some_and(fits))
             }
+            Question::IsResident(node) => Answer::Flag(host.is_resident(handle(node))),
             Question::Source(node) => Answer::Source(host.source(handle(node))),
             Question::SameClosure(first, second) => Answer::Flag(host.same_closure(handle(first), handle(second))),
             Question::Layout(node) => {
@@ -232,6 +234,13 @@ impl<'h> Inquiry<'h> {
             _ if size > MAX_LENGTH as usize => Answer::TooLong,
             _ => Answer::Varying { number: self.sizes.insert_full(size).0, long: size > LONGEST_EXACT_SUM },
         }
+    }
+
+    /// The object, its kind and its length, if the data for this argument is on a device already.
+    pub fn resident(&self, input: Input) -> Option<(Handle, Kind, usize)> {
+        let Input::Array(node) = input else { return None };
+        let object = self.handles[node.0];
+        self.host.is_resident(object).then(|| (object, self.host.kind(object), self.host.length(object)))
     }
 
     /// The data for a kernel argument. Strings become codes in `strings`.

@@ -38,6 +38,7 @@ impl Specialiser<'_, '_> {
         if closure.flavour == Flavour::Lazy {
             return self.inline(closure, matched, caller);
         }
+        self.check_views(&closure.source.name, caller)?;
         let dots_at = formals.iter().position(|&formal| formal == "...").unwrap_or(formals.len());
         let (before, after) = matched.formals.split_at_mut(dots_at);
         let in_order = before.iter_mut().flatten().chain(&mut matched.dots).chain(after.iter_mut().flatten());

@@ -63,6 +63,7 @@ impl Specialiser<'_, '_> {
         let frame = self.library_frame();
         if let Some(closure) = self.inquiry.find(Path::Function) {
             self.frames[frame].parent = Scope::Host(closure);
+            self.check_resident_writes(&function, closure)?;
         }
         self.call(&function, args, frame)
     }

@@ -181,7 +181,7 @@ impl Specialiser<'_, '_> {
     /// One of the library's definitions that users may name.
     pub fn public_library(&mut self, name: &str) -> Flow<Option<Value>> {
         let private = name.starts_with('.') && !matches!(name, "...length" | ".Machine");
-        if private { Ok(None) } else { self.library(name) }
+        if private { Ok(super::gpumagic::raw_opencl(name)) } else { self.library(name) }
     }
 
     pub fn library(&mut self, name: &str) -> Flow<Option<Value>> {

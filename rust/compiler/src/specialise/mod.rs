@@ -8,6 +8,7 @@ mod calls;
 mod conditions;
 mod evaluate;
 mod frames;
+mod gpumagic;
 mod import;
 mod lookup;
 mod loops;
@@ -21,6 +22,7 @@ mod unsupported;
 mod usage;
 mod value;
 mod vectors;
+mod views;
 
 use std::rc::Rc;
 

@@ -1,0 +1,84 @@
+//! Refuses the code that gpuMagic gave another meaning than R does, so that no old script changes its answer quietly.
+
+use std::rc::Rc;
+
+use super::arguments::match_arguments;
+use super::frames::{FrameId, Source};
+use super::usage::Usage;
+use super::value::{Arg, Opaque, Value};
+use super::views::{Sharing, VIEW_MAKERS, Write};
+use super::{Flow, Specialiser};
+use crate::host::Passing;
+use crate::inputs::{Node, Path, Question};
+
+/// What stands for `.opencl` and `.opencl_NAME`, which pasted their arguments into the kernel.
+pub fn raw_opencl(name: &str) -> Option<Value> {
+    (name == ".opencl" || name.starts_with(".opencl_")).then(|| {
+        let reason = format!("`{name}` pastes OpenCL C into the kernel, which has no meaning in R.");
+        let hint = "Write the step in R, as in `r <- sqrt(r)`, or launch a kernel of your own with .kernel().";
+        Value::Opaque(Rc::new(Opaque { reason, hint: Some(hint.into()), record: None, is_function: true }))
+    })
+}
+
+impl Specialiser<'_, '_> {
+    /// Checks the user's function in `caller` when it calls the library's `function`.
+    pub fn check_views(&mut self, function: &str, caller: FrameId) -> Flow<()> {
+        let user = self.frames[caller].closure.clone().filter(|user| user.source.text.is_some());
+        let Some(user) = user.filter(|_| VIEW_MAKERS.contains(&function)) else { return Ok(()) };
+        let Some((read, write)) = Sharing::of(&user.function).stale_read else { return Ok(()) };
+        let reason = format!(
+            "`{read}` is read after `{}` has changed. In gpuMagic that changed `{read}` too, but in R subRef() and \
+             t_nocpy() make copies.",
+            write.name
+        );
+        let hint =
+            "Assign to the matrix itself, as in `A[i, j] <- value`, and take `A[i, j]` or `t(A)` where you use it.";
+        self.refuse_write(&user.source, &write, reason, hint)
+    }
+
+    /// Checks that `FUN`, whose node this is, does not assign to a matrix that is on the device.
+    pub fn check_resident_writes(&mut self, function: &Value, node: Node) -> Flow<()> {
+        let Value::Closure(function) = function else { return Ok(()) };
+        if function.source.text.is_none() {
+            return Ok(());
+        }
+        let call = self.inquiry.call;
+        let formals: Vec<&str> = function.function.params.iter().map(|param| &*param.name).collect();
+        let positions: Vec<Value> = (0..call.arguments.len()).map(|at| self.text(&at.to_string())).collect();
+        let named = call.arguments.iter().zip(&positions).map(|(argument, position)| Arg {
+            name: argument.name.as_deref().map(Into::into),
+            ..Arg::of(position.clone())
+        });
+        let Ok(matched) = match_arguments(&formals, named.collect()) else { return Ok(()) };
+        let usage = self.usage(&*function.function, Usage::of_function);
+        for (name, write) in Sharing::of(&function.function).writes {
+            let path = match formals.iter().position(|formal| **formal == *name) {
+                Some(formal) => {
+                    let given = matched.formals[formal].as_ref();
+                    let at = given.and_then(|arg| positions.iter().position(|position| *position == arg.value));
+                    at.filter(|&at| call.arguments[at].passing == Passing::Whole).map(Path::Argument)
+                }
+                None if usage.replaced.contains(&name) => None,
+                None => Some(Path::Variable { closure: node, name: name.to_string(), functions_only: false }),
+            };
+            if path
+                .and_then(|path| self.inquiry.find(path))
+                .is_some_and(|node| self.inquiry.flag(Question::IsResident(node)))
+            {
+                let reason =
+                    format!("This writes into the gpuMatrix `{name}`, but a function cannot change its inputs.");
+                let hint = "Return the values instead, or write into a local copy under another name. \
+                            .kernel() can change a gpuMatrix in place.";
+                return self.refuse_write(&function.source, &write, reason, hint);
+            }
+        }
+        Ok(())
+    }
+
+    fn refuse_write(&mut self, source: &Rc<Source>, write: &Write, reason: String, hint: &str) -> Flow<()> {
+        let outer = self.user_place.replace((source.clone(), write.span));
+        let refused = self.refuse(reason, Some(hint));
+        self.user_place = outer;
+        refused
+    }
+}
