@@ -1,0 +1,73 @@
+# Runs programs on a device and in R, many to a kernel.
+
+# One function that holds all the programs. Each has its own place in the result, so that their types stay apart.
+pack <- function(programs) {
+  scope <- new.env(parent = globalenv())
+  inputs <- lapply(c(names(varying_inputs), names(fixed_inputs)), as.name)
+  places <- lapply(seq_along(programs), function(at) {
+    name <- paste0("program", at)
+    scope[[name]] <- as_function(programs[[at]], globalenv())
+    bquote(if (which == .(at)) .(as.call(c(as.name(name), inputs))))
+  })
+  packed <- as_function(as.call(c(as.name("list"), places)), scope)
+  formals(packed) <- c(formals(function(which) NULL), formals(packed))
+  packed
+}
+
+outcome <- function(kind, reason = "", rows = integer()) list(kind = kind, reason = reason, rows = rows)
+
+# The outcome if the program does not even compile, or else NULL. It builds no kernel.
+compile_failure <- function(program) {
+  scope <- list2env(c(varying_inputs, fixed_inputs, FUN = pack(list(program))), parent = globalenv())
+  in_row <- function(name) bquote(.(as.name(name))[[row]])
+  inputs <- c(lapply(names(varying_inputs), in_row), lapply(names(fixed_inputs), as.name))
+  by_row <- as.function(c(formals(function(row) NULL), as.call(c(quote(FUN), quote(row), inputs))), scope)
+  tryCatch(
+    {
+      gpuapply::compileGPUCode(seq_along(varying_inputs$a), by_row)
+      NULL
+    },
+    gpuapply_unsupported = function(refusal) outcome("refused", conditionMessage(refusal)),
+    error = function(error) outcome("wrong", conditionMessage(error))
+  )
+}
+
+compare_rows <- function(packed, at, rows) {
+  call <- call_on_rows(packed, rows, at)
+  want <- harness$observe(call, harness$reference_api)
+  got <- suppressMessages(harness$observe(call, list(gpuMapply = gpuapply::gpuMapply)))
+  verdict <- harness$verdict(got, want, list(tol = 1e-10, atol = 1e-12, may_refuse = FALSE))
+  kind <- if (verdict[1L] != "pass") verdict[1L] else if (gpuapply::gpuLastRun()$elements_in_r > 0) "left" else "right"
+  c(outcome(kind, verdict[2L], rows), quiet = is.null(want$error) && !length(want$warnings))
+}
+
+# Each row runs alone, since an error or a warning would hide those of other rows; then the quiet ones run together.
+compare_program <- function(packed, at, program, rows) {
+  rows <- Filter(function(row) is_specified(program, row), rows)
+  seen <- list()
+  for (row in rows) {
+    seen <- c(seen, list(last <- compare_rows(packed, at, row)))
+    if (last$kind %in% c("wrong", "refused")) return(last)
+  }
+  quiet <- rows[vapply(seen, `[[`, NA, "quiet")]
+  if (length(quiet) > 1L && is_specified(program, quiet)) seen <- c(seen, list(compare_rows(packed, at, quiet)))
+  kinds <- vapply(seen, `[[`, "", "kind")
+  if (length(seen)) seen[[which.min(match(kinds, c("wrong", "refused", "left", "right")))]] else outcome("unspecified")
+}
+
+# The outcome of each program.
+compare_programs <- function(programs, rows = seq_along(varying_inputs$a)) {
+  outcomes <- lapply(programs, compile_failure)
+  compiled <- which(vapply(outcomes, is.null, NA))
+  packed <- pack(programs[compiled])
+  for (at in seq_along(compiled)) {
+    program <- programs[[compiled[at]]]
+    seen <- compare_program(packed, at, program, rows)
+    # One program can make the whole kernel fail.
+    if (length(compiled) > 1L && (seen$kind == "refused" || grepl("bug in gpuapply|driver", seen$reason))) {
+      seen <- compare_program(pack(list(program)), 1L, program, rows)
+    }
+    outcomes[[compiled[at]]] <- seen
+  }
+  outcomes
+}

@@ -1,0 +1,87 @@
+#!/usr/bin/env Rscript
+# Usage: run.R [--seed=1] [--count=100] [--first=1] [--device=ID] [--jobs=1] [--pack=10] [--shrink=30] [--verbose]
+# Compares generated programs with R on the installed gpuapply. Exits 0 when none is wrong. See README.md.
+
+self <- normalizePath(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1L]))
+harness <- new.env()
+sys.source(file.path(dirname(self), "..", "conformance", "harness.R"), harness)
+for (part in c("grammar", "generate", "screen", "compare", "shrink")) {
+  sys.source(file.path(dirname(self), paste0(part, ".R")), globalenv(), keep.source = FALSE)
+}
+
+read_options <- function(args) {
+  options <- list(seed = 1, count = 100, first = 1, device = NA, jobs = 1, pack = 10, shrink = 30, verbose = 0)
+  for (arg in args) {
+    name <- sub("^--([a-z]+).*", "\\1", arg)
+    value <- if (arg == "--verbose") 1 else suppressWarnings(as.numeric(sub("^[^=]*=", "", arg)))
+    least <- if (name %in% c("seed", "shrink")) 0 else 1
+    if (!name %in% names(options) || is.na(value) || value < least) stop(readLines(self, 2L)[2L], call. = FALSE)
+    options[[name]] <- value
+  }
+  options
+}
+
+# The value of `work()`, or NULL if it crashes or hangs. Only such children open a driver, so forking is safe.
+in_child <- function(work, options, seconds) {
+  child <- parallel::mcparallel({
+    invisible(compiler::enableJIT(0L))
+    mem.maxVSize(2048)
+    if (!is.na(options$device)) gpuapply::setDevice(options$device)
+    work()
+  })
+  deadline <- Sys.time() + seconds
+  while (Sys.time() < deadline) {
+    value <- suppressWarnings(parallel::mccollect(child, wait = FALSE, timeout = 1))
+    if (inherits(value[[1L]], "try-error")) stop(value[[1L]], call. = FALSE)
+    if (!is.null(value)) return(value[[1L]])
+  }
+  tools::pskill(child$pid, tools::SIGKILL)
+  suppressWarnings(parallel::mccollect(child))
+  NULL
+}
+
+# Halves a pack that crashes until the program at fault is alone.
+survive <- function(programs, options) {
+  outcomes <- in_child(function() compare_programs(programs), options, 300)
+  if (!is.null(outcomes)) return(outcomes)
+  if (length(programs) == 1L) return(list(c(outcome("wrong", "R crashed or hung"), crashed = TRUE)))
+  halves <- split(programs, seq_along(programs) > length(programs) / 2)
+  do.call(c, unname(lapply(halves, survive, options)))
+}
+
+report <- function(number, program, seen, options) {
+  if (seen$kind == "wrong" && is.null(seen$crashed) && options$shrink > 0) {
+    shrunk <- function() shrink(program, seen, options$shrink, options$pack)
+    seen <- c(in_child(shrunk, options, options$shrink + 300), seen)
+  }
+  rows <- if (length(seen$rows)) paste(" on row", toString(seen$rows)) else ""
+  title <- sprintf("%s: --seed=%.0f --first=%.0f --count=1%s", seen$kind, options$seed, number, rows)
+  text <- if (is.null(seen$program)) program_text(program) else seen$program
+  cat(paste(c(title, seen$reason, if (seen$kind != "refused") text, "\n"), collapse = "\n"))
+}
+
+run_pack <- function(numbers, options) {
+  programs <- lapply(numbers, generate_program, seed = options$seed)
+  outcomes <- survive(programs, options)
+  kinds <- vapply(outcomes, `[[`, "", "kind")
+  for (at in which(kinds == "wrong" | (options$verbose & kinds != "right"))) {
+    report(numbers[at], programs[[at]], outcomes[[at]], options)
+  }
+  kinds
+}
+
+main <- function(options) {
+  loadNamespace("gpuapply")
+  device_name <- function() gpuapply::getDeviceInfo(gpuapply::getDeviceIndex()[1L])$deviceName
+  cat("device:", in_child(device_name, options, 60), "\n")
+  numbers <- options$first - 1 + seq_len(options$count)
+  packs <- split(numbers, (seq_along(numbers) - 1L) %/% options$pack)
+  kinds <- parallel::mclapply(packs, run_pack, options, mc.cores = options$jobs, mc.preschedule = FALSE)
+  for (failure in Filter(function(found) inherits(found, "try-error"), kinds)) stop(failure, call. = FALSE)
+  count <- table(factor(unlist(kinds), c("right", "refused", "left", "unspecified", "wrong")))
+  labels <- c("right", "refused", "left to R", "with no one answer", "wrong")
+  cat(sprintf("%d functions: %s\n", sum(count), paste(count, labels, collapse = ", ")))
+  quit(status = if (count[["wrong"]] == 0L && count[["right"]] > 0L && sum(count) == options$count) 0L else 1L)
+}
+
+main(read_options(commandArgs(TRUE)))

@@ -1,0 +1,53 @@
+# Finds the inputs on which a program has one right answer. R does not say whether NA or NaN comes of combining the
+# two, and its sums depend on the platform's long double; a program may also grow without bound.
+
+unspecified <- function() stop(errorCondition("R has no one answer", class = "unspecified"))
+
+mixes_missing <- function(values) any(is.nan(values)) && any(is.na(values) & !is.nan(values))
+
+is_ill_conditioned <- function(values) {
+  sizes <- abs(values[is.finite(values) & values != 0])
+  infinite <- any(is.infinite(values)) && anyNA(values)
+  infinite || (length(sizes) > 1L && (max(sizes) > 1e100 || max(sizes) > 1e10 * min(sizes)))
+}
+
+# A version of the function called `name` that first shows `objects_to` the numbers among its arguments.
+watched <- function(name, objects_to) {
+  original <- get(name)
+  function(...) {
+    numbers <- Filter(function(argument) is.numeric(argument) || is.logical(argument), list(...))
+    if (objects_to(as.double(unlist(numbers, use.names = FALSE)))) unspecified()
+    original(...)
+  }
+}
+
+watchers <- local({
+  watch <- function(names, objects_to) sapply(names, watched, objects_to, simplify = FALSE)
+  is_huge <- function(values) any(is.finite(values) & abs(values) > 2^52)
+  sums <- c("sum", "mean", "cumsum", "prod", "var", "colSums", "rowMeans", "%*%", "crossprod")
+  list2env(parent = globalenv(), c(
+    watch(c("+", "-", "*", "/", "^", "diff", "outer", "cummax", "cummin", "complex"), mixes_missing),
+    watch(c("%%", "%/%"), function(values) mixes_missing(values) || is_huge(values)),
+    watch(sums, function(values) mixes_missing(values) || is_ill_conditioned(values)),
+    watch(c("c", "rep", "append"), function(values) length(values) > 2000L)
+  ))
+})
+
+as_function <- function(program, scope) {
+  inputs <- c(names(varying_inputs), names(fixed_inputs))
+  as.function(c(stats::setNames(rep(as.list(formals(function(input) NULL)), length(inputs)), inputs), program), scope)
+}
+
+# The call of `FUN` on some rows of the inputs. With `which`, that comes first.
+call_on_rows <- function(FUN, rows, which = NULL) {
+  varying <- c(if (!is.null(which)) list(which = rep(which, length(rows))), lapply(varying_inputs, `[`, rows))
+  as.call(c(quote(gpuMapply), FUN, varying, list(MoreArgs = fixed_inputs, SIMPLIFY = FALSE, .seed = rows[1L])))
+}
+
+is_specified <- function(program, rows) {
+  setTimeLimit(cpu = 1)
+  on.exit(setTimeLimit())
+  error <- harness$observe(call_on_rows(as_function(program, watchers), rows), harness$reference_api)$error
+  exhausted <- !is.null(error) && grepl("time limit|memory|allocate|stack|too deeply", conditionMessage(error))
+  !inherits(error, "unspecified") && !exhausted
+}
