@@ -17,7 +17,6 @@ mod results;
 mod scopes;
 mod session;
 mod sexp;
-mod streams;
 mod text;
 
 use std::cell::RefCell;
@@ -97,8 +96,8 @@ fn set_attributes(vector: Robj, attributes: Robj) -> Robj {
 #[extendr]
 fn skip_streams(state: Robj, count: f64) -> Robj {
     answer(|| {
-        let state = streams::from_r(&state).expect("a stream has six integers");
-        Ok(streams::skip(state, count as u64).map(u32::cast_signed).to_vec().into())
+        let state = session::stream_state(&state).expect("a stream has six integers");
+        Ok(gpuapply::embed::skip_streams(state, count as u64).map(u32::cast_signed).to_vec().into())
     })
 }
 

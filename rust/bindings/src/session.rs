@@ -13,7 +13,6 @@ use crate::failure::{Failure, abandon};
 use crate::host;
 use crate::matrices::Matrices;
 use crate::sexp::{Jump, Sexp, check_interrupt, guarded};
-use crate::streams;
 
 /// Guarding an allocation costs microseconds, which only a vector longer than this is worth.
 const SURE_LENGTH: usize = 4096;
@@ -30,6 +29,11 @@ impl<'m> RSession<'m> {
     pub fn new(callbacks: Callbacks, matrices: &'m Matrices) -> Self {
         Self { callbacks, matrices, dense: ().into(), last_poll: Instant::now() }
     }
+}
+
+pub fn stream_state(state: &Robj) -> Option<StreamState> {
+    let state: [i32; 6] = state.as_integer_slice()?.try_into().ok()?;
+    Some(state.map(i32::cast_unsigned))
 }
 
 impl Session for RSession<'_> {
@@ -64,7 +68,7 @@ impl Session for RSession<'_> {
     fn first_stream(&mut self) -> StreamState {
         let state = self.callbacks.call("first_stream", &[]);
         // R has noted why it has no stream to give.
-        streams::from_r(&state).unwrap_or_else(|| abandon(Failure::Interrupted))
+        stream_state(&state).unwrap_or_else(|| abandon(Failure::Interrupted))
     }
 
     fn resident(

@@ -79,6 +79,13 @@ pub fn first_stream(seed: i32) -> [u32; 6] {
     NEXT_SUBSTREAM.apply(&seeded)
 }
 
+/// The state `count` streams after `state`.
+pub fn skip_streams(state: [u32; 6], count: u64) -> [u32; 6] {
+    let powers = successors(Some(*NEXT_STREAM), |jump| Some(jump.then(jump)));
+    let bits = (0..u64::BITS - count.leading_zeros()).map(|bit| (count >> bit) & 1 == 1);
+    bits.zip(powers).fold(state, |state, (is_set, jump)| if is_set { jump.apply(&state) } else { state })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -115,6 +122,7 @@ mod tests {
             (70_000, [3028962826, 1282748725, 82365037, 2815668470, 1931961487, 3765431566]),
         ] {
             assert_eq!(stream_of(element, &table), expected, "element {element}");
+            assert_eq!(skip_streams(first_stream(42), element.into()), expected, "element {element}");
         }
     }
 

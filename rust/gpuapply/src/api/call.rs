@@ -1,0 +1,182 @@
+//! A function of a script, with the arguments for all of its elements.
+
+use gpuapply_compiler::{Argument, Host, Passing};
+use indexmap::IndexMap;
+
+use super::host::ScriptHost;
+use super::{Diagnostic, Error, ErrorKind, Script, Value};
+use crate::engine::Engine;
+use crate::job::{Condition, Job, JobError};
+
+/// Kernels number elements with an `int`, and need some room above them.
+const MOST_ELEMENTS: usize = i32::MAX as usize - (1 << 20);
+
+/// A function to run once for each element, and its arguments in order. [`Script::call`] starts one.
+///
+/// The number of elements comes from [`each`](Call::each), [`columns`](Call::columns), [`rows`](Call::rows) and
+/// [`times`](Call::times), which must agree: nothing is recycled. Mistakes show when the call is used.
+///
+/// ```
+/// use gpuapply::{Runner, Script, Value};
+///
+/// let script = Script::parse("score <- function(column, power) sum(weights * column^power)")?;
+/// let data = Value::matrix(&[1.0, 2.0, 3.0, 4.0], 2, 2)?;
+/// let call = script.call("score").columns(data).named("power", 2.0).global("weights", &[1.0, 10.0]);
+/// assert_eq!(Runner::new()?.run(&call)?.doubles(), Some(&[41.0, 169.0][..]));
+/// # Ok::<(), gpuapply::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use = "a call does nothing until a `Runner` runs it"]
+pub struct Call<'a> {
+    pub(super) script: &'a Script,
+    function: String,
+    arguments: Vec<(Option<String>, Value<'a>, Passing)>,
+    pub(super) globals: IndexMap<String, Value<'a>>,
+    times: Option<usize>,
+    pub(super) seed: Option<i32>,
+    single_precision: bool,
+}
+
+impl<'a> Call<'a> {
+    pub(super) fn new(script: &'a Script, function: &str) -> Call<'a> {
+        let (arguments, globals, times, seed, single_precision) = Default::default();
+        Call { script, function: function.into(), arguments, globals, times, seed, single_precision }
+    }
+
+    fn push(mut self, name: Option<&str>, value: impl Into<Value<'a>>, passing: Passing) -> Self {
+        self.arguments.push((name.filter(|name| !name.is_empty()).map(Into::into), value.into(), passing));
+        self
+    }
+
+    /// Adds an argument of which each element gets one item, as in `sapply` and `mapply`.
+    pub fn each(self, items: impl Into<Value<'a>>) -> Self {
+        self.push(None, items, Passing::Each)
+    }
+
+    /// Adds an argument of which each element gets one row, as in `apply(matrix, 1, ...)`.
+    pub fn rows(self, matrix: Value<'a>) -> Self {
+        self.push(None, matrix, Passing::Slices(vec![1]))
+    }
+
+    /// Adds an argument of which each element gets one column, as in `apply(matrix, 2, ...)`.
+    pub fn columns(self, matrix: Value<'a>) -> Self {
+        self.push(None, matrix, Passing::Slices(vec![2]))
+    }
+
+    /// Adds an argument that every element gets whole.
+    pub fn arg(self, value: impl Into<Value<'a>>) -> Self {
+        self.push(None, value, Passing::Whole)
+    }
+
+    /// Adds an argument that every element gets whole, matched by name.
+    pub fn named(self, name: &str, value: impl Into<Value<'a>>) -> Self {
+        self.push(Some(name), value, Passing::Whole)
+    }
+
+    /// Sets a variable that all of the script's functions can read.
+    pub fn global(mut self, name: &str, value: impl Into<Value<'a>>) -> Self {
+        self.globals.insert(name.into(), value.into());
+        self
+    }
+
+    /// Sets the number of elements, as in `replicate`.
+    pub fn times(self, count: usize) -> Self {
+        Call { times: Some(count), ..self }
+    }
+
+    /// Fixes the random numbers: each element draws what it would in R under `future_sapply(future.seed = seed)`.
+    /// Without a seed, every run draws new numbers.
+    ///
+    /// ```
+    /// use gpuapply::{Runner, Script};
+    ///
+    /// let script = Script::parse("roll <- function() sum(sample(6, 10, replace = TRUE))")?;
+    /// let (call, mut runner) = (script.call("roll").times(1000).seed(42), Runner::new()?);
+    /// assert_eq!(runner.run(&call)?.integers().unwrap(), runner.run(&call)?.integers().unwrap());
+    /// # Ok::<(), gpuapply::Error>(())
+    /// ```
+    pub fn seed(self, seed: i32) -> Self {
+        Call { seed: Some(seed), ..self }
+    }
+
+    /// Computes with 32-bit floats, for a device that lacks doubles. Results then have about seven digits.
+    pub fn single_precision(self) -> Self {
+        Call { single_precision: true, ..self }
+    }
+
+    /// The OpenCL C that a GPU would be given. It needs no device and no driver. The text, and the kernel's
+    /// arguments, may change between releases.
+    ///
+    /// # Errors
+    ///
+    /// If the call is malformed or the code cannot be compiled.
+    pub fn opencl_c(&self) -> Result<String, Error> {
+        let explained = with_host(self, |host, job| Engine::default().explain(host, &job))?;
+        explained.map(|explanation| explanation.source).map_err(|error| self.failure(error))
+    }
+
+    fn element_count(&self) -> Result<usize, Error> {
+        let mut counts = Vec::from_iter(self.times);
+        for (_, value, passing) in &self.arguments {
+            match (passing, value.attribute("dim").and_then(Value::integers)) {
+                (Passing::Whole, _) => {}
+                (Passing::Each, _) => counts.push(value.len()),
+                (Passing::Slices(margins), Some(dim @ [_, _])) => counts.push(dim[margins[0] - 1] as usize),
+                (Passing::Slices(_), _) => return Err(Error::invalid("`rows` and `columns` need a `Value::matrix`.")),
+            }
+        }
+        counts.dedup();
+        match counts[..] {
+            [] => Err(Error::invalid("The call has no elements: use `each`, `rows`, `columns` or `times`.")),
+            [count] if count <= MOST_ELEMENTS => Ok(count),
+            [count] => Err(Error::invalid(format!("The call has {count} elements; the limit is {MOST_ELEMENTS}."))),
+            [one, other, ..] => {
+                Err(Error::invalid(format!("The arguments disagree on the number of elements: {one} and {other}.")))
+            }
+        }
+    }
+
+    pub(super) fn diagnostic(&self, condition: Condition) -> Diagnostic {
+        let place = condition.location.as_ref();
+        self.script.diagnostic(condition.message, place, &self.function).in_element(condition.element)
+    }
+
+    pub(super) fn failure(&self, error: JobError) -> Error {
+        match error {
+            JobError::Refused(refusal) => {
+                let diagnostics = refusal.problems.into_iter().map(|problem| {
+                    let place = problem.location.as_ref();
+                    self.script.diagnostic(problem.reason, place, &self.function).with_hint(problem.hint)
+                });
+                Error::new(ErrorKind::Unsupported, diagnostics.collect())
+            }
+            other => Error::one(ErrorKind::Device, Diagnostic::new(other.to_string())),
+        }
+    }
+}
+
+/// Lends a call in the form that the compiler and the engine take. The job has no devices yet, and may be empty.
+pub fn with_host<T>(call: &Call<'_>, body: impl FnOnce(&dyn Host, Job) -> T) -> Result<T, Error> {
+    let host = ScriptHost::new(call);
+    let function = host.function(&call.function);
+    let function =
+        function.ok_or_else(|| Error::invalid(format!("The script does not define `{}`.", call.function)))?;
+    if call.seed == Some(i32::MIN) {
+        return Err(Error::invalid("The seed cannot be `i32::MIN`, which is `NA` in R."));
+    }
+    let arguments = call.arguments.iter().map(|(name, value, passing)| Argument {
+        name: name.clone(),
+        value: host.handle(value),
+        passing: passing.clone(),
+    });
+    let job = Job {
+        call: gpuapply_compiler::Call { function, arguments: arguments.collect() },
+        elements: 0..call.element_count()?,
+        devices: Vec::new(),
+        loading: None,
+        seeded: call.seed.is_some(),
+        promote: true,
+        single_precision: call.single_precision,
+    };
+    Ok(body(&host, job))
+}

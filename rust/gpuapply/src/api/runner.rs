@@ -1,0 +1,117 @@
+//! Runs calls on devices.
+
+use std::fmt;
+use std::hash::{BuildHasher, RandomState};
+
+use super::{Call, Device, Error, ErrorKind, Output, with_host};
+use crate::engine::Engine;
+use crate::job::{DenseBuffer, DenseKind, Job, Results, Session, StreamState};
+use crate::streams::first_stream;
+
+/// Runs calls on one or more devices. It keeps what it has compiled, so reuse it: a call with the same code and
+/// new numbers starts at once.
+pub struct Runner {
+    engine: Engine,
+    devices: Vec<usize>,
+}
+
+impl Runner {
+    /// A runner on the best GPU that has doubles, or else on a CPU.
+    ///
+    /// # Errors
+    ///
+    /// If there is no device. The message says what to install.
+    pub fn new() -> Result<Runner, Error> {
+        let best = gpuapply_device::default_device().map_err(Error::device)?;
+        Ok(Runner { engine: Engine::default(), devices: vec![best] })
+    }
+
+    /// A runner that shares each call's elements among these devices.
+    ///
+    /// # Errors
+    ///
+    /// If none is given.
+    ///
+    /// ```
+    /// let devices = gpuapply::devices()?;
+    /// let runner = gpuapply::Runner::on(devices.iter().filter(|device| device.has_doubles()))?;
+    /// # Ok::<(), gpuapply::Error>(())
+    /// ```
+    pub fn on<'d>(devices: impl IntoIterator<Item = &'d Device>) -> Result<Runner, Error> {
+        let mut devices: Vec<usize> = devices.into_iter().map(|device| device.0.index).collect();
+        devices.sort_unstable();
+        devices.dedup();
+        if devices.is_empty() {
+            return Err(Error::invalid("A runner needs at least one device."));
+        }
+        Ok(Runner { engine: Engine::default(), devices })
+    }
+
+    /// Computes every element of a call, compiling it first if need be.
+    ///
+    /// # Errors
+    ///
+    /// If the call is malformed or cannot be compiled, if the device fails, or with the R error of the lowest
+    /// element that raises one.
+    pub fn run(&mut self, call: &Call<'_>) -> Result<Output, Error> {
+        let mut room = Room { seed: call.seed, ..Room::default() };
+        let outcome = with_host(call, |host, job| {
+            let job = Job { devices: self.devices.clone(), ..job };
+            (!job.elements.is_empty()).then(|| self.engine.run(host, &job, &mut room))
+        })?;
+        let Some(outcome) = outcome.transpose().map_err(|error| call.failure(error))? else {
+            return Ok(Output::new(Results::Objects(Vec::new()), Vec::new(), Vec::new(), Vec::new()));
+        };
+        // These come before any failing element, and there is no R here to compute them.
+        if let Some(mut reason) = outcome.reason_left {
+            reason.message = format!("the element needs R itself, because {}", reason.message);
+            return Err(Error::one(ErrorKind::Unsupported, call.diagnostic(reason)));
+        }
+        assert!(outcome.left_to_host.is_empty(), "elements were left without a reason");
+        let results = outcome.results.map_err(|error| Error::one(ErrorKind::Runtime, call.diagnostic(error)))?;
+        let warnings = outcome.warnings.into_iter().map(|warning| call.diagnostic(warning)).collect();
+        Ok(Output::new(results, room.integers, room.doubles, warnings))
+    }
+}
+
+impl fmt::Debug for Runner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Runner").field("devices", &self.devices).finish_non_exhaustive()
+    }
+}
+
+/// Where one run puts its numbers.
+#[derive(Default)]
+struct Room {
+    seed: Option<i32>,
+    holds_doubles: bool,
+    integers: Vec<i32>,
+    doubles: Vec<f64>,
+}
+
+impl Session for Room {
+    fn allocate(&mut self, kind: DenseKind, length: usize) -> DenseBuffer<'_> {
+        self.holds_doubles = kind == DenseKind::Double;
+        (self.integers, self.doubles) =
+            if self.holds_doubles { (Vec::new(), vec![0.0; length]) } else { (vec![0; length], Vec::new()) };
+        self.allocated()
+    }
+
+    fn allocated(&mut self) -> DenseBuffer<'_> {
+        if self.holds_doubles {
+            DenseBuffer::Doubles(&mut self.doubles)
+        } else {
+            DenseBuffer::Integers(&mut self.integers)
+        }
+    }
+
+    fn first_stream(&mut self) -> StreamState {
+        // Any words from 1 to 2^31 make a valid state.
+        let fresh = || std::array::from_fn(|word| (RandomState::new().hash_one(word) >> 33) as u32 + 1);
+        self.seed.map_or_else(fresh, first_stream)
+    }
+
+    fn keep_going(&mut self, _finished: usize) -> bool {
+        true
+    }
+}

@@ -1,0 +1,65 @@
+//! Properties of compiled code that hold whatever its text looks like.
+
+use gpuapply::embed::with_host;
+use gpuapply::{Call, Script, Value};
+use gpuapply_compiler::{Inquiry, Options, compile};
+
+/// The body of `function(i, x, y, m)`, and whether it has to keep an array in memory.
+const BODIES: &[(&str, bool)] = &[
+    ("sum(x * y) + i", false),
+    ("sum((x - i) * y)", false),
+    ("{ z <- exp(x * i); w <- z + y; max(w) }", false),
+    ("mean(m[, i])", false),
+    ("sum(t(m)[i, ] > 0)", false),
+    ("sum(rev(x) * seq_along(x) * i)", false),
+    ("sum(runif(length(x)))", false),
+    ("{ p <- c(i, 2, 3); p[2] <- p[1] * p[3]; sum(p) }", false),
+    ("sort(x * i)[i]", true),
+    ("{ z <- x * i; for (k in 2:length(z)) z[k] <- z[k %/% 2] + z[k]; z[i] }", true),
+];
+
+fn script(body: &str) -> Script {
+    Script::parse(&format!("f <- function(i, x, y, m) {body}")).unwrap()
+}
+
+fn call(script: &Script, length: usize, fill: f64) -> Call<'_> {
+    let matrix = Value::matrix(vec![fill; length * 20], length, 20).unwrap();
+    script.call("f").each(1..=20).arg(vec![fill; length]).arg(vec![fill; length]).arg(matrix)
+}
+
+#[test]
+fn arrays_are_stored_only_where_they_must_be() {
+    for &(body, stores) in BODIES {
+        let plan = with_host(&call(&script(body), 100, 1.0), |host, job| {
+            compile(&mut Inquiry::new(host, &job.call), &Options::default())
+        });
+        let needs = plan.unwrap().unwrap().needs;
+        assert_eq!(needs.integer_scratch || needs.real_scratch, stores, "{body}");
+    }
+}
+
+#[test]
+fn the_same_code_gives_the_same_text_whatever_the_numbers_and_lengths() {
+    for (body, _) in BODIES {
+        let text = |length, fill| call(&script(body), length, fill).opencl_c().unwrap();
+        assert!(text(100, 1.0) == text(100, 1.0), "{body}");
+        assert!(text(100, 1.0) == text(300, -2.5), "{body}");
+    }
+}
+
+#[test]
+fn no_name_or_text_of_the_user_reaches_the_kernel() {
+    let script = Script::parse(
+        r#"zebra_main <- function(zebra_i, `zebra */ x`) {
+             # zebra in a comment
+             zebra.local <- zebra_helper(zebra_i) + `zebra */ x`$zebra_field + zebra_global
+             if (zebra.local > 9) stop("zebra\n#error")
+             c(zebra_name = zebra.local)
+           }
+           zebra_helper <- function(zebra_n) if (zebra_n < 1) 0 else zebra_n + zebra_helper(zebra_n - 1)"#,
+    )
+    .unwrap();
+    let record = Value::record([("zebra_field", 1.0.into())]);
+    let kernel = script.call("zebra_main").each(1..=3).arg(record).global("zebra_global", 2.0).opencl_c().unwrap();
+    assert!(kernel.contains("kernel ") && !kernel.contains("zebra"), "{kernel}");
+}

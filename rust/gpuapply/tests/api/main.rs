@@ -1,0 +1,6 @@
+//! The crate as its users see it. Only `runs` needs a device.
+
+mod kernels;
+mod refusals;
+mod runs;
+mod scripts;
