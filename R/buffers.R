@@ -8,7 +8,7 @@ new_buffer <- function(values, length, type, device, call) {
   allocate <- function() .Call(wrap__allocate_resident, device, type, as.double(length))
   pointer <- allocate()
   if (is.list(pointer)) {
-    # R does not know how much device memory its garbage holds.
+    # Garbage may hold the memory that is lacking.
     gc()
     pointer <- checked(allocate(), call)
   }
@@ -23,11 +23,26 @@ write_buffer <- function(pointer, values, type, call) {
 
 # Gives `x` and its copies a new buffer. With no `device`, that is its own if that is chosen, or else the first.
 fill_buffer <- function(x, values, device, call) {
+  if (!is.null(values)) check_fits(x, values, call)
   if (!length(device)) device <- if (x@device %in% state$chosen) x@device else one_device("auto", "device", call)
+  collect_garbage_for(getSize(x))
   shared <- x@gpuAddress
   shared$pointer <- new_buffer(values, length(x), x@type, device, call)
   shared$device <- device
+  shared$form <- list(length(x), x@type)
   state$has_gpu_matrices <- TRUE
+}
+
+check_fits <- function(x, values, call) {
+  if (!is_numbers(values) || length(values) != length(x)) stop_edited_slots(call)
+}
+
+# R collects garbage as its own memory fills, and does not know what its garbage holds on a device.
+collect_garbage_for <- function(bytes) {
+  state$bytes_since_collection <- sum(state$bytes_since_collection, bytes)
+  if (state$bytes_since_collection < 2^30) return()
+  gc()
+  state$bytes_since_collection <- 0
 }
 
 # The buffer's pointer. An object from another process gets a new buffer, on `device` if that is given.
@@ -43,6 +58,7 @@ buffer_of <- function(x, call, device = NULL) {
     ), call)
     fill_buffer(x, values, device, call)
   }
+  if (!identical(x@gpuAddress$form, list(length(x), x@type))) stop_edited_slots(call)
   x@gpuAddress$pointer
 }
 

@@ -25,6 +25,10 @@ refusal <- function(reason, hint) {
 
 device_failure <- function(message) list(failure = "device", message = message)
 
+stop_edited_slots <- function(call) {
+  stop_argument("The slots of this gpuMatrix do not fit its buffer. Make a new one with `gpuMatrix()`.", call)
+}
+
 stop_device <- function(message, call) raise_failure(device_failure(message), call)
 
 stop_unsupported <- function(reason, hint, call) raise_failure(refusal(reason, hint), call)

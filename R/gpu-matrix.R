@@ -1,5 +1,5 @@
 # A matrix that stays on a device. The host copy is a value like any other. `gpuAddress` is an environment, which all
-# copies of the object share: it holds the buffer's `pointer` and the `device` that the buffer is really on.
+# copies of the object share: it holds the buffer's `pointer`, `device` and `form`.
 
 methods::setClass(
   "gpuMatrix",
@@ -61,7 +61,8 @@ upload <- function(x) {
   check_gpu_matrix(x, call)
   data <- host_copy(x, call)
   if (buffer_status(x) == "live") {
-    write_buffer(x@gpuAddress$pointer, data, x@type, call)
+    check_fits(x, data, call)
+    write_buffer(buffer_of(x, call), data, x@type, call)
   } else {
     fill_buffer(x, data, x@gpuAddress$device[buffer_status(x) == "lost"], call)
   }

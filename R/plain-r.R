@@ -3,6 +3,8 @@
 
 plain_values <- function(x) {
   if (!is_gpu_matrix(x)) return(x)
+  # Falling back must not need a device.
+  if (buffer_status(x) == "absent" && !is.null(x@data) && !is.null(find_devices()[["failure"]])) return(x@data)
   values <- device_contents(x, NULL)
   if (!is.null(dimnames(x))) dimnames(values) <- dimnames(x)
   values
@@ -10,7 +12,9 @@ plain_values <- function(x) {
 
 # `FUN`, or if it needs one, a stand-in that converts its arguments and what it captures.
 for_plain_r <- function(FUN, arguments) {
-  if (is.null(state$has_gpu_matrices) && !"Matrix" %in% all.names(body(FUN))) return(FUN)
+  # The search forces captured promises, so it is made only where it may find something.
+  in_use <- isTRUE(state$has_gpu_matrices) || any(vapply(arguments, is_gpu_matrix, NA))
+  if (!in_use && !"Matrix" %in% all.names(body(FUN))) return(FUN)
   memo <- new.env()
   memo$changes <- 0
   stand_in <- to_plain_r(FUN, memo)
@@ -26,7 +30,8 @@ to_plain_r <- function(value, memo) {
   if (typeof(value) == "list") return(list_to_plain_r(value, memo))
   is_users_function <- typeof(value) == "closure" && !isS4(value) && !isNamespace(environment(value))
   if (!is_users_function && !is_gpu_matrix(value)) return(value)
-  if (!is_users_function) memo$changes <- memo$changes + 1
+  # Once anything has changed, any function may lead to it.
+  if (!is_users_function || memo$changes > 0) memo$changes <- memo$changes + 1
   for (known in memo$known) if (identical(known$from, value)) return(known$to)
   converted <- plain_values(value)
   if (is_users_function) environment(converted) <- new.env(parent = environment(value))

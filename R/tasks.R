@@ -47,8 +47,9 @@ vapply_task <- function(X, FUN, template, use_names) {
 mapply_task <- function(FUN, dots, more, simplify, use_names, call) {
   if (!is.null(more) && !is.list(more)) stop_argument("argument 'MoreArgs' of 'mapply' is not a list", call)
   # Unlike lapply, mapply takes classed objects apart with their `length` and `[[` methods.
-  take_apart <- function(x) if (is.object(x) && !is_gpu_matrix(x)) lapply(seq_len(length(x)), function(i) x[[i]]) else x
-  varying <- lapply(dots, take_apart)
+  varying <- lapply(dots, function(x) {
+    if (is.object(x) && !is_gpu_matrix(x)) lapply(seq_len(length(x)), function(i) x[[i]]) else x
+  })
   delayedAssign("varying_in_r", lapply(varying, plain_values))
   sizes <- lengths(varying, use.names = FALSE)
   n <- if (length(sizes) && all(sizes > 0)) max(sizes) else 0

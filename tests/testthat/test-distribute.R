@@ -37,15 +37,15 @@ test_that("a lost worker is a device error", {
   skip_if_not_installed("future")
   skip_if_not(getDeviceInfo()$deviceType == "CPU")
   error <- in_new_process({
-    cluster <- parallel::makeCluster(1)
-    worker <- parallel::clusterEvalQ(cluster, Sys.getpid())[[1]]
+    cluster <- parallel::makeCluster(2)
+    worker <- parallel::clusterEvalQ(cluster, Sys.getpid())[[2]]
     future::plan(future::cluster, workers = cluster)
     spin <- function(x) {
       while (x > 0) x <- x / 2 + 1
       x
     }
     system(sprintf("(sleep 2; kill -KILL %d)", worker), wait = FALSE)
-    tryCatch(gpuSapply(1, spin, .distribute = TRUE), error = identity)
+    tryCatch(gpuSapply(0:1, spin, .distribute = TRUE), error = identity)
   }, c(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep)))
   expect_s3_class(error, "gpuapply_device_error")
   expect_match(conditionMessage(error), "worker was lost")

@@ -68,6 +68,17 @@ test_that("subscripts use the host copy, and only upload and download move value
   expect_identical(unname(x[]), changed)
 })
 
+test_that("slots that no longer fit the buffer are an error", {
+  needs_device()
+  x <- larger <- narrower <- gpuMatrix(1:4)
+  x@data <- matrix(0)
+  larger@dimension <- c(100L, 100L)
+  narrower@type <- "float"
+  expect_error(upload(x), "do not fit", class = "gpuapply_argument_error")
+  expect_error(gpuSapply(larger, sqrt), "do not fit")
+  expect_error(download(narrower), "do not fit")
+})
+
 test_that("an empty gpuMatrix has no host copy until it is downloaded", {
   needs_device()
   x <- gpuEmptMatrix(2, 3, "int")
@@ -112,9 +123,10 @@ test_that("after a restart a saved gpuMatrix works from its host copy, or says t
   saveRDS(list(full = gpuMatrix(c(4, 9)), other = gpuMatrix(1:2, "int"), empty = gpuEmptMatrix(2)), file)
   seen <- in_new_process(variables = c(SAVED = file), {
     saved <- readRDS(Sys.getenv("SAVED"))
+    failure <- function(code) tryCatch(code, error = identity)
     list(
       shown = capture.output(saved$full)[1], roots = gpuSapply(saved$full, sqrt), other = download(saved$other)[, 1],
-      errors = list(tryCatch(download(saved$empty), error = identity), tryCatch(gpuSapply(saved$empty, sqrt), error = identity))
+      errors = list(failure(download(saved$empty)), failure(gpuSapply(saved$empty, sqrt)))
     )
   })
   expect_match(seen$shown, "not yet on a device")
@@ -123,6 +135,11 @@ test_that("after a restart a saved gpuMatrix works from its host copy, or says t
     expect_s3_class(error, "gpuapply_device_error")
     expect_match(conditionMessage(error), "saved without a host copy")
   }
+  means <- in_new_process(variables = c(no_drivers(), SAVED = file), {
+    x <- readRDS(Sys.getenv("SAVED"))$full
+    gpuSapply(x, function(value, x) value + mean(x), x, .fallback = TRUE)
+  })
+  expect_identical(means, c(10.5, 15.5))
 })
 
 test_that("a forked child can read the host copy, and leaves the buffer alone", {
