@@ -23,7 +23,10 @@ run_on_workers <- function(request) {
     with_contents_in_transit(request$gpu_matrices, request$call, {
       collect(request, diff(ends), lapply(seq_len(count), function(k) send(fields, k, ends[k + 0:1] + 1:0)))
     }),
-    FutureError = function(error) list(device_failure(paste("A worker was lost:", conditionMessage(error))))
+    FutureError = function(error) {
+      remedy <- "Set the `future::plan()` again for new workers."
+      list(device_failure(sprintf("A worker was lost: %s\n%s", conditionMessage(error), remedy)))
+    }
   )
   outcome <- merge_pieces(pieces)
   if (isTRUE(outcome$drew)) generator <- advanced else request$stream <- NULL

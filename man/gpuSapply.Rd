@@ -43,7 +43,8 @@ gpuReplicate(n, expr, simplify = "array",
              .macroParms = NULL, .options = gpuSapply.getOption())
 }
 \arguments{
-\item{X}{the vector, list or data frame to loop over; for \code{gpuApply}, an array or a data frame.}
+\item{X}{the vector, list or data frame to loop over; for \code{gpuApply}, an array or a data frame. A
+  \code{\link{gpuMatrix}} can stand for a matrix here, among the other arguments or as a captured variable.}
 \item{FUN}{a function, or its name. It may use captured variables, your own functions, and those that
   \code{\link{gpuFunctions}} lists.}
 \item{\dots}{more arguments to \code{FUN}; for \code{gpuMapply}, the vectors to loop over together.}

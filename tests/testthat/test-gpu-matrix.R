@@ -34,6 +34,7 @@ test_that("each element type has gpuMagic's size and conversions, and warns of w
     warnings <- capture_warnings(x <- gpuMatrix(c(1.7, -2, 300, NA), type))
     expect_length(warnings, if (type %in% c("float", "double", "int")) 0 else 1)
     expect_true(identical(as.vector(download(x)), types[[type]][[2]]), label = type)
+    expect_identical(download(expect_silent(upload(download(x))))[], download(x)[])
     expect_identical(getSize(x), 4 * types[[type]][[1]])
     expect_equal(as.vector(download(expect_silent(gpuMatrix(1:100, type)))), 1:100)
   }

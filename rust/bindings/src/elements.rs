@@ -84,10 +84,15 @@ impl Element {
             Self::Int => {
                 pack(values, |value| if is_int(value) { (value as i32, true) } else { (i32::MIN, value.is_nan()) })
             }
-            Self::Long => pack(values, |value| (whole(value), (-TWO_TO_63..TWO_TO_63).contains(&value))),
+            // The largest 64-bit values download as the next power of two, so that counts as fitting.
+            Self::Long => pack(values, |value| (whole(value), value.abs() <= TWO_TO_63)),
             Self::Uint => pack(values, |value| (whole(value) as u32, fits(value, 4_294_967_296.0))),
             Self::Ulong => pack(values, |value| {
-                if fits(value, 2.0 * TWO_TO_63) { (value as u64, true) } else { (whole(value) as u64, false) }
+                if value > -1.0 && value <= 2.0 * TWO_TO_63 {
+                    (value as u64, true)
+                } else {
+                    (whole(value) as u64, false)
+                }
             }),
         }
     }
@@ -111,7 +116,7 @@ fn widen(value: i32) -> f64 {
 }
 
 fn whole(value: f64) -> i64 {
-    if value.abs() < TWO_TO_63 { value as i64 } else { i64::MIN }
+    if value.abs() <= TWO_TO_63 { value as i64 } else { i64::MIN }
 }
 
 /// `convert` also says whether the value fits.
