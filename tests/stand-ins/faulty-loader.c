@@ -15,6 +15,7 @@ enum {
     INVALID_VALUE = -30,
     INVALID_COMMAND_QUEUE = -36,
     INVALID_BINARY = -42,
+    INVALID_BUFFER_SIZE = -61,
 };
 
 enum {
@@ -28,15 +29,26 @@ enum {
     PROGRAM_BUILD_LOG = 0x1183,
     EVENT_STATUS = 0x11D3,
     EVENT_CONTEXT = 0x11D4,
+    EVENT_START = 0x1282,
+    EVENT_END = 0x1283,
 };
 
 typedef int query(void *object, unsigned what, size_t room, void *value, size_t *size);
-query clGetCommandQueueInfo, clGetProgramInfo, clGetEventInfo;
+query clGetCommandQueueInfo, clGetProgramInfo, clGetEventInfo, clGetEventProfilingInfo;
 int clRetainContext(void *context);
+int clSetMemObjectDestructorCallback(void *buffer, void (*notify)(void *, void *), void *data);
 
 #define REAL(name) ((__typeof__(name) *)dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), #name))
 
 static _Atomic(void *) rejected_program, lost_context;
+static atomic_llong live_buffers, live_bytes, launches;
+
+/* For R's .C(). */
+void stand_in_usage(double *usage) {
+    usage[0] = live_buffers;
+    usage[1] = live_bytes;
+    usage[2] = launches;
+}
 
 /* The number given for a fault: 0 if it has none, and -1 if the fault is not asked for. */
 static long long setting(const char *name) {
@@ -70,6 +82,26 @@ static void *context_of(query *ask, void *object, unsigned what) {
 
 static bool is_lost(void *queue) {
     return lost_context && context_of(REAL(clGetCommandQueueInfo), queue, QUEUE_CONTEXT) == lost_context;
+}
+
+static void lose(void *context) {
+    /* Kept for ever, so that no later context has its address. */
+    REAL(clRetainContext)(context);
+    lost_context = context;
+}
+
+static bool outlasted_watchdog(void *event) {
+    uint64_t start, end;
+    long long milliseconds = setting("watchdog");
+    return milliseconds > 0 && REAL(clGetEventProfilingInfo)(event, EVENT_START, sizeof start, &start, NULL) == 0 &&
+           REAL(clGetEventProfilingInfo)(event, EVENT_END, sizeof end, &end, NULL) == 0 &&
+           end - start > (uint64_t)milliseconds * 1000000;
+}
+
+static void forget_buffer(void *buffer, void *bytes) {
+    (void)buffer;
+    live_buffers--;
+    live_bytes -= (intptr_t)bytes;
 }
 
 static bool mentions_doubles(void *program) {
@@ -117,6 +149,7 @@ void *clCreateProgramWithBinary(void *context, unsigned count, void **devices, c
 int clBuildProgram(void *program, unsigned count, void **devices, const char *flags, void *notify, void *data) {
     static atomic_llong chances;
     bool rejected = strikes("reject-build", &chances) || (setting("no-doubles") >= 0 && mentions_doubles(program));
+    if (setting("interrupt-build") >= 0) raise(SIGINT);
     rejected_program = rejected ? program : NULL;
     return rejected ? BUILD_FAILURE : REAL(clBuildProgram)(program, count, devices, flags, notify, data);
 }
@@ -129,11 +162,18 @@ int clGetProgramBuildInfo(void *program, void *device, unsigned what, size_t roo
 
 void *clCreateBuffer(void *context, uint64_t flags, size_t bytes, void *host, int *status) {
     static atomic_llong chances;
-    if (strikes("fail-allocation", &chances)) {
-        if (status) *status = ALLOCATION_FAILURE;
+    long long memory = setting("memory"), largest = setting("max-buffer");
+    bool too_large = largest >= 0 && (long long)bytes > largest;
+    if (too_large || strikes("fail-allocation", &chances) || (memory >= 0 && live_bytes + (long long)bytes > memory)) {
+        if (status) *status = too_large ? INVALID_BUFFER_SIZE : ALLOCATION_FAILURE;
         return NULL;
     }
-    return REAL(clCreateBuffer)(context, flags, bytes, host, status);
+    void *buffer = REAL(clCreateBuffer)(context, flags, bytes, host, status);
+    if (buffer && REAL(clSetMemObjectDestructorCallback)(buffer, forget_buffer, (void *)bytes) == 0) {
+        live_buffers++;
+        live_bytes += bytes;
+    }
+    return buffer;
 }
 
 int clReleaseMemObject(void *buffer) {
@@ -149,15 +189,13 @@ int clEnqueueNDRangeKernel(void *queue, void *kernel, unsigned rank, const size_
     if (strikes("crash-launch", &crashes)) raise(SIGSEGV);
     if (strikes("fail-launch", &failures)) return ALLOCATION_FAILURE;
     if (strikes("lose-device", &losses)) {
-        /* Kept for ever, so that no later context has its address. */
-        void *context = context_of(REAL(clGetCommandQueueInfo), queue, QUEUE_CONTEXT);
-        REAL(clRetainContext)(context);
         /* Nothing runs on a lost device, so earlier work must end before it is reported as failed. */
         int status = REAL(clEnqueueMarkerWithWaitList)(queue, waits, events, event);
         REAL(clFinish)(queue);
-        lost_context = context;
+        lose(context_of(REAL(clGetCommandQueueInfo), queue, QUEUE_CONTEXT));
         return status;
     }
+    launches++;
     return REAL(clEnqueueNDRangeKernel)(queue, kernel, rank, offset, global, local, waits, events, event);
 }
 
@@ -169,8 +207,9 @@ int clEnqueueReadBuffer(void *queue, void *buffer, unsigned blocking, size_t off
 
 int clGetEventInfo(void *event, unsigned what, size_t room, void *value, size_t *size) {
     static const int failed = OUT_OF_RESOURCES;
-    if (lost_context && what == EVENT_STATUS && context_of(REAL(clGetEventInfo), event, EVENT_CONTEXT) == lost_context) {
-        return answer(&failed, sizeof failed, room, value, size);
-    }
-    return REAL(clGetEventInfo)(event, what, room, value, size);
+    int status = REAL(clGetEventInfo)(event, what, room, value, size);
+    if (what != EVENT_STATUS) return status;
+    void *context = context_of(REAL(clGetEventInfo), event, EVENT_CONTEXT);
+    if (context != lost_context && outlasted_watchdog(event)) lose(context);
+    return lost_context && context == lost_context ? answer(&failed, sizeof failed, room, value, size) : status;
 }

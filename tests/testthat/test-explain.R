@@ -1,6 +1,6 @@
 test_that("a call can be explained without running it", {
   weights <- 1:40 / 2
-  f <- function(i) if (i > 0) stop("ran") else sum(weights)
+  f <- function(i) if (weights[i] > 0) stop("ran") else 1
   explained <- gpuExplain(1:3, f)
   expect_true("weights" %in% explained$inputs$name)
   expect_output(print(explained), "Schedule:")

@@ -1,0 +1,34 @@
+# For the processes in which faults happen.
+
+# The value of `code`, or its error.
+attempt <- function(code) tryCatch(code, error = identity)
+
+# As `attempt`, with these faults of the stand-in loader in place of the present ones.
+attempt_with <- function(faults, code) {
+  before <- Sys.getenv("STAND_IN_FAULTS")
+  on.exit(Sys.setenv(STAND_IN_FAULTS = before))
+  Sys.setenv(STAND_IN_FAULTS = faults)
+  attempt(code)
+}
+
+# What the stand-in loader has counted.
+device_usage <- function() {
+  counter <- getNativeSymbolInfo("stand_in_usage", dyn.load(Sys.getenv("OPENCL_DYLIB_PATH")))
+  stats::setNames(.C(counter, numeric(3))[[1]], c("buffers", "bytes", "launches"))
+}
+
+# Whether a small call gives the right answer on the device.
+works <- function() identical(gpuSapply(c(1, 4, 9), sqrt), c(1, 2, 3)) && gpuLastRun()$elements_in_r == 0
+
+# Sends this process a Ctrl-C while `code` runs. Returns the seconds until R saw it, or NA if it never did.
+seconds_to_interrupt <- function(code, delay = 0.3) {
+  sent <- tempfile()
+  system(sprintf("(sleep %g; touch %s; kill -INT %d)", delay, shQuote(sent), Sys.getpid()), wait = FALSE)
+  tryCatch(
+    {
+      force(code)
+      NA
+    },
+    interrupt = function(interrupt) as.double(Sys.time()) - as.double(file.mtime(sent))
+  )
+}

@@ -1,0 +1,89 @@
+# Devices that fail, or have little memory or patience.
+
+test_that("a kernel that no build accepts gives the log and the saved source", {
+  seen <- in_child(list(attempt_with("reject-build", gpuSapply(c(1, 4, 9), sqrt)), works()), faulty())
+  expect_device_error(seen[[1]], "the stand-in rejects this kernel")
+  saved <- sub(".*saved in (.*[.]cl).*", "\\1", conditionMessage(seen[[1]]))
+  expect_match(readLines(saved), "kernel void", all = FALSE)
+  expect_true(seen[[2]])
+})
+
+test_that("a cached binary that the driver refuses is built again", {
+  expect_true(in_child(works(), faulty("reject-binary")))
+})
+
+test_that("a failed allocation or launch is an error, and the next call works", {
+  for (kind in c("", "gpu")) {
+    seen <- in_child(variables = faulty(kind), {
+      x <- as.double(1:1e5)
+      faults <- c("fail-allocation", "fail-launch", "lose-device", "lose-device=2")
+      lapply(faults, function(fault) {
+        getDeviceList()
+        # Too little memory for one launch, so that some results are in before the device is lost.
+        list(error = attempt_with(fault, for (call in 1:2) gpuSapply(x, sqrt)), run = gpuLastRun(), works = works())
+      })
+    })
+    patterns <- c("out of memory", "out of memory", "stopped responding", "stopped responding")
+    for (k in seq_along(patterns)) {
+      expect_device_error(seen[[k]]$error, patterns[k])
+      expect_null(seen[[k]]$run)
+      expect_true(seen[[k]]$works)
+    }
+  }
+})
+
+test_that("work is cut to fit a small device", {
+  for (kind in c("", "gpu,")) {
+    seen <- in_child(variables = faulty(paste0(kind, "memory=1000000,max-buffer=250000")), {
+      x <- as.double(1:3e5)
+      A <- matrix(x, 100)
+      sorted <- function(n) sort(-seq_len(n) / 2)
+      same <- function(on_device, in_r) identical(attempt(on_device), in_r) && gpuLastRun()$elements_in_r == 0
+      list(
+        results = same(gpuSapply(1:3e5, sqrt), sqrt(x)),
+        scratch = same(gpuLapply(1:600, sorted), lapply(1:600, sorted)),
+        items = same(gpuSapply(x, sqrt), sqrt(x)),
+        slices = same(gpuApply(A, 2, sum), colSums(A)),
+        shared_input = attempt(gpuSapply(1:2, function(i) x[i])),
+        one_element = attempt(gpuLapply(100000:100001, sorted)),
+        works = works()
+      )
+    })
+    for (name in c("results", "scratch", "items", "slices", "works")) expect_true(seen[[name]], label = name)
+    expect_device_error(seen$shared_input, "out of memory.*largest buffer")
+    expect_device_error(seen$one_element, "out of memory.*one element needs")
+  }
+})
+
+test_that("a long call stays under a watchdog, shows a bar and spins no core; one long element is named", {
+  seen <- in_child(variables = faulty(), {
+    busy <- function(steps) {
+      x <- 0
+      for (step in seq_len(steps)) x <- sqrt(x + 2)
+      x
+    }
+    gpuSapply(rep(1e6, 20), busy)
+    steps_per_second <- 2e7 / gpuLastRun()$seconds[["kernel"]]
+    shown <- function(code) paste(utils::capture.output(invisible(code), type = "message"), collapse = "")
+    waiting_seconds <- function() as.double(strsplit(readLines("/proc/thread-self/schedstat"), " ")[[1]][1]) / 1e9
+    short <- shown(gpuSapply(c(1, 2), busy, .progress = TRUE))
+
+    # Until the call is long enough for a bar, however fast the machine has become.
+    count <- ceiling(steps_per_second * 1.5 / 1e6)
+    repeat {
+      count <- 2 * count
+      before <- c(waiting = waiting_seconds(), elapsed = proc.time()[["elapsed"]])
+      long <- shown(values <- attempt_with("watchdog=2000", gpuSapply(rep(1e6, count), busy, .progress = TRUE)))
+      spent <- c(waiting_seconds(), proc.time()[["elapsed"]]) - before
+      if (spent[["elapsed"]] > 2.3) break
+    }
+    stuck <- attempt_with("watchdog=10", gpuSapply(c(1, 2e7), busy))
+    list(short = short, long = long, values = values, spent = spent, stuck = stuck, works = works())
+  })
+  expect_identical(seen$short, "")
+  expect_match(seen$long, "[|]=+ *[|] +[0-9]+%")
+  expect_equal(unique(seen$values), 2)
+  expect_lt(seen$spent[["waiting"]], seen$spent[["elapsed"]] / 5)
+  expect_device_error(seen$stuck, "watchdog")
+  expect_true(seen$works)
+})

@@ -1,0 +1,81 @@
+# What a call, `.fallback` and the doctor do when OpenCL is missing or broken.
+
+situations <- list(
+  "no loader" = list(c(OPENCL_DYLIB_PATH = stand_in("absent.so")), "loader was not found.*ocl-icd"),
+  "an old loader" = list(c(OPENCL_DYLIB_PATH = stand_in("old-loader.so")), "lacks the entry point cl.*ocl-icd"),
+  "no driver" = list(c(OCL_ICD_VENDORS = stand_in("no-vendors")), "no OpenCL driver is registered.*pocl"),
+  "no device" = list(c(OCL_ICD_VENDORS = stand_in("empty-vendors")), "offers no device.*visible"),
+  "only an unregistered driver" = list(
+    c(OCL_ICD_VENDORS = stand_in("no-vendors"), LD_LIBRARY_PATH = stand_in("unregistered")),
+    "NVIDIA's OpenCL driver is installed but not registered.*nvidia.icd"
+  )
+)
+
+for (name in names(situations)) {
+  test_that(paste("with", name, "the cause and its remedy are given"), {
+    seen <- in_child(variables = situations[[name]][[1]], list(
+      error = attempt(gpuSapply(1:3, sqrt)),
+      fallback = suppressMessages(gpuSapply(1:3, sqrt, .fallback = TRUE)),
+      devices = suppressMessages(getDeviceList()),
+      diagnosis = gpuDoctor()
+    ))
+    pattern <- situations[[name]][[2]]
+    expect_device_error(seen$error, pattern)
+    expect_identical(seen$fallback, sqrt(1:3))
+    expect_identical(nrow(seen$devices), 0L)
+    expect_false(seen$diagnosis$ok)
+    expect_match(seen$diagnosis$problems, pattern, all = FALSE)
+  })
+}
+
+test_that("an unregistered GPU driver is mentioned once when the CPU is used", {
+  said <- in_child(variables = c(LD_LIBRARY_PATH = stand_in("unregistered")), {
+    lapply(1:2, function(call) tryCatch(works(), gpuapply_unregistered_driver = conditionMessage))
+  })
+  expect_match(said[[1]], "running on the CPU.*NVIDIA.*not registered")
+  expect_true(said[[2]])
+})
+
+test_that("the doctor outlives a driver that crashes", {
+  diagnoses <- in_child(variables = faulty(), {
+    list(attempt_with("crash", gpuDoctor()), attempt_with("crash-launch", gpuDoctor()))
+  })
+  for (diagnosis in diagnoses) {
+    expect_false(diagnosis$ok)
+    expect_match(diagnosis$problems[1], "driver crashed.*Reinstall")
+  }
+})
+
+test_that("the doctor's test kernel finds a device that cannot launch", {
+  diagnosis <- in_child(gpuDoctor(), faulty("lose-device"))
+  expect_false(any(diagnosis$devices$works))
+  expect_match(diagnosis$problems, "stopped responding")
+})
+
+test_that("a device without doubles runs only when single precision is asked for", {
+  seen <- in_child(variables = faulty("no-doubles"), {
+    refused <- attempt(gpuSapply(1:3, sqrt))
+    gpuMagic.setOptions(default.float = "float")
+    # Between them, these bring in every piece of support code.
+    depth <- function(n) if (n < 1) 0.5 else depth(n - 1) + 1
+    f <- function(x) {
+      draw <- runif(1)
+      set.seed(3)
+      c(mean(sort(x * seq_len(x + 20))), x^1.5, log10(x), Mod(x * 1i), depth(x), draw, runif(1), NA, 0 * Inf)
+    }
+    set.seed(1)
+    list(
+      refused = refused, diagnosis = gpuDoctor(), source = compileGPUCode(1:3, f)$gpu_code,
+      single = gpuSapply(1:3, f), in_r = gpuLastRun()$elements_in_r, expected = sapply(1:3, f)
+    )
+  })
+  expect_device_error(seen$refused, "no double precision.*default.float")
+  expect_match(seen$diagnosis$problems, "no double precision.*default.float")
+  expect_no_match(seen$source, "double", ignore.case = TRUE)
+  # Such a constant is a double too.
+  expect_no_match(gsub("//[^\n]*|REAL[(][^)]*[)]", "", seen$source), "\\b[0-9]+([.][0-9]*|[.0-9]*e-?[0-9]+)[^.0-9ef]")
+  expect_identical(seen$in_r, 0)
+  expect_equal(seen$single[-6, ], seen$expected[-6, ], tolerance = 1e-5)
+  expect_identical(is.nan(seen$single), is.nan(seen$expected))
+  expect_true(all(seen$single[6, ] > 0 & seen$single[6, ] < 1))
+})
