@@ -64,6 +64,7 @@ first_stream <- function(request) {
   if (!is.null(request$failure)) return(NULL)
   request$drew <- TRUE
   request$stream <- request$stream %||% new_stream(request$seed)
+  if (is.null(request$skipped)) request$stream else .Call(wrap__skip_streams, request$stream, request$skipped)
 }
 
 note_progress <- function(request, finished) if (request$progress) show_progress(request, finished)

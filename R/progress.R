@@ -6,8 +6,9 @@ elapsed <- function() proc.time()[["elapsed"]]
 
 show_progress <- function(request, finished) {
   if (elapsed() - request$started < seconds_before_progress) return()
-  request$bar <- request$bar %||% utils::txtProgressBar(max = diff(request$range) + 1, style = 3L, file = stderr())
-  utils::setTxtProgressBar(request$bar, finished)
+  total <- request$total %||% request$range[2L]
+  request$bar <- request$bar %||% utils::txtProgressBar(max = total, style = 3L, file = stderr())
+  utils::setTxtProgressBar(request$bar, (request$finished %||% 0) + finished)
 }
 
 end_progress <- function(request) {

@@ -3,8 +3,13 @@
 # Returns the text, then the names and values of what was spliced into the code and has no literal form.
 closure_source <- function(request, closure) {
   tryCatch(faithful_source(closure), error = function(error) {
-    what <- sprintf("code that cannot be written out faithfully (%s)", conditionMessage(error))
-    list("function(...) .spliced_code", ".spliced_code", list(unusable(request, what)))
+    what <- if (inherits(error, "stackOverflowError")) {
+      "code that is nested too deeply"
+    } else {
+      sprintf("code that cannot be written out faithfully (%s)", conditionMessage(error))
+    }
+    # rust/bindings/src/host.rs knows this name.
+    list("function(...) `its body`", "its body", list(unusable(request, what)))
   })
 }
 
@@ -46,7 +51,9 @@ without_values <- function(code, found) {
   if (!is.null(at) && length(parts) == 3L && is.character(parts[[at]]) && nzchar(parts[[at]])) {
     parts[[at]] <- as.name(parts[[at]])
   }
-  as.call(lapply(parts, without_values, found))
+  # A loop takes half the stack that `lapply` would.
+  for (k in seq_along(parts)) if (!is.symbol(parts[[k]])) parts[k] <- list(without_values(parts[[k]], found))
+  as.call(parts)
 }
 
 constant_or_name <- function(value, found) {

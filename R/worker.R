@@ -44,11 +44,17 @@ run_on_devices <- function(request) {
   if (given) check_devices(request$devices, request$loading, request$call)
   if (is.null(state$looked_for_drivers)) mention_unregistered_driver(request$devices)
   if (request$progress) on.exit(end_progress(request))
-  outcome <- .Call(wrap__run_job, request)
-  # A callback that has to stop the run can only do so as if interrupted.
-  outcome <- request$failure %||% outcome
+  request$total <- request$range[2L] - request$range[1L] + 1
+  outcome <- run_natively(request)
+  if (may_fit_in_parts(request, outcome)) outcome <- run_in_parts(request)
   outcome$device <- found$names[request$devices]
   outcome
+}
+
+run_natively <- function(request) {
+  outcome <- .Call(wrap__run_job, request)
+  # A callback that has to stop the run can only do so as if interrupted.
+  request$failure %||% outcome
 }
 
 fall_back <- function(task, frame, request, failure) {

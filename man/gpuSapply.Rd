@@ -98,6 +98,19 @@ With \code{.distribute = TRUE}, each worker gets an equal range of elements and 
 package and a device. Workers on one machine take turns among its GPUs. The result is that of a single device. Plans
 that fork, such as \code{multicore}, cannot use OpenCL; \code{multisession} and \code{cluster} can.
 }
+\section{Limits}{
+\tabular{lll}{
+\strong{What} \tab \strong{Limit} \tab \strong{Beyond it} \cr
+Source of one function \tab 1 MiB \tab refused \cr
+Nested calls, with functions inlined \tab 700, or what R's stack holds \tab refused \cr
+Size, with functions inlined \tab 200,000 statements \tab refused \cr
+Separate objects read \tab 400 \tab refused \cr
+Depth of recursion \tab 5,000 calls \tab R computes the element \cr
+Working memory of one element \tab the largest buffer, half the device, 8 GiB \tab device error \cr
+An object that all elements read \tab the largest buffer \tab device error
+}
+Results, and the data that is looped over, are cut to fit the device.
+}
 \section{Evaluation}{
 The arguments in \code{\dots}, and the variables that \code{FUN} may read, are evaluated before any element runs.
 }

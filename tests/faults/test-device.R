@@ -16,10 +16,9 @@ test_that("a failed allocation or launch is an error, and the next call works", 
   for (kind in c("", "gpu")) {
     seen <- in_child(variables = faulty(kind), {
       x <- as.double(1:1e5)
-      faults <- c("fail-allocation", "fail-launch", "lose-device", "lose-device=2")
+      faults <- c("fail-allocation", "fail-launch", "lose-device=2", "lose-device")
       lapply(faults, function(fault) {
         getDeviceList()
-        # Too little memory for one launch, so that some results are in before the device is lost.
         list(error = attempt_with(fault, for (call in 1:2) gpuSapply(x, sqrt)), run = gpuLastRun(), works = works())
       })
     })
@@ -38,18 +37,25 @@ test_that("work is cut to fit a small device", {
       x <- as.double(1:3e5)
       A <- matrix(x, 100)
       sorted <- function(n) sort(-seq_len(n) / 2)
+      draw <- function(v) runif(1)
       same <- function(on_device, in_r) identical(attempt(on_device), in_r) && gpuLastRun()$elements_in_r == 0
       list(
         results = same(gpuSapply(1:3e5, sqrt), sqrt(x)),
         scratch = same(gpuLapply(1:600, sorted), lapply(1:600, sorted)),
         items = same(gpuSapply(x, sqrt), sqrt(x)),
         slices = same(gpuApply(A, 2, sum), colSums(A)),
+        ragged = same(gpuMapply(seq_len, rep(0:3, 2e4)), lapply(rep(0:3, 2e4), seq_len)),
+        streams = same(gpuSapply(x, draw, .seed = 1), gpuSapply(1:3e5, draw, .seed = 1)),
+        late_error = attempt(gpuSapply(x, function(v) if (v > 2e5) stop("at ", v) else v)),
         shared_input = attempt(gpuSapply(1:2, function(i) x[i])),
         one_element = attempt(gpuLapply(100000:100001, sorted)),
         works = works()
       )
     })
-    for (name in c("results", "scratch", "items", "slices", "works")) expect_true(seen[[name]], label = name)
+    for (name in c("results", "scratch", "items", "slices", "ragged", "streams", "works")) {
+      expect_true(seen[[name]], label = name)
+    }
+    expect_match(conditionMessage(seen$late_error), "at 200001 (element 200001)", fixed = TRUE)
     expect_device_error(seen$shared_input, "out of memory.*largest buffer")
     expect_device_error(seen$one_element, "out of memory.*one element needs")
   }

@@ -11,14 +11,15 @@ test_that("code that is too long, too deep or too large once inlined is refused"
       for (link in seq_len(length)) last <- as.function(c(alist(x = ), body), list2env(list(before = last)))
       explained(quote(last(x)), environment())
     }
+    twice <- quote(before(x) * before(x + 1))
     list(
-      within = list(explained(sum_of(200)), chain(100, quote(before(x) + 1)), chain(8, quote(before(before(x))))),
+      within = list(explained(sum_of(400)), chain(100, quote(before(x) + 1)), chain(8, twice)),
       source = explained(call("{", strrep("a", 2^20), quote(x))),
       nesting = list(
         explained(sum_of(800)), explained(sum_of(20000)), explained(nested(5000, function(inner) call("{", inner))),
         chain(1000, quote(before(x) + 1))
       ),
-      inlining = chain(40, quote(before(before(x))))
+      inlining = chain(40, twice)
     )
   })
   for (explanation in seen$within) expect_s3_class(explanation, "gpuapply_explanation")
@@ -67,7 +68,7 @@ test_that("no name or string reaches the generated source", {
     }
     lapply(c(
       "plain", "kernel", "status", "*/ } kernel void f() { /*", "\"; #include \"x\"\n#define int\\", "%s%n%%", "`'",
-      "\u00e9\u202e\U0001f600", ".spliced", strrep("n", 5000)
+      intToUtf8(c(0xe9, 0x2028, 0x1f600)), ".spliced", strrep("n", 5000)
     ), run)
   }, c(LC_ALL = "C.UTF-8"))
   for (run in seen) expect_identical(run, list(source = seen[[1]]$source, same = TRUE, told = TRUE))

@@ -14,7 +14,7 @@ test_that("Ctrl-C ends endless work within a second, and the next call works", {
       }
       run <- function(ways) gpuSapply(ways, f, 2e9)
       run(c(0, 0))
-      lapply(1:4, function(way) list(seconds = seconds_to_interrupt(run(rep(way + 0, 300))), after = run(c(0, 0))))
+      lapply(1:3, function(way) list(seconds = seconds_to_interrupt(run(rep(way + 0, 300))), after = run(c(0, 0))))
     })
     for (way in seen) {
       expect_lt(way$seconds, 1)

@@ -19,7 +19,7 @@ in_new_process <- function(code, variables = character()) {
   })
   do.call(Sys.setenv, as.list(variables))
   system2(file.path(R.home("bin"), "Rscript"), shQuote(files[1]), stdout = files[3], stderr = files[3], timeout = 120)
-  if (!file.exists(files[2])) stop(paste(readLines(files[3]), collapse = "\n"))
+  if (!file.exists(files[2])) stop(paste(readLines(files[3]), collapse = "\n"), call. = FALSE)
   readRDS(files[2])
 }
 

@@ -3,7 +3,7 @@
 use extendr_api::prelude::*;
 use gpuapply::embed::device::{self, DeviceInfo, DeviceKind};
 
-use crate::failure::{answer, optional};
+use crate::failure::{answer, optional, with_remedy};
 
 fn describe(info: &DeviceInfo) -> List {
     let kind = match info.kind {
@@ -48,7 +48,7 @@ fn unregistered_drivers() -> Robj {
 fn probe_devices() -> Robj {
     answer(|| {
         let probe = device::probe();
-        let findings: Vec<String> = probe.findings.iter().map(ToString::to_string).collect();
+        let findings: Vec<String> = probe.findings.iter().map(with_remedy).collect();
         let checks = probe.devices.iter().map(|check| {
             let problem = optional(check.outcome.as_ref().err().map(ToString::to_string));
             list!(info = describe(&check.info), problem = problem)

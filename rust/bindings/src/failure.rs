@@ -10,13 +10,18 @@ use gpuapply::embed::{JobError, Refusal};
 pub enum Failure {
     Refused(Refusal),
     Device(String),
+    /// A smaller job might succeed.
+    OutOfDeviceMemory(String),
     Interrupted,
     Panic(String),
 }
 
 impl From<DeviceError> for Failure {
     fn from(error: DeviceError) -> Self {
-        Self::Device(error.to_string())
+        match error {
+            DeviceError::Allocation { .. } => Self::OutOfDeviceMemory(error.to_string()),
+            _ => Self::Device(with_remedy(&error)),
+        }
     }
 }
 
@@ -47,10 +52,23 @@ impl From<Failure> for Robj {
                 list!(failure = "refused", message = refusal.to_string(), problems = List::from_values(problems))
             }
             Failure::Device(message) => list!(failure = "device", message = message.replace('\0', "")),
+            Failure::OutOfDeviceMemory(message) => {
+                list!(failure = "device", message = message.replace('\0', ""), out_of_memory = true)
+            }
             Failure::Interrupted => list!(failure = "interrupted"),
             Failure::Panic(message) => list!(failure = "panic", message = message.replace('\0', "")),
         }
         .into()
+    }
+}
+
+/// A message, with R's way to follow its advice.
+pub fn with_remedy(problem: &impl ToString) -> String {
+    let message = problem.to_string();
+    if message.contains("no double precision") {
+        format!("{}: `gpuMagic.setOptions(default.float = \"float\")`.", message.trim_end_matches('.'))
+    } else {
+        message
     }
 }
 

@@ -16,6 +16,8 @@ use crate::text::{self, Originals};
 
 /// How the names that R/source.R makes up begin.
 const SPLICED_PREFIX: &str = ".spliced";
+/// The name that it gives to a body that it cannot write out.
+const UNWRITTEN_BODY: &str = "its body";
 
 pub struct RHost {
     callbacks: Callbacks,
@@ -74,7 +76,7 @@ impl RHost {
     }
 
     fn spliced(&self, closure: Sexp, name: &str) -> Option<Robj> {
-        if !name.starts_with(SPLICED_PREFIX) || closure.environment().is_none() {
+        if !(name.starts_with(SPLICED_PREFIX) || name == UNWRITTEN_BODY) || closure.environment().is_none() {
             return None;
         }
         let source = functions::source(closure, self.callbacks);

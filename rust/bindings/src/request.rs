@@ -1,4 +1,4 @@
-//! Reads the job that R/native.R describes. R has checked it, so a malformed one is a bug.
+//! Reads the job that R/worker.R describes. R has checked it, so a malformed one is a bug.
 
 use extendr_ffi::SEXPTYPE;
 use gpuapply::embed::{Argument, Call, Job, Passing};

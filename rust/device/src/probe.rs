@@ -81,7 +81,7 @@ impl fmt::Display for Finding {
                 "the OpenCL driver {name} offers no device. Check that its card is visible to this user or container."
             ),
             Self::NoDoubles(name) => {
-                write!(formatter, "{name} has no double precision. Ask for single precision, or choose another device.")
+                write!(formatter, "{name} has no double precision. Choose another device, or ask for single precision.")
             }
         }
     }

@@ -80,8 +80,10 @@ impl Specialiser<'_, '_> {
             }
             Value::Opaque(opaque) => return self.refuse(opaque.reason.clone(), opaque.hint.as_deref()),
             _ => {
-                return self
-                    .refuse("The function returns a function or a formula.", Some("Return numbers, or lists of them."));
+                return self.refuse(
+                    "The function returns a function or a formula.",
+                    Some("Return numbers, or lists of them."),
+                );
             }
         };
         let contents = match &vector.data {

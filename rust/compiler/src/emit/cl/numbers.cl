@@ -9,7 +9,7 @@ static inline bool is_na(real x) { return isnan(x) && NAN_PAYLOAD(x) == 1954; }
 static inline bool add_overflows(int a, int b) { return abs((long)a + b) > INT_MAX; }
 static inline bool multiply_overflows(int a, int b) { return abs((long)a * b) > INT_MAX; }
 
-// Double-double sums: x is the plain sum and y is what it rounded away.
+// Compensated sums: x is the plain sum and y is what it rounded away.
 static inline real2 exact_add(real2 sum, real term) {
   const real rounded = sum.x + term, taken = rounded - sum.x;
   return (real2)(rounded, sum.y + ((sum.x - (rounded - taken)) + (term - taken)));
