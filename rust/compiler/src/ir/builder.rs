@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Block, Def, Fact, Filter, Fold, FoldOp, For, MAX_LENGTH, Op, Output, Stmt, Ty, Var, Vars};
+use super::{Block, Def, Fact, Filter, Fold, FoldOp, For, MAX_LENGTH, Op, Output, Stmt, Ty, Var, VarSet, Vars};
 
 /// Two branches that together cost no more than this are both computed, and one result is selected.
 const BRANCHLESS_COST: usize = 12;
@@ -26,6 +26,8 @@ pub struct Builder {
     computed: FxHashMap<(Op, [Var; 3]), Var>,
     refined: FxHashMap<Var, Fact>,
     undo: Vec<Undo>,
+    /// Computed ahead of the condition under which their ranges hold, so they must not be shared.
+    speculated: VarSet,
 }
 
 impl Builder {
@@ -57,6 +59,7 @@ impl Builder {
             if let Stmt::Let(var) = *stmt
                 && let Def::Op(op, operands) = *self.vars.def(var)
                 && !self.vars.ty(var).is_array()
+                && !self.speculated.contains(&var)
                 && self.computed.insert((op, operands), var).is_none()
             {
                 self.undo.push(Undo::Computed(op, operands));
@@ -350,6 +353,7 @@ impl Builder {
         let [(mut then, yes), (mut otherwise, no)] = arms;
         let scalar = models.iter().all(|&model| !self.vars.ty(model).is_array());
         if scalar && self.branchless_cost(&then).saturating_add(self.branchless_cost(&otherwise)) <= BRANCHLESS_COST {
+            self.speculated.extend(then.iter().chain(&otherwise).flat_map(Stmt::results));
             self.block.extend(then.into_iter().chain(otherwise));
             return yes.into_iter().zip(no).map(|(yes, no)| self.select(condition, yes, no)).collect();
         }

@@ -6,7 +6,7 @@ use gpuapply_syntax::{Call, Expr, ExprKind, Span};
 
 use super::branches::reached;
 use super::builtins::Run;
-use super::frames::{FrameId, Promise, Scope};
+use super::frames::{Cell, FrameId, Promise, Scope};
 use super::usage::{Usage, symbol};
 use super::value::{Closure, Flavour, Type, Value};
 use super::{Flow, Mode, Specialiser};
@@ -108,26 +108,53 @@ impl Specialiser<'_, '_> {
         Ok(value)
     }
 
-    fn evaluate_promise(&mut self, promise: &Promise) -> Flow<Value> {
+    fn evaluate_promise(&mut self, promise: &Rc<Promise>) -> Flow<Value> {
         let exits_taken = |this: &Self| this.exits.iter().map(|exit| exit.edges.len()).sum::<usize>();
         let (first_new, first_frame, exits) = (self.frames.next_cell(), self.frames.next_id(), exits_taken(self));
         let outer = std::mem::replace(&mut self.oldest_touched, first_new);
         let quiet = self.mode.quiet && self.frames[promise.frame].source.text.is_none();
+        self.open_promises.push((promise.clone(), first_frame));
         let value = self.in_mode(Mode { quiet, ..self.mode }, |this| this.eval(&promise.expr, promise.frame));
+        self.open_promises.pop();
         let touched = self.oldest_touched < first_new || exits_taken(self) != exits;
         self.oldest_touched = self.oldest_touched.min(outer);
+        let goes_stale = self.knowledge.stale_arguments.contains(&self.place_of(promise));
         let may_go_stale = promise.is_default && {
             let usage = &self.frames[promise.frame].usage;
             Usage::of_expr(&promise.expr).mentions.keys().any(|name| usage.changes(name))
         };
-        if touched || may_go_stale || value.as_ref().is_ok_and(|value| value.holds_frame(first_frame)) {
+        if touched || goes_stale || may_go_stale || value.as_ref().is_ok_and(|value| value.holds_frame(first_frame)) {
             promise.repeatable.set(false);
         }
         value
     }
 
+    fn place_of(&self, promise: &Promise) -> (String, Span) {
+        (self.frames[promise.frame].source.name.clone(), promise.expr.span)
+    }
+
+    /// Notes that the promises being evaluated depend on a variable.
+    pub fn note_read(&mut self, cell: Cell) {
+        let owner = self.frames.owner(cell);
+        for (promise, _) in self.open_promises.iter().filter(|(_, first_frame)| owner < *first_frame) {
+            self.readers.entry(cell).or_default().push(promise.clone());
+        }
+    }
+
+    /// A promise that was evaluated early, or may be evaluated again, is wrong once a variable that it read changes.
+    pub fn note_change(&mut self, cell: Cell) {
+        for promise in self.readers.remove(&cell).unwrap_or_default() {
+            let is_forgotten = self.frames.get(promise.cell).alternatives().contains(&Value::Unbound);
+            let was_relied_on = promise.repeatable.replace(false) && (is_forgotten || promise.is_used_in_loop.get());
+            if was_relied_on && self.frames.is_alive(promise.cell) {
+                self.must_restart |= self.knowledge.stale_arguments.insert(self.place_of(&promise));
+            }
+        }
+    }
+
     /// Evaluates a promise ahead of a loop that uses it, so that its value is fixed throughout the loop.
     pub fn force_early(&mut self, promise: &Rc<Promise>) -> Flow<()> {
+        promise.is_used_in_loop.set(true);
         let assumption = self.assumption(("evaluating an argument early is harmless", promise.expr.span));
         if !self.mode.in_routine && !self.may_assume(assumption) {
             return Ok(());

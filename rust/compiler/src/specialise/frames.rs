@@ -45,6 +45,8 @@ pub struct Promise {
     pub is_default: bool,
     /// Whether evaluating it again, or earlier, would give the same value and change nothing.
     pub repeatable: Flag<bool>,
+    /// Whether a loop has relied on that.
+    pub is_used_in_loop: Flag<bool>,
 }
 
 impl PartialEq for Promise {
@@ -129,7 +131,8 @@ impl Frames {
     }
 
     pub fn promise(&mut self, owner: FrameId, expr: Expr, frame: FrameId, is_default: bool) -> Value {
-        let promise = Rc::new(Promise { expr, frame, cell: self.next_cell(), is_default, repeatable: Flag::new(true) });
+        let (cell, repeatable, is_used_in_loop) = (self.next_cell(), Flag::new(true), Flag::new(false));
+        let promise = Rc::new(Promise { expr, frame, cell, is_default, repeatable, is_used_in_loop });
         self.cells.push(Contents { value: Value::Unbound, owner, promise: Some(promise.clone()) });
         Value::Promise(promise)
     }
@@ -184,7 +187,9 @@ impl Frames {
     /// What `cell` holds after `changes`, with a promise that has been evaluated replaced by its value.
     pub fn after(&self, changes: &Changes, cell: Cell) -> Value {
         let read = |cell: Cell| changes.get(&cell).unwrap_or_else(|| self.get(cell));
+        let owner = &self[self.owner(cell)];
         match read(cell) {
+            value if owner.source.text.is_some() && owner.usage.mentions.contains_key("missing") => value.clone(),
             Value::Promise(promise) if !read(promise.cell).alternatives().contains(&Value::Unbound) => {
                 read(promise.cell).clone()
             }

@@ -50,6 +50,7 @@ impl Specialiser<'_, '_> {
             if self.frames[frame].usage.assigned_from_inside.contains(name) {
                 self.oldest_touched = self.oldest_touched.min(cell);
             }
+            self.note_read(cell);
             let held = self.frames.get(cell).clone();
             if held.alternatives().contains(&Value::Unbound) {
                 self.missed.push(cell);
@@ -106,6 +107,7 @@ impl Specialiser<'_, '_> {
     pub fn assign(&mut self, frame: FrameId, name: &Name, value: Value) {
         let cell = self.frames.cell(frame, name);
         self.oldest_touched = self.oldest_touched.min(cell);
+        self.note_change(cell);
         self.frames.set(cell, value);
     }
 

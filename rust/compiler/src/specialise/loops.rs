@@ -135,11 +135,14 @@ impl Specialiser<'_, '_> {
                     stable &= shapes.shift_remove(&cell).is_none();
                 }
                 let meeting = Meeting { widens: true, ..Meeting::at(index) };
-                for &cell in assigned.keys() {
-                    let inner = self.frames.owner(cell) >= first_frame;
-                    if inner || self.frames.is_forgettable(cell) || self.is_temporary(cell, text, missed) {
-                        continue;
-                    }
+                let outer = |cell: &Cell| self.frames.owner(*cell) < first_frame && !self.frames.is_forgettable(*cell);
+                let (temporary, mut carried): (Vec<Cell>, Vec<Cell>) =
+                    assigned.keys().copied().filter(outer).partition(|&cell| self.is_temporary(cell, text, missed));
+                // A function that outlasts its pass may read any of the variables later.
+                if text.is_some_and(|text| carried.iter().any(|cell| assigned[cell].holds_frame(text.frame))) {
+                    carried.extend(temporary);
+                }
+                for cell in carried {
                     let before =
                         shapes.get(&cell).cloned().unwrap_or_else(|| self.frames.after(&Changes::default(), cell));
                     let merged = self.merge(&before, &self.frames.after(&changes, cell), &meeting)?;

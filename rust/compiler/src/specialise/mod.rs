@@ -33,7 +33,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 pub use builtins::builtin_names;
 
 use self::branches::{Exit, reached};
-use self::frames::{Cell, Frames, Promise, Source};
+use self::frames::{Cell, FrameId, Frames, Promise, Source};
 use self::usage::Usage;
 use self::value::Value;
 use crate::form::ResultLayout;
@@ -62,6 +62,8 @@ struct Knowledge {
     /// Host objects whose values are compiled in.
     pinned: FxHashSet<Node>,
     recursive: Vec<Rc<Function>>,
+    /// Arguments that must be evaluated exactly when R would, by function name and place.
+    stale_arguments: FxHashSet<(String, Span)>,
     functions: IndexMap<Node, Value, FxBuildHasher>,
     term_readers: Vec<(Expr, Rc<Function>)>,
     usages: FxHashMap<*const (), Rc<Usage>>,
@@ -97,6 +99,10 @@ pub struct Specialiser<'i, 'h> {
     missed: Vec<Cell>,
     /// The oldest cell that has been written, or read although a closure may write it. Draws count as cell zero.
     oldest_touched: Cell,
+    /// The promises being evaluated, each with the first frame opened since, and those that have read each cell.
+    open_promises: Vec<(Rc<Promise>, FrameId)>,
+    readers: FxHashMap<Cell, Vec<Rc<Promise>>>,
+    must_restart: bool,
     closure_escaped: bool,
     broken: FxHashSet<Assumption>,
     sites: Vec<Site>,
@@ -157,6 +163,9 @@ impl<'i, 'h> Specialiser<'i, 'h> {
             forced: Vec::new(),
             missed: Vec::new(),
             oldest_touched: Cell(usize::MAX),
+            open_promises: Vec::new(),
+            readers: FxHashMap::default(),
+            must_restart: false,
             closure_escaped: false,
             broken: FxHashSet::default(),
             sites: Vec::new(),
@@ -174,6 +183,9 @@ impl<'i, 'h> Specialiser<'i, 'h> {
     fn run(&mut self) -> Flow<Specialised> {
         let start = self.ir.mark();
         let value = reached(self.call_for_element())?;
+        if self.must_restart {
+            return Err(Stop::Restart);
+        }
         let (result, results) = self.lay_out_result(value.as_ref())?;
         let described_inputs = self.describe_inputs();
         let described_result = value.map_or("always an error".into(), |value| self.describe(&value));

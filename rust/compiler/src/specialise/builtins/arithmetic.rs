@@ -134,7 +134,7 @@ impl Specialiser<'_, '_> {
         }
         let negated = self.ir.unary(Op::Negate, integer);
         let size = self.ir.binary(Op::Max, integer, negated);
-        self.ir.refine(size, crate::ir::Fact::between(0.0, fact.high.max(-fact.low)));
+        self.ir.refine(size, crate::ir::Fact::between(0.0, fact.high.max(-fact.low)).or_missing());
         size
     }
 
@@ -154,7 +154,8 @@ impl Specialiser<'_, '_> {
             let complement = self.ir.binary(Op::Subtract, bottom, rest);
             let size = self.ir.select(rounds_away, complement, rest);
             let high = (self.ir.fact(bottom).high - 1.0).max(0.0);
-            self.ir.refine(size, crate::ir::Fact::between(0.0, high));
+            // The remainder may have been simplified to the dividend itself, which may be `NA`.
+            self.ir.refine(size, crate::ir::Fact::between(0.0, high).or_missing());
             (size, y_negative)
         } else {
             let larger = self.ir.with(Op::Add, quotient, 1);

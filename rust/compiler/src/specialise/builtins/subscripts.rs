@@ -44,7 +44,8 @@ impl Specialiser<'_, '_> {
             Some((Type::Logical, _)) | None => self.ir.bool(false),
             _ => self.passes_end(&positions, axis.extent)?.0,
         };
-        self.signal(outside, crate::SiteKind::Error, "subscript out of bounds", true)?;
+        let lacks_names = matches!(ty, Some((Type::Character, _))) && axis.names.is_none();
+        self.signal(outside, crate::SiteKind::Error, "subscript out of bounds", !lacks_names)?;
         Ok(positions)
     }
 

@@ -1,0 +1,28 @@
+# Faults that the differential tester, the fuzzer or a reading of the compiler found, one to a line.
+
+case("what is known of a number holds only where it was learned", {
+  gpuLapply(c(0L, 2L, 5L, NA), function(k) list(
+    local({ if (!isTRUE(k > 99L)) { y <- if (isTRUE(k > 2L)) k - 3L else 0L } else stop("large"); k - 3L < 0L }),
+    if (!is.na(k)) { if (k < 99L) { y <- if (k > 2L) k - 4L else 0L } else stop("large"); k - 4L < -1L },
+    k %% 2L %% 3L + 1L,
+    0L %% k %% 3L
+  ))
+})
+
+case("arguments and closures see variables as they were, or are", {
+  both <- function(first, second, p) { if (p) first; second; first }
+  after_branch <- function(value, p) { if (p) value; function() value }
+  after_loop <- function(value, times) { for (h in seq_len(times)) value; function() value }
+  defaulted <- function(p, d = 2) { if (p) d <- d + 1; missing(d) }
+  gpuLapply(0:3, function(k) list(
+    { s <- k; both(s, s <- 10L, k > 1L) },
+    { t <- k; f <- after_branch(t, k > 1L); t <- 100L; f() },
+    { u <- k; g <- after_loop(u, k); u <- 100L; g() },
+    { last <- function() 0L; for (pass in seq_len(k)) last <- function() pass; last() },
+    defaulted(k > 1L)
+  ))
+})
+
+case("a name cannot subscript a matrix without dimnames", errors = TRUE, {
+  gpuSapply(1:2, function(j, A) A["b", j], diag(2))
+})
