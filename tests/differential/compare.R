@@ -1,15 +1,18 @@
 # Runs programs on a device and in R, many to a kernel.
 
 # One function that holds all the programs. Each has its own place in the result, so that their types stay apart.
+# A lone program's result is left bare, which lets it take the dense layouts.
 pack <- function(programs) {
   scope <- new.env(parent = globalenv())
   inputs <- lapply(c(names(varying_inputs), names(fixed_inputs)), as.name)
-  places <- lapply(seq_along(programs), function(at) {
+  calls <- lapply(seq_along(programs), function(at) {
     name <- paste0("program", at)
     scope[[name]] <- as_function(programs[[at]], globalenv())
-    bquote(if (which == .(at)) .(as.call(c(as.name(name), inputs))))
+    as.call(c(as.name(name), inputs))
   })
-  packed <- as_function(as.call(c(as.name("list"), places)), scope)
+  if_chosen <- function(at) bquote(if (which == .(at)) .(calls[[at]]))
+  body <- if (length(calls) == 1L) calls[[1L]] else as.call(c(as.name("list"), lapply(seq_along(calls), if_chosen)))
+  packed <- as_function(body, scope)
   formals(packed) <- c(formals(function(which) NULL), formals(packed))
   packed
 }

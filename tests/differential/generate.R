@@ -83,10 +83,14 @@ varying_inputs <- list(
   )
 )
 
-# All elements share these.
-fixed_inputs <- list(
-  u = c(a = 2, b = -1.5, c = 4),
-  z = c(3, -1, 0.5, 8, 2, 2, -6.25, 0, 1, 12, -3, 4, 5.5, 7, -2, 9, 1, 0.75, -8, 6),
-  m = matrix(c(2, -1, 0.5, 4, 3, 0, -2.5, 1, 6), 3L, dimnames = list(c("a", "b", "c"), c("b", "c", "d"))),
-  tall = matrix(c(1:30, NA, -28:0), 20L)
-)
+# All elements share these. `z` and `tall` have twenty rows, times `scale`.
+shared_inputs <- function(scale) {
+  z <- c(3, -1, 0.5, 8, 2, 2, -6.25, 0, 1, 12, -3, 4, 5.5, 7, -2, 9, 1, 0.75, -8, 6)
+  labels <- list(c("a", "b", "c"), c("b", "c", "d"))
+  list(
+    u = c(a = 2, b = -1.5, c = 4),
+    z = z + rep(seq_len(scale) - 1, each = length(z)) / 4,
+    m = matrix(c(2, -1, 0.5, 4, 3, 0, -2.5, 1, 6), 3L, dimnames = labels),
+    tall = matrix(c(seq_len(30L * scale), NA, (2L - 30L * scale):0L), ncol = 3L)
+  )
+}

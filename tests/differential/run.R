@@ -1,6 +1,6 @@
 #!/usr/bin/env Rscript
-# Usage: run.R [--seed=1] [--count=100] [--first=1] [--device=ID] [--jobs=1] [--pack=10] [--shrink=30] [--verbose]
-# Compares generated programs with R on the installed gpuapply. Exits 0 when none is wrong. See README.md.
+# Usage: run.R [--seed=1] [--count=100] [--first=1] [--device=ID] [--jobs=1] [--verbose]; README.md has more options.
+# Compares generated programs with R on the installed gpuapply. Exits 0 when none is wrong.
 
 self <- normalizePath(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1L]))
 harness <- new.env()
@@ -10,7 +10,9 @@ for (part in c("grammar", "generate", "screen", "compare", "shrink")) {
 }
 
 read_options <- function(args) {
-  options <- list(seed = 1, count = 100, first = 1, device = NA, jobs = 1, pack = 10, shrink = 30, verbose = 0)
+  options <- list(
+    seed = 1, count = 100, first = 1, device = NA, jobs = 1, pack = 10, scale = 1, shrink = 30, verbose = 0
+  )
   for (arg in args) {
     name <- sub("^--([a-z]+).*", "\\1", arg)
     value <- if (arg == "--verbose") 1 else suppressWarnings(as.numeric(sub("^[^=]*=", "", arg)))
@@ -84,4 +86,6 @@ main <- function(options) {
   quit(status = if (count[["wrong"]] == 0L && count[["right"]] > 0L && sum(count) == options$count) 0L else 1L)
 }
 
-main(read_options(commandArgs(TRUE)))
+settings <- read_options(commandArgs(TRUE))
+fixed_inputs <- shared_inputs(as.integer(settings$scale))
+main(settings)

@@ -29,7 +29,7 @@ watchers <- local({
     watch(c("+", "-", "*", "/", "^", "diff", "outer", "cummax", "cummin", "complex"), mixes_missing),
     watch(c("%%", "%/%"), function(values) mixes_missing(values) || is_huge(values)),
     watch(sums, function(values) mixes_missing(values) || is_ill_conditioned(values)),
-    watch(c("c", "rep", "append"), function(values) length(values) > 2000L)
+    watch(c("c", "rep", "append"), function(values) length(values) > 100L * length(fixed_inputs$z))
   ))
 })
 
@@ -41,7 +41,7 @@ as_function <- function(program, scope) {
 # The call of `FUN` on some rows of the inputs. With `which`, that comes first.
 call_on_rows <- function(FUN, rows, which = NULL) {
   varying <- c(if (!is.null(which)) list(which = rep(which, length(rows))), lapply(varying_inputs, `[`, rows))
-  as.call(c(quote(gpuMapply), FUN, varying, list(MoreArgs = fixed_inputs, SIMPLIFY = FALSE, .seed = rows[1L])))
+  as.call(c(quote(gpuMapply), FUN, varying, list(MoreArgs = fixed_inputs, .seed = rows[1L])))
 }
 
 is_specified <- function(program, rows) {
