@@ -46,6 +46,7 @@ impl Specialiser<'_, '_> {
     pub fn signal(&mut self, failed: Var, kind: SiteKind, message: &str, exact: bool) -> Flow<()> {
         let known = self.ir.known_bool(failed);
         let is_warning = kind == SiteKind::Warning;
+        self.muffled_warnings += usize::from(is_warning && self.mode.muffled && known != Some(false));
         if known == Some(false) || (is_warning && (self.mode.muffled || self.mode.quiet)) {
             return Ok(());
         }
@@ -56,7 +57,7 @@ impl Specialiser<'_, '_> {
                 Ok(())
             };
         }
-        let kind = match (kind, self.mode.tentative) {
+        let kind = match (kind, self.mode.tentative.or(self.unconfirmed.filter(|_| kind == SiteKind::Error))) {
             (SiteKind::Retry(_), _) | (_, None) => kind,
             (_, Some(assumption)) => SiteKind::Retry(assumption),
         };

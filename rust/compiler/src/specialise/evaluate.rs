@@ -113,6 +113,7 @@ impl Specialiser<'_, '_> {
         let (first_new, first_frame, exits) = (self.frames.next_cell(), self.frames.next_id(), exits_taken(self));
         let outer = std::mem::replace(&mut self.oldest_touched, first_new);
         let quiet = self.mode.quiet && self.frames[promise.frame].source.text.is_none();
+        let muffled_warnings = self.muffled_warnings;
         self.open_promises.push((promise.clone(), first_frame));
         let value = self.in_mode(Mode { quiet, ..self.mode }, |this| this.eval(&promise.expr, promise.frame));
         self.open_promises.pop();
@@ -123,7 +124,13 @@ impl Specialiser<'_, '_> {
             let usage = &self.frames[promise.frame].usage;
             Usage::of_expr(&promise.expr).mentions.keys().any(|name| usage.changes(name))
         };
-        if touched || goes_stale || may_go_stale || value.as_ref().is_ok_and(|value| value.holds_frame(first_frame)) {
+        let would_warn = self.mode.muffled && self.muffled_warnings != muffled_warnings;
+        if touched
+            || would_warn
+            || goes_stale
+            || may_go_stale
+            || value.as_ref().is_ok_and(|value| value.holds_frame(first_frame))
+        {
             promise.repeatable.set(false);
         }
         value

@@ -103,6 +103,9 @@ pub struct Specialiser<'i, 'h> {
     open_promises: Vec<(Rc<Promise>, FrameId)>,
     readers: FxHashMap<Cell, Vec<Rc<Promise>>>,
     must_restart: bool,
+    /// An assumption that a length rests on. Fusion may put off its check, so a later error may be a false one.
+    unconfirmed: Option<Assumption>,
+    muffled_warnings: usize,
     closure_escaped: bool,
     broken: FxHashSet<Assumption>,
     sites: Vec<Site>,
@@ -166,6 +169,8 @@ impl<'i, 'h> Specialiser<'i, 'h> {
             open_promises: Vec::new(),
             readers: FxHashMap::default(),
             must_restart: false,
+            unconfirmed: None,
+            muffled_warnings: 0,
             closure_escaped: false,
             broken: FxHashSet::default(),
             sites: Vec::new(),

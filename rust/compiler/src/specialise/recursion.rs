@@ -24,6 +24,7 @@ pub struct Recursion {
     /// `None` until some path is known to return.
     result: Option<Value>,
     widened: bool,
+    muffled: bool,
 }
 
 impl Specialiser<'_, '_> {
@@ -66,6 +67,12 @@ impl Specialiser<'_, '_> {
         if params.len() != values.len() {
             return self.refuse("A recursive function is called with different numbers of arguments in `...`.", None);
         }
+        if self.mode.muffled != self.recursions[open].muffled {
+            return self.refuse(
+                "A function calls itself inside `suppressWarnings`.",
+                Some("Put `suppressWarnings` around the first call instead."),
+            );
+        }
         let mut args = Vec::new();
         for (at, (shape, value)) in params.iter().zip(values).enumerate() {
             let merged = self.merge(shape, value, &meeting)?;
@@ -89,6 +96,7 @@ impl Specialiser<'_, '_> {
             params,
             result: None,
             widened: false,
+            muffled: self.mode.muffled,
         });
         let value = self.settle_recursion(self.recursions.len() - 1, matched, caller);
         self.recursions.pop();

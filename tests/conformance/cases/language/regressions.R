@@ -5,7 +5,8 @@ case("what is known of a number holds only where it was learned", {
     local({ if (!isTRUE(k > 99L)) { y <- if (isTRUE(k > 2L)) k - 3L else 0L } else stop("large"); k - 3L < 0L }),
     if (!is.na(k)) { if (k < 99L) { y <- if (k > 2L) k - 4L else 0L } else stop("large"); k - 4L < -1L },
     k %% 2L %% 3L + 1L,
-    0L %% k %% 3L
+    0L %% k %% 3L,
+    `[<-`(1:3, k, 9L)
   ))
 })
 
@@ -25,4 +26,15 @@ case("arguments and closures see variables as they were, or are", {
 
 case("a name cannot subscript a matrix without dimnames", errors = TRUE, {
   gpuSapply(1:2, function(j, A) A["b", j], diag(2))
+})
+
+case("an error is not raised from a length that a negative subscript belies", {
+  z <- as.numeric(1:20)
+  gpuSapply(list(-1L, -(1:3), 20:1), function(w) { d <- z[w]; if (length(d) < 10L) stop("short"); sum(d) })
+})
+
+case("empty selections have no labels, and muffled arguments stay muffled", {
+  m <- matrix(1:4, 2, dimnames = list(c("a", "b"), c("c", "d")))
+  again <- function(value, p) { if (p) suppressWarnings(value); value }
+  gpuLapply(0:2, function(k) list(m[2L, k], m[k, , drop = FALSE], again(sqrt(k - 1), k < 2L)))
 })

@@ -133,6 +133,13 @@ impl Specialiser<'_, '_> {
             return self.refuse(format!("`{}` can only be compiled where it is called directly.", builtin.name), None);
         };
         args.iter_mut().try_for_each(|arg| self.evaluate(arg))?;
+        // The last argument of `[<-` and its kin is the value, whatever its name.
+        if builtin.formals.ends_with(&["...", "value"])
+            && args.iter().all(|arg| arg.name.as_deref() != Some("value"))
+            && let [_, .., last] = &mut args[..]
+        {
+            last.name = Some("value".into());
+        }
         let matched = match match_arguments(&builtin.formals, args) {
             Ok(matched) => matched,
             Err(mismatch) => return self.mismatch(mismatch, Some(builtin.name)),

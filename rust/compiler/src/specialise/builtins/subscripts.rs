@@ -224,6 +224,9 @@ impl Specialiser<'_, '_> {
             let empty = self.ir.with(Op::Equal, index.length, 0);
             self.assume(assumption, empty)?;
         }
+        if self.unrolled(index.length, &[index]).is_none() {
+            self.unconfirmed = Some(assumption);
+        }
         self.map(index, Type::Integer, &mut |this, cell| {
             check(this, cell)?;
             Ok(if index.ty == Type::Double { this.ir.unary(Op::ToInt, cell) } else { cell })

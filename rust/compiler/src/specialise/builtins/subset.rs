@@ -138,12 +138,16 @@ fn subset(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
             let extents: Vec<(usize, Var)> =
                 block.positions.iter().map(|positions| positions.length).enumerate().collect();
             let labelled = Labelled { cells, labels, source: &source };
-            if drop { labelled.dropping(this, &[], &extents) } else { labelled.as_array(this, &extents) }
+            labelled.without_empty_labels(this, 0, &|this, labelled| match drop {
+                true => labelled.dropping(this, &[], &extents),
+                false => labelled.as_array(this, &extents),
+            })
         }
     }
 }
 
 /// The cells read from an array, and the labels along each of its dimensions.
+#[derive(Clone)]
 struct Labelled<'v> {
     cells: Vector,
     labels: Vec<Option<Vector>>,
@@ -151,6 +155,24 @@ struct Labelled<'v> {
 }
 
 impl Labelled<'_> {
+    /// Goes on with no labels for each dimension, from `first` on, along which nothing was selected.
+    fn without_empty_labels(
+        &self,
+        this: &mut Specialiser,
+        first: usize,
+        finish: &dyn Fn(&mut Specialiser, &Labelled) -> Flow<Value>,
+    ) -> Flow<Value> {
+        let labelled = |at: usize| Some((at, self.labels[at].as_ref()?.length));
+        let Some((at, length)) = (first..self.labels.len()).find_map(labelled) else { return finish(this, self) };
+        let empty = this.ir.with(Op::Equal, length, 0);
+        let empty = this.rarely(empty, "a selection from a labelled dimension is not empty")?;
+        this.branch(empty, &mut |this, empty| {
+            let mut rest = self.clone();
+            rest.labels[at].take_if(|_| empty);
+            rest.without_empty_labels(this, at + 1, finish)
+        })
+    }
+
     /// Drops those of the `open` dimensions whose extent is one.
     fn dropping(&self, this: &mut Specialiser, kept: &[(usize, Var)], open: &[(usize, Var)]) -> Flow<Value> {
         let unlabelled = self.labels.iter().all(Option::is_none);
