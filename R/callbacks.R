@@ -13,6 +13,17 @@ exported_value <- function(request, package, name) {
   tryCatch(list(getExportedValue(package, name)), error = function(error) list())
 }
 
+option_value <- function(request, name) getOption(name)
+
+# `formula` is a list of one formula.
+formula_closure <- function(request, formula) {
+  written <- formula[[1L]]
+  attributes(written) <- NULL
+  as.function(list(written), environment(formula[[1L]]) %||% globalenv())
+}
+
+collation_ranks <- function(request, texts) rank(texts, ties.method = "min") - 1L
+
 evaluate_apart <- function(request, expression, scope) {
   note <- function(condition, restart) {
     request$notes <- c(request$notes, list(condition))

@@ -199,4 +199,21 @@ impl Host for RHost {
         let mut methods = classes.iter().map(|class| [generic, class].join("."));
         methods.find(|method| self.scopes.has_foreign_method(scope_of(closure), method))
     }
+
+    fn option(&self, name: &str) -> Option<Handle> {
+        Some(self.keep(self.callbacks.call("option_value", &[Sexp::from(&Robj::from(name))])))
+    }
+
+    fn formula_closure(&self, handle: Handle) -> Option<Handle> {
+        let formula = object(handle);
+        (formula.kind() == SEXPTYPE::LANGSXP && formula.attribute(".Environment").is_some()).then(|| {
+            let wrapped = Robj::from(extendr_api::List::from_values([formula.protect()]));
+            self.keep(self.callbacks.call("formula_closure", &[Sexp::from(&wrapped)]))
+        })
+    }
+
+    fn collate(&self, texts: &[String]) -> Vec<i32> {
+        let texts = Robj::from(extendr_api::Strings::from_values(texts));
+        self.integers(self.keep(self.callbacks.call("collation_ranks", &[Sexp::from(&texts)]))).to_vec()
+    }
 }

@@ -116,6 +116,7 @@ array <- function(data = NA, dim = length(data), dimnames = NULL) {
 as.matrix <- function(x, ...) {
   .check_no_dots(...)
   if (inherits(x, "data.frame")) return(.data_frame_matrix(x))
+  if (inherits(x, "dist")) return(.dist_matrix(x))
   if (is.matrix(x)) x else .with_dimnames(matrix(x), names(x), NULL)
 }
 

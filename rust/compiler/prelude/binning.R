@@ -97,7 +97,7 @@ cut <- function(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, 
   })
   if (is.logical(labels) && identical(labels, FALSE)) return(codes)
   if (is.null(labels)) {
-    known <- if (!.set_is_short(breaks, 1L)) {
+    known <- if (!.set_is_short(breaks, 1L) && .is_fixed(breaks)) {
       .bin_labels(as.double(.constant(breaks)), .constant(dig.lab), right, include.lowest)
     }
     return(.factor_build(codes, if (is.null(known)) .unknown_strings(count) else known, ordered_result))

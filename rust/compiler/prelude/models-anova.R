@@ -1,4 +1,4 @@
-# Sequential analysis of variance.
+# Analysis of variance: of one model term by term, and between nested models.
 
 aov <- .lazy(function(formula, data = NULL, ...) {
   if (...length() > 0L) .refuse("aov() is compiled with the arguments 'formula' and 'data'.")
@@ -10,8 +10,7 @@ aov <- .lazy(function(formula, data = NULL, ...) {
 # The table's columns: a row for each term, then the residuals.
 .anova_columns <- function(object) {
   .lm_check(object)
-  parts <- attr(object, "formula_parts")
-  if (is.null(parts)) .refuse("An analysis of variance is compiled only for a model fitted inside the function.")
+  parts <- .model_parts(object)
   p <- length(object$coefficients)
   if (.rarely(object$rank < p || object$df.residual == 0L)) .leave_to_r("A model is rank-deficient or saturated.")
   effects <- .generate(p, function(i) .at(object$effects, i))
@@ -30,13 +29,48 @@ aov <- .lazy(function(formula, data = NULL, ...) {
   columns
 }
 
-anova <- function(object, ...) {
-  .lm_no_extras(...)
+# Each model against the one before it, on the scale of the largest.
+.anova_nested <- function(models, test) {
+  general <- .lm_is_glm(models[[1L]])
+  df <- deviances <- dispersions <- NULL
+  for (model in models) {
+    .lm_check(model, general)
+    if (.lm_is_glm(model) != general) .refuse("anova() compares models of one kind.")
+    if (length(model$residuals) != length(models[[1L]]$residuals)) {
+      stop("models were not all fitted to the same size of dataset")
+    }
+    if (.model_parts(model)$left != .model_parts(models[[1L]])$left) .refuse("anova() needs models of one response.")
+    df <- c(df, as.double(model$df.residual))
+    deviances <- c(deviances, deviance(model))
+    dispersions <- c(dispersions, if (general) .glm_dispersion(model) else deviance(model) / model$df.residual)
+  }
+  columns <- list(df, deviances, c(NA, -diff(df)), c(NA, -diff(deviances)))
+  names(columns) <- c("Res.Df", "RSS", "Df", "Sum of Sq")
+  if (general) names(columns) <- c("Resid. Df", "Resid. Dev", "Df", "Deviance")
+  largest <- .which_least(df)
+  steps <- columns$Df
+  statistic <- columns[[4L]] / .at(dispersions, largest) / if (identical(test, "F")) steps else sign(steps)
+  statistic[.keep(seq_along(steps), steps == 0 | statistic < 0)] <- NA
+  if (identical(test, "F") && (!general || .glm_has_dispersion(models[[1L]]$family))) {
+    columns[["F"]] <- statistic
+    columns[["Pr(>F)"]] <- pf(statistic, abs(steps), .at(df, largest), lower.tail = FALSE)
+  } else if (identical(test, "Chisq") || identical(test, "LRT")) {
+    columns[["Pr(>Chi)"]] <- pchisq(statistic, abs(steps), lower.tail = FALSE)
+  } else {
+    .refuse("anova() of several models is compiled with `test` as \"Chisq\", \"LRT\" or, given a dispersion, \"F\".")
+  }
+  table <- .anova_table(columns, as.character(seq_along(df)))
+  attr(table, "heading") <- .unknown_strings(2L)
+  table
+}
+
+anova <- function(object, ..., test = if (!.lm_is_glm(object)) "F") {
+  if (...length() > 0L) return(.anova_nested(list(object, ...), test))
   columns <- .anova_columns(object)
   if (deviance(object) < 1e-10 * .plain_sum(.bare(.lm_weighted(object, object$fitted.values))^2)) {
     warning("ANOVA F-tests on an essentially perfect fit are unreliable")
   }
-  table <- .anova_table(columns, c(attr(object, "formula_parts")$labels, "Residuals"))
+  table <- .anova_table(columns, c(.model_parts(object)$labels, "Residuals"))
   attr(table, "heading") <- .unknown_strings(2L)
   table
 }

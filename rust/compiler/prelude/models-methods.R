@@ -160,7 +160,11 @@ summary <- function(object, ...) {
   if (!(if (.is_constant(slopes)) slopes > 0L else !.rarely(slopes == 0L))) {
     return(list(adj.r.squared = 0, r.squared = 0))
   }
-  if (!is.null(object$offset)) .refuse("A model with an offset is not compiled.")
+  # Versions of R differ on whether an offset counts as explained.
+  if (!is.null(object$offset)) {
+    absent <- .unsupported("R squared and the F statistic are not compiled for a model with an offset.")
+    return(list(r.squared = absent, adj.r.squared = absent, fstatistic = absent))
+  }
   fitted <- .bare(object$fitted.values)
   w <- object$weights
   centre <- if (!intercept) 0 else if (is.null(w)) .sum(fitted, length(fitted)) else .sum(w * fitted) / sum(w)
@@ -189,15 +193,23 @@ vcov <- function(object, complete = !inherits(object, "aov"), ...) {
 
 confint <- function(object, parm, level = 0.95, ...) {
   .lm_check(object)
+  .lm_intervals(object, if (!missing(parm)) parm, level, function(p) qt(p, object$df.residual))
+}
+
+confint.default <- function(object, parm, level = 0.95, ...) {
+  .lm_intervals(object, if (!missing(parm)) parm, level, qnorm)
+}
+
+.lm_intervals <- function(object, parm, level, quantile) {
   covariance <- vcov(object)
   estimate <- coef(object)
   tails <- c((1 - .constant(level)) / 2, 1 - (1 - .constant(level)) / 2)
-  reach <- qt(.at(tails, 2L), object$df.residual) *
+  reach <- quantile(.at(tails, 2L)) *
     .quietly(sqrt(.generate(length(estimate), function(i) .at(covariance, i, i))))
   lower <- estimate - reach
   upper <- estimate + reach
   labels <- names(estimate)
-  if (!missing(parm)) {
+  if (!is.null(parm)) {
     labels <- if (is.character(parm)) parm else labels[parm]
     lower <- lower[parm]
     upper <- upper[parm]
@@ -210,28 +222,6 @@ confint <- function(object, parm, level = 0.95, ...) {
   limits
 }
 
-.lm_new_design <- function(object, newdata) {
-  parts <- attr(object, "formula_parts")
-  if (is.null(parts)) .refuse("predict() with 'newdata' is compiled only for a model fitted inside the function.")
-  data <- .htest_frame(newdata, FALSE)
-  columns <- lapply(parts$terms, function(term) term(data))
-  if (length(columns) == 0L && !inherits(data, "data.frame")) .refuse("'newdata' must be a data frame here.")
-  for (column in columns) {
-    # R would reuse the centre and scale of the fitted data.
-    if (!is.null(attr(column, "scaled:center")) || !is.null(attr(column, "scaled:scale"))) {
-      .refuse("predict() with 'newdata' is not compiled for a term that calls scale().")
-    }
-  }
-  n <- if (length(columns) > 0L) NROW(columns[[1L]]) else nrow(data)
-  design <- .model_design(parts, columns, n)
-  same_levels <- identical(lapply(columns, function(column) attr(column, "levels")), parts$levels)
-  if (!same_levels || !identical(design$labels, names(object$coefficients))) {
-    .leave_to_r("The variables of 'newdata' differ in type or levels from those that were fitted.")
-  }
-  if (object$rank < ncol(design$x)) warning("prediction from a rank-deficient fit may be misleading")
-  list(x = design$x, rows = .model_row_names(data, NULL, n))
-}
-
 predict <- function(object, ...) if (.lm_is_glm(object)) .glm_predict(object, ...) else .lm_predict(object, ...)
 
 .lm_predict <- function(object, newdata = NULL, se.fit = FALSE, scale = NULL, df = Inf,
@@ -239,7 +229,7 @@ predict <- function(object, ...) if (.lm_is_glm(object)) .glm_predict(object, ..
                         type = c("response", "terms"), ...) {
   .lm_check(object)
   .lm_no_extras(...)
-  if (is.null(object$qr) || !is.null(object$offset)) .refuse("predict() needs a model with 'qr' and no offset.")
+  if (is.null(object$qr)) .refuse("This needs a model fitted with 'qr = TRUE'.")
   interval <- match.arg(interval)
   type <- match.arg(type)
   if (type == "terms" || !is.null(scale)) .refuse("predict() is not compiled with 'scale' or for terms.")
@@ -253,11 +243,12 @@ predict <- function(object, ...) if (.lm_is_glm(object)) .glm_predict(object, ..
     if (interval == "prediction") warning("predictions on current data refer to _future_ responses\n")
     basis <- t(.qr_reflect(object$qr, .linear_identity(length(fit), rank), FALSE))
   } else {
-    design <- .lm_new_design(object, newdata)
+    design <- .model_new_design(object, newdata)
     x <- .generate_matrix(rank, nrow(design$x), function(k, i) .at(design$x, i, .at(pivot, k)))
     fit <- setNames(.generate(ncol(x), function(i) {
       .plain_sum(.generate(rank, function(k) .at(x, k, i) * .at(object$coefficients, .at(pivot, k))))
-    }), design$rows)
+    }), rownames(design$x))
+    if (!is.null(design$offset)) fit <- fit + design$offset
     if (plain) return(fit)
     basis <- .linear_substitute(function(i, j) .at(object$qr$qr, j, i), x, rank, FALSE)
   }

@@ -92,6 +92,11 @@ mad <- function(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = F
 }
 
 .quantile_names <- function(probs, digits) {
+  if (!.is_fixed(probs)) {
+    # Whole percentages can be spelled as the element runs.
+    percent <- signif(100 * probs, max(digits, 7))
+    return(.affixed("", .factor_labels(ifelse(!is.na(percent) & percent == floor(percent), percent, 0.5)), "%"))
+  }
   percent <- 100 * .constant(probs)
   labels <- paste0(.format_number(percent, .constant(digits)), "%")
   # From 100 names on, R pads them all to the same number of decimals.
@@ -148,6 +153,11 @@ fivenum <- function(x, na.rm = TRUE) {
 ecdf <- function(x) {
   sorted <- .sort_ascending(.quantile_values(x, TRUE))
   if (length(sorted) == 0L) stop("'x' must have 1 or more non-missing values")
+  .ecdf_of(sorted)
+}
+
+# The compiler gives the function that this makes its class.
+.ecdf_of <- function(sorted) {
   function(v) {
     points <- as.double(v)
     .generate(length(points), function(i) {

@@ -36,9 +36,7 @@
 .sort_key <- function(x) {
   if (is.list(x) || is.complex(x)) .refuse("Lists and complex numbers cannot be sorted.", "Sort by a numeric key.")
   if (is.character(x)) {
-    # Only the compiler knows how strings collate.
-    text <- .constant(.bare(x))
-    .generate(length(text), function(i) if (is.na(.at(text, i))) NA_integer_ else .count(text < .at(text, i)))
+    .collation_key(x)
   } else if (is.double(x)) {
     .bare(x)
   } else {

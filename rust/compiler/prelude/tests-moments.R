@@ -50,19 +50,27 @@
   if (has_options) {
     .refuse("'subset' and 'na.action' are not compiled.", "Select the rows first; those with NA are dropped.")
   }
-  if (!is.null(data) && !is.list(data)) .refuse("'data' must be a data frame or a list here.")
-  data
+  if (!.model_omits_missing(NULL)) .refuse("A formula is compiled here only when options(\"na.action\") is \"na.omit\".")
+  .model_data(data)
+}
+
+# The response and the one variable of `response ~ group`.
+.htest_variables <- function(parts, data) {
+  if (is.null(parts$response) || length(parts$variables) != 1L) stop("'formula' missing or incorrect")
+  response <- .htest_numbers(parts$response(data))
+  group <- parts$variables[[1L]](data)
+  .model_check_lengths(list(group), length(response))
+  list(response = response, group = group)
 }
 
 # The two samples of `response ~ group`, and the groups' labels where they are known while compiling.
 .htest_groups <- function(parts, data) {
-  if (length(parts$terms) != 1L) stop("'formula' missing or incorrect")
-  response <- .htest_numbers(parts$response(data))
-  group <- parts$terms[[1L]](data)
+  variables <- .htest_variables(parts, data)
+  response <- variables$response
+  group <- variables$group
   if (is.character(group)) group <- factor(group)
   labels <- attr(group, "levels")
   code <- as.double(.bare(group))
-  if (length(code) != length(response)) stop(paste0("variable lengths differ (found for '", parts$labels, "')"))
   complete <- !is.na(response) & !is.na(code)
   seen <- .keep(code, complete)
   first <- .least(seen)

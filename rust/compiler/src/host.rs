@@ -56,6 +56,18 @@ pub trait Host {
     /// The S3 methods for `generic` that R's own packages did not define and that a call from `closure` could
     /// reach, among those for `classes`. Returns the first one's name.
     fn foreign_method(&self, closure: Handle, generic: &str, classes: &[&str]) -> Option<String>;
+    /// The value of `getOption(name)`, or `None` for R's default.
+    fn option(&self, _name: &str) -> Option<Handle> {
+        None
+    }
+    /// For a model formula, a closure with the formula's environment whose body is the formula.
+    fn formula_closure(&self, _object: Handle) -> Option<Handle> {
+        None
+    }
+    /// For each string, how many of the others sort before it.
+    fn collate(&self, texts: &[String]) -> Vec<i32> {
+        texts.iter().map(|text| texts.iter().filter(|&other| other < text).count() as i32).collect()
+    }
 }
 
 /// How an argument reaches each element's call.

@@ -34,6 +34,10 @@ impl StringTable {
         }
     }
 
+    pub fn texts(&self) -> impl Iterator<Item = &String> {
+        self.0.iter()
+    }
+
     /// The string, which is `Some(None)` for `NA` and `None` if it is unknown.
     pub fn text(&self, code: i32) -> Option<Option<String>> {
         match code {

@@ -4,6 +4,7 @@
 mod layout;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
@@ -19,6 +20,7 @@ use crate::strings::StringTable;
 pub const SHORT: usize = 16;
 /// Sums of more terms than this use plain doubles.
 pub const LONGEST_EXACT_SUM: usize = 4096;
+const MOST_DISTINCT: usize = 1024;
 
 /// A host object, numbered in the order of discovery.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,6 +34,8 @@ pub enum Path {
     Item(Node, usize),
     Variable { closure: Node, name: String, functions_only: bool },
     InPackage { closure: Node, package: String, name: String },
+    Option(String),
+    FormulaClosure(Node),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +48,9 @@ pub enum Question {
     ExactLength(Node),
     Numbers(Node),
     Strings(Node),
+    /// The different strings of a vector, or none if there are very many.
+    DistinctStrings(Node),
+    Collation(Vec<String>),
     /// Whether the first cell is `NA` or NaN.
     IsMissing(Node),
     /// Whether it is a sequence of positions that counts up in ones.
@@ -191,6 +198,11 @@ impl<'h> Inquiry<'h> {
                 _ => host.integers(handle(node)).iter().map(|&x| i64::from(x)).collect(),
             }),
             Question::Strings(node) => Answer::Strings(host.strings(handle(node))),
+            Question::DistinctStrings(node) => {
+                let distinct: BTreeSet<String> = host.strings(handle(node)).into_iter().flatten().collect();
+                Answer::Names(if distinct.len() > MOST_DISTINCT { Vec::new() } else { distinct.into_iter().collect() })
+            }
+            Question::Collation(texts) => Answer::Numbers(host.collate(texts).into_iter().map(i64::from).collect()),
             Question::IsMissing(node) => Answer::Flag(match host.kind(handle(node)) {
                 Kind::Double => host.doubles(handle(node))[0].is_nan(),
                 _ => host.integers(handle(node))[0] == NA_INTEGER,
@@ -225,6 +237,8 @@ impl<'h> Inquiry<'h> {
                 self.host.lookup(handle(closure), name, *functions_only)
             }
             Path::InPackage { closure, package, name } => self.host.lookup_in_package(handle(closure), package, name),
+            Path::Option(name) => self.host.option(name),
+            Path::FormulaClosure(node) => self.host.formula_closure(handle(node)),
         }
     }
 

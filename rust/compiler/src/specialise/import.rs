@@ -24,6 +24,7 @@ const LONGEST_SOURCE: usize = 1 << 20;
 fn is_known_class(classes: &[Option<String>]) -> bool {
     let classes: Vec<&str> = classes.iter().flatten().map(String::as_str).collect();
     matches!(classes[..], ["data.frame" | "factor" | "table"] | ["ordered", "factor"])
+        || matches!(classes[..], ["lm" | "qr" | "family"] | ["glm" | "aov", "lm"])
 }
 
 fn atomic_type(kind: &Kind) -> Type {
@@ -68,7 +69,7 @@ impl Specialiser<'_, '_> {
         self.call(&function, args, frame)
     }
 
-    fn import_path(&mut self, path: Path, name: &str) -> Flow<Value> {
+    pub fn import_path(&mut self, path: Path, name: &str) -> Flow<Value> {
         self.inquiry.find(path).map_or(Ok(Value::Null), |node| self.import(node, name))
     }
 
@@ -120,11 +121,20 @@ impl Specialiser<'_, '_> {
             Kind::Null => Value::Null,
             Kind::Closure => self.import_closure(node, name)?,
             Kind::Builtin(name) => self.public_library(&name)?.unwrap_or_else(|| self.unsupported_function(&name)),
-            Kind::Other(what) => Value::opaque(format!("`{name}` is {what}, which cannot be used on a device."), None),
+            Kind::Other(what) => match self.inquiry.find(Path::FormulaClosure(node)) {
+                Some(closure) => self.import_formula(closure, name)?,
+                None => Value::opaque(format!("`{name}` is {what}, which cannot be used on a device."), None),
+            },
             kind => self.import_vector(node, &kind, name, SHORT)?,
         };
         self.imported.insert(node, value.clone());
         Ok(value)
+    }
+
+    fn import_formula(&mut self, closure: Node, name: &str) -> Flow<Value> {
+        let Value::Closure(closure) = self.import_closure(closure, name)? else { return Err(Stop::Restart) };
+        let frame = self.frames.open(closure.scope, closure.source.clone(), Rc::default(), None);
+        Ok(Value::Formula(closure.function.body.clone(), frame))
     }
 
     fn import_closure(&mut self, node: Node, name: &str) -> Flow<Value> {

@@ -110,6 +110,8 @@ pub struct Specialiser<'i, 'h> {
     broken: FxHashSet<Assumption>,
     sites: Vec<Site>,
     strings: StringTable,
+    /// The codes of labels that were made from other strings, and from which no more are made.
+    derived_strings: FxHashSet<i32>,
     inputs: IndexSet<Input, FxBuildHasher>,
     imported: FxHashMap<Node, Value>,
     host_lists: Vec<(Node, Value)>,
@@ -175,6 +177,7 @@ impl<'i, 'h> Specialiser<'i, 'h> {
             broken: FxHashSet::default(),
             sites: Vec::new(),
             strings: StringTable::default(),
+            derived_strings: FxHashSet::default(),
             inputs: IndexSet::default(),
             imported: FxHashMap::default(),
             host_lists: Vec::new(),

@@ -52,7 +52,7 @@ const ADVICE: &[(&str, &str, &str)] = &[
 /// The library's functions for which R looks for a method even on plain vectors.
 const GENERICS: &str = "mean median quantile sort rev unique duplicated anyDuplicated t diff head tail seq summary solve chol \
     aperm as.matrix as.array as.list cut split scale weighted.mean all.equal determinant qr t.test cor.test wilcox.test \
-    var.test na.omit levels with hist as.data.frame";
+    var.test ks.test kruskal.test bartlett.test density na.omit levels with hist as.data.frame";
 const IMPLICIT_CLASSES: [&str; 9] =
     ["matrix", "array", "numeric", "double", "integer", "logical", "character", "list", "default"];
 
@@ -63,9 +63,11 @@ const FOR_ANY_CLASS: &str = "[ [[ $ [<- [[<- $<- length names names<- class inhe
     setNames unname structure lengths sample head tail split na.omit complete.cases data.frame as.data.frame as.list table \
     == != < > <= >= + - * / ^ %% %/% & | !";
 const FOR_FACTORS: &str = "levels nlevels factor as.factor droplevels as.integer as.numeric as.double as.character is.na anyNA \
-    tapply ave tabulate unique duplicated order sort rev rep match %in% is.element chisq.test paste paste0";
+    tapply ave tabulate unique duplicated order sort rev rep match %in% is.element chisq.test paste paste0 levels<- \
+is.ordered ordered is.unsorted rank summary kruskal.test bartlett.test fisher.test mcnemar.test rowsum";
 const FOR_FRAMES: &str = "as.matrix data.matrix apply colnames rownames colnames<- dimnames rowSums colSums rowMeans colMeans \
-    cor cov var scale unlist cbind rbind t lm predict t.test wilcox.test var.test dist";
+    cor cov var scale unlist cbind rbind t lm predict t.test wilcox.test var.test dist unique duplicated anyDuplicated \
+row.names droplevels mahalanobis kruskal.test oneway.test bartlett.test cor.test chisq.test model.matrix cov.wt rowsum";
 
 fn lists(names: &str, name: &str) -> bool {
     names.split_ascii_whitespace().any(|listed| listed == name)

@@ -90,6 +90,9 @@ fn class_of(this: &mut Specialiser, value: &Value) -> Flow<Vec<String>> {
     let implicit: &[&str] = match value {
         Value::Null => &["NULL"],
         Value::Formula(..) => &["formula"],
+        Value::Closure(made) if made.source.text.is_none() && made.source.name == ".ecdf_of" => {
+            &["ecdf", "stepfun", "function"]
+        }
         function if function.is_function() => &["function"],
         _ => match &*this.vector(value)? {
             vector if vector.attribute("class").is_some() => return Ok(this.classes(vector)),

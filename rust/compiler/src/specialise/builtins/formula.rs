@@ -1,15 +1,21 @@
-//! Model formulas that are sums of plain terms.
+//! Model formulas, and the arguments that are evaluated among a model's data.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use gpuapply_syntax::{Arg as Written, Call, Expr, ExprKind, Function, Param, deparse};
+use indexmap::{IndexMap, IndexSet};
 
 use super::Run::{Special, Split};
+use super::language::held_by;
 use super::{Invocation, Table};
+use crate::inputs::Path;
 use crate::specialise::frames::{FrameId, Scope};
-use crate::specialise::usage::call_to;
-use crate::specialise::value::{Closure, Flavour, Value};
+use crate::specialise::usage::{Usage, call_to};
+use crate::specialise::value::{Closure, Flavour, Type, Value};
 use crate::specialise::{Flow, Specialiser};
+
+const MOST_TERMS: usize = 256;
 
 pub const TABLE: Table = &[
     (
@@ -19,73 +25,158 @@ pub const TABLE: Table = &[
             Ok(Value::Formula(Expr { kind: ExprKind::Call(call.clone()), span: this.here }, frame))
         }),
     ),
-    (".formula", "f", Split(parts)),
+    (".formula", "f columns", Split(parts)),
+    (".reader", "", Special(argument_reader)),
+    (".written_name", "", Special(written_name)),
+    (
+        ".option",
+        "name",
+        Split(|this, call| {
+            this.known_text(&call[0]).and_then(|name| this.import_path(Path::Option(name), "an option"))
+        }),
+    ),
 ];
 
-struct Terms<'e> {
+/// The positions of the variables whose product it is.
+type Term = BTreeSet<usize>;
+type Terms = IndexSet<Term>;
+
+struct Model {
     intercept: bool,
-    terms: Vec<&'e Expr>,
+    /// By their text, in the order of appearance.
+    variables: IndexMap<String, Expr>,
+    /// What `.` stands for, if there is data.
+    rest: Option<Vec<Expr>>,
 }
 
-impl<'e> Terms<'e> {
-    /// `false` if the expression is more than a sum of terms.
-    fn add(&mut self, expr: &'e Expr, added: bool) -> bool {
-        let operands = |call: &'e Call| call.args.iter().filter_map(|arg| arg.value.as_ref()).collect::<Vec<_>>();
-        if let Some(call) = call_to(expr, "+").or(call_to(expr, "(")) {
-            return operands(call).into_iter().all(|operand| self.add(operand, added));
-        }
-        if let Some(call) = call_to(expr, "-") {
-            let operands = operands(call);
-            return operands
-                .iter()
-                .enumerate()
-                .all(|(at, operand)| self.add(operand, added != (at + 1 == operands.len())));
-        }
-        match &expr.kind {
+fn products(left: &Terms, right: &Terms) -> Terms {
+    left.iter().flat_map(|first| right.iter().map(move |second| first | second)).collect()
+}
+
+impl Model {
+    fn variable(&mut self, expr: &Expr) -> Term {
+        Term::from([self.variables.insert_full(deparse(expr), expr.clone()).0])
+    }
+
+    /// `added` is false after a minus sign. `None` if the expression is not a model that can be compiled.
+    fn expand(&mut self, expr: &Expr, added: bool) -> Option<Terms> {
+        let call = match &expr.kind {
             ExprKind::Double(Some(number)) if *number == 0.0 || *number == 1.0 => {
-                self.intercept = (*number == 1.0) == added
+                self.intercept = (*number == 1.0) == added;
+                return Some(Terms::new());
             }
-            ExprKind::Symbol(name) if &**name == "." => return false,
-            _ if ["*", ":", "^", "/", "|", "%in%", "offset"].iter().any(|name| call_to(expr, name).is_some()) => {
-                return false;
+            ExprKind::Symbol(name) if &**name == "." => {
+                return Some(self.rest.clone()?.iter().map(|column| self.variable(column)).collect());
             }
-            ExprKind::Symbol(_) | ExprKind::Call(_) if added => {
-                if self.terms.iter().all(|term| deparse(term) != deparse(expr)) {
-                    self.terms.push(expr);
+            ExprKind::Symbol(_) => return Some(Terms::from([self.variable(expr)])),
+            ExprKind::Call(call) => call,
+            _ => return None,
+        };
+        let operands: Vec<&Expr> = call.args.iter().filter_map(|arg| arg.value.as_ref()).collect();
+        let terms = match (call.callee.as_symbol().unwrap_or(""), &operands[..]) {
+            ("(" | "+", [only]) => self.expand(only, added)?,
+            ("-", [only]) => self.expand(only, !added).map(|_| Terms::new())?,
+            ("-", [left, right]) => &self.expand(left, added)? - &self.expand(right, !added)?,
+            ("^", [base, Expr { kind: ExprKind::Double(Some(power)), .. }]) if (2.0..10.0).contains(power) => {
+                let base = self.expand(base, added)?;
+                let raise = |terms: Terms, _| (terms.len() <= MOST_TERMS).then(|| products(&base, &terms));
+                (1..*power as usize).try_fold(base.clone(), raise)?
+            }
+            (operator @ ("+" | ":" | "*" | "/"), [left, right]) => {
+                let (left, right) = (self.expand(left, added)?, self.expand(right, added)?);
+                match operator {
+                    "+" => &left | &right,
+                    _ if left.is_empty() || right.is_empty() => return None,
+                    ":" => products(&left, &right),
+                    "*" => &(&left | &right) | &products(&left, &right),
+                    _ => &left | &products(&Terms::from([left.iter().flatten().copied().collect()]), &right),
                 }
             }
-            _ => return false,
-        }
-        true
+            ("^" | "|" | "%in%" | "~" | "Error", _) => return None,
+            _ => Terms::from([self.variable(expr)]),
+        };
+        (terms.len() <= MOST_TERMS).then_some(terms)
     }
 }
 
 fn parts(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     let Value::Formula(formula, frame) = &call[0] else {
-        return this
-            .refuse("A formula is needed here.", Some("Write the formula in the call itself, as in lm(y ~ x)."));
+        this.vector(&call[0])?;
+        return this.refuse("A formula is needed here.", Some("Write it as one, as in lm(y ~ x), and not as text."));
     };
-    let [response, right] = match formula.as_call() {
-        Some(tilde) => this.operands(tilde)?,
-        None => return this.fail("invalid formula"),
+    let sides: Vec<&Expr> =
+        call_to(formula, "~").iter().flat_map(|tilde| &tilde.args).filter_map(|arg| arg.value.as_ref()).collect();
+    let (response, right) = match sides[..] {
+        [right] => (None, right),
+        [response, right] => (Some(response), right),
+        _ => return this.fail("invalid formula"),
     };
-    let mut model = Terms { intercept: true, terms: Vec::new() };
-    if !model.add(right, true) || model.terms.iter().any(|term| deparse(term) == deparse(response)) {
-        return this.refuse(
-            "Only a formula that is a sum of terms can be compiled.",
-            Some("Spell out `.` and interactions, as in y ~ a + b + I(a * b)."),
-        );
+    let mut model = Model { intercept: true, variables: IndexMap::new(), rest: None };
+    if matches!(call[1], Value::Vector(_)) && Usage::of_expr(right).mentions.contains_key(".") {
+        let used = response.map(Usage::of_expr).unwrap_or_default().mentions;
+        let others = this.known_texts(&call[1])?.into_iter().flatten().filter(|name| !used.contains_key(name.as_str()));
+        model.rest = Some(others.map(|name| Expr { kind: ExprKind::Symbol(name.into()), span: right.span }).collect());
     }
-    let labels: Vec<String> = model.terms.iter().map(|term| deparse(term)).collect();
-    let readers = model.terms.iter().map(|term| reader(this, term, *frame)).collect();
+    let terms = model.expand(right, true);
+    let Some(terms) = terms.filter(|_| response.is_none_or(|left| !model.variables.contains_key(&deparse(left))))
+    else {
+        return this
+            .refuse("This formula cannot be compiled.", Some("Write it with + - * : ^ and /, as in y ~ a * b."));
+    };
+    let is_offset = |&at: &usize| call_to(&model.variables[at], "offset").is_some();
+    let mut terms: Vec<Term> = terms.into_iter().filter(|term| !term.iter().any(is_offset)).collect();
+    terms.sort_by_key(Term::len);
+
+    let names: Vec<&str> = model.variables.keys().map(String::as_str).collect();
+    let label = |term: &Term| term.iter().map(|&at| names[at]).collect::<Vec<_>>().join(":");
+    let labels: Vec<String> = terms.iter().map(label).collect();
+    let coded = (0..terms.len()).map(|at| integers(this, codings(&terms[at], &terms[..at]))).collect();
+    let readers = model.variables.values().map(|variable| reader(this, variable, *frame)).collect();
     let fields = vec![
-        reader(this, response, *frame),
+        response.map_or(Value::Null, |response| reader(this, response, *frame)),
+        this.text(&response.map(deparse).unwrap_or_default()),
         this.flag(model.intercept),
-        this.texts(labels.iter().map(|label| Some(label.as_str()))).into(),
         this.list(readers).into(),
+        this.texts(names.iter().map(|&name| Some(name))).into(),
+        this.list(coded).into(),
+        this.texts(labels.iter().map(|label| Some(label.as_str()))).into(),
+        integers(this, (0..names.len()).filter(is_offset).map(|at| at as i32 + 1).collect()),
     ];
-    let names = this.texts(["response", "intercept", "labels", "terms"].map(Some));
+    let names =
+        this.texts(["response", "left", "intercept", "variables", "names", "terms", "labels", "offsets"].map(Some));
     Ok(this.list(fields).with("names", Some(names)).into())
+}
+
+/// A term's variables, counted from one. A factor takes contrasts if the rest of its term is in the model already;
+/// otherwise it needs a column for every level, and its position is negated.
+fn codings(term: &Term, earlier: &[Term]) -> Vec<i32> {
+    let coding = |&at: &usize| {
+        let rest = term - &Term::from([at]);
+        let covered = rest.is_empty() || earlier.iter().any(|other| other.is_superset(&rest));
+        (at as i32 + 1) * if covered { 1 } else { -1 }
+    };
+    term.iter().map(coding).collect()
+}
+
+fn integers(this: &mut Specialiser, values: Vec<i32>) -> Value {
+    let cells = values.into_iter().map(|value| this.ir.int(value)).collect();
+    this.items(Type::Integer, cells).into()
+}
+
+/// The reader of a lazy argument's expression. An argument that has a value already gives that.
+fn argument_reader(this: &mut Specialiser, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
+    Ok(match held_by(this, call, frame)? {
+        Value::Promise(promise) => reader(this, &promise.expr, promise.frame),
+        Value::Missing => Value::Null,
+        value => value,
+    })
+}
+
+/// The name that a lazy argument was written as, or an empty string.
+fn written_name(this: &mut Specialiser, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
+    let held = held_by(this, call, frame)?;
+    let name = if let Value::Promise(promise) = &held { promise.expr.as_symbol() } else { None };
+    Ok(this.text(name.unwrap_or("")))
 }
 
 /// `function(data) with(data, term)`, under names that the user's code cannot have.

@@ -176,7 +176,7 @@ fn from_package(this: &mut Specialiser, call: &Rc<Call>, frame: FrameId, _: bool
 }
 
 /// What the prelude's variable named in the call holds, unevaluated.
-fn held_by(this: &mut Specialiser, call: &Call, mut frame: FrameId) -> Flow<Value> {
+pub fn held_by(this: &mut Specialiser, call: &Call, mut frame: FrameId) -> Flow<Value> {
     let [name] = this.operands(call)?.map(Expr::as_symbol);
     loop {
         match (name.and_then(|name| this.frames[frame].variables.get(name)), this.frames[frame].parent) {

@@ -7,6 +7,7 @@ mod combine;
 mod control;
 mod folds;
 mod formula;
+mod labels;
 mod language;
 mod lists;
 mod logic;
@@ -84,6 +85,7 @@ const TABLES: &[(&str, Table)] = &[
     ("constant text", text::TABLE),
     ("private", primitives::TABLE),
     ("private", folds::TABLE),
+    ("private", labels::TABLE),
 ];
 
 static BUILTINS: LazyLock<FxHashMap<&'static str, Builtin>> = LazyLock::new(|| {

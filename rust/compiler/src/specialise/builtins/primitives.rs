@@ -22,6 +22,11 @@ pub const TABLE: Table = &[
     (".leave_to_r", "reason", Split(leave)),
     (".constant", "x", Split(constant)),
     (
+        ".is_fixed",
+        "x",
+        Split(|this, call| this.attempt(|this| constant(this, call)).map(|known| this.flag(known.is_ok()))),
+    ),
+    (
         ".is_constant",
         "x",
         Whole(|this, call| {
