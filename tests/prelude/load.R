@@ -41,15 +41,27 @@ model_extreme <- function(pick, sign) {
   function(x) if (length(x)) pick(model_bare(x)) else sign * if (is.integer(x)) .Machine$integer.max else Inf
 }
 
-model_formula <- function(f) {
-  parts <- stats::terms(f)
+model_formula <- function(f, columns = NULL) {
+  parts <- stats::terms(f, data = if (length(columns)) as.data.frame(stats::setNames(as.list(columns), columns)))
+  variables <- as.list(attr(parts, "variables"))[-1]
+  sides <- attr(parts, "response")
+  kept <- seq_along(variables) > sides
   labels <- attr(parts, "term.labels")
+  term <- function(label) {
+    codes <- attr(parts, "factors")[kept, label]
+    unname(which(codes > 0) * ifelse(codes[codes > 0] == 2, -1L, 1L))
+  }
   reader <- function(expr) function(data) eval(expr, data, environment(f))
   list(
-    response = reader(f[[2]]), intercept = attr(parts, "intercept") == 1, labels = labels,
-    terms = lapply(labels, function(label) reader(str2lang(label)))
+    response = if (sides) reader(f[[2]]), left = if (sides) deparse1(f[[2]]) else "",
+    intercept = attr(parts, "intercept") == 1, variables = lapply(variables[kept], reader),
+    names = vapply(variables[kept], deparse1, ""), terms = lapply(labels, term), labels = labels,
+    offsets = attr(parts, "offset") - sides
   )
 }
+
+# The expression that an argument of the calling function was written as.
+model_written <- function(name, frame) eval(call("substitute", name), frame)
 
 primitive_models <- list(
   .generate = model_generate,
@@ -95,6 +107,19 @@ primitive_models <- list(
   },
   .format_number = function(x, digits) formatC(x, format = "fg", width = 1, digits = digits),
   .formula = model_formula,
+  .reader = function(x) {
+    written <- model_written(substitute(x), parent.frame())
+    scope <- parent.frame(2)
+    function(data) eval(written, data, scope)
+  },
+  .written_name = function(x) {
+    written <- model_written(substitute(x), parent.frame())
+    if (is.symbol(written)) as.character(written) else ""
+  },
+  .option = getOption,
+  .collation_key = function(x) rank(model_bare(x), "keep", "min"),
+  .affixed = paste0,
+  .is_fixed = function(x) TRUE,
   .log = function(x) suppressWarnings(log(x)),
   .atan2 = atan2,
   .hypot = function(x, y) Mod(complex(real = x, imaginary = y)),

@@ -115,8 +115,8 @@ test_that("dmultinom checks and normalises as R does", {
   )
 })
 
-test_that("a non-centrality parameter is refused", {
-  for (name in outer(c("d", "p", "q"), c("t", "chisq", "beta", "f"), paste0)) {
+test_that("non-central densities and quantiles are refused", {
+  for (name in outer(c("d", "q"), c("t", "chisq", "beta", "f"), paste0)) {
     expect_error(prelude[[name]](0.5, 2, ncp = 1), class = "prelude_refusal")
   }
 })

@@ -7,7 +7,9 @@ d$count <- rbinom(30, 5, 0.3)
 test_that("glm and its methods agree, iteration for iteration", {
   fits <- expression(
     glm(hit ~ x + g, binomial, d), glm(count ~ y, "poisson", d), glm(count ~ 0 + y, family = poisson(), data = d),
-    glm(cbind(count, n - count) ~ y, binomial(link = "probit"), d), glm(g ~ y, binomial, d)
+    glm(cbind(count, n - count) ~ y, binomial(link = "probit"), d), glm(g ~ y, binomial, d),
+    glm(y ~ g * x, data = d), glm(count ~ g + offset(log(n + hit)), quasipoisson, d, weights = n),
+    glm(exp(y) ~ x, Gamma(log), d, subset = count < 3), glm(count / n ~ y, binomial(cloglog), d, weights = n)
   )
   for (fit in fits) {
     eval(bquote(expect_like_r(
@@ -29,12 +31,22 @@ test_that("factor terms and analyses of variance agree", {
   )
 })
 
+test_that("interactions, subsets, offsets and learned terms agree", {
+  expect_like_r(
+    lm(y ~ g * x, d), lm(y ~ g / x - 1, d), lm(y ~ ., d[c("y", "g", "hit")]), lm(y ~ g, d[d$g != "a", ]),
+    lm(y ~ as.character(g) + (hit > 0), d, weights = n), lm(y ~ x, d, count > 0, offset = hit), model.matrix(~ g:y, d),
+    predict(lm(x ~ poly(y, 3) + scale(hit), d), d[2, ]), predict(lm(y ~ g, d), list(g = c("c", NA))), poly(d$y, 4),
+    poly(1:3, degree = 2, raw = TRUE), anova(lm(y ~ 1, d), lm(y ~ g, d), lm(y ~ g * hit, d)),
+    anova(glm(hit ~ 1, binomial, d), glm(hit ~ g, binomial, d), test = "Chisq"),
+    confint.default(glm(hit ~ g, poisson, d)),
+    hatvalues(lm(y ~ x, d)), rstandard(lm(y ~ x, d)), rstudent(lm(y ~ x, d, weights = n)), cooks.distance(lm(y ~ g, d))
+  )
+})
+
 test_that("what would differ from R is refused or left to it", {
-  expect_error(prelude$predict(prelude$lm(y ~ scale(x), d), d), class = "prelude_refusal")
-  expect_error(prelude$lm(y ~ x, d, weights = n), class = "prelude_refusal")
+  expect_error(prelude$predict(prelude$lm(y ~ base::scale(x), d), d), class = "prelude_refusal")
   expect_error(prelude$lm(y ~ ordered(g), d), class = "prelude_refusal")
   expect_error(prelude$confint(prelude$glm(hit ~ y, "binomial", d)), class = "prelude_refusal")
-  expect_error(prelude$lm(y ~ g, d[d$g != "a", ]), class = "prelude_left_to_r")
   expect_error(prelude$eigen(matrix(1:4, 2)), class = "prelude_left_to_r")
 })
 

@@ -81,3 +81,13 @@ test_that("linear models and their methods agree", {
     summary(x), summary(c(1L, NA)), summary(numeric()), summary(x, digits = 2), confint(lm(y ~ x), level = 0.9)
   )
 })
+
+test_that("singular values, and eigenvectors of order two, agree", {
+  tall <- matrix(rnorm(12), 4)
+  expect_like_r(svd(tall), svd(t(tall), 0, 0), svd(0), svd(cbind(1:3, 2:4, 3:5))$d, svd(NA))
+  cells <- expand.grid(first = c(-3, 0, 1, 2), off = c(-1, 0, 0.5), second = c(-2, 0, 1))
+  for (i in seq_len(nrow(cells))) {
+    pair <- unlist(cells[i, ])
+    expect_equal(do.call(prelude$.eigen_pair, cells[i, ]), eigen(matrix(pair[c(1, 2, 2, 3)], 2))$vectors, label = i)
+  }
+})

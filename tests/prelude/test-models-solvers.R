@@ -74,3 +74,12 @@ test_that("optim takes the very steps that R does", {
     )
   }
 })
+
+test_that("optimising over an interval, and interpolation, agree", {
+  expect_like_r(
+    optim(1, function(x) 3 - (x - 2)^2, method = "Brent", lower = 0, upper = 5, control = list(fnscale = -1)),
+    approx(c(3, 1, 2), c(5, 7, 4), c(0, 1, 1.5, 3, NA)), approx(1:3, 3:1, n = 4), approx(1:2, 3:4, c(a = 1.5)),
+    approxfun(1:3, c(5, 7, 4), "constant", rule = 2:1, f = 0.25)(seq(0, 4, 0.5)),
+    tolerance = 1e-7
+  )
+})

@@ -70,3 +70,54 @@ test_that("chisq.test and Box.test agree", {
     Box.test(x, 8), Box.test(1), Box.test(c(1, 1, 1)), Box.test(x, 2L, fitdf = 1L)
   )
 })
+
+test_that("tests of proportions agree", {
+  pairs <- matrix(c(8, 3, 2, 9), 2)
+  for (side in c("two.sided", "less", "greater")) {
+    expect_like_r(
+      binom.test(7, 20, 0.2, side), binom.test(c(0, 5), alternative = side), binom.test(5L, 10L, alternative = side),
+      prop.test(7, 20, 0.2, side), prop.test(c(15, 25), c(50, 48), alternative = side), prop.test(0, 9, NULL, side),
+      prop.test(pairs, alternative = side, correct = FALSE), prop.test(c(5, 9, 7), c(20, 21, 22), alternative = side),
+      prop.test(c(5, 5), c(20, 21), c(0.2, 0.3), side), fisher.test(pairs, alternative = side),
+      fisher.test(c(1, 1, 0, 0, NA), c(1, 0, 0, 0, 1), alternative = side, conf.int = FALSE)
+    )
+  }
+  expect_like_r(mcnemar.test(pairs), mcnemar.test(matrix(1:9, 3)), mcnemar.test(diag(2) + 1), prop.test(10, 20))
+})
+
+test_that("tests of several groups and adjusted p-values agree", {
+  d <- data.frame(v = c(round(rnorm(19), 1), NA), g = letters[1:4])
+  p <- c(a = 0.01, b = NA, c = 0.04, d = 0.04, e = 0.7)
+  expect_like_r(
+    kruskal.test(v ~ g, d), kruskal.test(d$v, d$g), kruskal.test(list(1:3, c(2, 9))), bartlett.test(v ~ g, data = d),
+    oneway.test(v ~ g, d), oneway.test(d$v ~ d$g, var.equal = TRUE), kruskal.test(1:2, c(1, 1)), p.adjust(numeric())
+  )
+  for (method in setdiff(p.adjust.methods, "hommel")) expect_like_r(p.adjust(p, method), p.adjust(p[1], method, 9))
+})
+
+test_that("tests of fit agree", {
+  for (n in c(3, 4, 5, 6, 11, 12, 60, 150)) {
+    v <- rnorm(n)
+    w <- rnorm(70, 0.3)
+    expect_like_r(shapiro.test(v), shapiro.test(exp(c(v, NA))), tolerance = 1e-9)
+    for (side in c("two.sided", "less", "greater")) {
+      expect_like_r(ks.test(v, "pnorm", 0.1, alternative = side), ks.test(v, w, alternative = side), tolerance = 1e-9)
+    }
+  }
+})
+
+test_that("non-central distributions and power agree", {
+  q <- c(-Inf, -2, 0, 0.3, 2.5, 9, Inf, NA)
+  for (lower in c(TRUE, FALSE)) {
+    for (ncp in c(0, 0.5, 4, 100)) {
+      expect_like_r(
+        pt(q, 7, ncp, lower), pt(q, 1.5, -ncp, lower), pf(q, 3, 11, ncp, lower), pbeta(q, 2, 0.4, ncp, lower),
+        pchisq(q + ncp, 3, ncp, lower)
+      )
+    }
+  }
+  expect_like_r(
+    power.t.test(20, 1), power.t.test(5:6, -0.4, 2, 0.01, type = "one", strict = TRUE),
+    pf(1e306, 10, 1e-3), pf(1e-300, 1e-3, 4, lower.tail = FALSE)
+  )
+})

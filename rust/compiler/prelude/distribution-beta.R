@@ -45,7 +45,7 @@ dbeta <- function(x, shape1, shape2, ncp = 0, log = FALSE) {
 }
 
 pbeta <- function(q, shape1, shape2, ncp = 0, lower.tail = TRUE, log.p = FALSE) {
-  .distribution_central(missing(ncp))
+  if (!missing(ncp)) return(.distribution_tail(.noncentral_pbeta, lower.tail, log.p, q, shape1, shape2, ncp))
   .distribution_tail(.pbeta_scalar, lower.tail, log.p, q, shape1, shape2)
 }
 
@@ -108,7 +108,7 @@ dt <- function(x, df, ncp, log = FALSE) {
 }
 
 pt <- function(q, df, ncp, lower.tail = TRUE, log.p = FALSE) {
-  .distribution_central(missing(ncp))
+  if (!missing(ncp)) return(.distribution_tail(.noncentral_pt, lower.tail, log.p, q, df, ncp))
   .distribution_tail(.pt, lower.tail, log.p, q, df)
 }
 
@@ -138,12 +138,18 @@ qt <- function(p, df, ncp, lower.tail = TRUE, log.p = FALSE) {
   if (df1 <= 0 || df2 <= 0) return(NaN)
   if (q <= 0 || q == Inf) return(.tail_edge(q > 0, lower, log))
   if (df1 == Inf && df2 == Inf) return(if (q != 1) .tail_edge(q > 1, lower, log) else if (log) .log(0.5) else 0.5)
-  if (df1 == Inf || df2 == Inf) {
-    shape <- 0.5 * if (df1 == Inf) df2 else df1
-    return(.tail_scaled(.gamma_tail(if (df1 == Inf) shape / q else shape * q, shape, lower == (df2 == Inf)), log))
+  if (df1 / df2 > 1e100 || df2 / df1 > 1e100) {
+    shape <- 0.5 * if (df1 > df2) df2 else df1
+    return(.tail_scaled(.gamma_tail(if (df1 > df2) shape / q else shape * q, shape, lower == (df2 > df1)), log))
   }
   odds <- df1 / df2 * q
-  .tail_scaled(.beta_tail(if (odds == Inf) 1 else odds / (1 + odds), 1 / (1 + odds), df1 / 2, df2 / 2, lower), log)
+  if (odds > 1e290 || odds < 1e-290) {
+    # The odds may be out of range, and the first term of the series is all that counts.
+    near <- 0.5 * if (odds > 1) df2 else df1
+    tail <- -near * abs(.log(df1 / df2) + .log(q)) - .lbeta_scaled(near, 0.5 * if (odds > 1) df1 else df2)
+    return(.tail_scaled(if (lower == (odds < 1)) tail else .tail_complement(tail), log))
+  }
+  .tail_scaled(.beta_tail(odds / (1 + odds), 1 / (1 + odds), df1 / 2, df2 / 2, lower), log)
 })
 
 .qf <- .routine(function(p, df1, df2, lower, log) {
@@ -164,7 +170,7 @@ df <- function(x, df1, df2, ncp, log = FALSE) {
 }
 
 pf <- function(q, df1, df2, ncp, lower.tail = TRUE, log.p = FALSE) {
-  .distribution_central(missing(ncp))
+  if (!missing(ncp)) return(.distribution_tail(.noncentral_pf, lower.tail, log.p, q, df1, df2, ncp))
   .distribution_tail(.pf, lower.tail, log.p, q, df1, df2)
 }
 

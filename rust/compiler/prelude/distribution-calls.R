@@ -68,5 +68,5 @@
 .distribution_spike <- function(at_spike, log) if (at_spike) Inf else .distribution_zero(log)
 
 .distribution_central <- function(central) {
-  if (!central) .refuse("Non-central distributions are not supported.", "Leave out `ncp`.")
+  if (!central) .refuse("Non-central densities and quantiles are not supported.", "Leave out `ncp`.")
 }

@@ -66,7 +66,7 @@ dchisq <- function(x, df, ncp = 0, log = FALSE) {
 }
 
 pchisq <- function(q, df, ncp = 0, lower.tail = TRUE, log.p = FALSE) {
-  .distribution_central(missing(ncp))
+  if (!missing(ncp)) return(.distribution_tail(.noncentral_pchisq, lower.tail, log.p, q, df, ncp))
   .distribution_tail(.pchisq, lower.tail, log.p, q, df)
 }
 

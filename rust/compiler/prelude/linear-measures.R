@@ -44,6 +44,20 @@
   values
 }
 
+# The eigenvectors of a symmetric 2 by 2 matrix, with the signs of LAPACK's closed form.
+.eigen_pair <- function(first, off, second) {
+  gap <- first - second
+  lead <- gap + (if (gap >= 0) 1 else -1) * .hypot(gap, 2 * off)
+  slope <- if (abs(lead) > abs(2 * off)) c(-2 * off / lead, 1) else c(1, if (off == 0) 0 else -lead / (2 * off))
+  unit <- slope / .hypot(slope[1L], slope[2L])
+  turn <- function(v) c(-v[2L], v[1L])
+  positive <- first + second >= 0
+  if (positive == (gap >= 0)) unit <- turn(unit)
+  vectors <- if (positive) c(unit, turn(unit)) else c(turn(unit), unit)
+  dim(vectors) <- c(2L, 2L)
+  vectors
+}
+
 eigen <- function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
   a <- .linear_matrix(x)
   if (nrow(a) == 0L) stop("0 x 0 matrix")
@@ -58,10 +72,54 @@ eigen <- function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
   }
   values <- .eigen_values(a)
   if (only.values) return(list(values = values, vectors = NULL))
-  result <- list(
-    values = values, vectors = .unsupported("Eigenvectors are not compiled, as their signs depend on R's LAPACK.")
-  )
+  vectors <- if (.is_constant(nrow(a)) && nrow(a) <= 2L) {
+    if (nrow(a) == 1L) .linear_identity(1L) else .eigen_pair(.at(a, 1L, 1L), .at(a, 2L, 1L), .at(a, 2L, 2L))
+  } else {
+    .unsupported("Eigenvectors are compiled only up to 2 by 2: beyond that, their signs depend on R's LAPACK.")
+  }
+  result <- list(values = values, vectors = vectors)
   class(result) <- "eigen"
+  result
+}
+
+# Hestenes's rotations make the columns orthogonal; their lengths are then the singular values.
+.singular_values <- function(a) {
+  size <- .greatest(c(.Machine$double.xmin, abs(.bare(a))))
+  a <- a / size
+  product <- function(a, p, q) .plain_sum(.moment_column(a, p) * .moment_column(a, q))
+  .quietly(for (sweep in seq_len(60L)) {
+    rotated <- FALSE
+    for (q in seq_len(ncol(a))) {
+      for (p in seq_len(q - 1L)) {
+        off <- product(a, p, q)
+        first <- product(a, p, p)
+        second <- product(a, q, q)
+        if (off * off <= 1e-30 * first * second || first * second < 1e-70) next
+        rotated <- TRUE
+        ratio <- (second - first) / (2 * off)
+        tangent <- (if (ratio < 0) -1 else 1) / (abs(ratio) + .hypot(ratio, 1))
+        cosine <- 1 / .hypot(tangent, 1)
+        for (i in seq_len(nrow(a))) {
+          cell <- .at(a, i, p)
+          .at(a, i, p) <- cosine * (cell - tangent * .at(a, i, q))
+          .at(a, i, q) <- cosine * (.at(a, i, q) + tangent * cell)
+        }
+      }
+    }
+    if (!rotated) break
+  })
+  sorted <- .sort_merge(.generate(ncol(a), function(j) .quietly(sqrt(product(a, j, j)))), function(u, v) u > v)
+  .generate(.least(dim(a)), function(j) size * .at(sorted, j))
+}
+
+svd <- function(x, nu = 1L, nv = 1L, LINPACK = FALSE) {
+  a <- .linear_matrix(.matrix_if_frame(x))
+  if (.count(!is.finite(a)) > 0L) stop("infinite or missing values in 'x'")
+  if (length(a) == 0L) stop("a dimension is zero")
+  absent <- .unsupported("Singular vectors are not compiled, as their signs depend on R's LAPACK.")
+  result <- list(d = .singular_values(a))
+  if (.constant(nu) > 0) result$u <- absent
+  if (.constant(nv) > 0) result$v <- absent
   result
 }
 

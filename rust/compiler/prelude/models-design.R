@@ -45,13 +45,17 @@ as.formula <- function(object, env) {
   }
 }
 
-.model_check_lengths <- function(columns, n) {
-  for (column in columns) if (!is.null(column) && NROW(column) != n) stop("variable lengths differ")
+.model_check_lengths <- function(columns, labels, n) {
+  k <- 0L
+  for (column in columns) {
+    k <- k + 1L
+    if (!is.null(column) && NROW(column) != n) stop("variable lengths differ (found for '", labels[k], "')")
+  }
 }
 
 .model_offset <- function(parts, columns, given) {
-  total <- if (!is.null(given)) as.double(given)
-  for (k in parts$offsets) total <- as.double(columns[[k]]) + if (is.null(total)) 0 else total
+  total <- .bare(given)
+  for (k in as.list(parts$offsets)) total <- .bare(columns[[k]]) + if (is.null(total)) 0L else total
   total
 }
 
@@ -90,7 +94,7 @@ as.formula <- function(object, env) {
   n <- NROW(if (!is.null(response)) response else if (length(columns) > 0L) columns[[1L]] else data)
   weights <- .bare(.model_read(readers$weights, data))
   offset <- .model_read(readers$offset, data)
-  .model_check_lengths(c(columns, list(weights, offset)), n)
+  .model_check_lengths(c(columns, list(weights, offset)), c(parts$names, "(weights)", "(offset)"), n)
   frame <- list(
     response = response, columns = columns, weights = weights, offset = .model_offset(parts, columns, offset),
     rows = .model_row_names(data, response, n)
@@ -111,7 +115,7 @@ as.formula <- function(object, env) {
   }
   if (drop_levels) frame$columns <- lapply(frame$columns, .model_used_levels)
   parts$levels <- lapply(frame$columns, function(column) attr(column, "levels"))
-  parts$offset <- readers$offset
+  parts$given_offset <- readers$offset
   design <- .model_design(parts, frame$columns, frame$rows)
   list(
     x = design$x, coded = design$coded, response = frame$response, weights = frame$weights, offset = frame$offset,
@@ -269,8 +273,8 @@ model.matrix <- function(object, data = NULL, ...) {
   for (k in as.list(seq_along(parts$names))) columns <- c(columns, list(.model_new_column(parts, k, data)))
   if (length(columns) == 0L && !inherits(data, "data.frame")) .refuse("'newdata' must be a data frame here.")
   n <- if (length(columns) > 0L) NROW(columns[[1L]]) else nrow(data)
-  offset <- .model_read(parts$offset, data)
-  .model_check_lengths(c(columns, list(offset)), n)
+  offset <- .model_read(parts$given_offset, data)
+  .model_check_lengths(c(columns, list(offset)), c(parts$names, "(offset)"), n)
   x <- .model_design(parts, columns, .model_row_names(data, NULL, n))$x
   labels <- names(object$coefficients)
   differs <- ncol(x) != length(labels) || (.is_constant(colnames(x)) && .count(colnames(x) != labels) > 0L)

@@ -21,9 +21,10 @@
 optim <- function(par, fn, gr = NULL, ..., method = c("Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN", "Brent"),
                   lower = -Inf, upper = Inf, control = list(), hessian = FALSE) {
   method <- match.arg(method)
+  if (method == "Brent" && !hessian) return(.optim_interval(par, function(x) fn(x, ...), lower, upper, control))
   simplex <- method == "Nelder-Mead"
   if ((!simplex && method != "BFGS") || !missing(lower) || !missing(upper)) {
-    .refuse("optim() is compiled for the methods \"Nelder-Mead\" and \"BFGS\", without bounds.")
+    .refuse("optim() is compiled for the methods \"Nelder-Mead\" and \"BFGS\" without bounds, and \"Brent\".")
   }
   if (!is.numeric(par)) .refuse("optim() is compiled for a numeric 'par'.")
   n <- length(par)
@@ -56,6 +57,17 @@ optim <- function(par, fn, gr = NULL, ..., method = c("Nelder-Mead", "BFGS", "CG
   )
   if (hessian) result$hessian <- .optim_hessian(gradient, found$x, settings, names(par))
   result
+}
+
+.optim_interval <- function(par, f, lower, upper, control) {
+  if (length(par) != 1L) stop("method = \"Brent\" is only available for one-dimensional optimization")
+  if (!all(is.finite(c(lower, upper)))) stop("'lower' and 'upper' must be finite values")
+  settings <- .optim_settings(control, 1L, FALSE)
+  best <- optimize(function(x) f(x) / settings$fnscale, lower = lower, upper = upper, tol = settings$reltol)
+  list(
+    par = best$minimum, value = best$objective * settings$fnscale, counts = c("function" = NA, gradient = NA),
+    convergence = 0L, message = NULL
+  )
 }
 
 .optim_differences <- function(f, x, steps) {

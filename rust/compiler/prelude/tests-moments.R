@@ -59,7 +59,7 @@
   if (is.null(parts$response) || length(parts$variables) != 1L) stop("'formula' missing or incorrect")
   response <- .htest_numbers(parts$response(data))
   group <- parts$variables[[1L]](data)
-  .model_check_lengths(list(group), length(response))
+  .model_check_lengths(list(group), parts$names, length(response))
   list(response = response, group = group)
 }
 

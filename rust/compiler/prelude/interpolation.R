@@ -1,0 +1,35 @@
+# Interpolation between points.
+
+approxfun <- function(x, y = NULL, method = "linear", yleft, yright, rule = 1, f = 0, ties = mean, na.rm = TRUE) {
+  method <- match.arg(method, c("linear", "constant"))
+  if (is.null(y) || is.list(x)) .refuse("Interpolation is compiled for two vectors, 'x' and 'y'.")
+  if (length(x) != length(y)) stop("'x' and 'y' lengths differ")
+  sorted <- .sort_positions(seq_along(x), list(as.double(x)), FALSE, TRUE)
+  knots <- as.double(x)[sorted]
+  values <- as.double(y)[sorted]
+  n <- length(knots)
+  if (.rarely(n < 2L || anyNA(knots) || anyNA(values) || is.unsorted(knots, strictly = TRUE) || f < 0 || f > 1)) {
+    .leave_to_r("The points to interpolate are too few, tied or missing.")
+  }
+  left <- if (!missing(yleft)) as.double(yleft) else if (rule[1L] == 1) NA_real_ else .at(values, 1L)
+  right <- if (!missing(yright)) as.double(yright) else if (rule[length(rule)] == 1) NA_real_ else .at(values, n)
+  function(v) {
+    .elementwise(function(point) {
+      if (is.na(point)) return(point)
+      if (point < .at(knots, 1L)) return(left)
+      if (point > .at(knots, n)) return(right)
+      i <- .bin_search(point, knots, FALSE)
+      low <- .at(values, i)
+      if (point == .at(knots, i)) return(low)
+      high <- .at(values, i + 1L)
+      if (method == "constant") return((if (f == 1) 0 else low * (1 - f)) + if (f == 0) 0 else high * f)
+      low + (high - low) * ((point - .at(knots, i)) / (.at(knots, i + 1L) - .at(knots, i)))
+    }, as.double(v))
+  }
+}
+
+approx <- function(x, y = NULL, xout, method = "linear", n = 50, ...) {
+  interpolate <- approxfun(x, y, method, ...)
+  points <- if (missing(xout)) as.double(seq(min(x), max(x), length.out = n)) else xout
+  list(x = points, y = interpolate(points))
+}

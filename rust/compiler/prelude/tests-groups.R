@@ -1,0 +1,111 @@
+# Tests that compare several groups, and the adjustment of many p-values.
+
+# The complete observations of a formula, or of values and their groups, with the groups numbered from 1 to `count`.
+.groups_observed <- function(x, g, ...) {
+  if (inherits(x, "formula")) return(.groups_of_formula(x, g, ...))
+  .lm_no_extras(...)
+  if (is.list(x)) {
+    if (!is.null(g)) .refuse("A list of samples needs no groups.")
+    g <- rep(seq_along(x), .bare(lengths(x)))
+    samples <- length(x)
+    observed <- .groups_observed(unlist(x, use.names = FALSE), g)
+    if (.rarely(observed$count < samples)) .leave_to_r("One of the samples of a test is empty.")
+    return(observed)
+  }
+  if (length(x) != length(g)) stop("'x' and 'g' must have the same length")
+  complete <- !is.na(.bare(x)) & !is.na(.bare(g))
+  groups <- factor(.keep(g, complete))
+  if (nlevels(groups) < 2L) stop("all observations are in the same group")
+  list(values = .keep(.htest_numbers(x), complete), codes = .bare(groups), count = nlevels(groups))
+}
+
+.groups_of_formula <- function(formula, given, data = given, ...) {
+  variables <- .htest_variables(.formula(formula), .htest_frame(data, ...length() > 0L))
+  .groups_observed(variables$response, variables$group)
+}
+
+.groups_moments <- function(observed, values = observed$values) {
+  each <- function(f) .generate(observed$count, function(k) f(.keep(values, observed$codes == k)))
+  list(
+    n = as.double(.table_count(observed$codes, observed$count)), mean = each(.moment_mean),
+    variance = each(.moment_variance)
+  )
+}
+
+kruskal.test <- function(x, g = NULL, ...) {
+  observed <- .groups_observed(x, g, ...)
+  ranks <- rank(observed$values)
+  centred <- ranks - (length(ranks) + 1) / 2
+  groups <- .groups_moments(observed, centred)
+  statistic <- (length(ranks) - 1) * .sum(groups$n * groups$mean^2) / .sum(centred^2)
+  .htest(
+    statistic = c("Kruskal-Wallis chi-squared" = statistic), parameter = c(df = observed$count - 1L),
+    p.value = .pchisq(statistic, observed$count - 1, FALSE, FALSE), method = "Kruskal-Wallis rank sum test",
+    data.name = .unknown_strings(1L)
+  )
+}
+
+bartlett.test <- function(x, g = NULL, ...) {
+  observed <- .groups_observed(x, g, ...)
+  groups <- .groups_moments(observed)
+  df <- groups$n - 1
+  if (.least(df) < 1) stop("there must be at least 2 observations in each group")
+  if (.rarely(.count(!is.finite(groups$mean)) > 0L)) .leave_to_r("The data of a test are not finite.")
+  total <- .sum(df)
+  excess <- total * .log(.sum(df * groups$variance) / total) - .sum(df * .elementwise(.log, groups$variance))
+  statistic <- excess / (1 + (.sum(1 / df) - 1 / total) / (3 * (observed$count - 1)))
+  .htest(
+    statistic = c("Bartlett's K-squared" = statistic), parameter = c(df = observed$count - 1),
+    p.value = .pchisq(statistic, observed$count - 1, FALSE, FALSE), data.name = .unknown_strings(1L),
+    method = "Bartlett test of homogeneity of variances"
+  )
+}
+
+oneway.test <- function(formula, data = NULL, ..., var.equal = FALSE) {
+  observed <- .groups_of_formula(formula, data, data, ...)
+  groups <- .groups_moments(observed)
+  k <- observed$count
+  if (.least(groups$n) < 2) stop("not enough observations")
+  weights <- if (var.equal) groups$n else groups$n / groups$variance
+  between <- .sum(weights * (groups$mean - .sum(weights * groups$mean) / .sum(weights))^2) / (k - 1)
+  if (var.equal) {
+    df <- .sum(groups$n) - k
+    statistic <- between / (.sum((groups$n - 1) * groups$variance) / df)
+  } else {
+    # Welch (1951).
+    imbalance <- .sum((1 - weights / .sum(weights))^2 / (groups$n - 1)) / (k^2 - 1)
+    df <- 1 / (3 * imbalance)
+    statistic <- between / (1 + 2 * (k - 2) * imbalance)
+  }
+  .htest(
+    statistic = c(F = statistic), parameter = c("num df" = k - 1, "denom df" = df),
+    p.value = .pf(statistic, k - 1, df, FALSE, FALSE),
+    method = paste0("One-way analysis of means", if (!var.equal) " (not assuming equal variances)"),
+    data.name = .unknown_strings(1L)
+  )
+}
+
+p.adjust <- function(p, method = "holm", n = length(p)) {
+  method <- match.arg(method, c("holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none"))
+  if (method == "hommel") .refuse("p.adjust() is not compiled for Hommel's method.")
+  values <- .htest_numbers(p)
+  known <- .keep(seq_along(values), !is.na(values))
+  count <- length(known)
+  tests <- if (missing(n)) count else n
+  if (tests < count) stop("n >= lp is not TRUE")
+  if (method == "bonferroni" && tests > 1) values <- pmin(tests * values, 1)
+  if (method != "bonferroni" && method != "none" && tests > 1) {
+    # Holm steps up from the smallest value, and the others down from the largest.
+    sorted <- .sort_positions(known, list(values), method != "holm", TRUE)
+    inflation <- if (method == "BY") .sum(1 / seq_len(tests)) * tests else as.double(tests)
+    running <- if (method == "holm") -Inf else Inf
+    for (step in seq_len(count)) {
+      place <- if (method == "holm") step else count + 1L - step
+      scale <- if (method == "holm" || method == "hochberg") tests + 1 - place else inflation / place
+      scaled <- scale * .at(values, .at(sorted, step))
+      running <- if (method == "holm") max(running, scaled) else min(running, scaled)
+      .at(values, .at(sorted, step)) <- min(running, 1)
+    }
+  }
+  setNames(values, names(p))
+}
