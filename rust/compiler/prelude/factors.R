@@ -111,14 +111,6 @@ factor <- function(x = character(), levels, labels = levels, exclude = NA, order
   .factor_build(codes, coded$levels, ordered)
 }
 
-gl <- function(n, k, length = n * k, labels = seq_len(n), ordered = FALSE) {
-  if (.rarely(n < 1 || k < 1 || n != floor(n) || k != floor(k))) .leave_to_r("gl() has sizes that are not counts.")
-  codes <- .generate(.as_count(length, "invalid 'length.out' value"), function(i) {
-    (i - 1L) %/% as.integer(k) %% as.integer(n) + 1L
-  })
-  .factor_build(codes, .factor_labels(labels), ordered)
-}
-
 as.factor <- function(x) if (is.factor(x)) x else factor(x)
 
 ordered <- function(x = character(), ...) factor(x, ..., ordered = TRUE)

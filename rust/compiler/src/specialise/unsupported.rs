@@ -105,7 +105,7 @@ impl Specialiser<'_, '_> {
 
     /// Refuses the user's call of a library function if R would run a method that the library lacks.
     pub fn check_dispatch(&mut self, function: &str, args: &[Value], caller: FrameId) -> Flow<()> {
-        let Some(closure) = self.host_closure(caller) else { return Ok(()) };
+        let Some(closure) = self.host_closure(caller).filter(|_| !function.starts_with('.')) else { return Ok(()) };
         let vectors = args.iter().filter_map(Value::as_vector);
         let mut classes: Vec<String> = vectors.flat_map(|vector| self.classes(vector)).collect();
         for (class, allowed, plain) in [("factor", FOR_FACTORS, "as.integer"), ("data.frame", FOR_FRAMES, "as.matrix")]
