@@ -24,7 +24,7 @@ make_inputs <- function(workload, m) {
 
 seed <- 42L
 
-#' Calls gpuSapply, or another function with its arguments, on a workload.
-call_workload <- function(workload, m, inputs, through = gpuapply::gpuSapply) {
-  do.call(through, c(list(seq_len(m), workload$fun), inputs, if (isTRUE(workload$random)) list(.seed = seed)))
+call_workload <- function(workload, m, inputs) {
+  seeding <- if (isTRUE(workload$random)) list(.seed = seed)
+  do.call(gpuapply::gpuSapply, c(list(seq_len(m), workload$fun), inputs, seeding))
 }

@@ -56,8 +56,8 @@ parts <- list(
     gpuExplain(1:10, function(i) mean(c(i, 1)))
     for (name in names(workloads)) {
       m <- workloads[[name]]$elements[["cpu"]]
-      inputs <- make_inputs(workloads[[name]], m)
-      cat(sprintf("  %-17s %7.1f\n", name, 1e3 * seconds(call_workload(workloads[[name]], m, inputs, gpuExplain))))
+      arguments <- c(list(seq_len(m), workloads[[name]]$fun), make_inputs(workloads[[name]], m))
+      cat(sprintf("  %-17s %7.1f\n", name, 1e3 * seconds(do.call(gpuExplain, arguments))))
     }
   },
   first = function() {
