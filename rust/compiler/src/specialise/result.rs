@@ -1,5 +1,7 @@
 //! Decides how the function's value leaves the kernel, and describes values in words.
 
+use std::rc::Rc;
+
 use super::shape::Meeting;
 use super::value::{Data, Type, Value, Vector};
 use super::{Flow, Specialiser};
@@ -74,8 +76,17 @@ impl Specialiser<'_, '_> {
             Value::Vector(vector) => vector,
             Value::Union(union) => {
                 let tag = self.leaf(union.tag, written);
-                let alternatives =
-                    union.alternatives.iter().map(|inner| self.form(inner, written)).collect::<Flow<_>>()?;
+                let mut alternatives = Vec::new();
+                for (at, inner) in union.alternatives.iter().enumerate() {
+                    // Inside a list's item, which is a shape, nothing is converted.
+                    let inner = if value.leaves().iter().any(|&leaf| self.ir.vars.is_hole(leaf)) {
+                        inner.clone()
+                    } else {
+                        let taken = self.ir.with(Op::Equal, union.tag, at as i32);
+                        self.emptied_unless(taken, inner)
+                    };
+                    alternatives.push(self.form(&inner, written)?);
+                }
                 return Ok(Form::Union { tag, alternatives });
             }
             Value::Opaque(opaque) => return self.refuse(opaque.reason.clone(), opaque.hint.as_deref()),
@@ -101,6 +112,29 @@ impl Specialiser<'_, '_> {
             Data::Sequence(sequence) => self.sequence_contents(vector, &sequence.item, written)?,
         };
         Ok(Form::Vector { kind: kind_of(vector.ty), contents, attributes: self.attribute_forms(vector, written)? })
+    }
+
+    /// An alternative that is not taken holds nothing, so its lists must have no items to convert.
+    fn emptied_unless(&mut self, taken: Var, value: &Value) -> Value {
+        let mut emptied = value.clone();
+        match &mut emptied {
+            Value::Union(union) => {
+                for inner in &mut Rc::make_mut(union).alternatives {
+                    *inner = self.emptied_unless(taken, inner);
+                }
+            }
+            Value::Vector(list) if list.ty == Type::List => match Rc::make_mut(list) {
+                Vector { data: Data::Fields(fields), .. } => {
+                    fields.iter_mut().for_each(|field| *field = self.emptied_unless(taken, field));
+                }
+                Vector { length, .. } => {
+                    let zero = self.ir.int(0);
+                    *length = self.ir.select(taken, *length, zero);
+                }
+            },
+            _ => {}
+        }
+        emptied
     }
 
     fn sequence_contents(&mut self, list: &Vector, item: &Value, written: &mut Vec<Var>) -> Flow<Contents> {

@@ -1,5 +1,8 @@
 //! A function of a script, with the arguments for all of its elements.
 
+use std::panic::resume_unwind;
+use std::thread;
+
 use gpuapply_compiler::{Argument, Host, Passing};
 use indexmap::IndexMap;
 
@@ -10,6 +13,7 @@ use crate::job::{Condition, Job, JobError};
 
 /// Kernels number elements with an `int`, and need some room above them.
 const MOST_ELEMENTS: usize = i32::MAX as usize - (1 << 20);
+const COMPILER_STACK: usize = 32 << 20;
 
 /// A function to run once for each element, and its arguments in order. [`Script::call`] starts one.
 ///
@@ -156,7 +160,18 @@ impl<'a> Call<'a> {
 }
 
 /// Lends a call in the form that the compiler and the engine take. The job has no devices yet, and may be empty.
-pub fn with_host<T>(call: &Call<'_>, body: impl FnOnce(&dyn Host, Job) -> T) -> Result<T, Error> {
+///
+/// `body` runs on a thread of its own, because the most deeply nested code needs more stack than a caller may have.
+pub fn with_host<T: Send>(call: &Call<'_>, body: impl FnOnce(&dyn Host, Job) -> T + Send) -> Result<T, Error> {
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().stack_size(COMPILER_STACK).spawn_scoped(scope, || lend(call, body));
+        let unstarted =
+            |error| Error::one(ErrorKind::Device, Diagnostic::new(format!("No thread could start: {error}.")));
+        worker.map_err(unstarted)?.join().unwrap_or_else(|panic| resume_unwind(panic))
+    })
+}
+
+fn lend<T>(call: &Call<'_>, body: impl FnOnce(&dyn Host, Job) -> T) -> Result<T, Error> {
     let host = ScriptHost::new(call);
     let function = host.function(&call.function);
     let function =

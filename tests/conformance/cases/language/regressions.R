@@ -38,3 +38,10 @@ case("empty selections have no labels, and muffled arguments stay muffled", {
   again <- function(value, p) { if (p) suppressWarnings(value); value }
   gpuLapply(0:2, function(k) list(m[2L, k], m[k, , drop = FALSE], again(sqrt(k - 1), k < 2L)))
 })
+
+case("a list that a branch does not return is not read", {
+  gpuLapply(0:5, function(k) list(
+    if (k > 3L) { q <- list(1:k, 1:k / 2, k); q[[k - 2L]] <- seq_len(k) * 2L; q },
+    if (k < 2L) lapply(1:70, function(h) k * seq_len(k + 1L))
+  ))
+})
