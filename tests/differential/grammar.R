@@ -121,8 +121,9 @@ rules <- list(
     }
   ),
   OUT = expression(
-    ANY, ANY, ANY, ANY, ANY, N, V, exp(N), log(V), sin(N %% 7), N^N, cumsum(V), prod(V), var(V), colSums(M), rowMeans(M),
-    M %*% t(M), crossprod(V), round(V, 1L), quantile(V, 0.25, na.rm = TRUE), pnorm(N), rnorm(K), tanh(V), Z / Z
+    ANY, ANY, ANY, ANY, ANY, N, V, exp(N), log(V), sin(N %% 7), N^N, cumsum(V), prod(V), var(V), colSums(M),
+    rowMeans(M), M %*% t(M), crossprod(V), round(V, 1L), quantile(V, 0.25, na.rm = TRUE), pnorm(N), rnorm(K),
+    tanh(V), Z / Z
   )
 )
 
