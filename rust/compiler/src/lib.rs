@@ -13,15 +13,19 @@ mod passes;
 mod plan;
 mod prelude;
 mod refusal;
+mod schedule;
 mod specialise;
 mod strings;
 
-pub use emit::{KERNEL_NAME, Target, double_precision, single_precision, status};
+pub use emit::{
+    KERNEL_NAME, PRODUCT_KERNEL_NAME, TILE, TILE_GROUP, Target, double_precision, single_precision, status,
+};
 pub use form::{Column, Contents, Form, Leaf, ResultLayout, Slot, Uniform};
 pub use host::{Argument, Call, Handle, Host, Kind, Passing};
 pub use inputs::{Input, InputValue, Inquiry};
-pub use plan::{Assumption, Needs, Options, Plan, Site, SiteKind, Trust};
+pub use plan::{Assumption, Description, Needs, Options, Plan, Site, SiteKind, Trust};
 pub use refusal::{Location, Problem, Refusal};
+pub use schedule::{Choice, Forced, Machine, Prepared, Schedule, Workload};
 pub use strings::StringTable;
 
 use ir::Program;
@@ -40,6 +44,10 @@ const PASSES: &[Pass] = &[
     ("inline producers", passes::inline_producers),
     ("remove dead code", passes::remove_dead_code),
     ("merge loops", passes::merge_loops),
+    ("simplify", passes::simplify),
+    ("remove dead code", passes::remove_dead_code),
+    ("hoist invariants", passes::hoist_invariants),
+    ("share repeats", passes::share_repeats),
     ("simplify", passes::simplify),
     ("remove dead code", passes::remove_dead_code),
 ];

@@ -1,6 +1,9 @@
 //! A compiled call: the optimised program, and what a runtime must know to run it.
 
 use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use indexmap::IndexMap;
 
 use crate::emit::{self, Target};
 use crate::form::ResultLayout;
@@ -8,6 +11,7 @@ use crate::host::{Call, Host};
 use crate::inputs::{Guards, Input, Inquiry};
 use crate::ir::{Def, Program, Stmt, Ty, Var, walk};
 use crate::memory::MemoryPlan;
+use crate::schedule::{Product, Rewritings};
 use crate::specialise::Specialised;
 use crate::strings::StringTable;
 use crate::{Location, Refusal};
@@ -75,20 +79,33 @@ pub struct Needs {
     pub real_scratch: bool,
 }
 
-pub struct Plan {
+/// Types and shapes in words.
+pub struct Description {
+    /// By name.
+    pub inputs: Vec<(String, String)>,
+    pub result: String,
+}
+
+/// What a plan shares with its rewritings.
+struct Origin {
     guards: Guards,
+    inputs: Vec<Input>,
+    strings: StringTable,
+    description: Description,
+}
+
+pub struct Plan {
+    origin: Arc<Origin>,
     pub(crate) program: Program,
     pub(crate) memory: MemoryPlan,
-    /// The variable for each of `inputs`.
+    /// The variable for each of the kernel's inputs.
     pub(crate) input_vars: Vec<Var>,
-    /// The kernel's arguments after the fixed ones. An array is followed by its length.
-    pub inputs: Vec<Input>,
-    pub strings: StringTable,
     pub result: ResultLayout,
     pub needs: Needs,
-    /// Names, with their types and shapes in words.
-    pub described_inputs: Vec<(String, String)>,
-    pub described_result: String,
+    pub(crate) product: Option<Product>,
+    pub elements_per_item: usize,
+    pub(crate) rewritings: Rewritings,
+    sources: Mutex<IndexMap<Target, Arc<str>>>,
 }
 
 impl Plan {
@@ -106,25 +123,65 @@ impl Plan {
         let number =
             |var: &Var| if let Def::Input(number) = *program.vars.def(*var) { Some(inputs[number]) } else { None };
         let inputs = input_vars.iter().filter_map(number).collect();
+        let description = Description { inputs: described_inputs, result: described_result };
+        let origin = Arc::new(Origin { guards, inputs, strings, description });
+        Plan::assemble(origin, program, input_vars, result)
+    }
+
+    fn assemble(
+        origin: Arc<Origin>,
+        program: Program,
+        input_vars: Vec<Var>,
+        result: ResultLayout,
+    ) -> Result<Plan, Refusal> {
+        crate::check("rewrite", &program);
         let memory = MemoryPlan::new(&program, matches!(result, ResultLayout::Dense { .. }))?;
-        let needs = needs(&program, &memory);
+        let (needs, rewritings, sources) = (needs(&program, &memory), Rewritings::default(), Mutex::default());
         Ok(Plan {
-            guards,
+            origin,
             program,
             memory,
             input_vars,
-            inputs,
-            strings,
             result,
             needs,
-            described_inputs,
-            described_result,
+            product: None,
+            elements_per_item: 1,
+            rewritings,
+            sources,
         })
+    }
+
+    /// A plan with the same inputs that runs `program` instead.
+    pub(crate) fn with_result(&self, program: Program, result: ResultLayout) -> Option<Plan> {
+        Plan::assemble(self.origin.clone(), program, self.input_vars.clone(), result).ok()
+    }
+
+    /// A plan with the same inputs and result that runs `program` instead.
+    pub(crate) fn rewritten(&self, program: Program) -> Option<Plan> {
+        Some(Plan { product: self.product.clone(), ..self.with_result(program, self.result.clone())? })
+    }
+
+    /// The kernel's arguments after the fixed ones. An array is followed by its length.
+    pub fn inputs(&self) -> &[Input] {
+        &self.origin.inputs
+    }
+
+    pub fn strings(&self) -> &StringTable {
+        &self.origin.strings
+    }
+
+    pub fn description(&self) -> &Description {
+        &self.origin.description
+    }
+
+    /// The launches that come before the last when groups share an element, and the values that each group leaves.
+    pub fn split_loops(&self) -> (usize, usize) {
+        emit::split_loops(&self.program, &self.memory)
     }
 
     /// The objects of `call`, if this plan is right for it.
     pub fn accepts<'h>(&self, host: &'h dyn Host, call: &'h Call) -> Option<Inquiry<'h>> {
-        Inquiry::confirm(host, call, &self.guards)
+        Inquiry::confirm(host, call, &self.origin.guards)
     }
 
     pub fn sites(&self) -> &[Site] {
@@ -132,8 +189,9 @@ impl Plan {
     }
 
     /// The OpenCL C source.
-    pub fn kernel(&self, target: Target) -> String {
-        emit::kernel(self, target)
+    pub fn kernel(&self, target: Target) -> Arc<str> {
+        let mut sources = self.sources.lock().unwrap_or_else(PoisonError::into_inner);
+        sources.entry(target).or_insert_with(|| emit::kernel(self, target).into()).clone()
     }
 
     /// The optimised IR, as text.

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use gpuapply_compiler::{Call, Host, Inquiry, Options, Passing, Plan, Refusal, Target, Trust, compile};
-use indexmap::IndexMap;
+use gpuapply_compiler::{Call, Host, Inquiry, Options, Passing, Plan, Refusal, Trust, compile};
+use indexmap::{IndexMap, IndexSet};
 
 use crate::job::Report;
 
@@ -19,6 +19,8 @@ pub struct Experience {
     pub pool_cells_per_item: [usize; 2],
     /// By device.
     pub seconds_per_item: IndexMap<usize, f64>,
+    /// The devices whose drivers took only the plainest kernel.
+    pub rejected_by: IndexSet<usize>,
     /// The trust to start from, because many elements broke this plan's assumptions.
     pub better_trust: Option<Trust>,
 }
@@ -27,13 +29,21 @@ pub struct Entry {
     signature: Vec<(Option<String>, Passing)>,
     options: Options,
     pub plan: Arc<Plan>,
-    sources: IndexMap<Target, Arc<str>>,
     pub experience: Experience,
+    /// For the step that computes what no element changes.
+    pub setup_experience: Experience,
 }
 
-impl Entry {
-    pub fn source(&mut self, target: Target) -> Arc<str> {
-        self.sources.entry(target).or_insert_with(|| self.plan.kernel(target).into()).clone()
+impl Default for Experience {
+    fn default() -> Experience {
+        let (seconds_per_item, rejected_by, better_trust) = Default::default();
+        Experience {
+            scratch_cells: [FIRST_SCRATCH_CELLS; 2],
+            pool_cells_per_item: [FIRST_POOL_CELLS; 2],
+            seconds_per_item,
+            rejected_by,
+            better_trust,
+        }
     }
 }
 
@@ -65,14 +75,8 @@ impl Cache {
                 report.cached = false;
                 let mut inquiry = Inquiry::new(host, call);
                 let plan = Arc::new(compile(&mut inquiry, options)?);
-                let experience = Experience {
-                    scratch_cells: [plan.needs.integer_scratch, plan.needs.real_scratch]
-                        .map(|used| usize::from(used) * FIRST_SCRATCH_CELLS),
-                    pool_cells_per_item: [FIRST_POOL_CELLS; 2],
-                    seconds_per_item: IndexMap::new(),
-                    better_trust: None,
-                };
-                (Entry { signature, options: options.clone(), plan, sources: IndexMap::new(), experience }, inquiry)
+                let (experience, setup_experience) = Default::default();
+                (Entry { signature, options: options.clone(), plan, experience, setup_experience }, inquiry)
             }
         };
         if self.0.len() >= MOST_PLANS {

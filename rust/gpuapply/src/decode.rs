@@ -3,9 +3,11 @@
 use gpuapply_compiler::{
     Column, Contents, Form, Input, InputValue, Inquiry, Kind, Leaf, ResultLayout, Slot, StringTable, Uniform,
 };
+use gpuapply_device::DeviceError;
 use indexmap::IndexMap;
 
 use crate::job::{DenseKind, Object, Values};
+use crate::launch::Landed;
 use crate::results::DenseShape;
 
 pub struct Rows {
@@ -13,6 +15,13 @@ pub struct Rows {
     pub reals: Vec<f64>,
     pub integer_pool: Vec<i32>,
     pub real_pool: Vec<f64>,
+}
+
+impl Rows {
+    pub fn of(landed: &Landed) -> Result<Rows, DeviceError> {
+        let (integers, reals) = (landed.rows[0].integers()?, landed.rows[1].doubles()?);
+        Ok(Rows { integers, reals, integer_pool: landed.pools[0].integers()?, real_pool: landed.pools[1].doubles()? })
+    }
 }
 
 /// The cells of one leaf.

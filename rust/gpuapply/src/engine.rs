@@ -3,17 +3,17 @@
 
 use std::collections::BTreeSet;
 
-use gpuapply_compiler::{Assumption, Host, KERNEL_NAME, Options, SiteKind, Trust};
-use gpuapply_device::{Device, DeviceKind};
+use gpuapply_compiler::{Assumption, Host, KERNEL_NAME, Options, SiteKind, Trust, Workload};
+use gpuapply_device::{Device, DeviceError};
 
-use crate::batch::{Batch, Elements, Findings};
+use crate::batch::{Elements, Findings};
 use crate::cache::Cache;
 use crate::job::{Condition, Explanation, Job, JobError, Outcome, Report, Session};
 use crate::results::Collector;
+use crate::round::{Round, after_preparing, scalars};
+use crate::station::{Station, Stations, forced_schedule, machine, target};
 use crate::streams::stream_table;
-use crate::worker::{Station, Stations, target};
 
-const SCHEDULE: &str = "one work-item per element";
 /// Up to this many elements go straight to the most general kernel, since its speed hardly matters for them.
 const FEW_ELEMENTS: usize = 1000;
 const MOST_ROUNDS: usize = 12;
@@ -47,7 +47,7 @@ struct Unfinished {
 
 impl Engine {
     pub fn run(&mut self, host: &dyn Host, job: &Job, session: &mut dyn Session) -> Result<Outcome, JobError> {
-        let report = Report { schedule: SCHEDULE.into(), cached: true, ..Report::default() };
+        let report = Report { cached: true, ..Report::default() };
         let (streams, error, warnings, left, reason_left) = Default::default();
         let mut progress =
             Progress { job, collector: Collector::new(job), report, streams, error, warnings, left, reason_left };
@@ -114,29 +114,42 @@ impl Engine {
         }
         let stations: Vec<Station> =
             job.devices.iter().map(|&device| self.stations.open(device)).collect::<Result<_, _>>()?;
+        if let Some(info) =
+            stations.iter().map(|station| station.device.info()).find(|info| !info.doubles && !job.single_precision)
+        {
+            let advice = "Choose another device, or ask for single precision";
+            return Err(DeviceError::InvalidRequest(format!("{} has no double precision. {advice}", info.name)).into());
+        }
         if entry.plan.needs.stream && progress.streams.is_empty() {
             progress.streams = stream_table(session.first_stream());
         }
         let elements = chosen.map_or(Elements::Range(job.elements.clone()), Elements::Chosen);
-        let batch = Batch { job, elements, streams: &progress.streams, stations: &stations };
-        let findings = batch.run(entry, &mut inquiry, session, &mut progress.collector, &mut progress.report)?;
+        let round = Round { job, elements, streams: &progress.streams, stations: &stations };
+        let findings = round.run(entry, &mut inquiry, session, &mut progress.collector, &mut progress.report)?;
         Ok(progress.absorb(entry.plan.sites(), findings))
     }
 
     pub fn explain(&mut self, host: &dyn Host, job: &Job) -> Result<Explanation, JobError> {
         let options = Options { trust: Trust::default(), seeded: job.seeded };
-        let (entry, _) =
+        let (entry, mut inquiry) =
             self.cache.entry(host, &job.call, &options, &mut Report::default()).map_err(JobError::Refused)?;
-        let kind = job
-            .devices
-            .first()
-            .map_or(Ok(DeviceKind::Gpu), |&device| Device::open(device).map(|device| device.info().kind))?;
+        let device = job.devices.first().map(|&device| Device::open(device)).transpose()?;
+        let (info, inputs) = (device.as_ref().map(|device| device.info()), scalars(&entry.plan, &mut inquiry));
+        let work = Workload {
+            inputs: &inputs,
+            elements: job.elements.len(),
+            consecutive: true,
+            machine: machine(info),
+            forced: forced_schedule()?,
+        };
+        let prepared = entry.plan.worth_preparing(&work);
+        let choice = prepared.map_or(&*entry.plan, |prepared| &prepared.main).choose(&work);
         Ok(Explanation {
-            inputs: entry.plan.described_inputs.clone(),
-            result: entry.plan.described_result.clone(),
-            schedule: SCHEDULE.into(),
+            inputs: entry.plan.description().inputs.clone(),
+            result: entry.plan.description().result.clone(),
+            schedule: prepared.map_or(choice.to_string(), |_| after_preparing(&choice.to_string())),
             kernel_name: KERNEL_NAME.into(),
-            source: entry.source(target(kind, job)).to_string(),
+            source: choice.plan.kernel(target(info, choice.schedule, job.single_precision)).to_string(),
         })
     }
 }

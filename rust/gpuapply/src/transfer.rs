@@ -54,6 +54,37 @@ impl<'v> Upload<'v> {
     }
 }
 
+/// An input on one device. Arrays come with their numbers of cells.
+pub enum Held<'v> {
+    Scalar(KernelArg<'static>),
+    Own(Buffer<'v>, usize),
+    Resident(&'v Buffer<'static>, usize),
+}
+
+impl<'v> Held<'v> {
+    pub fn all(uploads: &'v [Upload<'v>], device: &Arc<Device>) -> Result<Vec<Held<'v>>, DeviceError> {
+        let hold = |upload: &'v Upload<'v>| match upload {
+            Upload::Scalar(scalar) => Ok(Held::Scalar(*scalar)),
+            Upload::Array { bytes, cells } => Ok(Held::Own(device.share(bytes)?, *cells)),
+            Upload::Resident { buffers, cells } => {
+                let own = buffers.iter().find(|buffer| Arc::ptr_eq(buffer.device(), device));
+                own.map(|own| Held::Resident(own, *cells))
+                    .ok_or(DeviceError::InvalidRequest("a matrix is not on this device".into()))
+            }
+        };
+        uploads.iter().map(hold).collect()
+    }
+
+    pub fn arguments(&self) -> impl Iterator<Item = KernelArg<'_>> {
+        let (first, cells) = match self {
+            Held::Scalar(scalar) => (*scalar, None),
+            Held::Own(buffer, cells) => (KernelArg::Buffer(buffer), Some(*cells)),
+            Held::Resident(buffer, cells) => (KernelArg::Buffer(buffer), Some(*cells)),
+        };
+        std::iter::once(first).chain(cells.map(|cells| KernelArg::I32(cells as i32)))
+    }
+}
+
 /// Integers or reals on a device. There is no buffer for none.
 pub struct Cells {
     pub buffer: Option<Buffer<'static>>,

@@ -46,6 +46,7 @@ impl Emitter<'_> {
         match (self.place(array), self.vars.def(array)) {
             (Some(place), _) => place.cell(index),
             _ if self.plan.memory.direct == Some(array) => format!("result[{index}]"),
+            (_, Def::Product) => format!("own_product[{index}]"),
             (_, Def::Undefined) => "0".into(),
             (_, Def::Pack(items)) if items.is_empty() => "0".into(),
             (_, Def::Pack(_)) if self.vars.is_global(array) => {

@@ -27,6 +27,7 @@ impl Emitter<'_> {
             Def::Real(bits) => self.real_literal(f64::from_bits(bits)),
             Def::Undefined => format!("({})0", c_type(self.vars.ty(var))),
             Def::Element => "element".into(),
+            Def::LastElement => "last".into(),
             Def::Op(op, operands) if self.vars.is_global(var) => format!("({})", self.operation(op, operands)),
             _ => self.name(var),
         }
@@ -150,7 +151,10 @@ impl Emitter<'_> {
             Math::Log2 | Math::Log10 => format!("r_{math:?}").to_lowercase(),
             _ => format!("{math:?}").to_lowercase(),
         };
-        let keeps_nan = math.rounds() || matches!(math, Math::Abs | Math::Sqrt) || !self.vars.fact(operand).missing;
+        let keeps_nan = math.rounds()
+            || (self.target.keeps_nan && matches!(math, Math::Exp | Math::Log | Math::Sin))
+            || matches!(math, Math::Abs | Math::Sqrt)
+            || !self.vars.fact(operand).missing;
         if keeps_nan { format!("{function}({x})") } else { format!("KEEP_NAN({function}, {x})") }
     }
 }

@@ -9,11 +9,12 @@ use super::{Emitter, KERNEL_NAME, Target, status};
 use crate::form::{ResultLayout, Slot};
 use crate::host::Kind;
 use crate::ir::{Program, Stmt, Var, walk};
-use crate::{Needs, Plan};
+use crate::{Needs, Plan, Schedule};
 
 const DOUBLE_PRECISION: &str = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double real;
 typedef double2 real2;
+typedef double4 real4;
 typedef ulong real_bits;
 #define REAL(x) x
 #define FROM_BITS as_double
@@ -24,6 +25,7 @@ typedef ulong real_bits;
 
 const SINGLE_PRECISION: &str = "typedef float real;
 typedef float2 real2;
+typedef float4 real4;
 typedef uint real_bits;
 #define REAL(x) x##f
 #define FROM_BITS as_float
@@ -32,12 +34,14 @@ typedef uint real_bits;
 #define SMALLEST_SAFE 1e-28f
 ";
 
-/// Item `k` of a launch is element `first + k`, or `chosen[k]` if `first` is negative.
+/// Item `k` of a launch is element `first + k`, or `chosen[k]` if `first` is negative. Where an item is
+/// several elements, `parts` is the number of elements.
 const FIXED_PARAMETERS: &str = "int first, int count, int batch, global const int* chosen,
     global int* status, global int* unfinished, volatile global int* stop, global const uint* streams,
     global int* int_scratch, int INTS_room, global real* real_scratch, int REALS_room, int lanes,
     global int* int_rows, global real* real_rows, int width,
-    global int* int_pool, int int_pool_room, global real* real_pool, int real_pool_room";
+    global int* int_pool, int int_pool_room, global real* real_pool, int real_pool_room,
+    global const real* product, global void* saved, int parts, int phase";
 
 pub fn kernel(plan: &Plan, target: Target) -> String {
     let mut emitter = Emitter::new(plan, target);
@@ -47,11 +51,15 @@ pub fn kernel(plan: &Plan, target: Target) -> String {
     emitter.in_routine = true;
     let routines =
         emitter.captured(|this| routines_in_order(&plan.program).into_iter().for_each(|routine| this.routine(routine)));
-    emitter.support();
-    emitter.tables.clone().into_iter().for_each(|table| emitter.table(table));
     let parameters: String =
         plan.input_vars.iter().map(|&input| format!(",\n    {}", emitter.parameter(input))).collect();
-    format!("{}\n{routines}kernel void {KERNEL_NAME}({FIXED_PARAMETERS}{parameters}) {{\n{main}}}\n", emitter.text)
+    let product = emitter.captured(|this| plan.product.iter().for_each(|product| this.product(product, &parameters)));
+    emitter.support();
+    emitter.tables.clone().into_iter().for_each(|table| emitter.table(table));
+    format!(
+        "{}\n{routines}{product}kernel void {KERNEL_NAME}({FIXED_PARAMETERS}{parameters}) {{\n{main}}}\n",
+        emitter.text
+    )
 }
 
 /// The routines that the element's code can reach, each after those that it calls.
@@ -91,12 +99,19 @@ impl Emitter<'_> {
             "#pragma OPENCL FP_CONTRACT OFF\n#define TO_INT(x) {to_int}(x)\n#define LANES {lanes}\n#define TOO_DEEP {}\n",
             self.plan.sites().len()
         );
+        let (size, (loops, values)) = (self.team_size().unwrap_or(1), self.plan.split_loops());
+        let fan_in = 1 << (size.ilog2() / 2);
+        let team = format!(
+            "#define TEAM {size}\n#define FAN_IN {fan_in}\n#define LAST_PHASE {loops}\n#define SAVED_VALUES {values}\n"
+        );
         let parts = [
             (true, if self.target.single_precision { SINGLE_PRECISION } else { DOUBLE_PRECISION }),
             (true, &settings),
             (true, include_str!("cl/numbers.cl")),
             (integer_scratch || real_scratch || self.plan.memory.recurses, include_str!("cl/scratch.cl")),
             (self.plan.memory.recurses, include_str!("cl/frames.cl")),
+            (self.team_size().is_some(), &team),
+            (self.team_size().is_some(), include_str!("cl/team.cl")),
             (stream, include_str!("cl/random.cl")),
             (twister, include_str!("cl/twister.cl")),
             (stream || twister, &random),
@@ -136,19 +151,13 @@ impl Emitter<'_> {
             );
         }
         self.line("uint ticks = 0;");
-        if self.target.cpu {
-            self.line(format!(
-                "for (uint start; !*stop && (start = atomic_add(status + {}, batch)) < count;)",
-                status::NEXT_ITEM
-            ));
-            self.line("for (int item = start, end = min(start + batch, (uint)count); item < end; item++) {");
-        } else {
-            self.line("for (uint item = get_global_id(0); item < count; item += get_global_size(0)) {");
-        }
+        self.open_items();
         let body = self.captured(|this| {
             this.line("{");
             this.block(&this.plan.program.main.block, None);
+            this.line(if this.team_size().is_some() { "if (member == 0) {" } else { "{" });
             this.write_result();
+            this.line("}");
             this.line("}");
         });
         self.start_element(uses_scratch);
@@ -157,9 +166,44 @@ impl Emitter<'_> {
         self.line("}");
     }
 
+    fn is_split(&self) -> bool {
+        matches!(self.target.schedule, Schedule::Team { split: true, .. })
+    }
+
+    /// Opens the loop over the items that this work-item or team takes.
+    fn open_items(&mut self) {
+        if self.team_size().is_some() {
+            let tasks = if self.is_split() { "count * (phase == LAST_PHASE ? 1 : parts)" } else { "count" };
+            self.lines(&format!(
+                "local Partial cells[TEAM + FAN_IN];
+                global Partial* const partials = saved;
+                const int member = get_local_id(0);
+                uint own_ticks = 0;
+                for (uint task = get_group_id(0); task < {tasks}; task += get_num_groups(0)) {{
+                const int item = task % count, part = task / count;"
+            ));
+        } else if self.target.cpu {
+            self.line(format!(
+                "for (uint start; !*stop && (start = atomic_add(status + {}, batch)) < count;)",
+                status::NEXT_ITEM
+            ));
+            self.line("for (int item = start, end = min(start + batch, (uint)count); item < end; item++) {");
+        } else {
+            self.line("for (uint item = get_global_id(0); item < count; item += get_global_size(0)) {");
+        }
+    }
+
     fn start_element(&mut self, uses_scratch: bool) {
-        self.lines("const int element = first < 0 ? chosen[item] : first + item;\nint site = -1;");
-        if self.polls && !self.target.cpu {
+        self.line(match self.plan.elements_per_item {
+            1 => "const int element = first < 0 ? chosen[item] : first + item;".into(),
+            count => format!("const int element = first + item * {count}, last = first + parts - 1;"),
+        });
+        self.line("int site = -1;");
+        if let Some(product) = &self.plan.product {
+            let rows = self.value(product.rows);
+            self.line(format!("global const real* const own_product = product + (size_t)item * {rows};"));
+        }
+        if self.polls && !self.target.cpu && self.team_size().is_none() {
             self.line("if (*stop) return;");
         }
         (0..self.warnings.len().div_ceil(32)).for_each(|word| self.line(format!("uint warned{word} = 0;")));
@@ -195,6 +239,12 @@ impl Emitter<'_> {
             .collect();
         let record = |site: &str| format!("atomic_max(status + {} + {site}, INT_MAX - (int)item);", status::SITES);
         self.line("ended:");
+        if self.team_size().is_some() {
+            self.line(format!(
+                "if (site >= 0 && (member > 0{})) continue;",
+                if self.is_split() { " || phase != LAST_PHASE" } else { "" }
+            ));
+        }
         self.line(format!("if ({}) {{", if errors.is_empty() { "false".into() } else { errors.join(" || ") }));
         self.line(record("site"));
         self.lines(&format!(

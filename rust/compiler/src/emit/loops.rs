@@ -16,10 +16,23 @@ impl Emitter<'_> {
             output.filter.inspect(|filter| self.define(filter.count, "0"));
         }
         self.define(each.index, "0");
-        self.line(format!("for (; {index} < {length}; {index}++) {{"));
-        if may_run_long(each) {
-            self.poll();
+        let in_strips = self.open_counted_loop(each, &index, &length);
+        self.pass(each, place);
+        self.lines(if in_strips { "}\n}" } else { "}" });
+        for (array, filter) in each.outputs.iter().filter_map(|output| Some((output.array, output.filter?))) {
+            let (count, cells) = (self.name(filter.count), self.cell_count(array));
+            self.line(format!("{cells} = {};", self.cells_for(array, &count)));
         }
+        for (&result, &param) in results.iter().zip(&params).filter(|(result, _)| !self.vars.ty(**result).is_array()) {
+            let last = self.name(param);
+            self.define(result, &last);
+        }
+        self.assign_arrays(&results, &params, None);
+    }
+
+    /// One pass of the body, and what it adds to the folds, outputs and state.
+    pub fn pass(&mut self, each: &For, place: usize) {
+        let index = self.name(each.index);
         self.c_loops.push((None, None));
         self.block(&each.body, None);
         self.c_loops.pop();
@@ -35,20 +48,12 @@ impl Emitter<'_> {
             self.line(format!("{count}++;"));
             self.line("}");
         }
-        self.assign(&params, &column(|carried| carried.next), Point::EndOfPass(place));
-        self.line("}");
-        for (array, filter) in each.outputs.iter().filter_map(|output| Some((output.array, output.filter?))) {
-            let (count, cells) = (self.name(filter.count), self.cell_count(array));
-            self.line(format!("{cells} = {};", self.cells_for(array, &count)));
-        }
-        for (&result, &param) in results.iter().zip(&params).filter(|(result, _)| !self.vars.ty(**result).is_array()) {
-            let last = self.name(param);
-            self.define(result, &last);
-        }
-        self.assign_arrays(&results, &params, None);
+        let (params, nexts): (Vec<Var>, Vec<Var>) =
+            each.carried.iter().map(|carried| (carried.param, carried.next)).unzip();
+        self.assign(&params, &nexts, Point::EndOfPass(place));
     }
 
-    fn start_fold(&mut self, fold: &Fold) {
+    pub fn start_fold(&mut self, fold: &Fold) {
         let start = match (fold.op, self.vars.ty(fold.value)) {
             (FoldOp::Product, _) => "1",
             (FoldOp::Least, Ty::Real) => "INFINITY",
@@ -88,9 +93,10 @@ impl Emitter<'_> {
     }
 }
 
-/// An innermost loop without state is bounded by the size of data, so it ends soon enough by itself.
-fn may_run_long(each: &For) -> bool {
+pub fn has_inner_work(body: &[Stmt]) -> bool {
     let mut nests = false;
-    walk(&each.body, &mut |stmt| nests |= matches!(stmt, Stmt::For(_) | Stmt::Call { .. }));
-    nests || !each.carried.is_empty()
+    walk(body, &mut |stmt| {
+        nests |= matches!(stmt, Stmt::For(_) | Stmt::Loop { .. } | Stmt::Call { .. } | Stmt::Recurse { .. })
+    });
+    nests
 }

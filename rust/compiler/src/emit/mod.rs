@@ -4,19 +4,25 @@ mod arrays;
 mod expressions;
 mod kernel;
 mod loops;
+mod polling;
+mod product;
 mod recursion;
 mod statements;
+mod team;
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
 pub use kernel::kernel;
+pub use product::{TILE, TILE_GROUP};
+pub use team::split_loops;
 
-use crate::Plan;
 use crate::ir::{Label, Var, Vars};
+use crate::{Plan, Schedule};
 
 pub const KERNEL_NAME: &str = "gpuapply";
+pub const PRODUCT_KERNEL_NAME: &str = "gpuapply_product";
 
 /// The kind of device that a kernel is written for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,6 +30,11 @@ pub struct Target {
     /// Work-items take batches of elements from a counter, and each one's scratch is contiguous.
     pub cpu: bool,
     pub single_precision: bool,
+    /// The driver's `exp`, `log` and `sin` are known to pass a NaN through unchanged.
+    pub keeps_nan: bool,
+    pub schedule: Schedule,
+    /// No hints and no loops in strips, for a driver that rejected the tuned kernel.
+    pub plain: bool,
 }
 
 /// The places in the array of integers in which a launch reports. Counts start at zero.
@@ -63,6 +74,12 @@ struct Emitter<'p> {
     c_loops: Vec<(Option<Label>, Option<Label>)>,
     calls: FxHashMap<Label, recursion::Function>,
     polls: bool,
+    /// How many blocks enclose the statement being written.
+    nesting: usize,
+    /// The place of the enclosing loop that a team shares out.
+    shared_loop: Option<usize>,
+    /// The loops that several groups share, and the values that they leave, up to here.
+    split_so_far: (usize, usize),
 }
 
 impl<'p> Emitter<'p> {
@@ -84,6 +101,9 @@ impl<'p> Emitter<'p> {
             c_loops: Vec::new(),
             calls: FxHashMap::default(),
             polls: false,
+            nesting: 0,
+            shared_loop: None,
+            split_so_far: (0, 0),
         }
     }
 

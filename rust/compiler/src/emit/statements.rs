@@ -16,9 +16,11 @@ pub struct Destination {
 impl Emitter<'_> {
     /// Running off the end of the block is the same as jumping to `tail`.
     pub fn block(&mut self, block: &[Stmt], tail: Option<Label>) {
+        self.nesting += 1;
         for (at, stmt) in block.iter().enumerate() {
             self.statement(stmt, tail.filter(|_| at + 1 == block.len()));
         }
+        self.nesting -= 1;
     }
 
     fn statement(&mut self, stmt: &Stmt, tail: Option<Label>) {
@@ -54,14 +56,14 @@ impl Emitter<'_> {
             Stmt::Loop { label, params, args, body } => {
                 self.start(params, args, point);
                 let number = self.open(*label, params);
-                self.line("for (;;) {");
-                self.poll();
-                self.c_loops.push((Some(*label), tail));
+                let in_strips = self.open_endless_loop(body);
+                self.c_loops.push((Some(*label), tail.filter(|_| !in_strips)));
                 self.block(body, Some(*label));
                 self.c_loops.pop();
                 self.write_label(number);
-                self.line("}");
+                self.lines(if in_strips { "}\n}" } else { "}" });
             }
+            Stmt::For(each) if self.shares(each) => self.shared(each, place),
             Stmt::For(each) => self.each(each, place),
             Stmt::Jump { label, args } if self.calls.contains_key(label) => self.return_from(*label, args, point),
             Stmt::Jump { label, args } => self.jump(*label, args, point, tail),
@@ -95,7 +97,7 @@ impl Emitter<'_> {
     fn check(&mut self, failed: Var, site: usize) {
         let failed = self.value(failed);
         if self.plan.sites()[site].kind != SiteKind::Warning {
-            return self.line(format!("if ({failed}) {{ site = {site}; goto ended; }}"));
+            return self.line(format!("if ({failed}) {}", self.give_up(&site.to_string())));
         }
         let bit = self.warnings.iter().position(|&known| known == site).unwrap_or_else(|| {
             self.warnings.push(site);
@@ -104,12 +106,12 @@ impl Emitter<'_> {
         self.line(format!("if ({failed}) warned{} |= {:#x}u;", bit / 32, 1u32 << (bit % 32)));
     }
 
-    /// Lets the host stop a long element.
-    pub fn poll(&mut self) {
-        if !self.in_routine {
-            self.polls = true;
-            self.line("if ((++ticks & 1023) == 0 && *stop) return;");
-        }
+    /// The code that ends the element, or a team member's share of it, at a site.
+    pub fn give_up(&self, site: &str) -> String {
+        format!(
+            "{{ site = {site}; goto {}; }}",
+            self.shared_loop.map_or("ended".into(), |place| format!("failed{place}"))
+        )
     }
 
     fn open(&mut self, label: Label, targets: &[Var]) -> usize {

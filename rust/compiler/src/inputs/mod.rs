@@ -98,6 +98,12 @@ pub enum Input {
     Column(Node, usize),
 }
 
+impl Input {
+    pub fn is_scalar(self) -> bool {
+        !matches!(self, Input::Array(_) | Input::Column(..))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum InputValue<'h> {
     Int(i32),

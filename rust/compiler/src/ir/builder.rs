@@ -208,9 +208,9 @@ impl Builder {
         match op {
             Op::MakeComplex => operands.iter().all(|&part| self.vars.is_constant(part)),
             Op::Length => matches!(self.vars.def(operands[0]), Def::Input(_)),
-            Op::Add | Op::Subtract | Op::Multiply if ty == Ty::Int => {
-                operands.iter().all(|&var| self.vars.is_global(var) && *self.vars.def(var) != Def::Element)
-            }
+            Op::Add | Op::Subtract | Op::Multiply if ty == Ty::Int => operands
+                .iter()
+                .all(|&var| self.vars.is_global(var) && !matches!(self.vars.def(var), Def::Element | Def::LastElement)),
             _ => false,
         }
     }

@@ -230,6 +230,7 @@ impl Builder {
             Op::IsNan | Op::IsNa if !first.missing => Some(self.bool(false)),
             Op::IsNan | Op::IsNa => self.through_select(op, a, None),
             Op::Multiply | Op::Divide if self.vars.as_real(b) == Some(1.0) => Some(a),
+            Op::Subtract if *self.vars.def(b) == Def::Real(0) => Some(a),
             Op::Multiply if self.vars.as_real(a) == Some(1.0) => Some(b),
             Op::Divide => {
                 // Dividing by a power of two is multiplying by its reciprocal, to the bit.

@@ -59,6 +59,10 @@ pub enum Def {
     Input(usize),
     /// The element's number, from zero.
     Element,
+    /// The number of the last element in a launch.
+    LastElement,
+    /// The element's column of a tiled product.
+    Product,
     /// Unused operands repeat the first.
     Op(Op, [Var; 3]),
     /// A read-only array of the listed scalars.
@@ -149,6 +153,24 @@ impl Vars {
 
     pub fn def_mut(&mut self, var: Var) -> &mut Def {
         &mut self.entries[var.0 as usize].def
+    }
+
+    /// Redefines `var` as another name for `value`. It then needs a `Let`, and the next rebuild removes it.
+    pub fn make_alias(&mut self, var: Var, value: Var) {
+        *self.def_mut(var) = Def::Op(Op::Select, [self.bool(true), value, value]);
+    }
+
+    /// Redefines `var` as an argument of the kernel.
+    pub fn make_input(&mut self, var: Var, number: usize) -> Var {
+        let entry = &mut self.entries[var.0 as usize];
+        *entry = Entry {
+            def: Def::Input(number),
+            fact: entry.fact.without_limit(),
+            global: true,
+            length: None,
+            ty: entry.ty,
+        };
+        var
     }
 
     /// What holds wherever the variable is in scope; for an array, of each cell.

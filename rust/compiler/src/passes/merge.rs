@@ -147,10 +147,8 @@ impl Merger<'_> {
         };
         let after: Block = found.displaced.iter().filter_map(|place| taken[place - at].take()).collect();
         let before: Block = taken.into_iter().flatten().collect();
-        let vars = &mut self.program.vars;
-        let always = vars.bool(true);
         for (alias, value) in found.loads.into_iter().chain([(producer.index, consumer.index)]) {
-            *vars.def_mut(alias) = Def::Op(Op::Select, [always, value, value]);
+            self.program.vars.make_alias(alias, value);
         }
         self.same_index.insert(producer.index, consumer.index);
         found.keep.inspect(|&keep| self.run_only_if(&mut consumer, keep));

@@ -1,11 +1,15 @@
 //! Passes over the IR. `PASSES` in the crate's root gives their order.
 
 mod dead_code;
+mod hoist;
 mod inline;
 mod merge;
 mod rebuild;
+mod repeats;
 
 pub use dead_code::remove_dead_code;
+pub use hoist::hoist_invariants;
 pub use inline::inline_producers;
 pub use merge::merge_loops;
-pub use rebuild::simplify;
+pub use rebuild::{copy_for_each, simplify};
+pub use repeats::share_repeats;

@@ -24,6 +24,41 @@ pub fn rebuild(program: &mut Program, inlined: &VarSet) {
     program.vars = ir.vars;
 }
 
+/// Takes the element's code out of the program and makes `count` copies of it, with `replacement(copy)` for `var`.
+/// Returns the copies of each statement, and leaves the program all the copies' results.
+pub fn copy_for_each(
+    program: &mut Program,
+    var: Var,
+    count: usize,
+    replacement: &mut dyn FnMut(&mut Builder, usize) -> Var,
+) -> Vec<Block> {
+    let mut ir = Builder::new(std::mem::take(&mut program.vars));
+    let (start, Body { block, results }) = (ir.mark(), std::mem::take(&mut program.main));
+    let mut names: Vec<FxHashMap<Var, Var>> =
+        (0..count).map(|copy| FxHashMap::from_iter([(var, replacement(&mut ir, copy))])).collect();
+    let (renamed, labels, producers) = Default::default();
+    let mut copier =
+        Copier { ir: &mut ir, sites: &program.sites, inlined: &VarSet::default(), renamed, labels, producers };
+    let (mut edges, mut ends) = (vec![0], true);
+    for stmt in &block {
+        edges.push(copier.ir.since(start).len());
+        for own in &mut names {
+            std::mem::swap(&mut copier.renamed, own);
+            ends = ends && copier.statement(stmt);
+            std::mem::swap(&mut copier.renamed, own);
+        }
+    }
+    for own in names {
+        copier.renamed = own;
+        program.main.results.extend(copier.yielded(&results, ends));
+    }
+    let mut all = ir.take(start);
+    program.vars = ir.vars;
+    let mut copies: Vec<Block> = edges.into_iter().rev().map(|edge| all.split_off(edge)).collect();
+    copies.reverse();
+    copies
+}
+
 struct Copier<'c, 'p> {
     ir: &'c mut Builder,
     sites: &'c [Site],

@@ -78,6 +78,10 @@ impl Specialiser<'_, '_> {
 
     /// `x | y` if `decisive` is true, and otherwise `x & y`.
     pub fn connect(&mut self, x: Var, y: Var, decisive: bool) -> Var {
+        let neutral = self.ir.with(Op::Equal, x, i32::from(!decisive));
+        if self.ir.known_bool(neutral) == Some(true) {
+            return y;
+        }
         let [x_true, y_true] = [x, y].map(|operand| self.is_true(operand));
         let [x_false, y_false] = [x, y].map(|operand| self.is_false(operand));
         let (truth, falsity) = match decisive {

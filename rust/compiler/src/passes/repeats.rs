@@ -1,0 +1,81 @@
+//! Computes a repeated reduction or routine call once, as for the mean in `mean(x) / var(x)`. The builder already
+//! does this for single operations.
+
+use std::mem::{Discriminant, discriminant};
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Block, Def, FoldOp, Op, Program, Stmt, Var, walk};
+
+pub fn share_repeats(program: &mut Program) {
+    let mut block = std::mem::take(&mut program.main.block);
+    share_in(program, &mut block, &mut Vec::new(), &mut FxHashMap::default());
+    program.main.block = block;
+}
+
+/// A statement's structure, the same for two statements that differ only in their own variables.
+#[derive(PartialEq)]
+enum Token {
+    Statement(Discriminant<Stmt>),
+    Op(Op),
+    Fold(FoldOp),
+    Routine(usize),
+    Outer(Var),
+    Own(usize),
+}
+
+fn share_in(
+    program: &mut Program,
+    block: &mut Block,
+    seen: &mut Vec<(Vec<Token>, Vec<Var>)>,
+    same: &mut FxHashMap<Var, Var>,
+) {
+    let outer = seen.len();
+    for mut stmt in std::mem::take(block) {
+        let Some(tokens) = describe(program, &stmt, same) else {
+            stmt.blocks_mut().for_each(|inner| share_in(program, inner, seen, same));
+            block.push(stmt);
+            continue;
+        };
+        let Some((_, earlier)) = seen.iter().find(|(known, _)| *known == tokens) else {
+            seen.push((tokens, stmt.results()));
+            block.push(stmt);
+            continue;
+        };
+        for (result, &value) in stmt.results().into_iter().zip(earlier) {
+            program.vars.make_alias(result, value);
+            same.insert(result, value);
+            block.push(Stmt::Let(result));
+        }
+    }
+    seen.truncate(outer);
+}
+
+/// `None` unless it is a scalar operation, a call, or a reduction of straight code, and has no effect.
+fn describe(program: &Program, stmt: &Stmt, same: &FxHashMap<Var, Var>) -> Option<Vec<Token>> {
+    let vars = &program.vars;
+    let (mut tokens, mut own, mut is_plain) = (Vec::new(), FxHashMap::default(), true);
+    let mut read = Vec::new();
+    walk(std::slice::from_ref(stmt), &mut |inner| {
+        tokens.push(Token::Statement(discriminant(inner)));
+        match inner {
+            Stmt::Let(var) => match vars.def(*var) {
+                Def::Op(op, _) if !vars.ty(*var).is_array() => tokens.push(Token::Op(*op)),
+                _ => is_plain = false,
+            },
+            Stmt::Call { routine, .. } if !program.routines[*routine].draws => tokens.push(Token::Routine(*routine)),
+            Stmt::For(each) if std::ptr::eq(inner, stmt) && each.carried.is_empty() && each.outputs.is_empty() => {
+                tokens.extend(each.folds.iter().map(|fold| Token::Fold(fold.op)));
+            }
+            _ => is_plain = false,
+        }
+        for var in inner.params().into_iter().chain(inner.results()) {
+            own.insert(var, own.len());
+        }
+        read.extend(inner.operands(vars).into_iter().chain(inner.yields()));
+    });
+    tokens.extend(
+        read.iter().map(|var| own.get(var).map_or(Token::Outer(*same.get(var).unwrap_or(var)), |&at| Token::Own(at))),
+    );
+    is_plain.then_some(tokens)
+}

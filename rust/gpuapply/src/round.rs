@@ -1,0 +1,174 @@
+//! Runs one plan over some of a job's elements: loads the inputs, computes once what no element changes, and stores
+//! the results as they come.
+
+use std::time::Instant;
+
+use gpuapply_compiler::{InputValue, Inquiry, Plan, Prepared, ResultLayout, Slot, Workload};
+
+use crate::batch::{Batch, Elements, Findings};
+use crate::cache::{Entry, Experience};
+use crate::decode::{Decoder, Rows};
+use crate::job::{DenseBuffer, DenseKind, Job, JobError, Report, Session};
+use crate::launch::Landed;
+use crate::results::{Collector, DenseShape};
+use crate::station::{Station, forced_schedule, machine};
+use crate::transfer::{Held, Upload};
+
+pub struct Round<'r> {
+    pub job: &'r Job,
+    pub elements: Elements<'r>,
+    pub streams: &'r [u32],
+    pub stations: &'r [Station],
+}
+
+/// The scalars among a plan's inputs, which is all that choosing a schedule needs.
+pub fn scalars(plan: &Plan, inquiry: &mut Inquiry) -> Vec<Option<f64>> {
+    let mut strings = plan.strings().clone();
+    plan.inputs()
+        .iter()
+        .map(|&input| input.is_scalar().then(|| inquiry.value(input, &mut strings).as_scalar())?)
+        .collect()
+}
+
+impl Round<'_> {
+    pub fn run(
+        &self,
+        entry: &mut Entry,
+        inquiry: &mut Inquiry,
+        session: &mut dyn Session,
+        collector: &mut Collector,
+        report: &mut Report,
+    ) -> Result<Findings, JobError> {
+        let (plan, single, start) = (&*entry.plan, self.job.single_precision, Instant::now());
+        let (mut strings, mut scalars) = (plan.strings().clone(), scalars(plan, inquiry));
+        let value = |&input| inquiry.resident(input).map_or_else(|| Ok(inquiry.value(input, &mut strings)), Err);
+        let values: Vec<Result<InputValue, _>> = plan.inputs().iter().map(value).collect();
+        let uploads = values.iter().map(|value| match value {
+            Ok(value) => Ok(Upload::of(value, single)),
+            Err(resident) => {
+                Upload::resident(resident.clone(), self.stations.iter().map(|station| &station.device), single, session)
+            }
+        });
+        let uploads: Vec<Upload> = uploads.collect::<Result<_, _>>()?;
+        let (prepared_values, prepared_uploads): (Vec<InputValue>, Vec<Upload>);
+        let mut held: Vec<Vec<Held>> =
+            self.stations.iter().map(|station| Held::all(&uploads, &station.device)).collect::<Result<_, _>>()?;
+        report.seconds.upload += start.elapsed().as_secs_f64();
+
+        let (machine, forced) = (machine(Some(self.stations[0].device.info())), forced_schedule()?);
+        let work = Workload {
+            inputs: &scalars,
+            elements: self.elements.len(),
+            consecutive: self.elements.are_consecutive(),
+            machine,
+            forced,
+        };
+        let mut main = plan;
+        if let Some(prepared) = plan.worth_preparing(&work)
+            && let Some(values) =
+                self.prepare(prepared, &scalars, &held, &mut entry.setup_experience, session, report)?
+        {
+            prepared_values = values;
+            prepared_uploads = prepared_values.iter().map(|value| Upload::of(value, single)).collect();
+            for (held, station) in held.iter_mut().zip(self.stations) {
+                held.extend(Held::all(&prepared_uploads, &station.device)?);
+            }
+            scalars.extend(prepared_values.iter().map(InputValue::as_scalar));
+            main = &prepared.main;
+        }
+
+        let decoder = Decoder::new(&plan.result, inquiry, strings);
+        let dense = decoder.dense_shape(&plan.result);
+        if self.elements.are_consecutive() {
+            collector.start(dense.clone(), session);
+        }
+        let batch = Batch { round: self, plan: main, scalars: &scalars, held: &held, dense: dense.as_ref() };
+        let mut undecoded = Vec::new();
+        let findings = batch.run(&mut entry.experience, session, report, &mut |landed, session| {
+            self.collect(landed, &plan.result, &decoder, dense.as_ref(), session, collector)
+                .map(|more| undecoded.extend(more))
+        })?;
+        if !std::ptr::eq(main, plan) && self.elements.are_consecutive() {
+            report.schedule = after_preparing(&report.schedule);
+        }
+        Ok(Findings { undecoded, ..findings })
+    }
+
+    /// The values that no element changes, unless computing them raised a condition.
+    fn prepare(
+        &self,
+        prepared: &Prepared,
+        scalars: &[Option<f64>],
+        held: &[Vec<Held>],
+        experience: &mut Experience,
+        session: &mut dyn Session,
+        report: &mut Report,
+    ) -> Result<Option<Vec<InputValue<'static>>>, JobError> {
+        let first = [self.elements.at(0)];
+        let round = Round { elements: Elements::Chosen(&first), stations: &self.stations[..1], ..*self };
+        let mut rows = None;
+        let batch = Batch { round: &round, plan: &prepared.setup, scalars, held, dense: None };
+        let findings = batch.run(experience, session, report, &mut |landed, _| {
+            Rows::of(landed).map(|read| rows = Some(read)).map_err(Into::into)
+        })?;
+        let is_clean = findings.unfinished.is_empty() && findings.lowest.iter().all(Option::is_none);
+        let (ResultLayout::Rows { slots, .. }, Some(rows), true) = (&prepared.setup.result, rows, is_clean) else {
+            return Ok(None);
+        };
+        let value = |slot: &Slot| match *slot {
+            Slot::Int { column } => InputValue::Int(rows.integers[column]),
+            Slot::Real { column, complex: false } => InputValue::Real(rows.reals[column]),
+            Slot::Real { column, .. } => InputValue::Reals(rows.reals[column..column + 2].to_vec().into()),
+            Slot::Array { column, real } => {
+                let cells =
+                    rows.integers[column] as usize..(rows.integers[column] + rows.integers[column + 1]) as usize;
+                if real {
+                    InputValue::Reals(rows.real_pool[cells].to_vec().into())
+                } else {
+                    InputValue::Ints(rows.integer_pool[cells].to_vec().into())
+                }
+            }
+        };
+        Ok(Some(slots.iter().map(value).collect()))
+    }
+
+    /// Stores a launch's results. Returns the elements whose results hold unknown text.
+    fn collect(
+        &self,
+        landed: &Landed,
+        layout: &ResultLayout,
+        decoder: &Decoder,
+        dense: Option<&DenseShape>,
+        session: &mut dyn Session,
+        collector: &mut Collector,
+    ) -> Result<Vec<usize>, JobError> {
+        if let Some(shape) = dense.filter(|_| self.elements.are_consecutive()) {
+            let cells = landed.items.start * shape.width..landed.items.end * shape.width;
+            match session.allocated() {
+                DenseBuffer::Integers(all) => landed.rows[0].read_integers(&mut all[cells])?,
+                DenseBuffer::Doubles(all) => landed.rows[1].read_doubles(&mut all[cells])?,
+            }
+            let unknown = shape.attributes.is_none().then(|| landed.items.clone().map(|item| self.elements.at(item)));
+            return Ok(unknown.into_iter().flatten().collect());
+        }
+        let rows = Rows::of(landed)?;
+        let mut skipped = landed.unfinished.iter().map(|&(item, _)| item).peekable();
+        let mut undecoded = Vec::new();
+        for (row, item) in landed.items.clone().enumerate().filter(|(_, item)| skipped.next_if_eq(item).is_none()) {
+            let object = match dense {
+                Some(shape) if shape.kind == DenseKind::Double => shape.object(&[], &rows.reals, row),
+                Some(shape) => shape.object(&rows.integers, &[], row),
+                None => decoder.row(layout, &rows, row),
+            };
+            match object {
+                Some(object) => collector.put(self.elements.at(item), object),
+                None => undecoded.push(self.elements.at(item)),
+            }
+        }
+        Ok(undecoded)
+    }
+}
+
+pub fn after_preparing(schedule: &str) -> String {
+    format!("shared work once, then {schedule}")
+}

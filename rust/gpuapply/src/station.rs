@@ -1,0 +1,55 @@
+//! Open devices, and what the compiler needs to know about each.
+
+use std::sync::Arc;
+
+use gpuapply_compiler::{Forced, Machine, Schedule, Target};
+use gpuapply_device::{Buffer, Device, DeviceError, DeviceInfo, DeviceKind, StopFlag};
+use indexmap::IndexMap;
+
+const SCHEDULE_VARIABLE: &str = "GPUAPPLY_SCHEDULE";
+
+/// An open device, and the buffers that every launch on it is given.
+#[derive(Clone)]
+pub struct Station {
+    pub device: Arc<Device>,
+    pub stop: Arc<StopFlag>,
+    pub unused: Arc<Buffer<'static>>,
+}
+
+#[derive(Default)]
+pub struct Stations(IndexMap<usize, Station>);
+
+impl Stations {
+    pub fn open(&mut self, index: usize) -> Result<Station, DeviceError> {
+        let device = Device::open(index)?;
+        if self.0.get(&index).is_none_or(|station| !Arc::ptr_eq(&station.device, &device)) {
+            let (stop, unused) = (Arc::new(StopFlag::new(&device)?), Arc::new(device.allocate(8)?));
+            self.0.insert(index, Station { device, stop, unused });
+        }
+        Ok(self.0[&index].clone())
+    }
+}
+
+/// Without a device, a middling GPU is described.
+pub fn machine(info: Option<&DeviceInfo>) -> Machine {
+    info.map_or(Machine { cpu: false, compute_units: 64, largest_group: 256 }, |info| Machine {
+        cpu: info.kind == DeviceKind::Cpu,
+        compute_units: info.compute_units,
+        largest_group: info.max_group_size,
+    })
+}
+
+pub fn target(info: Option<&DeviceInfo>, schedule: Schedule, single_precision: bool) -> Target {
+    let keeps_nan = !single_precision && info.is_some_and(|info| info.platform_name.starts_with("NVIDIA"));
+    Target { cpu: machine(info).cpu, single_precision, keeps_nan, schedule, plain: false }
+}
+
+/// The schedule that the environment asks for, if any.
+pub fn forced_schedule() -> Result<Option<Forced>, DeviceError> {
+    let Some(name) = std::env::var_os(SCHEDULE_VARIABLE).filter(|name| !name.is_empty()) else { return Ok(None) };
+    let found = Forced::ALL.iter().find(|(known, _)| name == *known).map(|&(_, forced)| Some(forced));
+    found.ok_or_else(|| {
+        let known = Forced::ALL.map(|(known, _)| known).join(", ");
+        DeviceError::InvalidRequest(format!("{SCHEDULE_VARIABLE} is {name:?}, but must be one of {known}"))
+    })
+}
