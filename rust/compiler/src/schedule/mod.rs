@@ -124,7 +124,9 @@ impl Plan {
         let estimate = Estimate::of(self, work);
         let item = Choice { time: estimate.time(Schedule::Item, 1), ..self.plainly() };
         let team = |size: usize, parts: usize| {
-            let schedule = Schedule::Team { size: size.min(work.machine.largest_group), split: parts > 1 };
+            // A CPU gains nothing from barriers, and PoCL crashes on some kernels that have them.
+            let size = if work.machine.cpu { 1 } else { size.min(work.machine.largest_group) };
+            let schedule = Schedule::Team { size, split: parts > 1 };
             Choice { plan: self, schedule, parts, time: estimate.time(schedule, parts) }
         };
         let in_lockstep = || {
