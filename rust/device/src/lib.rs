@@ -52,7 +52,7 @@ pub use output::Output;
 pub use probe::{DeviceCheck, Finding, Probe, probe};
 pub use program::{Origin, Program};
 pub use stop_flag::StopFlag;
-pub use transfer::set_max_threads;
+pub use transfer::{fault_in, set_max_threads};
 pub use vendors::{UnregisteredDriver, unregistered_drivers};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

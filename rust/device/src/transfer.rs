@@ -32,6 +32,34 @@ pub fn set_max_threads(threads: usize) {
     MAX_THREADS.store(threads, Ordering::Relaxed);
 }
 
+/// Has the system supply the pages of fresh memory now, which can take longer than a download into it. Some of the
+/// bytes become zero.
+pub fn fault_in(fresh: &mut [u8]) {
+    const PAGE: usize = 4096;
+    if fresh.len() < CHUNK {
+        return;
+    }
+    prefer_huge_pages(fresh);
+    let threads = threads_for(fresh.len());
+    let chunks = Mutex::new(fresh.chunks_mut(CHUNK));
+    let touch = || {
+        while let Some(chunk) = { lock(&chunks).next() } {
+            chunk.iter_mut().step_by(PAGE).for_each(|byte| *byte = 0);
+        }
+    };
+    thread::scope(|scope| {
+        // The share of a thread that cannot be started falls to the rest.
+        (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, touch)));
+        touch();
+    });
+}
+
+fn threads_for(bytes: usize) -> usize {
+    static CORES: OnceLock<usize> = OnceLock::new();
+    let cores = *CORES.get_or_init(|| thread::available_parallelism().map_or(1, usize::from));
+    (bytes / CHUNK).min(cores).min(MAX_THREADS.load(Ordering::Relaxed)).clamp(1, MOST_LANES)
+}
+
 /// The data of queued writes, oldest first, which must stay put until the device has taken it.
 #[derive(Default)]
 pub(crate) struct PendingWrites(VecDeque<(Event, Vec<u8>)>);
@@ -102,12 +130,10 @@ impl Device {
 
     /// Runs `work` on a thread for each lane, unless pinned memory would not help or cannot be had.
     fn in_lanes(&self, bytes: usize, work: impl Fn(&mut Lane) -> Result<(), i32> + Sync) -> Option<Result<(), i32>> {
-        static CORES: OnceLock<usize> = OnceLock::new();
         if self.info().kind == DeviceKind::Cpu || bytes < CHUNK / 2 {
             return None;
         }
-        let cores = *CORES.get_or_init(|| thread::available_parallelism().map_or(1, usize::from));
-        let wanted = (bytes / CHUNK).min(cores).min(MAX_THREADS.load(Ordering::Relaxed)).clamp(1, MOST_LANES);
+        let wanted = threads_for(bytes);
         let take_lane = || lock(&self.idle_lanes).pop().or_else(|| Lane::new(self));
         let mut lanes: Vec<Lane> = (0..wanted).map_while(|_| take_lane()).collect();
         let (own, others) = lanes.split_first_mut()?;

@@ -3,11 +3,12 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use bytemuck::cast_slice_mut;
 use gpuapply_compiler::{Plan, SiteKind};
-use gpuapply_device::DeviceError;
+use gpuapply_device::{DeviceError, DeviceKind, fault_in};
 
 use crate::cache::Experience;
-use crate::job::{JobError, Report, Session};
+use crate::job::{DenseBuffer, JobError, Report, Session};
 use crate::launch::Landed;
 use crate::results::DenseShape;
 use crate::round::Round;
@@ -87,6 +88,9 @@ impl Batch<'_> {
             (if queues.len() == 1 { devices } else { 1 }, if devices == 1 { REPORTING_INTERVAL } else { SHARED_WAIT });
         let mut finished = if elements.are_consecutive() { 0 } else { self.round.job.elements.len() - elements.len() };
         let (mut failed, mut busy, mut last_report) = (false, true, Instant::now());
+        // While the first launches run on GPUs, the host is free to get the result's memory ready.
+        let on_gpus = self.round.stations.iter().all(|station| station.device.info().kind != DeviceKind::Cpu);
+        let mut is_fresh = on_gpus && self.dense.is_some() && elements.are_consecutive();
         while std::mem::take(&mut busy) {
             for (at, worker) in workers.iter_mut().enumerate() {
                 let landed = worker.poll(patience, experience, report)?;
@@ -110,6 +114,12 @@ impl Batch<'_> {
                     report.seconds.download += start.elapsed().as_secs_f64();
                 }
             }
+            if std::mem::take(&mut is_fresh) {
+                fault_in(match session.allocated() {
+                    DenseBuffer::Integers(cells) => first_bytes(cast_slice_mut(cells)),
+                    DenseBuffer::Doubles(cells) => first_bytes(cast_slice_mut(cells)),
+                });
+            }
             if busy && last_report.elapsed() >= REPORTING_INTERVAL {
                 last_report = Instant::now();
                 session.keep_going(finished).then_some(()).ok_or(JobError::Cancelled)?;
@@ -129,4 +139,10 @@ impl Batch<'_> {
         let edge = |devices: usize| (loading[..devices].iter().sum::<f64>() / total * whole as f64).round() as usize;
         (0..loading.len()).map(|device| edge(device)..edge(device + 1).min(whole)).collect()
     }
+}
+
+/// As much as can be made ready without keeping an interrupt waiting.
+fn first_bytes(all: &mut [u8]) -> &mut [u8] {
+    let length = all.len().min(256 << 20);
+    &mut all[..length]
 }

@@ -18,7 +18,7 @@ const LAUNCH_SECONDS: f64 = 0.25;
 /// Elements differ, so the time of one launch is trusted only for one this many times larger.
 const GROWTH: usize = 16;
 /// A result larger than this is made in a few launches, each downloaded while the next runs.
-const OVERLAPPED_BYTES: usize = 6 << 20;
+const OVERLAPPED_BYTES: usize = 64 << 20;
 const OVERLAPPED_LAUNCHES: usize = 4;
 
 pub struct Worker<'w> {
