@@ -23,6 +23,8 @@ leaves <- list(
   M = expression(m, g, g, tall),
   R = expression(r),
   Q = expression(q),
+  A3 = expression(array(1:12, c(2L, 3L, 2L))),
+  FRAME = expression(data.frame(left = c(a, b, 1), right = c(i, j, k))),
   Z = expression(1i, 2 - 0.5i, complex(real = a, imaginary = k)),
   ANY = expression(N, N, V, V, M, o, o, NULL),
   NV = expression(s, t),
@@ -40,7 +42,8 @@ rules <- list(
   I = expression(
     I + I, I - I, I * I, -I, I %% I, I %/% I, I %% 3L, I %/% 2L, abs(I), as.integer(N), length(V), sum(LV), L + L,
     max(I, I), min(I, I), if (C) I else I, nrow(M), ncol(M), length(Q), bitwAnd(I, I), bitwXor(I, I), K + 1L,
-    match(N, V), length(ANY), which.max(V)[1L], NROW(ANY), bitwShiftR(I, K), I + 1L, I - 1L, I * 2L
+    match(N, V), length(ANY), which.max(V)[1L], NROW(ANY), bitwShiftR(I, K), I + 1L, I - 1L, I * 2L, I %% 2L,
+    K - 3L, nlevels(factor(V)), nrow(FRAME), findInterval(N, sort(V))
   ),
   L = expression(
     N < N, N <= N, N > N, N >= N, N == N, N != N, I < I, I >= I, I == I, !L, L & L, L | L, L && L, L || L, xor(L, L),
@@ -53,7 +56,8 @@ rules <- list(
     if (C) N else N, if (C) N else N, ifelse(L, N, N), switch(CH, a = N, b = , c = N, N), c(switch(J, N, N), N)[1L],
     (function(e) N)(N), (function(e, f = e + N) if (C) f else e)(N), either(C, N, N), twice(N), bump(N), descend(K, N),
     (NV <- N), Reduce(function(e, f) N, V, N), do.call(max, list(N, N)), total(N, V), median(V), u[CH], DRAW,
-    twice(bump(N)), either(C, NV <- N, N), adder(N)(N), local(BODY), fold(V), (if (C) min else max)(N, N)
+    twice(bump(N)), either(C, NV <- N, N), adder(N)(N), local(BODY), fold(V), (if (C) min else max)(N, N), later(),
+    defaulted(C), defaulted(C, N), first_of(C, NV, NV <- N), A3[J, J, J][1L], FRAME$right[J][1L]
   ),
   DRAW = expression(runif(1), sample(5L, 1L), sample.int(K + 1L, 1L), rbinom(1, K, 0.5), rpois(1, 2), runif(1) < 0.5),
   K = expression(length(V) %% 5L, abs(I) %% 4L, min(K, K), K + 1L, K %/% 2L, if (C) K else K, sum(u > N), K, K),
@@ -74,7 +78,9 @@ rules <- list(
     vapply(V, function(e) as.numeric(N), 0), c(N, unlist(sapply(V, function(e) N))), append(V, N, K), lengths(Q),
     replace(V, S, N), setdiff(V, V), match(V, V), tabulate(K:K, 4L), apply(M, 1L, max), apply(M, 2L, function(ev) N),
     dim(M), rowSums(M > N), poke(V, J), either(C, V, V), (function(ev) V)(V), c(N, Filter(function(e) C, V)),
-    runif(K), sample(K), sample(z, K, replace = TRUE), setNames(c(N, N), c(CH, CH)), (VV <- V), c(N, o), spread(K)
+    runif(K), sample(K), sample(z, K, replace = TRUE), setNames(c(N, N), c(CH, CH)), (VV <- V), c(N, o), spread(K),
+    c(A3[S, J, ]), A3[J, , J], apply(A3, 3L, min), c(table(V)), as.integer(factor(V)), FRAME$left, rle(unname(V))$lengths,
+    z[w], tall[, J], tall[J, ], z[z > N], mapply(function(e, f) N, 1:3, N), intersect(V, V), rep(V, length.out = K)
   ),
   LV = expression(
     V > N, V <= N, V == N, V != V, is.na(V), !LV, LV & LV, LV | L, V %in% V, duplicated(V), is.finite(V), c(L, L),
@@ -90,6 +96,8 @@ rules <- list(
     cbind(V, V, deparse.level = 0), rbind(M, N, deparse.level = 0), cbind(a = N, b = V), outer(V, V, "-"), diag(K),
     if (C) M else M, abs(M), is.na(M), ifelse(M > N, M, N), row(M), unname(M), upper.tri(M), pmax(M, N)
   ),
+  A3 = expression(array(V, c(2L, 3L, 2L)), array(z, c(2L, 2L, 5L)), aperm(A3), A3 * N),
+  FRAME = expression(data.frame(left = z, right = N), data.frame(left = 1:3, right = 3:1), FRAME[which(LV), ]),
   R = expression(list(first = N, rest = V), list(first = N, rest = V), if (C) R else R, R[c("first", "rest")]),
   Q = expression(
     list(N, V), list(V, V, N), lapply(V, function(e) N), lapply(seq_len(K), function(h) V), as.list(V), Q[S], c(Q, Q),
@@ -107,9 +115,13 @@ rules <- list(
     q[[length(q) + 1L]] <- V, q[[J]][J] <- N, q[[J]] <- NULL, q[S] <- list(N), names(v) <- NULL, length(v) <- K,
     names(v)[J] <- CH, dim(g) <- rev(dim(g)), bump(N), store(J, N), if (C) BLOCK, if (C) BLOCK, if (C) BLOCK,
     if (C) BLOCK else BLOCK, if (C) BLOCK else BLOCK, if (C) BLOCK else BLOCK, if (C) JUMP, if (C) JUMP, if (C) JUMP,
-    LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, switch(CH, a = BLOCK, b = BLOCK), SIGNAL
+    LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, switch(CH, a = BLOCK, b = BLOCK), SIGNAL,
+    if (C || k < 9L) BLOCK else stop("unreached"), later <- function() N, later <- adder_of(NV)
   ),
-  SIGNAL = expression(if (C && C) stop("halted"), if (C) warning("noted"), stopifnot(C || C), suppressWarnings(DO)),
+  SIGNAL = expression(
+    if (C && C) stop("halted"), if (C) warning("noted"), stopifnot(C || C), suppressWarnings(DO),
+    if (length(V) < K) stop("short")
+  ),
   LOOP = expression(
     for (h in seq_len(K)) BLOCK, for (h in seq_along(V)) BLOCK, for (h in J:J) BLOCK, for (h in 1:3) BLOCK,
     for (e in V) BLOCK, for (ev in Q) BLOCK, for (h in seq_along(v)) v[h] <- N, for (h in 1:20) BLOCK,
@@ -146,6 +158,10 @@ definitions <- list(
   twice = expression(function(value) value + value),
   total = expression(function(...) sum(..., ...length())),
   adder = expression(function(first) function(second) first + second),
+  adder_of = expression(function(value) function() value + 1L),
+  later = expression(function() k),
+  defaulted = expression(function(test, value = k) if (test && !is.na(value) && missing(value)) value else -value),
+  first_of = expression(function(test, first, second) c(if (test) first, second, first)[[2L]]),
   bump = expression(function(by) s <<- s + by, function(by) (t <<- by) * 2L),
   store = expression(function(at, value) v[at] <<- value),
   poke = expression(function(cells, at) `[<-`(cells, at, 9L)),

@@ -6,7 +6,8 @@ case("what is known of a number holds only where it was learned", {
     if (!is.na(k)) { if (k < 99L) { y <- if (k > 2L) k - 4L else 0L } else stop("large"); k - 4L < -1L },
     k %% 2L %% 3L + 1L,
     0L %% k %% 3L,
-    `[<-`(1:3, k, 9L)
+    `[<-`(1:3, k, 9L),
+    1 / sum(-0 * k)
   ))
 })
 

@@ -44,11 +44,10 @@ impl Specialiser<'_, '_> {
 
     fn plain_fold(&mut self, op: FoldOp, vector: &Vector) -> Flow<Var> {
         let Some(cells) = self.short_cells(vector) else { return self.fold_cells(op, vector) };
+        // Starting from zero is what keeps a sum from being minus zero.
         let (step, start) = if op == FoldOp::Sum { (Op::Add, 0.0) } else { (Op::Multiply, 1.0) };
-        Ok(cells
-            .into_iter()
-            .reduce(|total, cell| self.ir.binary(step, total, cell))
-            .unwrap_or_else(|| self.ir.real(start)))
+        let start = self.ir.real(start);
+        Ok(cells.into_iter().fold(start, |total, cell| self.ir.binary(step, total, cell)))
     }
 
     /// The least or greatest cell. `NA` wins over NaN, and that over numbers.
