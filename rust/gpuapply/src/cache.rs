@@ -34,6 +34,16 @@ pub struct Entry {
     pub setup_experience: Experience,
 }
 
+impl Entry {
+    /// After a failure the sizes that were learned may be more than a device has, and would fail smaller jobs too.
+    pub fn forget_sizes(&mut self) {
+        for experience in [&mut self.experience, &mut self.setup_experience] {
+            experience.scratch_cells = [FIRST_SCRATCH_CELLS; 2];
+            experience.pool_cells_per_item = [FIRST_POOL_CELLS; 2];
+        }
+    }
+}
+
 impl Default for Experience {
     fn default() -> Experience {
         let (seconds_per_item, rejected_by, better_trust) = Default::default();

@@ -125,7 +125,8 @@ impl Engine {
         }
         let elements = chosen.map_or(Elements::Range(job.elements.clone()), Elements::Chosen);
         let round = Round { job, elements, streams: &progress.streams, stations: &stations };
-        let findings = round.run(entry, &mut inquiry, session, &mut progress.collector, &mut progress.report)?;
+        let findings = round.run(entry, &mut inquiry, session, &mut progress.collector, &mut progress.report);
+        let findings = findings.inspect_err(|_| entry.forget_sizes())?;
         Ok(progress.absorb(entry.plan.sites(), findings))
     }
 

@@ -37,7 +37,15 @@ fn share_in(
             block.push(stmt);
             continue;
         };
-        let Some((_, earlier)) = seen.iter().find(|(known, _)| *known == tokens) else {
+        // A reduction that was hoisted past a check keeps the range that it had behind it, which need not hold here.
+        let claims_no_more = |(&earlier, own): (&Var, Var)| {
+            let [earlier, own] = [earlier, own].map(|var| program.vars.fact(var).without_limit());
+            matches!(stmt, Stmt::Let(_)) || earlier.union(own) == earlier
+        };
+        let is_same = |(known, results): &&(Vec<Token>, Vec<Var>)| {
+            *known == tokens && results.iter().zip(stmt.results()).all(claims_no_more)
+        };
+        let Some((_, earlier)) = seen.iter().find(is_same) else {
             seen.push((tokens, stmt.results()));
             block.push(stmt);
             continue;

@@ -14,7 +14,7 @@ use std::{env, fs, thread};
 
 use gpuapply::embed::with_host;
 use gpuapply::{Call, Script, Value};
-use gpuapply_compiler::{Inquiry, Options, Target, Trust, compile};
+use gpuapply_compiler::{Forced, Inquiry, Machine, Options, Plan, Target, Trust, Workload, compile};
 use gpuapply_syntax::{ExprKind, parse};
 use mutate::{Corpus, Random, visit};
 
@@ -60,17 +60,35 @@ fn call_of<'s>(script: &'s Script, text: &str, random: &mut Random) -> Call<'s> 
     names.into_iter().fold(call, |call, name| call.global(name, value_for(name, random)))
 }
 
+/// The text of all that a device would be given.
+fn kernels(plan: &Plan, inquiry: &mut Inquiry, machine: Machine, forced: Option<Forced>) -> String {
+    let mut strings = plan.strings().clone();
+    let inputs = Vec::from_iter(plan.inputs().iter().map(|&input| inquiry.value(input, &mut strings).as_scalar()));
+    let work = Workload { inputs: &inputs, elements: 100, consecutive: true, machine, forced };
+    let steps = plan.worth_preparing(&work).map_or(vec![plan], |prepared| vec![&prepared.setup, &prepared.main]);
+    let kernel = |step: &Plan| {
+        let choice = step.choose(&work);
+        let (cpu, schedule) = (machine.cpu, choice.schedule);
+        choice
+            .plan
+            .kernel(Target { cpu, schedule, single_precision: false, keeps_nan: false, plain: false })
+            .to_string()
+    };
+    steps.into_iter().map(kernel).collect()
+}
+
 /// How far the function gets.
 fn attempt(function: &str, random: &mut Random) -> &'static str {
     let text = format!("f <- {function}");
     let Ok(script) = Script::parse(&text) else { return "rejected by the parser" };
     let options = Options { trust: if random.below(2) == 0 { Trust::None } else { Trust::default() }, seeded: false };
-    let target = Target { cpu: random.below(2) == 0, single_precision: false };
+    let machine = Machine { cpu: random.below(2) == 0, compute_units: 8, largest_group: 256 };
+    let forced = Forced::ALL.get(random.below(Forced::ALL.len() + 1)).map(|&(_, forced)| forced);
     let source = with_host(&call_of(&script, &text, random), |host, job| {
-        let plan = compile(&mut Inquiry::new(host, &job.call), &options).map_err(|refusal| refusal.to_string());
-        plan.map(|plan| plan.kernel(target))
+        let mut inquiry = Inquiry::new(host, &job.call);
+        compile(&mut inquiry, &options).ok().map(|plan| kernels(&plan, &mut inquiry, machine, forced))
     });
-    let Ok(Ok(source)) = source else { return "refused" };
+    let Ok(Some(source)) = source else { return "refused" };
     assert!(source.contains("kernel"));
     "compiled"
 }
