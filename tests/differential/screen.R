@@ -1,5 +1,6 @@
 # Finds the inputs on which a program has one right answer. R does not say whether NA or NaN comes of combining the
-# two, and its sums depend on the platform's long double; a program may also grow without bound.
+# two, its sums depend on the platform's long double, and its complex infinities on the C compiler. A program may also
+# grow without bound.
 
 unspecified <- function() stop(errorCondition("R has no one answer", class = "unspecified"))
 
@@ -16,6 +17,8 @@ watched <- function(name, objects_to) {
   original <- get(name)
   function(...) {
     numbers <- Filter(function(argument) is.numeric(argument) || is.logical(argument), list(...))
+    is_infinite_complex <- function(argument) is.complex(argument) && !all(is.finite(argument))
+    if (any(vapply(list(...), is_infinite_complex, NA))) unspecified()
     if (objects_to(as.double(unlist(numbers, use.names = FALSE)))) unspecified()
     original(...)
   }

@@ -49,10 +49,11 @@ test_that("work is cut to fit a small device", {
         late_error = attempt(gpuSapply(x, function(v) if (v > 2e5) stop("at ", v) else v)),
         shared_input = attempt(gpuSapply(1:2, function(i) x[i])),
         one_element = attempt(gpuLapply(100000:100001, sorted)),
+        smaller_again = same(gpuLapply(50:51, sorted), lapply(50:51, sorted)),
         works = works()
       )
     })
-    for (name in c("results", "scratch", "items", "slices", "ragged", "streams", "works")) {
+    for (name in c("results", "scratch", "items", "slices", "ragged", "streams", "smaller_again", "works")) {
       expect_true(seen[[name]], label = name)
     }
     expect_match(conditionMessage(seen$late_error), "at 200001 (element 200001)", fixed = TRUE)

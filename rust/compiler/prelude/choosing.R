@@ -4,8 +4,8 @@
 
 .ifelse_branch <- function(x) {
   if (is.list(x)) .refuse("ifelse() cannot be compiled for lists.", "Use if and else.")
-  if (length(x) == 0L) stop("replacement has length zero")
-  .bare(x)
+  if (is.null(x)) stop("replacement has length zero")
+  if (.rarely(length(x) == 0L)) .as_type(NA, typeof(x)) else .bare(x)
 }
 
 .ifelse_one_sided <- function(test, branch) {

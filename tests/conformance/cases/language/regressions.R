@@ -7,7 +7,8 @@ case("what is known of a number holds only where it was learned", {
     k %% 2L %% 3L + 1L,
     0L %% k %% 3L,
     `[<-`(1:3, k, 9L),
-    1 / sum(-0 * k)
+    1 / sum(-0 * k),
+    ifelse(c(TRUE, FALSE), which(k > 1L), 0L)
   ))
 })
 
