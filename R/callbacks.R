@@ -9,6 +9,12 @@ force_variable <- function(request, name, scope) evaluate_apart(request, name[[1
 
 force_dots <- function(request, scope) evaluate_apart(request, as.call(list(list, quote(...))), scope)
 
+# Doubles tell the compiler that row numbers are not automatic.
+row_numbers <- function(request, frame) {
+  rows <- attr(frame, "row.names")
+  if (.row_names_info(frame) > 0L) as.double(rows) else rows
+}
+
 exported_value <- function(request, package, name) {
   tryCatch(list(getExportedValue(package, name)), error = function(error) list())
 }

@@ -63,6 +63,13 @@ model_formula <- function(f, columns = NULL) {
 # The expression that an argument of the calling function was written as.
 model_written <- function(name, frame) eval(call("substitute", name), frame)
 
+# Evaluates the code given for the argument `name` of the prelude function that encloses `frame`.
+model_among <- function(data, name, frame) {
+  while (!exists(as.character(name), frame, inherits = FALSE)) frame <- parent.env(frame)
+  code <- do.call(substitute, list(if (identical(name, quote(...))) quote(list(...)) else name, frame))
+  eval(code, as.list(data), do.call(parent.frame, list(), envir = frame))
+}
+
 primitive_models <- list(
   .generate = model_generate,
   .generate_matrix = function(nrow, ncol, f) {
@@ -105,6 +112,12 @@ primitive_models <- list(
     symbols <- vapply(exprs, function(e) if (is.symbol(e)) as.character(e) else "", "")
     unname(ifelse(nzchar(given), given, symbols))
   },
+  .argument_texts = function(...) unname(vapply(as.list(substitute(list(...)))[-1], function(e) deparse(e)[1], "")),
+  .attribute_names = function(x) as.character(names(attributes(x))),
+  .syntactic_names = function(x) make.names(x, unique = TRUE),
+  .again = function(argument) model_among(NULL, substitute(argument), parent.frame()),
+  .among = function(data, ...) model_among(data, sys.call()[[3]], parent.frame()),
+  .is_harmless = function(argument, needed) FALSE,
   .format_number = function(x, digits) formatC(x, format = "fg", width = 1, digits = digits),
   .formula = model_formula,
   .reader = function(x) {

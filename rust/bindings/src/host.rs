@@ -92,6 +92,10 @@ impl Host for RHost {
         }
         let other = |what: &str| Kind::Other(what.to_owned());
         match value.kind() {
+            // The methods package masks base R's function with a generic, whose default it is.
+            _ if value.is_s4() && value.attribute("generic").and_then(text::first).as_deref() == Some("kronecker") => {
+                Kind::Builtin("kronecker".into())
+            }
             _ if value.is_s4() => other(if value.is_function() { "an S4 function" } else { "an S4 object" }),
             _ if value.is_function() => self.function_kind(value),
             SEXPTYPE::NILSXP => Kind::Null,
@@ -132,9 +136,13 @@ impl Host for RHost {
             return matrix.attribute(name).map(self::handle);
         }
         let value = object(handle).attribute(name)?;
-        let attribute = self.keep(value.protect());
-        let short = name == "row.names" && value.kind() == SEXPTYPE::INTSXP && value.length() <= 2;
-        if short && [1, 2].starts_with(self.integers(attribute)) {
+        let numbers_rows = name == "row.names" && value.kind() == SEXPTYPE::INTSXP;
+        let attribute = self.keep(if numbers_rows {
+            self.callbacks.call("row_numbers", &[object(handle)])
+        } else {
+            value.protect()
+        });
+        if numbers_rows && object(attribute).kind() == SEXPTYPE::INTSXP && object(attribute).length() <= 2 {
             self.short_ranges.borrow_mut().push(attribute);
         }
         Some(attribute)

@@ -24,11 +24,7 @@ colnames <- function(x, do.NULL = TRUE, prefix = "col") {
 }
 
 `rownames<-` <- function(x, value) {
-  if (inherits(x, "data.frame")) {
-    if (!is.null(value)) .refuse("The row names of a data frame cannot be set in compiled code.")
-    attr(x, "row.names") <- seq_len(nrow(x))
-    return(x)
-  }
+  if (inherits(x, "data.frame")) return(.frame_set_row_names(x, value))
   if (is.null(dim(x)) && !is.null(value)) stop("attempt to set 'rownames' on an object with no dimensions")
   .label_axis(x, 1L, value)
 }

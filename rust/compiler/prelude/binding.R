@@ -73,7 +73,6 @@
 
 .bind <- function(items, tags, along) {
   for (x in items) {
-    if (inherits(x, "data.frame")) .refuse("Data frames cannot be bound in compiled code.", "Use as.matrix() first.")
     if (is.list(x)) .refuse("Lists cannot be bound into a matrix in compiled code.", "Use unlist() first.")
   }
   if (.common_type(items, "NULL") == "NULL") return(NULL)
@@ -96,15 +95,28 @@
   if (.constant(deparse.level) == 1L) .argument_names(...) else .bind_given_tags(list(...))
 }
 
-cbind <- function(..., deparse.level = 1) .bind(list(...), .bind_tags(deparse.level, ...), 2L)
-rbind <- function(..., deparse.level = 1) .bind(list(...), .bind_tags(deparse.level, ...), 1L)
+.bind_has_frame <- function(items) {
+  for (x in items) if (is.data.frame(x)) return(TRUE)
+  FALSE
+}
+
+cbind <- function(..., deparse.level = 1) {
+  if (.bind_has_frame(list(...))) return(data.frame(..., check.names = FALSE))
+  .bind(list(...), .bind_tags(deparse.level, ...), 2L)
+}
+
+rbind <- function(..., deparse.level = 1) {
+  if (.bind_has_frame(list(...))) return(.frame_rbind(list(...)))
+  .bind(list(...), .bind_tags(deparse.level, ...), 1L)
+}
 
 # Binds a list whose length is known only when running, and whose items therefore share a type and a rank.
 .bind_many <- function(items, along) {
   count <- length(items)
   if (.rarely(count == 0L)) return(NULL)
   first <- items[[1L]]
-  if (is.list(first)) .refuse("Lists and data frames cannot be bound in compiled code.", "Return vectors instead.")
+  if (is.data.frame(first) && along == 1L) return(.frame_rbind_many(items))
+  if (is.list(first)) .refuse("A list of lists cannot be bound in compiled code.", "Return vectors instead.")
   if (is.matrix(first)) return(.bind_many_matrices(items, along))
   n <- .common_length(items)
   if (.rarely(n < 1L)) return(.bind_many_ragged(items, along))
@@ -139,6 +151,7 @@ rbind <- function(..., deparse.level = 1) .bind(list(...), .bind_tags(deparse.le
 
 .bind_list <- function(items, along) {
   unrolled <- .is_constant(length(items)) && length(items) <= 16L
+  if (unrolled && along == 1L && .bind_has_frame(items)) return(.frame_rbind(items))
   if (unrolled) .bind(items, .bind_given_tags(items), along) else .bind_many(items, along)
 }
 

@@ -13,6 +13,8 @@
   .generate(length(test), function(i) if (is.na(.at(test, i))) .as_type(NA, typeof(x)) else .recycled_at(x, i))
 }
 
+.ifelse_alike <- function(yes, no) typeof(yes) == typeof(no) && !is.list(yes) && length(yes) > 0L && length(no) > 0L
+
 # A branch that no value selects is not evaluated, so it neither draws, nor warns, nor widens the type.
 ifelse <- .lazy(function(test, yes, no) {
   mask <- as.logical(test)
@@ -22,7 +24,9 @@ ifelse <- .lazy(function(test, yes, no) {
   }
   uses_yes <- .count(mask) > 0L
   uses_no <- .count(!mask) > 0L
-  if (.rarely(!uses_yes || !uses_no)) {
+  # Branches of one type that leave no trace can be computed whether or not they are selected.
+  eager <- .is_harmless(yes, uses_yes) && .is_harmless(no, uses_no) && .ifelse_alike(yes, no)
+  if (.rarely(if (eager) !uses_yes && !uses_no else !uses_yes || !uses_no)) {
     values <- if (uses_yes) .ifelse_one_sided(mask, yes) else if (uses_no) .ifelse_one_sided(mask, no) else mask
     return(.like(values, test))
   }

@@ -21,7 +21,7 @@
 
 .frame_row_positions <- function(x, i) {
   if (!is.character(i)) return(seq_len(.frame_height(x))[.bare(i)])
-  rows <- match(i, .factor_labels(attr(x, "row.names")))
+  rows <- match(i, .frame_row_labels(x))
   if (.rarely(.count(is.na(rows)) > 0L)) .leave_to_r("A row name has no exact match.")
   rows
 }
@@ -35,7 +35,12 @@
     first <- if (may_repeat) .set_first(rows) else seq_along(rows)
     .generate(length(rows), function(k) {
       row <- .at(rows, k)
-      if (is.na(row) || .at(first, k) != k) .unknown_strings(1L) else as.character(.at(labels, row))
+      made_up <- is.na(row) || .at(first, k) != k
+      if (is.character(labels)) {
+        if (made_up) .unknown_strings(1L) else .at(labels, row)
+      } else {
+        if (made_up) NA_real_ else as.double(.at(labels, row))
+      }
     })
   })
 }
@@ -74,6 +79,7 @@
 
 .frame_set_column <- function(x, j, value) {
   columns <- .frame_items(x)
+  if (.rarely(length(columns) == 0L)) .leave_to_r("A column is added to a data frame that has none.")
   if (!is.character(j) && (j < 1 || j > length(columns))) .leave_to_r("A column is added to a data frame by number.")
   if (is.null(value)) {
     columns[[j]] <- NULL
@@ -128,13 +134,20 @@
   .frame_build(columns, attr(x, "row.names"))
 }
 
+.frame_lengthen <- function(x, n) {
+  old <- attr(x, "row.names")
+  if (is.character(old) || !isTRUE(all(old == seq_along(old)))) .leave_to_r("Rows are added to a data frame with row names.")
+  .frame_build(lapply(.frame_vectors(x), function(column) column[seq_len(n)]), as.double(seq_len(n)))
+}
+
 `[<-.data.frame` <- function(x, i, j, value) {
   if (is.null(value)) .refuse("Columns cannot be removed with `[<-`.", "Write `x$name <- NULL`.")
   n <- .frame_height(x)
   if (!missing(i)) {
     if (.count(is.na(i)) > 0L) stop("missing values are not allowed in subscripted assignments of data frames")
+    if (is.numeric(i) && .rarely(.count(i >= n + 1L) > 0L)) x <- .frame_lengthen(x, as.integer(.greatest(.bare(i))))
     rows <- .frame_row_positions(x, i)
-    if (.rarely(.count(is.na(rows)) > 0L)) .leave_to_r("An assignment adds rows to a data frame.")
+    if (.rarely(.count(is.na(rows)) > 0L)) .leave_to_r("An assignment adds rows to a data frame by name.")
     n <- length(rows)
   }
   columns <- .frame_vectors(x)

@@ -1,7 +1,7 @@
 # Data frames: building, converting and arithmetic.
 #
-# Integer row names stand for R's automatic ones. A subset of rows always has strings, even where R keeps numbers,
-# so that its type does not depend on whether a row repeats.
+# Integer row names are R's automatic ones, and doubles are other numbers, as a subset of rows has. Among those, NA
+# stands for a name that R makes up, such as "1.1" for a repeated row, so that the type does not depend on the data.
 
 is.data.frame <- function(x) inherits(x, "data.frame")
 
@@ -28,9 +28,24 @@ is.data.frame <- function(x) inherits(x, "data.frame")
 
 dim.data.frame <- function(x) c(.frame_height(x), length(.bare(x)))
 
-dimnames.data.frame <- function(x) list(.factor_labels(attr(x, "row.names")), names(x))
+.frame_row_labels <- function(x) {
+  rows <- attr(x, "row.names")
+  if (is.character(rows)) return(rows)
+  .quietly(.generate(length(rows), function(k) {
+    if (is.na(.at(rows, k))) .unknown_strings(1L) else as.character(as.integer(.at(rows, k)))
+  }))
+}
+
+dimnames.data.frame <- function(x) list(.frame_row_labels(x), names(x))
 
 row.names <- function(x) dimnames(x)[[1L]]
+
+`row.names<-` <- function(x, value) `rownames<-`(x, value)
+
+.frame_set_row_names <- function(x, value) {
+  attr(x, "row.names") <- if (is.null(value)) seq_len(.frame_height(x)) else .frame_explicit_rows(value, .frame_height(x))
+  x
+}
 
 # `column` without names, recycled to `n` rows.
 .frame_fill <- function(column, n) {
@@ -50,19 +65,17 @@ row.names <- function(x) dimnames(x)[[1L]]
   columns
 }
 
-# The named columns and the row names that one argument of `data.frame()` brings.
-.frame_part <- function(x, tag, symbol) {
+# The named columns and the row names that one argument of `data.frame()` brings. `text` is the argument as written.
+.frame_part <- function(x, tag, text) {
   if (inherits(x, "table")) .refuse("A table cannot become a data frame.", "Use `as.vector()` and `names()` on it.")
+  if (is.null(x) || (is.list(x) && length(x) == 0L)) return(list(columns = list()))
   if (!is.list(x) && length(dim(x)) != 2L) {
-    if (symbol == "") .refuse("Each column of a data frame needs a name.", "Write `data.frame(name = value)`.")
-    columns <- list(x)
-    names(columns) <- symbol
-    return(list(columns = columns, rows = names(x)))
+    return(list(columns = setNames(list(x), if (tag == "") text else tag), rows = names(x)))
   }
   if (is.list(x)) {
     if (is.null(names(x))) .refuse("Each column of a data frame needs a name.")
     columns <- .frame_items(x)
-    rows <- if (is.data.frame(x)) .frame_given_rows(x) else names(columns[[1L]])
+    rows <- if (!is.data.frame(x)) names(columns[[1L]]) else if (!.frame_is_automatic(x)) attr(x, "row.names")
   } else {
     columns <- .frame_matrix_columns(x, if (tag == "") "X" else "")
     rows <- dimnames(x)[[1L]]
@@ -70,29 +83,32 @@ row.names <- function(x) dimnames(x)[[1L]]
   if (length(columns) > 1L && tag != "") {
     names(columns) <- paste0(tag, ".", names(columns))
   } else if (length(columns) == 1L && !is.list(x) && is.null(dimnames(x)[[2L]])) {
-    if (symbol == "") .refuse("Each column of a data frame needs a name.", "Write `data.frame(name = value)`.")
-    names(columns) <- symbol
+    names(columns) <- if (tag == "") text else tag
   }
   list(columns = columns, rows = rows)
 }
 
+.frame_is_automatic <- function(x) is.integer(attr(x, "row.names"))
+
 .frame_explicit_rows <- function(rows, n) {
-  if (.rarely(length(rows) != n || n == 1L && !is.character(rows) || anyNA(rows) || anyDuplicated(rows) > 0L)) {
+  if (.rarely(length(rows) != n || anyNA(rows) || anyDuplicated(rows) > 0L)) {
     .leave_to_r("The row names of a data frame are not one distinct label for each row.")
   }
-  .factor_labels(rows)
+  if (is.integer(rows)) as.double(rows) else .factor_labels(rows)
 }
 
 data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = TRUE, fix.empty.names = TRUE,
                        stringsAsFactors = FALSE) {
   if (check.rows || !fix.empty.names) .refuse("`data.frame()` cannot take `check.rows` or `fix.empty.names`.")
-  if (...length() == 0L) .refuse("A data frame needs a column.", "Collect vectors, and build the data frame from them.")
+  if (...length() == 0L && is.null(row.names)) return(.frame_build(setNames(list(), character(0L)), integer(0L)))
   given <- list(...)
-  symbols <- .argument_names(...)
-  tags <- if (is.null(names(given))) character(length(given)) else names(given)
-  parts <- lapply(seq_along(given), function(k) .frame_part(given[[k]], tags[k], symbols[k]))
+  texts <- .argument_texts(...)
+  tags <- .bind_given_tags(given)
+  parts <- lapply(seq_along(given), function(k) .frame_part(given[[k]], tags[k], texts[k]))
   columns <- do.call(c, lapply(parts, function(part) part$columns))
-  if (check.names && .rarely(anyDuplicated(names(columns)) > 0L)) .leave_to_r("Two columns have the same name.")
+  if (length(columns) == 0L) .refuse("A data frame needs a column.")
+  for (x in given) if (is.null(x) || (is.list(x) && length(x) == 0L)) .leave_to_r("A data frame has an empty part.")
+  if (check.names) names(columns) <- .syntactic_names(names(columns))
   sizes <- .bare(lengths(columns))
   n <- .greatest(sizes)
   if (.count(sizes != n & (sizes == 0L | n %% sizes != 0L)) > 0L) {
@@ -102,13 +118,17 @@ data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = 
   if (missing(row.names)) {
     for (part in parts) {
       if (is.null(rows) && !is.null(part$rows)) {
-        if (.rarely(length(part$rows) != n || anyDuplicated(part$rows) > 0L || .count(part$rows != "") == 0L)) {
+        unfit <- is.character(part$rows) && (anyDuplicated(part$rows) > 0L || .count(part$rows != "") == 0L)
+        if (.rarely(length(part$rows) != n || unfit)) {
           .leave_to_r("The names of a column cannot serve as row names.")
         }
         rows <- part$rows
       }
     }
   } else if (!is.null(row.names)) {
+    if (.rarely(n == 1L && (!is.character(row.names) || row.names[1L] %in% names(columns)))) {
+      .leave_to_r("The one row name of a data frame may name a column.")
+    }
     rows <- .frame_explicit_rows(row.names, n)
   }
   filled <- lapply(columns, function(column) {
@@ -120,8 +140,9 @@ data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = 
 as.data.frame <- function(x, row.names = NULL, optional = FALSE, ..., stringsAsFactors = FALSE) {
   if (!is.null(row.names) || optional || ...length() > 0L) .refuse("`as.data.frame()` cannot take these options.")
   if (is.data.frame(x)) return(x)
+  if (inherits(x, "table")) return(.frame_of_table(x))
   if (is.list(x)) return(data.frame(x, stringsAsFactors = stringsAsFactors))
-  if (length(dim(x)) != 2L || inherits(x, "table") || (stringsAsFactors && is.character(x))) {
+  if (length(dim(x)) != 2L || (stringsAsFactors && is.character(x))) {
     .refuse("`as.data.frame()` needs a list or a matrix.", "Write `data.frame(name = value)`.")
   }
   rows <- dimnames(x)[[1L]]
@@ -130,10 +151,7 @@ as.data.frame <- function(x, row.names = NULL, optional = FALSE, ..., stringsAsF
 }
 
 # The row names as strings, or NULL if they are automatic.
-.frame_given_rows <- function(x) {
-  rows <- attr(x, "row.names")
-  if (is.character(rows) || .rarely(.count(rows != seq_along(rows)) > 0L)) .factor_labels(rows)
-}
+.frame_given_rows <- function(x) if (!.frame_is_automatic(x)) .frame_row_labels(x)
 
 .frame_bind_columns <- function(columns, x, rows = .frame_given_rows(x)) {
   values <- .bare(unlist(lapply(.bare(columns), function(column) .bare(column))))
@@ -190,3 +208,12 @@ Ops.data.frame <- function(e1, e2, op) {
   names(columns) <- names(x)
   .frame_build(columns, attr(x, "row.names"))
 }
+
+.frame_math <- function(x, f) {
+  for (column in .frame_vectors(x)) {
+    if (is.factor(column) || is.character(column)) stop("non-numeric-alike variable(s) in data frame")
+  }
+  .frame_build(lapply(.frame_items(x), f), attr(x, "row.names"))
+}
+
+is.na.data.frame <- function(x) .frame_bind_columns(lapply(.frame_vectors(x), function(column) is.na(column)), x)

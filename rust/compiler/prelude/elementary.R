@@ -18,6 +18,7 @@
 }
 
 log <- function(x, base = exp(1)) {
+  if (is.data.frame(x)) return(if (missing(base)) .frame_math(x, log) else .frame_math(x, function(v) log(v, base)))
   if (missing(base)) {
     if (is.complex(x)) return(.elementwise(.complex_log, x))
     return(.real_map(x, function(v) if (v < 0) .warned_nan() else .log(v)))

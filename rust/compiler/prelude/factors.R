@@ -213,3 +213,29 @@ Ops.factor <- function(e1, e2, op) {
 }
 
 Ops.ordered <- function(e1, e2, op) if (missing(e2)) Ops.factor(e1, op = op) else Ops.factor(e1, e2, op)
+
+# c() of a list of factors.
+.factor_combine <- function(factors) {
+  first <- factors[[1L]]
+  all_levels <- unlist(lapply(.bare(factors), function(x) levels(x)))
+  joined <- unique(all_levels)
+  if (is.ordered(first)) {
+    alike <- unlist(lapply(.bare(factors), function(x) is.ordered(x) && identical(levels(x), joined)))
+    if (!all(alike)) .leave_to_r("Ordered factors with different levels are combined.")
+  }
+  codes <- unlist(lapply(.bare(factors), function(x) .with_names(match(levels(x), joined)[.bare(x)], names(x))))
+  .factor_build(codes, joined, is.ordered(first))
+}
+
+gl <- function(n, k, length = n * k, labels = seq_len(n), ordered = FALSE) {
+  codes <- rep_len(rep(seq_len(n), each = k), length)
+  .factor_build(codes, .factor_labels(labels), ordered)
+}
+
+relevel <- function(x, ref) {
+  if (is.ordered(x)) stop("'relevel' only for unordered factors")
+  if (!is.factor(x)) stop("'relevel' only for (unordered) factors")
+  first <- if (is.character(ref)) match(ref, levels(x)) else as.integer(ref)
+  if (length(first) != 1L || is.na(first) || first < 1L || first > nlevels(x)) .leave_to_r("`ref` is not one level.")
+  factor(x, c(levels(x)[first], levels(x)[-first]))
+}

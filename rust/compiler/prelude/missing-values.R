@@ -29,7 +29,7 @@ na.omit <- function(object, ...) {
     kept <- object[complete, , drop = FALSE]
     if (.count(!complete) == 0L) return(kept)
     omitted <- .keep(seq_along(complete), !complete)
-    labels <- .factor_labels(attr(object, "row.names"))
+    labels <- .frame_row_labels(object)
   } else if (.count(!complete) == 0L) {
     return(object)
   } else if (length(dim(object)) == 2L) {
@@ -45,4 +45,9 @@ na.omit <- function(object, ...) {
   class(omitted) <- "omit"
   attr(kept, "na.action") <- omitted
   kept
+}
+
+.is_na_item <- function(x) {
+  missing <- lapply(.bare(x), function(item) is.atomic(item) && length(item) == 1L && is.na(.at(item, 1L)))
+  .shaped_as(as.logical(unlist(missing)), x)
 }

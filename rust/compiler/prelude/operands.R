@@ -79,6 +79,7 @@
 }
 
 .with_dimnames <- function(x, rows, columns) {
+  if (!is.null(rows) && .rarely(length(rows) == 0L)) return(.with_dimnames(x, NULL, columns))
   if (!is.null(rows) || !is.null(columns)) dimnames(x) <- list(rows, columns)
   x
 }

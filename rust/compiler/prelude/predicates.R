@@ -8,8 +8,8 @@ is.matrix <- function(x) length(attr(x, "dim")) == 2L
 is.array <- function(x) !is.null(attr(x, "dim"))
 
 is.vector <- function(x, mode = "any") {
-  if (is.null(x) || is.function(x) || is.array(x) || !is.null(attr(x, "class"))) return(FALSE)
-  if (!is.null(attr(x, "levels"))) return(FALSE)
+  if (is.null(x) || is.function(x)) return(FALSE)
+  for (name in .attribute_names(x)) if (name != "names") return(FALSE)
   mode == "any" || mode == typeof(x) || (mode == "numeric" && is.numeric(x))
 }
 
@@ -49,8 +49,26 @@ xor <- function(x, y) (x & !y) | (!x & y)
 }
 
 .identical_attributes <- function(x, y) {
-  same <- function(name) identical(attr(x, name), attr(y, name))
-  same("names") && same("dim") && same("dimnames") && same("class") && same("levels") && same("row.names")
+  if (length(.attribute_names(x)) != length(.attribute_names(y))) return(FALSE)
+  same <- TRUE
+  for (name in .attribute_names(x)) {
+    a <- attr(x, name, exact = TRUE)
+    b <- attr(y, name, exact = TRUE)
+    if (name == "row.names" && !is.null(b)) {
+      if (anyNA(a) || anyNA(b)) .leave_to_r("Data frames with made-up row names are compared.")
+      if (is.numeric(a)) a <- as.double(a)
+      if (is.numeric(b)) b <- as.double(b)
+    }
+    same <- identical(a, b) && same
+  }
+  same
+}
+
+attributes <- function(x) {
+  labels <- .attribute_names(x)
+  if (is.data.frame(x)) .refuse("attributes() cannot be compiled for a data frame.", "Use names() or rownames().")
+  if (length(labels) > 1L && !is.array(x)) .refuse("The order of these attributes is not known.", "Use attr().")
+  if (length(labels) > 0L) setNames(lapply(labels, function(name) attr(x, name, exact = TRUE)), labels)
 }
 
 identical <- function(x, y, ...) {
@@ -80,7 +98,7 @@ identical <- function(x, y, ...) {
   isTRUE((if (relative) error / size else error) <= tolerance)
 }
 
-# Compiled code cannot format numbers, so a difference is reported in a fixed sentence.
+# Compiled code cannot format numbers, so only R can say what a difference is.
 all.equal <- function(target, current, tolerance = 1.4901161193847656e-8, scale = NULL, countEQ = FALSE, ...,
                       check.attributes = TRUE, check.names = TRUE) {
   .check_no_dots(...)
@@ -91,6 +109,11 @@ all.equal <- function(target, current, tolerance = 1.4901161193847656e-8, scale 
   alike <- mode(target) == mode(current) && length(target) == length(current) &&
     (!is.numeric(target) || is.matrix(target) == is.matrix(current) && is.array(target) == is.array(current))
   if (check.attributes) {
+    for (name in c(.attribute_names(target), .attribute_names(current))) {
+      if (name != "names" && name != "dim" && name != "dimnames") {
+        .refuse("all.equal() cannot compare other attributes than names and dimensions.", "Set check.attributes = FALSE.")
+      }
+    }
     alike <- alike && identical(dim(target), dim(current)) && identical(dimnames(target), dimnames(current)) &&
       (!check.names || identical(names(target), names(current)))
   }
@@ -99,5 +122,5 @@ all.equal <- function(target, current, tolerance = 1.4901161193847656e-8, scale 
   } else {
     .nearly_equal(.bare(target) + 0, .bare(current) + 0, tolerance, scale, countEQ)
   }
-  if (close) TRUE else "target and current differ"
+  if (close) TRUE else .unknown_strings(1L)
 }

@@ -168,3 +168,13 @@ ave <- function(x, ..., FUN = mean) {
   }
   result
 }
+
+unsplit <- function(value, f) {
+  if (is.list(value[[1L]]) || is.factor(value[[1L]])) .refuse("`unsplit()` is compiled only for plain vectors.")
+  if (!is.null(names(value[[1L]]))) .refuse("`unsplit()` is not compiled for vectors with names.", "Use unname().")
+  layout <- .group_layout(f)
+  members <- .group_members(layout$cells, layout$size)
+  result <- value[[1L]][rep_len(NA_integer_, length(layout$cells))]
+  for (g in seq_len(layout$size)) result[members$of(g)] <- value[[.wrap_index(g, length(value))]]
+  result
+}

@@ -146,3 +146,5 @@ tail <- function(x, n = 6L, keepnums = TRUE, ...) {
   if (length(numbers) > 0L) rownames(kept) <- .tail_row_labels(numbers)
   kept
 }
+
+gc <- function(...) .unsupported("The report of gc() is not available on a device.")

@@ -30,7 +30,8 @@ pub trait Host {
     fn length(&self, object: Handle) -> usize;
     /// The names of a vector's or list's attributes, as `names(attributes(x))` has them.
     fn attribute_names(&self, object: Handle) -> Vec<String>;
-    /// An attribute. Automatic `row.names` are an integer vector for which `range_start` answers.
+    /// An attribute. Automatic `row.names` are an integer vector for which `range_start` answers;
+    /// other numbered rows are a double vector.
     fn attribute(&self, object: Handle, name: &str) -> Option<Handle>;
     /// An item of a list, counted from zero.
     fn item(&self, list: Handle, index: usize) -> Handle;

@@ -116,7 +116,7 @@ impl<'h> Decoder<'h> {
     fn attributes<'c>(&'c self, forms: &[(String, Form)], slots: &[Cells<'c>]) -> Option<Vec<(String, Object)>> {
         let decode = |(name, form): &(String, Form)| {
             let object = self.object(form, slots)?;
-            Some((name.clone(), if name == "row.names" { numbered_rows(object) } else { object }))
+            Some((name.clone(), if name == "row.names" { numbered_rows(object)? } else { object }))
         };
         forms.iter().map(decode).collect()
     }
@@ -176,15 +176,15 @@ impl<'h> Decoder<'h> {
     }
 }
 
-/// A kernel spells the row numbers of a data frame's subset, which R keeps as integers.
-fn numbered_rows(names: Object) -> Object {
-    let Values::Character(texts) = &names.values else { return names };
-    let number = |text: &Option<String>| {
-        text.as_ref().and_then(|text| text.parse::<i32>().ok().filter(|number| number.to_string() == *text))
+/// Row numbers as R stores them. A kernel has integers for automatic ones, doubles for others, and `NA` for those
+/// that only R can make up.
+fn numbered_rows(names: Object) -> Option<Object> {
+    let numbers = match &names.values {
+        Values::Integer(rows) if !rows.is_empty() && rows.iter().copied().eq(1..=rows.len() as i32) => {
+            vec![i32::MIN, -(rows.len() as i32)]
+        }
+        Values::Double(rows) => rows.iter().map(|&row| (!row.is_nan()).then_some(row as i32)).collect::<Option<_>>()?,
+        _ => return Some(names),
     };
-    texts
-        .iter()
-        .map(number)
-        .collect::<Option<_>>()
-        .map_or(names, |numbers| Object { values: Values::Integer(numbers), attributes: Vec::new() })
+    Some(Object { values: Values::Integer(numbers), attributes: Vec::new() })
 }

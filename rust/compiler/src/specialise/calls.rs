@@ -43,7 +43,9 @@ impl Specialiser<'_, '_> {
         let (before, after) = matched.formals.split_at_mut(dots_at);
         let in_order = before.iter_mut().flatten().chain(&mut matched.dots).chain(after.iter_mut().flatten());
         in_order.into_iter().try_for_each(|arg| self.evaluate(arg))?;
-        self.split_all(&matched.values(), &mut |this, values| {
+        let mut values = matched.values();
+        self.see_through_classes(&closure.source.name, &mut values)?;
+        self.split_all(&values, &mut |this, values| {
             this.check_dispatch(&closure.source.name, values, caller)?;
             let matched = matched.with_values(values);
             if closure.flavour == Flavour::Routine {

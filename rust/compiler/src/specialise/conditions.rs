@@ -44,8 +44,9 @@ impl Specialiser<'_, '_> {
     }
 
     pub fn signal(&mut self, failed: Var, kind: SiteKind, message: &str, exact: bool) -> Flow<()> {
-        let known = self.ir.known_bool(failed);
         let is_warning = kind == SiteKind::Warning;
+        let failed = self.mode.warns_if.filter(|_| is_warning).map_or(failed, |runs| self.ir.and(runs, failed));
+        let known = self.ir.known_bool(failed);
         self.muffled_warnings += usize::from(is_warning && self.mode.muffled && known != Some(false));
         if known == Some(false) || (is_warning && (self.mode.muffled || self.mode.quiet)) {
             return Ok(());

@@ -88,7 +88,10 @@ impl Specialiser<'_, '_> {
             return run(self, call, frame, used);
         }
         let args = self.arguments(&call.args, frame, symbol(&call.callee).is_some_and(|name| &**name == "$"))?;
-        self.call(&callee, args, frame)
+        // The library calls what it was handed as `f` or `FUN`.
+        let was_passed = symbol(&call.callee).is_some_and(|name| matches!(&**name, "f" | "FUN" | "combine" | "test"));
+        let caller = if was_passed { self.caller_of_passed(&callee, frame) } else { frame };
+        self.call(&callee, args, caller)
     }
 
     pub fn force(&mut self, promise: &Rc<Promise>) -> Flow<Value> {

@@ -106,7 +106,7 @@ impl Specialiser<'_, '_> {
         self.ir.vars.global(ty, Def::Input(number), fact)
     }
 
-    fn host_classes(&mut self, node: Node) -> Vec<Option<String>> {
+    pub fn host_classes(&mut self, node: Node) -> Vec<Option<String>> {
         let classed = self.inquiry.names(Question::AttributeNames(node)).iter().any(|name| name == "class");
         let class = if classed { self.inquiry.find(Path::Attribute(node, "class".into())) } else { None };
         class.map(|class| self.inquiry.strings(class)).unwrap_or_default()
@@ -178,34 +178,22 @@ impl Specialiser<'_, '_> {
         if !classes.is_empty() && !is_known_class(&classes) {
             let class = classes[0].clone().unwrap_or_default();
             let is_frame = classes.iter().flatten().any(|class| class == "data.frame");
-            let plain = if is_frame { "as.data.frame" } else { "unclass" };
+            let plain = match class.as_str() {
+                _ if is_frame => "as.data.frame",
+                "ts" | "Date" | "POSIXct" | "difftime" => "as.numeric",
+                _ => "unclass",
+            };
             return Ok(Value::Opaque(Rc::new(Opaque {
                 reason: format!("`{name}` has the class \"{class}\", whose methods cannot be compiled."),
                 hint: Some(format!("If its plain contents are what you mean, pass {plain}({name}) instead.")),
-                record: (*kind == Kind::List).then_some(node),
+                classed: Some(node),
                 is_function: false,
             })));
         }
         self.import_contents(node, kind, name, known_strings, true)
     }
 
-    /// The fields of a list that has a class of its own, if `$` means the usual for it.
-    pub fn import_fields(&mut self, node: Node) -> Flow<Option<Value>> {
-        let classes: Vec<String> = self.host_classes(node).into_iter().flatten().collect();
-        let Some(closure) = self.inquiry.find(Path::Function) else { return Ok(None) };
-        for class in &classes {
-            if self.inquiry.find(Path::Variable { closure, name: format!("$.{class}"), functions_only: true }).is_some()
-            {
-                return Ok(None);
-            }
-        }
-        if !self.inquiry.names(Question::ForeignMethod { closure, generic: "$".into(), classes }).is_empty() {
-            return Ok(None);
-        }
-        self.import_contents(node, &Kind::List, "the list", SHORT, false).map(Some)
-    }
-
-    fn import_contents(
+    pub fn import_contents(
         &mut self,
         node: Node,
         kind: &Kind,
@@ -213,7 +201,8 @@ impl Specialiser<'_, '_> {
         known_strings: usize,
         classed: bool,
     ) -> Flow<Value> {
-        let attributes = self.import_attributes(node, name, &|attribute| classed || attribute == "names")?;
+        let attributes = self
+            .import_attributes(node, name, &|attribute| classed || matches!(attribute, "names" | "dim" | "dimnames"))?;
         let ty = atomic_type(kind);
         let mut vector = if *kind == Kind::List {
             self.import_list(node, name, attributes.iter().any(|(attribute, _)| &**attribute == "class") || !classed)?
@@ -415,6 +404,9 @@ impl Specialiser<'_, '_> {
 
     /// Arranges for the inputs behind `var` to be compiled in. `false` if it depends on anything else.
     pub fn pin(&mut self, var: Var) -> bool {
+        if self.mode.constants_only {
+            return false;
+        }
         let (mut open, mut nodes, mut seen) = (vec![var], Vec::new(), crate::ir::VarSet::default());
         while let Some(var) = open.pop() {
             match *self.ir.vars.def(var) {

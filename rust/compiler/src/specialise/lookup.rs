@@ -123,10 +123,7 @@ impl Specialiser<'_, '_> {
             }
             scope = self.frames[outer].parent;
         }
-        self.refuse(
-            format!("`<<-` changes `{name}` outside the function, but the elements run at the same time and share nothing."),
-            Some("Return the value from each element and combine the results afterwards, with sum() or cumsum() for instance."),
-        )
+        Err(super::Stop::Refused(Box::new(self.shared_write(name))))
     }
 
     /// Makes an enclosing variable local before a loop that updates part of it, as the first update would.

@@ -7,6 +7,7 @@ mod builtins;
 mod calls;
 mod conditions;
 mod evaluate;
+mod foreign;
 mod frames;
 mod gpumagic;
 mod import;
@@ -38,8 +39,8 @@ use self::usage::Usage;
 use self::value::Value;
 use crate::form::ResultLayout;
 use crate::inputs::{Input, Inquiry, Node};
-use crate::ir::{Block, Body, Builder, Mark, Program, Routine};
-use crate::strings::StringTable;
+use crate::ir::{Block, Body, Builder, Mark, Program, Routine, Var};
+use crate::strings::{Pattern, StringTable};
 use crate::{Assumption, Options, Problem, Refusal, Site};
 
 const MOST_RESTARTS: usize = 64;
@@ -64,6 +65,7 @@ struct Knowledge {
     recursive: Vec<Rc<Function>>,
     /// Arguments that must be evaluated exactly when R would, by function name and place.
     stale_arguments: FxHashSet<(String, Span)>,
+    patterns: Vec<Pattern>,
     functions: IndexMap<Node, Value, FxBuildHasher>,
     term_readers: Vec<(Expr, Rc<Function>)>,
     usages: FxHashMap<*const (), Rc<Usage>>,
@@ -78,6 +80,10 @@ struct Mode {
     in_routine: bool,
     /// The code runs before R would run it, so any condition sends the element to a more general kernel.
     tentative: Option<Assumption>,
+    /// R would run the code, and so give its warnings, only where this holds.
+    warns_if: Option<Var>,
+    /// The value is of use only if it is a constant already, so no input is compiled in for it.
+    constants_only: bool,
 }
 
 pub struct Specialiser<'i, 'h> {
@@ -152,6 +158,7 @@ pub fn specialise(inquiry: &mut Inquiry<'_>, options: &Options) -> Result<Specia
 
 impl<'i, 'h> Specialiser<'i, 'h> {
     fn new(inquiry: &'i mut Inquiry<'h>, options: &'i Options, knowledge: &'i mut Knowledge) -> Self {
+        let strings = StringTable::with_patterns(knowledge.patterns.clone());
         Specialiser {
             ir: Builder::default(),
             inquiry,
@@ -176,7 +183,7 @@ impl<'i, 'h> Specialiser<'i, 'h> {
             closure_escaped: false,
             broken: FxHashSet::default(),
             sites: Vec::new(),
-            strings: StringTable::default(),
+            strings,
             derived_strings: FxHashSet::default(),
             inputs: IndexSet::default(),
             imported: FxHashMap::default(),

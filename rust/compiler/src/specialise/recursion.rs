@@ -14,6 +14,8 @@ use crate::ir::{Label, Stmt, Var};
 /// function which uses the helper again may be.
 const MOST_NESTED: usize = 3;
 const MOST_TRIALS: usize = 20;
+/// The form of a tree doubles with each trial, so it must be given up early.
+const MOST_LEAVES: usize = 500;
 
 /// A recursive function whose body is being specialised.
 pub struct Recursion {
@@ -128,6 +130,9 @@ impl Specialiser<'_, '_> {
                 self.conform(value, &shape, &mut args)?;
                 self.ir.push(Stmt::Jump { label, args });
                 result = Some(shape);
+            }
+            if result.iter().chain(&self.recursions[open].params).any(|shape| shape.leaves().len() > MOST_LEAVES) {
+                break;
             }
             self.recursions[open].result = result.clone();
             if std::mem::take(&mut self.recursions[open].widened) || result != assumed {

@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use super::shape::Meeting;
+use super::shape::{Meeting, item_shapes};
 use super::value::{Data, Type, Value, Vector};
 use super::{Flow, Specialiser};
 use crate::form::{Column, Contents, Form, Leaf, ResultLayout, Uniform};
 use crate::host::Kind;
-use crate::ir::{Def, Op, Ty, Var};
+use crate::ir::{Def, Fact, Op, Ty, Var};
+use crate::strings::UNKNOWN_STRING;
 
 fn kind_of(ty: Type) -> Kind {
     [Kind::Logical, Kind::Integer, Kind::Double, Kind::Complex, Kind::Character, Kind::List][ty as usize].clone()
@@ -17,6 +18,12 @@ impl Specialiser<'_, '_> {
     /// The layout, and the variables that the kernel writes: a dense result's cells or array, or one for each slot.
     pub fn lay_out_result(&mut self, value: Option<&Value>) -> Flow<(ResultLayout, Vec<Var>)> {
         let value = value.unwrap_or(&Value::Null);
+        if self.has_unknown_text(value) {
+            return self.refuse(
+                "The result holds text, as values or as names, that cannot be built on a device.",
+                Some("Return the numbers, with unname() if need be, and make the text afterwards."),
+            );
+        }
         if let Value::Vector(vector) = value
             && vector.ty <= Type::Double
             && let Some(width) = self.uniform(vector.length).filter(|_| self.ir.fact(vector.length).low >= 1.0)
@@ -33,6 +40,18 @@ impl Specialiser<'_, '_> {
         let mut written = Vec::new();
         let form = self.form(value, &mut written)?;
         Ok((ResultLayout::rows(form, written.iter().map(|&var| self.ir.vars.ty(var))), written))
+    }
+
+    /// Whether the host would have to compute every element for the sake of a string.
+    fn has_unknown_text(&self, value: &Value) -> bool {
+        let Value::Vector(vector) = value else { return false };
+        let unknown = |fact: Fact| fact.low == f64::from(UNKNOWN_STRING) && fact.high == fact.low && !fact.missing;
+        let own = match &vector.data {
+            Data::Items(items) if vector.ty == Type::Character => items.iter().any(|&item| unknown(self.ir.fact(item))),
+            _ => vector.ty == Type::Character && unknown(self.cell_fact(vector)),
+        };
+        let attributes = vector.attributes.iter().map(|(_, attribute)| attribute);
+        own || item_shapes(vector).iter().chain(attributes).any(|inner| self.has_unknown_text(inner))
     }
 
     fn uniform(&self, var: Var) -> Option<Uniform> {

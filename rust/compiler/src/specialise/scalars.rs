@@ -65,7 +65,10 @@ impl Specialiser<'_, '_> {
     pub fn observe_string(&mut self, code: Var) -> Flow<()> {
         let unknown = self.ir.with(Op::Equal, code, UNKNOWN_STRING);
         if self.ir.known_bool(unknown) == Some(true) {
-            return self.refuse("This text cannot be worked out on a device.", None);
+            return self.refuse(
+                "Text that cannot be built on a device is compared or looked up here.",
+                Some("Work with the numbers that it is made from."),
+            );
         }
         self.leave_if(unknown, "it needed text that cannot be worked out on a device")
     }

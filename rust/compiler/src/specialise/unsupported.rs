@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use gpuapply_syntax::{Expr, ExprKind, Name};
+use gpuapply_syntax::{Call, Expr, ExprKind, Name};
 
 use super::frames::{FrameId, Scope};
-use super::usage::{Usage, call_to, symbol};
+use super::usage::{Usage, assigned_name, call_to, symbol};
 use super::value::{Closure, Opaque, Value, Vector};
 use super::{Flow, Specialiser};
 use crate::inputs::{Node, Path, Question};
@@ -26,19 +26,35 @@ const ADVICE: &[(&str, &str, &str)] = &[
         "Return the values and print them afterwards; `.progress = TRUE` shows progress.",
     ),
     (
-        "assign get get0 mget exists eval evalq parse quote bquote substitute deparse parent.frame environment new.env \
-         sys.call sys.function match.call rm",
+        "assign get0 mget exists eval evalq parse quote bquote substitute deparse parent.frame environment new.env \
+         sys.call sys.function match.call",
         "works on variables or code by name",
         "Use ordinary variables and arguments, or keep the values in a list.",
     ),
     (
-        "strsplit substr substring gsub sub grepl grep regmatches sprintf format formatC toString trimws",
+        "strsplit substring gsub sub grepl grep regmatches format formatC toString trimws",
         "works on text",
         "Compute the numbers on the device and the text before or after.",
     ),
+    (
+        "within attach",
+        "changes variables among the columns of a data frame",
+        "Use transform(), with() or `data$name <- value`.",
+    ),
+    ("on.exit", "runs code as the function ends", "Run that code before each return."),
+    (
+        "read.csv read.table readRDS readLines scan load write write.csv write.table saveRDS save file.path file.exists",
+        "works with files",
+        "Read the data before the call and pass it in, and write the results afterwards.",
+    ),
+    (
+        "boot mclapply parSapply parLapply future_sapply future_lapply gpuSapply gpuLapply gpuReplicate",
+        "runs a loop of its own in R",
+        "Use sapply(), lapply() or replicate() inside the function.",
+    ),
     ("UseMethod NextMethod standardGeneric", "dispatches on a class", "Call the method that you mean directly."),
     (
-        "library require source Sys.time Sys.sleep system.time options",
+        "library require source Sys.time Sys.Date Sys.sleep Sys.getenv proc.time system.time options getOption RNGkind",
         "acts on the R session",
         "Move it outside the function.",
     ),
@@ -62,14 +78,32 @@ const FOR_ANY_CLASS: &str = "[ [[ $ [<- [[<- $<- length names names<- class inhe
     lapply sapply vapply mapply Map Reduce Filter do.call dim nrow ncol NROW NCOL seq_along identity invisible force with \
     setNames unname structure lengths sample head tail split na.omit complete.cases data.frame as.data.frame as.list table \
     == != < > <= >= + - * / ^ %% %/% & | !";
-const FOR_FACTORS: &str = "levels nlevels factor as.factor droplevels as.integer as.numeric as.double as.character is.na anyNA \
-    tapply ave tabulate unique duplicated order sort rev rep match %in% is.element chisq.test paste paste0 levels<- \
-is.ordered ordered is.unsorted rank summary kruskal.test bartlett.test fisher.test mcnemar.test rowsum";
-const FOR_FRAMES: &str = "as.matrix data.matrix apply colnames rownames colnames<- dimnames rowSums colSums rowMeans colMeans \
-    cor cov var scale unlist cbind rbind t lm predict t.test wilcox.test var.test dist unique duplicated anyDuplicated \
-row.names droplevels mahalanobis kruskal.test oneway.test bartlett.test cor.test chisq.test model.matrix cov.wt rowsum";
+const FOR_FACTORS: &str = "\
+    levels nlevels factor as.factor droplevels as.integer as.numeric as.double as.character is.na anyNA tapply ave \
+    tabulate unique duplicated order sort rev rep match %in% is.element chisq.test paste paste0 sprintf levels<- \
+    is.ordered ordered is.unsorted rank summary kruskal.test bartlett.test fisher.test mcnemar.test rowsum cbind \
+    rbind c identical as.vector anyDuplicated relevel unsplit expand.grid toupper tolower";
+const FOR_FRAMES: &str = "\
+    as.matrix data.matrix apply colnames rownames colnames<- dimnames rowSums colSums rowMeans colMeans cor cov var \
+    scale unlist cbind rbind t lm predict t.test wilcox.test var.test dist unique duplicated anyDuplicated row.names \
+    droplevels mahalanobis kruskal.test oneway.test bartlett.test cor.test chisq.test model.matrix cov.wt rowsum \
+    rownames<- row.names<- aggregate identical is.na anyNA c rev as.double as.numeric as.integer sum prod min max \
+    range any all mean log round signif abs sqrt exp expm1 log1p log2 log10 floor ceiling trunc sin cos tan asin \
+    acos atan sinh cosh tanh asinh acosh atanh";
 
-fn lists(names: &str, name: &str) -> bool {
+/// The function in a call such as `sapply(x, f)`.
+fn passed_function(call: &Call) -> Option<&Expr> {
+    let position = match &**symbol(&call.callee)? {
+        "mapply" | "Map" | "Reduce" | "Filter" | "do.call" => 0,
+        "sapply" | "lapply" | "vapply" => 1,
+        "apply" | "tapply" | "outer" => 2,
+        _ => return None,
+    };
+    let named = call.args.iter().find(|arg| arg.name.as_deref() == Some("FUN"));
+    named.or(call.args.get(position).filter(|arg| arg.name.is_none()))?.value.as_ref()
+}
+
+pub fn lists(names: &str, name: &str) -> bool {
     names.split_ascii_whitespace().any(|listed| listed == name)
 }
 
@@ -82,7 +116,7 @@ impl Specialiser<'_, '_> {
                 "Call it outside the function and pass in the result, or write it with those in gpuFunctions().",
             ),
         };
-        Value::Opaque(Rc::new(Opaque { reason, hint: Some(hint.into()), record: None, is_function: true }))
+        Value::Opaque(Rc::new(Opaque { reason, hint: Some(hint.into()), classed: None, is_function: true }))
     }
 
     pub fn classes(&self, vector: &Vector) -> Vec<String> {
@@ -101,6 +135,15 @@ impl Specialiser<'_, '_> {
             scope = self.frames[frame].parent;
         }
         if let Scope::Host(node) = scope { Some(node) } else { None }
+    }
+
+    /// The frame to blame for a call of a function that was passed in: the user's, if the function is the library's.
+    pub fn caller_of_passed(&self, function: &Value, frame: FrameId) -> FrameId {
+        if matches!(function, Value::Closure(closure) if closure.scope != Scope::Prelude) {
+            return frame;
+        }
+        let mut callers = std::iter::successors(Some(frame), |&frame| self.frames[frame].caller);
+        callers.find(|&frame| self.host_closure(frame).is_some()).unwrap_or(frame)
     }
 
     /// Refuses the user's call of a library function if R would run a method that the library lacks.
@@ -133,6 +176,13 @@ impl Specialiser<'_, '_> {
         Ok(())
     }
 
+    pub fn shared_write(&self, name: &str) -> Problem {
+        self.problem(
+            format!("`<<-` changes `{name}` outside the function, but the elements run at the same time and share nothing."),
+            Some("Return the value from each element and combine the results afterwards, with sum() or cumsum() for instance."),
+        )
+    }
+
     /// Adds to `first` every other call of an unsupported function in the user's code.
     pub fn with_other_problems(&mut self, first: Problem) -> Refusal {
         let mut problems = vec![first];
@@ -157,15 +207,31 @@ impl Specialiser<'_, '_> {
                 function.params.iter().filter_map(|param| param.default.as_ref()).chain([&function.body]).collect()
             }
             ExprKind::Call(call) => {
-                if let Some(Value::Opaque(opaque)) = self.named_function(&call.callee, closure, locals)
-                    && problems.iter().all(|problem| problem.reason != opaque.reason)
+                let passed = passed_function(call).map(|function| (function, function.span));
+                for (function, span) in [(&call.callee, expr.span)].into_iter().chain(passed) {
+                    if let Some(Value::Opaque(opaque)) = self.named_function(function, closure, locals)
+                        && problems.iter().all(|problem| problem.reason != opaque.reason)
+                    {
+                        self.user_place = Some((closure.source.clone(), span));
+                        problems.push(self.problem(opaque.reason.clone(), opaque.hint.as_deref()));
+                    }
+                }
+                if let Some(name) =
+                    call_to(expr, "<<-").and_then(|call| assigned_name(call.args.first()?.value.as_ref()?))
+                    && !locals.contains(name)
                 {
                     self.user_place = Some((closure.source.clone(), expr.span));
-                    problems.push(self.problem(opaque.reason.clone(), opaque.hint.as_deref()));
+                    let problem = self.shared_write(name);
+                    if problems.iter().all(|known| known.reason != problem.reason) {
+                        problems.push(problem);
+                    }
                 }
                 // R itself evaluates the text of a condition, and a formula is not evaluated as written.
                 let opaque_arguments = ["stop", "warning", "~"].iter().any(|name| call_to(expr, name).is_some());
-                call.args.iter().filter_map(|arg| arg.value.as_ref()).filter(|_| !opaque_arguments).collect()
+                let arguments = call.args.iter().filter_map(|arg| arg.value.as_ref());
+                let callee =
+                    Some(&call.callee).filter(|callee| symbol(callee).is_none() && call_to(callee, "::").is_none());
+                callee.into_iter().chain(arguments.filter(|_| !opaque_arguments)).collect()
             }
             _ => Vec::new(),
         };

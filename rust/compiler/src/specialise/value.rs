@@ -105,8 +105,8 @@ impl PartialEq for Closure {
 pub struct Opaque {
     pub reason: String,
     pub hint: Option<String>,
-    /// A host list with a class of its own, whose fields can still be read.
-    pub record: Option<Node>,
+    /// A host object with a class of its own, whose contents some functions can still read.
+    pub classed: Option<Node>,
     pub is_function: bool,
 }
 
@@ -211,7 +211,7 @@ impl Vector {
 
 impl Value {
     pub fn opaque(reason: String, hint: Option<&str>) -> Value {
-        Value::Opaque(Rc::new(Opaque { reason, hint: hint.map(Into::into), record: None, is_function: false }))
+        Value::Opaque(Rc::new(Opaque { reason, hint: hint.map(Into::into), classed: None, is_function: false }))
     }
 
     pub fn as_vector(&self) -> Option<&Vector> {

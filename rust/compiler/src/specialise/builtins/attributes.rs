@@ -83,6 +83,9 @@ fn attr(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     if let Some(at) = super::text::partial_match(&name, &own).filter(|_| !exact) {
         name = own[at].clone().unwrap_or(name);
     }
+    if name == "row.names" && this.host_closure(call.frame).is_some() {
+        return this.refuse("`attr` cannot be compiled for row names.", Some("Use rownames()."));
+    }
     get(this, &call[0], &name)
 }
 

@@ -61,12 +61,17 @@ impl<'i, 'h> Specialiser<'i, 'h> {
             let flat = flat.collect::<Flow<Vec<_>>>()?;
             return self.combine(&flat, false, use_names);
         }
+        let is_factor = |part: &Arg| part.value.as_vector().is_some_and(|vector| self.inherits(vector, "factor"));
+        if !parts.is_empty() && parts.iter().all(|part| is_factor(part) && part.name.is_none()) && use_names {
+            let factors = self.list(parts.iter().map(|part| part.value.clone()).collect());
+            return self.call_library(".factor_combine", vec![factors.into()]);
+        }
         let mut vectors = Vec::new();
         for part in parts.iter().filter(|part| part.value != Value::Null) {
             let vector = match &part.value {
                 Value::Vector(vector) if self.inherits(vector, "factor") => {
                     return self.refuse(
-                        "Factors cannot be combined on a device.",
+                        "A factor can be combined only with other factors, and without names, on a device.",
                         Some("Use as.integer() or as.character() first."),
                     );
                 }
@@ -111,13 +116,19 @@ impl<'i, 'h> Specialiser<'i, 'h> {
         let mut name_at = |this: &mut Self, index: Var| {
             let own = inner.map_or(blank, |names| this.cell(names, index));
             let text = this.ir.vars.as_int(own).and_then(|code| this.strings.text(code));
+            let numbered = inner.is_none() && this.ir.known_int(index).is_none();
             let code = match (text, this.ir.known_int(index)) {
                 (Some(None), _) => this.strings.code(Some(&format!("{tag}.NA"))),
                 (Some(Some(own)), _) if !own.is_empty() => this.strings.code(Some(&format!("{tag}.{own}"))),
                 (Some(_), Some(at)) => this.strings.code(Some(&format!("{tag}{}", at + 1))),
                 _ => UNKNOWN_STRING,
             };
-            let (unnamed, code) = (this.ir.with(Op::Equal, own, EMPTY_STRING), this.ir.int(code));
+            let (unnamed, mut code) = (this.ir.with(Op::Equal, own, EMPTY_STRING), this.ir.int(code));
+            if numbered {
+                let number = this.ir.with(Op::Add, index, 1);
+                let number = this.coerce_cell(number, Type::Integer, Type::Character)?;
+                code = this.number_within((tag.into(), String::new()), number)?.unwrap_or(code);
+            }
             let (plain, tag) = (this.ir.and(single, unnamed), this.ir.int(this.strings.code(Some(tag))));
             Ok(this.ir.select(plain, tag, code))
         };
@@ -208,6 +219,18 @@ impl<'i, 'h> Specialiser<'i, 'h> {
             let parts = self.as_arguments(&list.clone().with("names", names.cloned()).into())?;
             return self.combine(&parts, recursive, use_names);
         }
+        let mut forms = item_shapes(list).iter().flat_map(Value::alternatives);
+        if forms.any(|item| item.as_vector().is_some_and(|item| self.inherits(item, "factor"))) {
+            let mut forms = item_shapes(list).iter().flat_map(Value::alternatives);
+            if names.is_some() || !forms.all(|item| item.as_vector().is_some_and(|item| self.inherits(item, "factor")))
+            {
+                return self.refuse(
+                    "A list that holds factors can be flattened only if it has no names and holds nothing else.",
+                    Some("Use as.integer() or as.character() on the items."),
+                );
+            }
+            return self.call_library(".factor_combine", vec![list.clone().into()]);
+        }
         let flat = self.collect(list.length, &mut |this, index| {
             let item = Arg::of(this.item(list, index)?);
             this.combine(&[item], recursive, use_names)
@@ -217,6 +240,18 @@ impl<'i, 'h> Specialiser<'i, 'h> {
             return Ok(Value::Null);
         };
         if widest == Type::List {
+            let is_list = |form: &Value| form.as_vector().is_some_and(|vector| vector.ty == Type::List);
+            if let Some(each) = self.shared_length(&flat).filter(|_| !use_names && forms.iter().all(is_list)) {
+                let length = self.multiply_lengths(each, flat.length)?;
+                let joined = self.collect(length, &mut |this, index| {
+                    let [within, at] = [Op::Remainder, Op::Divide].map(|op| this.ir.binary(op, index, each));
+                    let inner = this.item(&flat, at)?;
+                    this.split(&inner, &mut |this, inner| {
+                        this.vector(inner).and_then(|inner| this.item(&inner, within))
+                    })
+                })?;
+                return Ok(joined.into());
+            }
             return self.refuse("A list of lists whose length is not known can only be flattened all the way.", None);
         }
         let result = self.flatten(&flat, widest, &mut |this, item, _| {

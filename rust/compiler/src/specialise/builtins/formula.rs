@@ -7,7 +7,7 @@ use gpuapply_syntax::{Arg as Written, Call, Expr, ExprKind, Function, Param, dep
 use indexmap::{IndexMap, IndexSet};
 
 use super::Run::{Special, Split};
-use super::language::held_by;
+use super::scopes::held_by;
 use super::{Invocation, Table};
 use crate::inputs::Path;
 use crate::specialise::frames::{FrameId, Scope};
@@ -165,7 +165,8 @@ fn integers(this: &mut Specialiser, values: Vec<i32>) -> Value {
 
 /// The reader of a lazy argument's expression. An argument that has a value already gives that.
 fn argument_reader(this: &mut Specialiser, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
-    Ok(match held_by(this, call, frame)? {
+    let [name] = this.operands(call)?;
+    Ok(match held_by(this, name, frame)? {
         Value::Promise(promise) => reader(this, &promise.expr, promise.frame),
         Value::Missing => Value::Null,
         value => value,
@@ -174,7 +175,8 @@ fn argument_reader(this: &mut Specialiser, call: &Rc<Call>, frame: FrameId, _: b
 
 /// The name that a lazy argument was written as, or an empty string.
 fn written_name(this: &mut Specialiser, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
-    let held = held_by(this, call, frame)?;
+    let [name] = this.operands(call)?;
+    let held = held_by(this, name, frame)?;
     let name = if let Value::Promise(promise) = &held { promise.expr.as_symbol() } else { None };
     Ok(this.text(name.unwrap_or("")))
 }

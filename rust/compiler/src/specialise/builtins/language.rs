@@ -1,19 +1,20 @@
-//! Functions about calls, arguments and scope.
+//! Functions about calls and arguments.
 
 use std::rc::Rc;
 
-use gpuapply_syntax::{Call, Expr, ExprKind};
+use gpuapply_syntax::{Call, ExprKind, deparse};
 
 use super::Run::{Special, Split, Whole};
+use super::subscripts::Axis;
 use super::{Invocation, Table};
-use crate::SiteKind;
 use crate::inputs::Path;
-use crate::ir::{Stmt, walk};
-use crate::specialise::branches::{ExitKind, reached};
 use crate::specialise::frames::{FrameId, Scope};
-use crate::specialise::usage::Usage;
 use crate::specialise::value::{Arg, Type, Value};
 use crate::specialise::{Flow, Specialiser};
+use crate::strings::UNKNOWN_STRING;
+
+/// R breaks longer code into lines.
+const LONGEST_DEPARSED: usize = 55;
 
 pub const TABLE: Table = &[
     ("missing", "", Special(missing)),
@@ -31,18 +32,9 @@ pub const TABLE: Table = &[
     ("match.fun", "FUN descend", Whole(|this, call| this.match_function(&call[0], call.frame))),
     ("do.call", "what args", Split(do_call)),
     ("Recall", "", Special(recall)),
-    ("with #with", "", Special(with)),
-    (
-        "local",
-        "",
-        Special(|this, call, frame, _| {
-            this.operands(call).and_then(|[body]| evaluate_among(this, Vec::new(), body, frame))
-        }),
-    ),
     (":: :::", "", Special(from_package)),
-    (".again", "", Special(again)),
-    (".is_harmless", "", Special(is_harmless)),
     (".argument_names", "", Special(argument_names)),
+    (".argument_texts", "", Special(argument_texts)),
 ];
 
 fn missing(this: &mut Specialiser, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
@@ -74,8 +66,15 @@ fn match_arg(this: &mut Specialiser, call: &Rc<Call>, frame: FrameId, _: bool) -
         };
         choices = this.eval(default, frame);
     }
-    let (given, choices, several) =
-        (this.known_texts(&given?)?, this.known_texts(&choices?)?, this.known_flag(&several?, false)?);
+    let (given, choices, several) = (given?, this.known_texts(&choices?)?, this.known_flag(&several?, false)?);
+    let Ok(given) = this.attempt(|this| this.known_texts(&given))? else {
+        let code = this.single_as(&given, Type::Character)?;
+        let names = this.texts(choices.iter().map(Option::as_deref));
+        let position = this.position_of_name(code, Axis { extent: names.length, names: Some(&names) })?;
+        let absent = this.is_na(position, Type::Integer);
+        this.leave_if(absent, "`match.arg` was given other than one of its choices in full")?;
+        return Ok(this.scalar(Type::Character, code));
+    };
     let chosen: Vec<usize> = match &given[..] {
         _ if choices.is_empty() => Vec::new(),
         [] => vec![0],
@@ -126,7 +125,9 @@ fn do_call(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
             let all = this.unlist(&list, false, false)?;
             this.call_with(&function, &[all], call.frame)
         }
-        _ => this.as_arguments(&call[1]).and_then(|args| this.call(&function, args, call.frame)),
+        _ => this
+            .as_arguments(&call[1])
+            .and_then(|args| this.call(&function, args, this.caller_of_passed(&function, call.frame))),
     }
 }
 
@@ -136,30 +137,6 @@ fn recall(this: &mut Specialiser, call: &Rc<Call>, frame: FrameId, _: bool) -> F
     };
     let args = this.arguments(&call.args, frame, false)?;
     this.call(&Value::Closure(closure), args, frame)
-}
-
-fn with(this: &mut Specialiser, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
-    let matched = this.match_lazily(call, frame, &["data", "expr"])?;
-    let data = this.value_of(matched.formals[0].as_ref())?;
-    let Some(Arg { value: Value::Unbound, code: Some((body, _)), .. }) = &matched.formals[1] else {
-        return this.refuse("`with` needs its expression to be written in the call.", None);
-    };
-    this.split(&data, &mut |this, data| {
-        if data.as_vector().is_some_and(|vector| vector.ty != Type::List) {
-            return this.fail("invalid 'envir' argument");
-        }
-        let fields = this.as_arguments(data)?;
-        evaluate_among(this, fields, body, frame)
-    })
-}
-
-fn evaluate_among(this: &mut Specialiser, fields: Vec<Arg>, body: &Expr, outer: FrameId) -> Flow<Value> {
-    let (source, usage) = (this.frames[outer].source.clone(), Rc::new(Usage::of_expr(body)));
-    let frame = this.frames.open(Scope::Frame(outer), source, usage, Some(outer));
-    for Arg { name, value, .. } in fields.into_iter().rev() {
-        name.inspect(|name| this.assign(frame, name, value));
-    }
-    this.with_exit(ExitKind::Return, frame, &mut |this| this.eval(body, frame))
 }
 
 fn from_package(this: &mut Specialiser, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
@@ -175,48 +152,20 @@ fn from_package(this: &mut Specialiser, call: &Rc<Call>, frame: FrameId, _: bool
     found.map_or_else(|| this.fail(&format!("'{name}' is not an exported object from 'namespace:{package}'")), Ok)
 }
 
-/// What the prelude's variable named in the call holds, unevaluated.
-pub fn held_by(this: &mut Specialiser, call: &Call, mut frame: FrameId) -> Flow<Value> {
-    let [name] = this.operands(call)?.map(Expr::as_symbol);
-    loop {
-        match (name.and_then(|name| this.frames[frame].variables.get(name)), this.frames[frame].parent) {
-            (Some(&cell), _) => return Ok(this.frames.get(cell).clone()),
-            (None, Scope::Frame(outer)) => frame = outer,
-            _ => return this.refuse("The library names an argument that it does not have.", None),
-        }
-    }
-}
-
-/// Evaluates a lazy argument afresh, as the body of a function.
-fn again(this: &mut Specialiser, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
-    match held_by(this, call, frame)? {
-        Value::Promise(promise) => evaluate_among(this, Vec::new(), &promise.expr, promise.frame),
-        held => this.contents(&held, "expr"),
-    }
-}
-
-/// Evaluates a lazy argument if nobody could tell that it had been, and says whether it did.
-fn is_harmless(this: &mut Specialiser, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
-    let promise = match held_by(this, call, frame)? {
-        Value::Promise(promise) => promise,
-        held => return Ok(this.flag(held != Value::Missing)),
-    };
-    let (start, touched) = (this.checkpoint(), this.oldest_touched);
-    let ends = matches!(this.attempt(|this| reached(this.force(&promise)))?, Ok(Some(_)));
-    let mut harmless = ends && promise.repeatable.get();
-    walk(this.ir.since(start.code), &mut |stmt| match stmt {
-        Stmt::Check { site, .. } => harmless &= matches!(this.sites[*site].kind, SiteKind::Retry(_) | SiteKind::Leave),
-        other => harmless &= !matches!(other, Stmt::Loop { .. } | Stmt::Recursive { .. } | Stmt::Recurse { .. }),
-    });
-    if !harmless {
-        this.restore(start);
-        this.oldest_touched = touched;
-    }
-    Ok(this.flag(harmless))
-}
-
 fn argument_names(this: &mut Specialiser, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
     let args = this.arguments(&call.args, frame, false)?;
     let names = args.iter().map(|arg| arg.name.as_deref().or(arg.code.as_ref().and_then(|(expr, _)| expr.as_symbol())));
     Ok(this.texts(names.map(|name| Some(name.unwrap_or("")))).into())
+}
+
+fn argument_texts(this: &mut Specialiser, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
+    let text = |arg: &Arg| {
+        let expr = &arg.code.as_ref()?.0;
+        let text = expr.as_symbol().map_or_else(|| deparse(expr), Into::into);
+        (text.len() <= LONGEST_DEPARSED && !text.contains(['{', '\n'])).then_some(text)
+    };
+    let args = this.arguments(&call.args, frame, false)?;
+    let code = |arg| this.ir.int(text(arg).map_or(UNKNOWN_STRING, |text| this.strings.code(Some(&text))));
+    let codes = args.iter().map(code).collect();
+    Ok(this.items(Type::Character, codes).into())
 }

@@ -61,11 +61,7 @@ fn vector(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
 
 fn lapply(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     let (items, function) = (this.vector(&call[0])?, this.match_function(&call[1], call.frame)?);
-    let mut callers = std::iter::successors(Some(call.frame), |&frame| this.frames[frame].caller);
-    let is_users =
-        !matches!(&function, Value::Closure(closure) if closure.scope != crate::specialise::frames::Scope::Prelude);
-    // A library function that the user passed is checked as if the user had called it.
-    let caller = callers.find(|&frame| is_users && this.host_closure(frame).is_some()).unwrap_or(call.frame);
+    let caller = this.caller_of_passed(&function, call.frame);
     let apply = |this: &mut Specialiser, index: Var| {
         let mut args = vec![Arg::of(this.list_item(&items, index)?)];
         args.extend(call.dots.iter().cloned());

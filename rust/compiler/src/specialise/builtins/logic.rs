@@ -1,7 +1,5 @@
 //! Comparisons and the three-valued logical operators.
 
-use std::cmp::Ordering;
-
 use super::Run::Split;
 use super::{Invocation, Table};
 use crate::ir::{Op, Var};
@@ -25,12 +23,12 @@ fn compare(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
         let (x, y) = (this.coerce_cell(x, a.ty, common)?, this.coerce_cell(y, b.ty, common)?);
         let [x_missing, y_missing] = [x, y].map(|operand| this.is_na(operand, common));
         let missing = this.ir.or(x_missing, y_missing);
+        let [x, y] = if common == Type::Character && !is_equality { collate(this, x, y)? } else { [x, y] };
         let (x, y) = if call.name.starts_with('>') { (y, x) } else { (x, y) };
         let holds = match (call.name, common) {
             ("==", _) => this.equal(x, y, common)?,
             ("!=", _) => this.equal(x, y, common).map(|same| this.ir.not(same))?,
-            (_, Type::Character) => collate(this, x, y)
-                .map(|order| this.ir.bool(order.is_lt() || (order.is_eq() && call.name.len() == 2)))?,
+
             ("<" | ">", _) => this.ir.binary(Op::Less, x, y),
             (_, Type::Double) => this.ir.binary(Op::LessEqual, x, y),
             _ => {
@@ -46,19 +44,25 @@ fn compare(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     })
 }
 
-/// The order of two constant strings, where every locale agrees on it.
-fn collate(this: &mut Specialiser, x: Var, y: Var) -> Flow<Ordering> {
-    let both = this.items(Type::Character, vec![x, y]).into();
-    let [Some(x), Some(y)] = &this.known_texts(&both)?[..] else { return Ok(Ordering::Equal) };
+/// The order of two strings, if every locale agrees on it.
+fn agreed_order(x: &str, y: &str) -> Option<i32> {
     let difference = x.bytes().zip(y.bytes()).find(|(p, q)| p != q);
     let agreed = difference.is_none_or(|(p, q)| p.is_ascii_alphanumeric() && q.is_ascii_alphanumeric());
-    if agreed && x.cmp(y) == x.to_lowercase().cmp(&y.to_lowercase()) {
-        return Ok(x.cmp(y));
+    (agreed && x.cmp(y) == x.to_lowercase().cmp(&y.to_lowercase())).then(|| x.cmp(y) as i32)
+}
+
+/// Two integers that compare as the strings do.
+fn collate(this: &mut Specialiser, x: Var, y: Var) -> Flow<[Var; 2]> {
+    let texts = [x, y].map(|code| this.strings.text(this.ir.vars.as_int(code)?)?);
+    if let [Some(x), Some(y)] = &texts
+        && let Some(order) = agreed_order(x, y)
+    {
+        return Ok([order, 0].map(|rank| this.ir.int(rank)));
     }
-    this.refuse(
-        format!("The order of {x:?} and {y:?} depends on the locale."),
-        Some("Use a factor, whose levels have an order."),
-    )
+    let both = this.items(Type::Character, vec![x, y]);
+    let keys = this.call_library(".collation_key", vec![both.into()])?;
+    let keys = this.vector(&keys)?;
+    Ok([0, 1].map(|at| this.cell_at(&keys, at)))
 }
 
 impl Specialiser<'_, '_> {

@@ -60,6 +60,10 @@ fn outside_domain(this: &mut Specialiser, math: Math, x: Var) -> Var {
 
 fn elementary(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     let (vector, math) = (this.vector(&call[0])?, math_named(call.name));
+    if this.inherits(&vector, "data.frame") {
+        let function = this.library(call.name)?.unwrap_or(Value::Null);
+        return this.call_library(".frame_math", vec![call[0].clone(), function]);
+    }
     let result = match vector.ty {
         _ if vector.ty > Type::Complex || call[0] == Value::Null => {
             return this.fail("non-numeric argument to mathematical function");
@@ -93,6 +97,9 @@ fn complex_function(this: &mut Specialiser, name: &str, vector: &Vector) -> Flow
 }
 
 fn is_missing(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    if call.name == "is.na" && call[0].as_vector().is_some_and(|vector| vector.ty == Type::List) {
+        return this.call_library(".is_na_item", vec![call[0].clone()]);
+    }
     let vector = this.atomic(&call[0])?;
     let result = this.map(&vector, Type::Logical, &mut |this, cell| {
         let mut missing = this.is_na(cell, vector.ty);

@@ -12,10 +12,12 @@ mod language;
 mod lists;
 mod logic;
 mod maths;
+mod paste;
 mod primitives;
 mod product;
 mod ranges;
 mod recycling;
+mod scopes;
 mod signals;
 mod subassign;
 mod subscripts;
@@ -82,7 +84,9 @@ const TABLES: &[(&str, Table)] = &[
     ("lists", lists::TABLE),
     ("attributes", attributes::TABLE),
     ("types", types::TABLE),
-    ("constant text", text::TABLE),
+    ("text", text::TABLE),
+    ("text", paste::TABLE),
+    ("functions", scopes::TABLE),
     ("private", primitives::TABLE),
     ("private", folds::TABLE),
     ("private", labels::TABLE),
@@ -127,7 +131,7 @@ impl std::ops::Index<usize> for Invocation {
 }
 
 const OPERATORS: [&str; 16] = ["+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=", "&", "|", "!"];
-const DISPATCHED: [&str; 9] = ["[", "[[", "$", "[<-", "[[<-", "$<-", "dim", "dimnames", "as.character"];
+const DISPATCHED: [&str; 10] = ["is.na", "[", "[[", "$", "[<-", "[[<-", "$<-", "dim", "dimnames", "as.character"];
 
 impl Specialiser<'_, '_> {
     pub fn call_builtin(&mut self, builtin: &'static Builtin, mut args: Vec<Arg>, frame: FrameId) -> Flow<Value> {
@@ -153,7 +157,8 @@ impl Specialiser<'_, '_> {
             this.check_dispatch(builtin.name, values, frame)?;
             this.call_method(builtin, &call)?.map_or_else(|| run(this, &call), Ok)
         };
-        let values = matched.values();
+        let mut values = matched.values();
+        self.see_through_classes(builtin.name, &mut values)?;
         if matches!(builtin.run, Run::Whole(_)) {
             invoke(self, &values)
         } else {

@@ -3,9 +3,10 @@
 use super::Run::{Split, Whole};
 use super::{Invocation, Table};
 use crate::ir::{Carried, Fact, Math, Op, Stmt, Ty, Var};
+use crate::specialise::branches::reached;
 use crate::specialise::frames::Cell;
 use crate::specialise::value::{Data, Type, Value, Vector};
-use crate::specialise::{Flow, Specialiser};
+use crate::specialise::{Flow, Mode, Specialiser};
 
 pub const TABLE: Table = &[
     (".generate", "n f", Split(generate)),
@@ -88,10 +89,29 @@ fn position(this: &mut Specialiser, index: Var) -> Value {
 
 fn generate(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     let length = count(this, &call[0])?;
-    let vector = tabulate(this, length, &[], &mut |this, index| {
+    let make = |this: &mut Specialiser, index: Var| {
         let i = position(this, index);
         this.call_with(&call[1], &[i], call.frame)
-    })?;
+    };
+    // Constant strings stay constants for longer, since text can be built only from those.
+    let (positions, mut is_text) = (this.positions_to(length), false);
+    if this.unrolled(length, &[]).is_none()
+        && this.unrolled(length, &[&positions]).is_some()
+        && !this.mode.constants_only
+    {
+        let (start, touched, first) = (this.checkpoint(), this.oldest_touched, this.ir.int(0));
+
+        let probe = this.in_mode(Mode { constants_only: true, ..this.mode }, |this| {
+            this.attempt(|this| reached(make(this, first)))
+        });
+
+        is_text =
+            matches!(probe?, Ok(Some(Value::Vector(cell))) if cell.ty == Type::Character && this.is_constant(&cell));
+        this.restore(start);
+        this.oldest_touched = touched;
+    }
+    let operands = [&positions];
+    let vector = tabulate(this, length, &operands[..usize::from(is_text)], &mut |this, index| make(this, index))?;
     Ok(vector.into())
 }
 

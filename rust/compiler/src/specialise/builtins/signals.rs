@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use gpuapply_syntax::{Call, ExprKind, deparse};
+use gpuapply_syntax::{Call, deparse};
 
 use super::{Run::Special, Table};
 use crate::SiteKind;
+use crate::specialise::branches::reached;
 use crate::specialise::frames::FrameId;
-use crate::specialise::value::{Type, Value};
+use crate::specialise::value::{Arg, Type, Value};
 use crate::specialise::{Flow, Mode, Specialiser, Stop};
 
 pub const TABLE: Table = &[
@@ -32,14 +33,25 @@ fn within(this: &mut Specialiser, call: &Rc<Call>, frame: FrameId, used: bool, m
     this.in_mode(mode, |this| this.eval_as(inner, frame, used))
 }
 
-/// Only literal text is kept. R supplies the rest by running the element again.
+/// The text of an argument of `stop` or `warning`, if it is a constant. Nothing of its evaluation remains.
+fn constant_text(this: &mut Specialiser, arg: &Arg) -> Flow<Option<String>> {
+    let (start, touched) = (this.checkpoint(), this.oldest_touched);
+    let text = this.in_mode(Mode { constants_only: true, ..this.mode }, |this| {
+        this.attempt(|this| {
+            let value = reached(this.value_of(Some(arg)))?;
+            let plain = value.filter(|value| value.as_vector().is_some_and(|text| text.attribute("class").is_none()));
+            plain.map(|value| this.known_texts(&value)).transpose()
+        })
+    })?;
+    this.restore(start);
+    this.oldest_touched = touched;
+    Ok(text.ok().flatten().map(|texts| texts.iter().map(|text| text.as_deref().unwrap_or("NA")).collect()))
+}
+
+/// Only constant text is kept. R supplies the rest by running the element again.
 fn signal(this: &mut Specialiser, call: &Call, frame: FrameId, kind: SiteKind) -> Flow<Option<String>> {
     let matched = this.match_lazily(call, frame, &["...", "call.", "immediate.", "noBreaks.", "domain"])?;
-    let literal = |arg: &crate::specialise::value::Arg| match &arg.code.as_ref()?.0.kind {
-        ExprKind::String(Some(text)) => Some(text.to_string()),
-        _ => None,
-    };
-    let parts: Vec<Option<String>> = matched.dots.iter().map(literal).collect();
+    let parts = matched.dots.iter().map(|arg| constant_text(this, arg)).collect::<Flow<Vec<_>>>()?;
     let complete = parts.iter().all(Option::is_some);
     let message: String = parts.into_iter().map(|part| part.unwrap_or("...".into())).collect();
     let exact = complete && (kind == SiteKind::Warning || this.frames[frame].source.text.is_some());

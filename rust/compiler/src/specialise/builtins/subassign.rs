@@ -4,7 +4,7 @@ use super::Run::{Split, Whole};
 use super::subscripts::Axis;
 use super::subset::Block;
 use super::{Invocation, Table};
-use crate::ir::{NA_INTEGER, Op, Var};
+use crate::ir::{Fact, NA_INTEGER, Op, Var};
 use crate::specialise::value::{Arg, Data, Type, Value, Vector};
 use crate::specialise::vectors::MakePair;
 use crate::specialise::{Flow, Specialiser};
@@ -133,6 +133,27 @@ impl<'i, 'h> Specialiser<'i, 'h> {
         Ok(longer.with("names", Some(self.items(Type::Character, names))))
     }
 
+    /// If the subscript is one name that may be new: its position, and the vector's names once it has been assigned.
+    fn place_for_name(&mut self, target: &Vector, subscript: &Value) -> Flow<Option<(Arg, Value)>> {
+        let is_one_name = |index: &&Vector| index.ty == Type::Character && self.known_length(index) == Some(1);
+        let Some(name) = subscript.as_vector().filter(is_one_name).filter(|_| target.dim().is_none()) else {
+            return Ok(None);
+        };
+        let code = self.cell_at(name, 0);
+        let position = self.position_of_name(code, Axis { extent: target.length, names: target.names() })?;
+        let absent = self.is_na(position, Type::Integer);
+        if self.rules_out(absent, "a name that is assigned to exists")? {
+            return Ok(None);
+        }
+        let (end, blank) = (self.ir.with(Op::Add, target.length, 1), self.ir.int(EMPTY_STRING));
+        let position = self.ir.select(absent, end, position);
+        self.ir.refine(position, Fact { low: 1.0, ..Fact::INTEGER });
+        let position = self.scalar(Type::Integer, position);
+        let names = target.names().cloned().map_or_else(|| self.repeated(Type::Character, blank, target.length), Ok)?;
+        let names = replace_cells(self, &Vector { length: target.length, ..names }, &Arg::of(position.clone()), name)?;
+        Ok(Some((Arg::of(position), names)))
+    }
+
     fn assigned_positions(&mut self, target: &Vector, subscript: &Arg) -> Flow<Vector> {
         if let Some(positions) = self.positions_of_cells(&subscript.value, target)? {
             return Ok(positions);
@@ -223,6 +244,10 @@ fn replace_cells(this: &mut Specialiser, target: &Vector, subscript: &Arg, value
         return Ok(updated.with_attributes_of(target).into());
     }
     let mut target = this.with_new_names(target, &subscript.value)?;
+    if let Some((position, names)) = this.place_for_name(&target, &subscript.value)? {
+        let updated = replace_cells(this, &target.with("names", None::<Value>), &position, value)?;
+        return this.call_library("names<-", vec![updated, names]);
+    }
     let positions = this.assigned_positions(&target, subscript)?;
     let uneven = this.check_replacement(positions.length, value)?;
     let positions = this.without_missing(&positions, value)?;
@@ -336,6 +361,12 @@ fn replace_known(this: &mut Specialiser, target: &Value, subscripts: &[Arg], val
     let position = if let [subscript] = subscripts {
         let (index_type, cell) = this.only_subscript(subscript)?;
         target = this.with_new_names(&target, &subscript.value)?;
+        if *value != Value::Null
+            && let Some((position, names)) = this.place_for_name(&target, &subscript.value)?
+        {
+            let updated = replace_known(this, &target.with("names", None::<Value>).into(), &[position], value, name)?;
+            return this.call_library("names<-", vec![updated, names]);
+        }
         let position =
             this.position_at_least_one(cell, index_type, Axis { extent: target.length, names: target.names() })?;
         let absent = this.is_na(position, Type::Integer);

@@ -259,6 +259,17 @@ fn extract(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
         let index = this.index_of_cell(&source, &call.dots)?;
         return this.item(&source, index);
     };
+    if let Some(path) = subscript.value.as_vector().filter(|path| source.ty == Type::List && path.ty != Type::List)
+        && let Some(depth @ 2..) = this.known_length(path)
+    {
+        return (0..depth).try_fold(call[0].clone(), |part, at| {
+            let step = this.cell_at(path, at);
+            let step = this.scalar(path.ty, step);
+            let absent = this.ir.bool(part == Value::Null);
+            this.leave_if(absent, "`[[` followed a path that the list lacks")?;
+            this.call_library("[[", vec![part, step])
+        });
+    }
     let (ty, cell) = this.only_subscript(subscript)?;
     let axis = Axis { extent: source.length, names: source.names() };
     let may_be_absent = source.ty == Type::List && ty == Type::Character;
@@ -273,19 +284,26 @@ fn extract(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
 }
 
 fn field(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
-    let source = match &call[0] {
-        Value::Null => return Ok(Value::Null),
-        Value::Opaque(opaque) => {
-            opaque.record.map_or(Ok(None), |node| this.import_fields(node))?.unwrap_or(call[0].clone())
-        }
-        other => other.clone(),
-    };
-    let (source, name) = (this.vector(&source)?, this.known_text(&call[1])?);
+    if call[0] == Value::Null {
+        return Ok(Value::Null);
+    }
+    let (source, name) = (this.vector(&call[0])?, this.known_text(&call[1])?);
     if source.ty != Type::List {
         return this.fail("$ operator is invalid for atomic vectors");
     }
-    let names = source.names().map_or(Ok(Vec::new()), |names| this.known_texts(&names.clone().into()))?;
-    let Some(at) = super::text::partial_match(&name, &names) else { return Ok(Value::Null) };
-    let index = this.ir.int(at as i32);
+    let Some(names) = source.names() else { return Ok(Value::Null) };
+    let index = match this.attempt(|this| this.known_texts(&names.clone().into()))? {
+        Ok(names) => match super::text::partial_match(&name, &names) {
+            Some(at) => this.ir.int(at as i32),
+            None => return Ok(Value::Null),
+        },
+        Err(_) => {
+            let code = this.ir.int(this.strings.code(Some(&name)));
+            let position = this.position_of_name(code, Axis { extent: source.length, names: Some(names) })?;
+            let absent = this.is_na(position, Type::Integer);
+            this.leave_if(absent, "`$` found no exact match among names that are known only when running")?;
+            this.ir.with(Op::Subtract, position, 1)
+        }
+    };
     this.item(&source, index)
 }

@@ -1,19 +1,27 @@
-//! Functions of strings that are known while compiling.
+//! Functions of strings that are known while compiling, or that are one of a few such strings.
 
 use gpuapply_syntax::format_double;
 
 use super::Run::Split;
 use super::{Invocation, Table};
-use crate::ir::NA_INTEGER;
-use crate::specialise::value::{Type, Value};
+
+use crate::ir::{NA_INTEGER, Op, Ty, Var};
+use crate::specialise::unsupported::lists;
+use crate::specialise::value::{Type, Value, Vector};
 use crate::specialise::{Flow, Specialiser};
-use crate::strings::UNKNOWN_STRING;
+use crate::strings::{StringTable, UNKNOWN_STRING};
+
+/// The most entries in a table of what some strings give.
+const MOST_TABULATED: usize = 1024;
+
+type Compute<'f> = &'f dyn Fn(&mut StringTable, &[Option<&str>]) -> Option<i32>;
+type ComputeOne<'f> = &'f dyn Fn(&mut StringTable, &str) -> Option<i32>;
 
 pub const TABLE: Table = &[
-    ("paste", "... sep collapse", Split(|this, call| paste(this, call, &call[1], &call[2]))),
-    ("paste0", "... collapse", Split(|this, call| paste(this, call, &Value::Null, &call[1]))),
     ("toupper tolower", "x", Split(change_case)),
-    ("nchar", "x", Split(|this, call| each_text(this, &call[0], Type::Integer, &|text| Some(text.chars().count())))),
+    ("nchar", "x", Split(count_characters)),
+    ("substr", "x start stop", Split(substring)),
+    (".syntactic_names", "x", Split(syntactic_names)),
     ("startsWith", "x prefix", Split(starts_with)),
     ("pmatch", "x table nomatch", Split(pmatch)),
     (".format_number", "x digits", Split(format_number)),
@@ -28,66 +36,155 @@ pub fn partial_match(text: &str, choices: &[Option<String>]) -> Option<usize> {
     exact.or(begun.next().filter(|_| begun.next().is_none())).filter(|_| !text.is_empty())
 }
 
-fn paste(this: &mut Specialiser, call: &Invocation, separator: &Value, collapse: &Value) -> Flow<Value> {
-    let separator = match separator {
-        Value::Missing => " ".into(),
-        Value::Null => String::new(),
-        given => this.known_text(given)?,
-    };
-    let mut columns = Vec::new();
-    for arg in &call.dots {
-        let text = this.call_library("as.character", vec![arg.value.clone()])?;
-        let is_factor = arg.value.as_vector().is_some_and(|vector| this.inherits(vector, "factor"));
-        match this.attempt(|this| this.known_texts(if is_factor { &text } else { &arg.value }))? {
-            Ok(texts) => columns.push(texts),
-            Err(_) => {
-                return this.refuse(
-                    format!("`{}` builds text from values that are computed as each element runs.", call.name),
-                    Some("Compute the numbers on the device and the text before or after."),
-                );
-            }
+impl Specialiser<'_, '_> {
+    /// Every string that a cell can hold, by its distance from the lowest code, with `NA` last; and that distance.
+    fn candidates(&mut self, code: Var) -> Option<(Vec<Option<String>>, Var)> {
+        if let Some(code) = self.ir.vars.as_int(code) {
+            return Some((vec![self.strings.text(code)?], self.ir.int(0)));
         }
+        let fact = self.ir.fact(code);
+        if fact.is_empty() || fact.high - fact.low >= MOST_TABULATED as f64 {
+            return None;
+        }
+        let (low, high) = (fact.low as i32, fact.high as i32);
+        let mut texts = (low..=high).map(|code| self.strings.text(code)).collect::<Option<Vec<_>>>()?;
+        let (missing, last) = (self.is_na(code, Type::Character), self.ir.int(high - low + 1));
+        texts.extend(fact.missing.then_some(None));
+        let distance = self.ir.with(Op::Subtract, code, low);
+        Some((texts, self.ir.select(missing, last, distance)))
     }
-    columns.retain(|column| !column.is_empty());
-    let blanks = call.dots.len() - columns.len();
-    if blanks > 0 && !separator.is_empty() && !columns.is_empty() {
-        columns = call.dots.iter().map(|arg| this.known_texts(&arg.value)).collect::<Flow<_>>()?;
+
+    /// An integer that depends on some strings, looked up in a table of all that they can be, if that is small.
+    pub fn tabulate_texts(&mut self, codes: &[Var], compute: Compute) -> Option<Var> {
+        let (mut choices, mut index, mut size) = (Vec::new(), self.ir.int(0), 1);
+        for &code in codes {
+            let (texts, distance) = self.candidates(code)?;
+            let offset = self.ir.with(Op::Multiply, distance, size as i32);
+            index = self.ir.binary(Op::Add, index, offset);
+            size = Some(size * texts.len()).filter(|&size| size <= MOST_TABULATED)?;
+            choices.push(texts);
+        }
+        let mut entries = Vec::with_capacity(size);
+        for mut rest in 0..size {
+            let texts = choices.iter().map(|texts| {
+                let chosen = rest % texts.len();
+                rest /= texts.len();
+                texts[chosen].as_deref()
+            });
+            entries.push(self.ir.int(compute(&mut self.strings, &texts.collect::<Vec<_>>())?));
+        }
+        Some(if size == 1 { entries[0] } else { self.item_of(Ty::Int, &entries, index) })
     }
-    let cell = |column: &Vec<Option<String>>, row: usize| {
-        column.get(row % column.len().max(1)).map_or("", |text| text.as_deref().unwrap_or("NA")).to_string()
-    };
-    let rows = 0..columns.iter().map(Vec::len).max().unwrap_or(0);
-    let mut texts: Vec<String> =
-        rows.map(|row| columns.iter().map(|column| cell(column, row)).collect::<Vec<_>>().join(&separator)).collect();
-    if !matches!(collapse, Value::Missing | Value::Null) {
-        texts = vec![texts.join(&this.known_text(collapse)?)];
+
+    /// The value as strings, which are constants if they depend only on the inputs.
+    pub fn as_texts(&mut self, value: &Value) -> Flow<Vector> {
+        let texts = self.call_library("as.character", vec![value.clone()])?;
+        let texts = self.vector(&texts)?;
+        let is_plain = |source: &&Vector| source.ty != Type::List && !self.inherits(source, "factor");
+        let source = value.as_vector().filter(is_plain).unwrap_or(&texts).clone().into();
+        Ok(match self.attempt(|this| this.known_texts(&source))? {
+            Ok(known) => self.texts(known.iter().map(Option::as_deref)),
+            Err(_) => texts.bare(),
+        })
     }
-    Ok(this.texts(texts.iter().map(|text| Some(text.as_str()))).into())
+}
+
+/// `compute` of each string that is not `NA`.
+fn each_text(this: &mut Specialiser, call: &Invocation, ty: Type, compute: ComputeOne) -> Flow<Vector> {
+    let texts = this.as_texts(&call[0])?;
+    this.map(&texts, ty, &mut |this, code| {
+        let found = this.tabulate_texts(&[code], &|strings, texts| {
+            texts[0].map_or(Some(NA_INTEGER), |text| compute(strings, text))
+        });
+        let Some(found) = found else {
+            return this.refuse(
+                format!(
+                    "`{}` can be compiled only for a few strings that are known before the function runs.",
+                    call.name
+                ),
+                Some("Compute the numbers on the device and the text before or after."),
+            );
+        };
+        Ok(found)
+    })
+}
+
+fn like_first(this: &mut Specialiser, call: &Invocation, result: Vector) -> Flow<Value> {
+    let model = this.vector(&call[0])?;
+    Ok(if model.ty == Type::Character { result.with_attributes_of(&model) } else { result }.into())
 }
 
 fn change_case(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     let change = if call.name == "toupper" { str::to_ascii_uppercase } else { str::to_ascii_lowercase };
-    let texts = this.known_texts(&call[0])?;
-    if texts.iter().flatten().any(|text| !text.is_ascii()) {
-        return this.refuse("The case of letters outside ASCII depends on the locale.", None);
-    }
-    let changed: Vec<Option<String>> = texts.iter().map(|text| text.as_deref().map(change)).collect();
-    let model = this.vector(&call[0])?;
-    Ok(this.texts(changed.iter().map(Option::as_deref)).with_attributes_of(&model).into())
+    // The case of other letters depends on the locale.
+    let changed = each_text(this, call, Type::Character, &|strings, text| {
+        Some(if text.is_ascii() { strings.code(Some(&change(text))) } else { UNKNOWN_STRING })
+    })?;
+    like_first(this, call, changed)
 }
 
-fn each_text(this: &mut Specialiser, texts: &Value, ty: Type, measure: &dyn Fn(&str) -> Option<usize>) -> Flow<Value> {
-    let numbers = this
-        .known_texts(texts)?
-        .into_iter()
-        .map(|text| text.as_deref().and_then(measure).map_or(NA_INTEGER, |number| number as i32));
-    let cells = numbers.collect::<Vec<_>>().into_iter().map(|number| this.ir.int(number)).collect();
-    Ok(this.items(ty, cells).into())
+fn count_characters(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let source = this.atomic(&call[0])?;
+    if source.ty != Type::Character {
+        let missing = this.any_cell(&source, &mut |this, cell| Ok(this.is_na(cell, source.ty)))?;
+        this.leave_if(missing, "it counted the characters of a missing number")?;
+    }
+    let counts = each_text(this, call, Type::Integer, &|_, text| Some(text.chars().count() as i32))?;
+    this.inherit(counts, &[&source], &super::logic::is_structural)
+}
+
+fn substring(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let mut ends = [0; 2];
+    for (end, value) in ends.iter_mut().zip([&call[1], &call[2]]) {
+        let cell = this.single_as(value, Type::Integer)?;
+        let cell = this.items(Type::Integer, vec![cell]);
+        let known = this.known(&cell)?[0];
+        *end = this.ir.vars.as_int(known).unwrap_or(NA_INTEGER);
+    }
+    let parts = each_text(this, call, Type::Character, &|strings, text| {
+        let part: String = text.chars().take(ends[1].max(0) as usize).skip(ends[0].max(1) as usize - 1).collect();
+        Some(strings.code((!ends.contains(&NA_INTEGER)).then_some(&part)))
+    })?;
+    like_first(this, call, parts)
 }
 
 fn starts_with(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     let prefix = this.known_text(&call[1])?;
-    each_text(this, &call[0], Type::Logical, &|text| Some(usize::from(text.starts_with(&prefix))))
+    Ok(each_text(this, call, Type::Logical, &|_, text| Some(i32::from(text.starts_with(&prefix))))?.into())
+}
+
+fn syntactic(name: &str) -> String {
+    const RESERVED: &str = "if else repeat while function for in next break TRUE FALSE NULL Inf NaN NA NA_integer_ \
+        NA_real_ NA_character_ NA_complex_";
+    let mut letters = name.chars();
+    let starts_well = match letters.next() {
+        Some('.') => letters.next().is_none_or(|second| !second.is_ascii_digit()),
+        first => first.is_some_and(char::is_alphabetic),
+    };
+    let kept = name.chars().map(|letter| if letter.is_alphanumeric() || letter == '_' { letter } else { '.' });
+    let kept: String = (!starts_well).then_some('X').into_iter().chain(kept).collect();
+    if lists(RESERVED, &kept) { kept + "." } else { kept }
+}
+
+/// As `make.names(unique = TRUE)`. An unknown string stays unknown.
+fn syntactic_names(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let given = this.atomic(&call[0])?;
+    let codes = this.known(&given)?;
+    let text = |&code: &Var| Some(this.strings.text(this.ir.vars.as_int(code)?)?.unwrap_or("NA".into()));
+    let originals: Vec<Option<String>> = codes.iter().map(text).collect();
+    let mut names: Vec<Option<String>> = originals.iter().map(|name| name.as_deref().map(syntactic)).collect();
+    // Names that were valid already keep theirs first.
+    let mut order: Vec<usize> = (0..names.len()).collect();
+    order.sort_by_key(|&at| names[at] != originals[at]);
+    for (place, &at) in order.iter().enumerate() {
+        if let Some(name) = names[at].clone().filter(|_| order[..place].iter().any(|&other| names[other] == names[at]))
+        {
+            names[at] = (1..).map(|count| Some(format!("{name}.{count}"))).find(|new| !names.contains(new)).flatten();
+        }
+    }
+    let code = |name: Option<String>| this.ir.int(name.map_or(UNKNOWN_STRING, |name| this.strings.code(Some(&name))));
+    let codes = names.into_iter().map(code).collect();
+    Ok(this.items(Type::Character, codes).into())
 }
 
 fn pmatch(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
