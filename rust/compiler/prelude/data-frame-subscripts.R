@@ -136,7 +136,9 @@
 
 .frame_lengthen <- function(x, n) {
   old <- attr(x, "row.names")
-  if (is.character(old) || !isTRUE(all(old == seq_along(old)))) .leave_to_r("Rows are added to a data frame with row names.")
+  if (is.character(old) || !isTRUE(all(old == seq_along(old)))) {
+    .leave_to_r("Rows are added to a data frame with row names.")
+  }
   .frame_build(lapply(.frame_vectors(x), function(column) column[seq_len(n)]), as.double(seq_len(n)))
 }
 

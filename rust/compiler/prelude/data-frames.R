@@ -43,7 +43,8 @@ row.names <- function(x) dimnames(x)[[1L]]
 `row.names<-` <- function(x, value) `rownames<-`(x, value)
 
 .frame_set_row_names <- function(x, value) {
-  attr(x, "row.names") <- if (is.null(value)) seq_len(.frame_height(x)) else .frame_explicit_rows(value, .frame_height(x))
+  n <- .frame_height(x)
+  attr(x, "row.names") <- if (is.null(value)) seq_len(n) else .frame_explicit_rows(value, n)
   x
 }
 

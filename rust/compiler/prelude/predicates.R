@@ -111,7 +111,7 @@ all.equal <- function(target, current, tolerance = 1.4901161193847656e-8, scale 
   if (check.attributes) {
     for (name in c(.attribute_names(target), .attribute_names(current))) {
       if (name != "names" && name != "dim" && name != "dimnames") {
-        .refuse("all.equal() cannot compare other attributes than names and dimensions.", "Set check.attributes = FALSE.")
+        .refuse("all.equal() compares no attributes but names and dimensions.", "Set check.attributes = FALSE.")
       }
     }
     alike <- alike && identical(dim(target), dim(current)) && identical(dimnames(target), dimnames(current)) &&
