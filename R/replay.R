@@ -12,7 +12,7 @@ replay <- function(task, request, element, sets_seed) {
   tryCatch(
     withCallingHandlers(
       {
-        value <- do.call(task$FUN, c(task$element(element), task$fixed), quote = TRUE)
+        value <- do.call(task$FUN, lapply(c(task$element(element), task$fixed), as_argument))
         seen["value"] <- list(value)
       },
       warning = function(warning) {
@@ -24,6 +24,9 @@ replay <- function(task, request, element, sets_seed) {
   )
   seen
 }
+
+# Only code is quoted, since R's messages show the arguments as they are written.
+as_argument <- function(value) if (is.language(value)) enquote(value) else value
 
 # Computes what was left to R, and signals the run's warnings and its error. Returns the complete results.
 finish_in_r <- function(task, request, outcome) {

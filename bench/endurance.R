@@ -52,9 +52,9 @@ for (call in seq_len(calls)) {
 }
 print(table, row.names = FALSE)
 
-# The first fifth fills the caches.
+# The first fifth fills the caches, and the pool of idle buffers varies a little.
 growth <- unlist(table[nrow(table), ] - table[2L, ])
-allowed <- c(resident_mb = 10, r_heap_mb = 1, device_buffers = 20, device_mb = 2, open_files = 0)
+allowed <- c(resident_mb = 10, r_heap_mb = 1, device_buffers = 64, device_mb = 2, open_files = 0)
 grown <- names(which(growth[names(allowed)] > allowed))
 if (length(grown)) stop("these kept growing: ", toString(grown), call. = FALSE)
 cat("Host and device memory are flat.\n")

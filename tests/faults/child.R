@@ -22,13 +22,20 @@ works <- function() identical(gpuSapply(c(1, 4, 9), sqrt), c(1, 2, 3)) && gpuLas
 
 # Sends this process a Ctrl-C while `code` runs. Returns the seconds until R saw it, or NA if it never did.
 seconds_to_interrupt <- function(code, delay = 0.3) {
+  ready <- tempfile()
   sent <- tempfile()
-  system(sprintf("(sleep %g; touch %s; kill -INT %d)", delay, shQuote(sent), Sys.getpid()), wait = FALSE)
+  on.exit(unlink(c(ready, sent)))
+  # `system()` ignores interrupts, so the sender waits until it has returned.
+  sender <- "(until [ -e %s ]; do sleep 0.01; done; sleep %g; touch %s; kill -INT %d)"
+  system(sprintf(sender, shQuote(ready), delay, shQuote(sent), Sys.getpid()), wait = FALSE)
   tryCatch(
     {
+      file.create(ready)
       force(code)
       NA
     },
     interrupt = function(interrupt) as.double(Sys.time()) - as.double(file.mtime(sent))
   )
 }
+
+function_of_x <- function(body, scope) as.function(c(formals(function(x) NULL), body), scope)

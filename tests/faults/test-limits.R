@@ -2,13 +2,13 @@
 
 test_that("code that is too long, too deep or too large once inlined is refused", {
   seen <- in_child({
-    explained <- function(body, scope = globalenv()) attempt(gpuExplain(1:3, as.function(c(alist(x = ), body), scope)))
+    explained <- function(body, scope = globalenv()) attempt(gpuExplain(1:3, function_of_x(body, scope)))
     nested <- function(depth, wrap) Reduce(function(inner, level) wrap(inner), seq_len(depth), quote(x))
     sum_of <- function(terms) nested(terms, function(inner) call("+", inner, 1))
     # Each function calls the one before it, once or twice.
     chain <- function(length, body) {
       last <- function(x) sin(x)
-      for (link in seq_len(length)) last <- as.function(c(alist(x = ), body), list2env(list(before = last)))
+      for (link in seq_len(length)) last <- function_of_x(body, list2env(list(before = last)))
       explained(quote(last(x)), environment())
     }
     twice <- quote(before(x) * before(x + 1))
@@ -60,7 +60,7 @@ test_that("no name or string reaches the generated source", {
         record$field <- x
         record
       })))
-      f <- as.function(c(alist(x = ), body), scope)
+      f <- function_of_x(body, scope)
       list(
         source = compileGPUCode(1:3, f)$gpu_code, same = identical(gpuLapply(1:3, f), lapply(1:3, f)),
         told = startsWith(conditionMessage(attempt(gpuLapply(1:4, f))), names[5])

@@ -86,3 +86,25 @@ test_that("a Rust panic becomes an R error", {
   expect_failure_of(seen[[1]], "gpuapply_internal_error", "bug in gpuapply, which panicked at")
   expect_true(seen[[2]])
 })
+
+test_that("the entry points work under gctorture", {
+  seen <- in_child({
+    offset <- c(a = 1, b = 2)
+    labelled <- function(i) list(n = seq_len(i), label = names(offset)[i])
+    checked <- function(i) if (i > 1L) stop("at ", i) else offset * runif(1)
+    run <- function() {
+      list(
+        gpuLapply(1:2, labelled), gpuVapply(c(1, 4), sqrt, 0), gpuMapply(sqrt, c(u = 1, v = 4)),
+        gpuApply(diag(2), 1, sum), gpuReplicate(2, offset * runif(1), .seed = 1),
+        conditionMessage(attempt(gpuSapply(1:2, checked, .seed = 1))), attempt(gpuSapply(1:2, Sys.getenv))$problems
+      )
+    }
+    expected <- run()
+    compiler::enableJIT(0)
+    gctorture2(5)
+    tortured <- run()
+    gctorture(FALSE)
+    list(tortured, expected)
+  })
+  expect_identical(seen[[1]], seen[[2]])
+})

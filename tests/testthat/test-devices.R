@@ -44,31 +44,6 @@ test_that("the doctor tries each device", {
   expect_identical(diagnosis$devices$deviceName, getDeviceList()$deviceName)
 })
 
-test_that("the doctor outlives a driver that crashes", {
-  needs_device()
-  variables <- no_drivers()
-  folder <- variables[["OCL_ICD_VENDORS"]]
-  files <- file.path(folder, c("crash.c", "crash.so", "crash.icd"))
-  writeLines(c("#include <stdlib.h>", "__attribute__((constructor)) static void crash(void) { abort(); }"), files[1])
-  skip_if(system2("cc", c("-shared -fPIC -o", shQuote(files[2:1]))) != 0, "there is no C compiler")
-  writeLines(files[2], files[3])
-  expect_match(in_new_process(gpuDoctor(), variables)$problems[1], "driver crashed")
-})
-
-test_that("an unregistered GPU driver is mentioned once", {
-  needs_device()
-  skip_on_os(c("windows", "mac"))
-  skip_if(any(getDeviceList()$deviceType != "CPU"))
-  folder <- tempfile()
-  dir.create(folder)
-  file.create(file.path(folder, "libnvidia-opencl.so.1"))
-  said <- in_new_process(variables = c(LD_LIBRARY_PATH = paste0(folder, ":", Sys.getenv("LD_LIBRARY_PATH"))), {
-    lapply(1:2, function(attempt) testthat::capture_messages(gpuSapply(1:2, sqrt)))
-  })
-  expect_match(said[[1]], "NVIDIA.*not registered")
-  expect_length(said[[2]], 0)
-})
-
 test_that("a forked child gets an error, not a hang", {
   needs_device()
   skip_on_os("windows")

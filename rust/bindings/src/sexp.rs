@@ -12,12 +12,17 @@ use crate::text;
 
 unsafe extern "C" {
     fn R_ToplevelExec(body: extern "C" fn(*mut c_void), data: *mut c_void) -> c_int;
-    fn R_tryCatchError(
+    fn R_tryCatch(
         body: extern "C" fn(*mut c_void) -> SEXP,
         body_data: *mut c_void,
+        classes: SEXP,
         handler: extern "C" fn(SEXP, *mut c_void) -> SEXP,
         handler_data: *mut c_void,
+        finally: Option<extern "C" fn(*mut c_void)>,
+        finally_data: *mut c_void,
     ) -> SEXP;
+    fn Rf_inherits(object: SEXP, class: *const c_char) -> c_int;
+    fn Rf_mkChar(text: *const c_char) -> SEXP;
     fn R_CheckUserInterrupt();
     fn R_ClosureExpr(closure: SEXP) -> SEXP;
     fn R_lsInternal3(environment: SEXP, all: c_int, sorted: c_int) -> SEXP;
@@ -251,7 +256,7 @@ pub unsafe fn guarded(body: &mut dyn FnMut()) {
 unsafe fn attempt(body: &mut dyn FnMut()) -> Result<(), Jump> {
     struct Attempt<'a> {
         body: &'a mut dyn FnMut(),
-        error: Option<Robj>,
+        jump: Option<Jump>,
     }
     extern "C" fn run(attempt: *mut c_void) -> SEXP {
         // SAFETY: the pointer is to the `Attempt` below, which nothing else is using.
@@ -262,18 +267,28 @@ unsafe fn attempt(body: &mut dyn FnMut()) -> Result<(), Jump> {
     }
     extern "C" fn record(condition: SEXP, attempt: *mut c_void) -> SEXP {
         // SAFETY: as above.
-        unsafe { (*attempt.cast::<Attempt>()).error = Some(Sexp(condition).protect()) };
+        unsafe {
+            let is_error = Rf_inherits(condition, c"error".as_ptr()) != 0;
+            let jump = if is_error { Jump::Error(Sexp(condition).protect()) } else { Jump::Interrupt };
+            (*attempt.cast::<Attempt>()).jump = Some(jump);
+        }
         condition
     }
     extern "C" fn catch(attempt: *mut c_void) {
-        // SAFETY: both functions take this pointer.
-        unsafe { R_tryCatchError(run, attempt, record, attempt) };
+        // SAFETY: both functions take this pointer, and the vector is protected while R allocates.
+        unsafe {
+            let classes = ffi::Rf_protect(ffi::Rf_allocVector(SEXPTYPE::STRSXP, 2));
+            ffi::SET_STRING_ELT(classes, 0, Rf_mkChar(c"error".as_ptr()));
+            ffi::SET_STRING_ELT(classes, 1, Rf_mkChar(c"interrupt".as_ptr()));
+            R_tryCatch(run, attempt, classes, record, attempt, None, std::ptr::null_mut());
+            ffi::Rf_unprotect(1);
+        }
     }
 
-    let mut attempt = Attempt { body, error: None };
-    // SAFETY: the inner layer keeps errors from being printed, and the outer one stops interrupts too.
+    let mut attempt = Attempt { body, jump: None };
+    // SAFETY: the inner layer keeps R from printing or running `options(error)`, and the outer one stops any other jump.
     if unsafe { R_ToplevelExec(catch, (&raw mut attempt).cast()) } == 0 {
         return Err(Jump::Interrupt);
     }
-    attempt.error.map(Jump::Error).map_or(Ok(()), Err)
+    attempt.jump.map_or(Ok(()), Err)
 }
