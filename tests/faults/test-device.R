@@ -8,8 +8,23 @@ test_that("a kernel that no build accepts gives the log and the saved source", {
   expect_true(seen[[2]])
 })
 
+test_that("a rejected kernel is replaced by the plainest one", {
+  variables <- c(faulty("gpu,reject-build=1"), GPUAPPLY_SCHEDULE = "team", R_USER_CACHE_DIR = tempfile())
+  seen <- in_child(variables = variables, {
+    x <- 1:5000 / 2
+    run <- function(f) list(values = gpuSapply(1:3, f), schedule = gpuLastRun()$schedule)
+    list(rejected = run(function(i) sum(x * i)), accepted = run(function(i) sum(x + i)))
+  })
+  expect_identical(seen$rejected$values, sum(1:5000 / 2) * 1:3)
+  expect_match(seen$accepted$schedule, "team")
+  expect_no_match(seen$rejected$schedule, "team")
+})
+
 test_that("a cached binary that the driver refuses is built again", {
-  expect_true(in_child(works(), faulty("reject-binary")))
+  cache <- c(R_USER_CACHE_DIR = tempfile())
+  expect_true(in_child(works(), cache))
+  expect_length(dir(cache, "[.]bin$", recursive = TRUE), 1)
+  expect_true(in_child(works(), c(faulty("reject-binary"), cache)))
 })
 
 test_that("a failed allocation or launch is an error, and the next call works", {
@@ -73,6 +88,7 @@ test_that("a long call stays under a watchdog, shows a bar and spins no core; on
     steps_per_second <- 2e7 / gpuLastRun()$seconds[["kernel"]]
     shown <- function(code) paste(utils::capture.output(invisible(code), type = "message"), collapse = "")
     waiting_seconds <- function() as.double(strsplit(readLines("/proc/thread-self/schedstat"), " ")[[1]][1]) / 1e9
+    # This also leaves a time for each element that is far too low for the next call.
     short <- shown(gpuSapply(c(1, 2), busy, .progress = TRUE))
 
     # Until the call is long enough for a bar, however fast the machine has become.

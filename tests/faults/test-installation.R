@@ -79,3 +79,18 @@ test_that("a device without doubles runs only when single precision is asked for
   expect_identical(is.nan(seen$single), is.nan(seen$expected))
   expect_true(all(seen$single[6, ] > 0 & seen$single[6, ] < 1))
 })
+
+test_that("every schedule builds without doubles", {
+  seen <- in_child(variables = faulty("gpu,no-doubles"), {
+    gpuMagic.setOptions(default.float = "float")
+    A <- matrix(sin(1:1600), 40)
+    f <- function(j) A %*% A[, j]
+    g <- function(j) mean(A[, j]^2) / sum(exp(A))
+    run <- function(schedule, f) {
+      Sys.setenv(GPUAPPLY_SCHEDULE = schedule)
+      all.equal(gpuSapply(1:40, f), sapply(1:40, f), tolerance = 1e-5)
+    }
+    list(run("tiled", f), run("team", g), run("lockstep", g), run("prepared", g))
+  })
+  expect_identical(seen, rep(list(TRUE), 4))
+})

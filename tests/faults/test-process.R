@@ -2,7 +2,7 @@
 
 test_that("Ctrl-C ends endless work within a second, and the next call works", {
   for (kind in c("", "gpu")) {
-    seen <- in_child(variables = faulty(kind), {
+    seen <- in_child(variables = c(faulty(kind), GPUAPPLY_SCHEDULE = "item"), {
       fibonacci <- function(n) if (n < 2) n else fibonacci(n - 1) + fibonacci(n - 2)
       f <- function(way, n) {
         x <- 1
@@ -14,13 +14,22 @@ test_that("Ctrl-C ends endless work within a second, and the next call works", {
       }
       run <- function(ways) gpuSapply(ways, f, 2e9)
       run(c(0, 0))
-      lapply(1:3, function(way) list(seconds = seconds_to_interrupt(run(rep(way + 0, 300))), after = run(c(0, 0))))
+      lapply(1:4, function(way) list(seconds = seconds_to_interrupt(run(rep(way + 0, 300))), after = run(c(0, 0))))
     })
     for (way in seen) {
       expect_lt(way$seconds, 1)
       expect_identical(way$after, c(1, 1))
     }
   }
+})
+
+test_that("Ctrl-C ends one long sum that a team shares", {
+  seconds <- in_child(variables = c(GPUAPPLY_SCHEDULE = "team"), {
+    f <- function(n) sum(sin(seq_len(n)))
+    gpuSapply(c(1e4, 1e4), f)
+    seconds_to_interrupt(gpuSapply(c(2e9, 2e9), f))
+  })
+  expect_lt(seconds, 1)
 })
 
 test_that("Ctrl-C while the driver builds is an ordinary interrupt", {

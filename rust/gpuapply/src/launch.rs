@@ -29,7 +29,7 @@ const SAVED_VALUE_BYTES: usize = 24;
 pub struct Flight {
     /// In order; the last is the one that gives the results.
     pub launches: Vec<Launch>,
-    items: Range<usize>,
+    pub items: Range<usize>,
     status: Cells,
     unfinished: Cells,
     rows: [Cells; 2],

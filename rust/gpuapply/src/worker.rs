@@ -2,7 +2,7 @@
 //! out of room.
 
 use std::ops::Range;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use gpuapply_compiler::{Choice, Target, Workload};
 use gpuapply_device::DeviceError;
@@ -15,6 +15,8 @@ use crate::station::{Station, forced_schedule, machine, target};
 
 /// A launch aims to take this long, which is well inside a display's watchdog.
 const LAUNCH_SECONDS: f64 = 0.25;
+/// A launch that is still running after this long was sized from lighter elements, and is taken back.
+const OVERDUE: Duration = Duration::from_secs(1);
 /// Elements differ, so the time of one launch is trusted only for one this many times larger.
 const GROWTH: usize = 16;
 /// A result larger than this is made in a few launches, each downloaded while the next runs.
@@ -30,6 +32,9 @@ pub struct Worker<'w> {
     /// Items that this worker took and has still to run.
     owed: Range<usize>,
     last_size: usize,
+    launched_at: Instant,
+    /// Whether what is owed proved too much for one launch.
+    owes_too_much: bool,
 }
 
 impl<'w> Worker<'w> {
@@ -66,7 +71,17 @@ impl<'w> Worker<'w> {
                 Some(Err(error)) if !matches!(error, DeviceError::Build { .. }) => return Err(error),
                 _ => build(batch.plan.plainly(), true).inspect(|_| experience.rejected_by.extend([info.index]))?,
             };
-        Ok(Worker { batch, at, work, launcher, flight: None, owed: 0..0, last_size: usize::MAX })
+        Ok(Worker {
+            batch,
+            at,
+            work,
+            launcher,
+            flight: None,
+            owed: 0..0,
+            last_size: usize::MAX,
+            launched_at: Instant::now(),
+            owes_too_much: false,
+        })
     }
 
     pub fn schedule(&self) -> String {
@@ -93,27 +108,45 @@ impl<'w> Worker<'w> {
         }
         if self.owed.is_empty() {
             let (wave, all) = (self.launcher.wave(), self.work.elements);
-            let timed = experience
-                .seconds_per_item
-                .get(&self.station().device.info().index)
-                .map_or(0, |seconds| (LAUNCH_SECONDS / seconds) as usize);
             let fair = if shared_by > 1 { queue.len().div_ceil(2 * shared_by) } else { all };
             let overlaps =
                 !self.work.machine.cpu && all * self.launcher.result_bytes_per_element(experience) > OVERLAPPED_BYTES;
             let part = if overlaps { all.div_ceil(OVERLAPPED_LAUNCHES).max(4 * wave) } else { all };
-            let size =
-                timed.min(self.last_size.saturating_mul(GROWTH)).min(fair).min(part).max(1).next_multiple_of(wave);
+            let size = self.timed_size(experience).min(fair).min(part).max(1).next_multiple_of(wave);
             // A small remainder would leave most of the device idle.
             let size =
                 if queue.len() <= size + size / 4 && shared_by == 1 { queue.len() } else { size.min(queue.len()) };
             self.owed = queue.start..queue.start + size;
             queue.start += size;
+            self.owes_too_much = false;
         }
         if !self.owed.is_empty() {
-            let end = self.owed.end.min(self.owed.start + self.launcher.capacity(experience));
-            self.flight = Some(self.launcher.launch(self.owed.start..end, experience)?);
+            let mut size = self.owed.len().min(self.launcher.capacity(experience));
+            if self.owes_too_much {
+                size = size.min(self.timed_size(experience).max(1).next_multiple_of(self.launcher.wave()));
+            }
+            self.flight = Some(self.launcher.launch(self.owed.start..self.owed.start + size, experience)?);
+            self.launched_at = Instant::now();
         }
         Ok(())
+    }
+
+    fn timed_size(&self, experience: &Experience) -> usize {
+        let seconds = experience.seconds_per_item.get(&self.station().device.info().index);
+        seconds.map_or(0, |seconds| (LAUNCH_SECONDS / seconds) as usize).min(self.last_size.saturating_mul(GROWTH))
+    }
+
+    /// Whether the launch is late, and a smaller one would end sooner.
+    fn is_overdue(&self) -> bool {
+        let can_shrink = |flight: &Flight| flight.launches.len() == 1 && flight.items.len() > 2 * self.launcher.wave();
+        self.launched_at.elapsed() > OVERDUE && self.flight.as_ref().is_some_and(can_shrink)
+    }
+
+    /// Stops the launch, before the memory that it uses goes. Its items stay owed.
+    fn recall(&mut self) -> Result<(), DeviceError> {
+        let Some(_flight) = self.flight.take() else { return Ok(()) };
+        let Station { device, stop, .. } = self.station();
+        stop.raise().and_then(|()| device.finish()).and_then(|()| stop.clear())
     }
 
     /// Waits a while for the launch. If it has to be repeated, its items stay owed.
@@ -125,6 +158,11 @@ impl<'w> Worker<'w> {
     ) -> Result<Option<Landed>, DeviceError> {
         let last = self.flight.as_ref().and_then(|flight| flight.launches.last());
         let has_ended = last.map(|launch| launch.wait_for(patience)).transpose()?.flatten().is_some();
+        if !has_ended && self.is_overdue() {
+            self.recall()?;
+            experience.seconds_per_item.swap_remove(&self.station().device.info().index);
+            self.owes_too_much = true;
+        }
         let Some(flight) = self.flight.take_if(|_| has_ended) else { return Ok(None) };
         let seconds = flight.launches.iter().map(|launch| launch.wait()).sum::<Result<f64, _>>()?;
         report.seconds.kernel += seconds;
@@ -145,13 +183,9 @@ impl<'w> Worker<'w> {
     }
 }
 
-/// Stops a launch that is abandoned, before the memory that it uses goes.
 impl Drop for Worker<'_> {
     fn drop(&mut self) {
-        if let Some(_flight) = self.flight.take() {
-            let Station { device, stop, .. } = self.station();
-            // Any failure here is the device's, and the next job reports it.
-            let _ = stop.raise().and_then(|()| device.finish()).and_then(|()| stop.clear());
-        }
+        // Any failure here is the device's, and the next job reports it.
+        let _ = self.recall();
     }
 }

@@ -15,7 +15,7 @@ impl Emitter<'_> {
         self.poll_after(HEAVY_PASS);
     }
 
-    fn poll_after(&mut self, passes: &str) {
+    pub fn poll_after(&mut self, passes: &str) {
         if self.in_routine {
             return;
         }
@@ -52,11 +52,17 @@ impl Emitter<'_> {
         true
     }
 
-    /// Returns whether that took two C loops. A tight loop without state is bounded by the size of data, so it only
-    /// counts its passes.
+    /// Whether a loop makes few passes, or has no state and is bounded by the size of an array that it uses.
+    pub fn ends_soon(&self, each: &For) -> bool {
+        let mut reads = each.body.iter().flat_map(|stmt| stmt.reads(self.vars));
+        let uses_array = !each.outputs.is_empty() || reads.any(|var| self.vars.ty(var).is_array());
+        self.vars.fact(each.length).high <= 4.0 * STRIP as f64 || (each.carried.is_empty() && uses_array)
+    }
+
+    /// Returns whether that took two C loops. A tight loop that ends soon only counts its passes.
     pub fn open_counted_loop(&mut self, each: &For, index: &str, length: &str) -> bool {
-        let is_short = self.vars.fact(each.length).high <= 4.0 * STRIP as f64;
-        let in_strips = self.can_use_strips(&each.body) && !each.carried.is_empty() && !is_short;
+        let ends_soon = self.ends_soon(each);
+        let in_strips = self.can_use_strips(&each.body) && !ends_soon;
         if in_strips {
             self.line(format!("while ({index} < {length}) {{"));
             self.line(format!("const int strip = min({length} - {index}, {STRIP}), strip_end = {index} + strip;"));
@@ -65,7 +71,7 @@ impl Emitter<'_> {
             self.line(format!("{} += min({length}, {PASSES_BETWEEN_LOOKS});", self.ticks()));
         }
         self.line(format!("for (; {index} < {}; {index}++) {{", if in_strips { "strip_end" } else { length }));
-        if has_inner_work(&each.body) || !(in_strips || is_short || each.carried.is_empty()) {
+        if has_inner_work(&each.body) || !(in_strips || ends_soon) {
             self.poll();
         }
         in_strips

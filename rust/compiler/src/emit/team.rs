@@ -36,7 +36,8 @@ impl Emitter<'_> {
         let is_split = matches!(self.target.schedule, Schedule::Team { split: true, .. }) && self.nesting == 1;
         let phase = is_split.then(|| format!("phase == {}", self.split_so_far.0));
         let (length, index) = (self.value(each.length), self.name(each.index));
-        let may_fail = self.plan.program.effects(&each.body).stops || super::loops::has_inner_work(&each.body);
+        let polls = !self.ends_soon(each);
+        let may_fail = polls || self.plan.program.effects(&each.body).stops || super::loops::has_inner_work(&each.body);
         each.folds.iter().for_each(|fold| self.start_fold(fold));
         self.line("{");
         self.line("real failed_at = INFINITY;");
@@ -48,6 +49,9 @@ impl Emitter<'_> {
         }
         self.line(format!("for (int {index} = from + member; {index} < to; {index} += TEAM) {{"));
         self.shared_loop = Some(place);
+        if polls {
+            self.poll_after("1");
+        }
         self.line("{");
         self.pass(each, place);
         self.line("}");
