@@ -2,7 +2,7 @@
 
 # `written` is the name that the link was given as, which stands for itself if it is a link's.
 .glm_family <- .lazy(function(family, written, link) {
-  named <- !is.na(match(written, .glm_links))
+  named <- .glm_is_link(written)
   absent <- .unsupported("The functions of a model's family are not compiled.")
   result <- list(
     family = family, link = if (named) written else link, linkfun = absent, linkinv = absent, variance = absent,
@@ -13,7 +13,9 @@
   result
 })
 
-.glm_links <- c("identity", "log", "inverse", "sqrt", "logit", "probit", "cloglog")
+.glm_is_link <- function(name) {
+  .count(name == c("identity", "log", "inverse", "sqrt", "logit", "probit", "cloglog")) > 0L
+}
 
 binomial <- .lazy(function(link = "logit") .glm_family("binomial", .written_name(link), link))
 
@@ -35,7 +37,7 @@ Gamma <- .lazy(function(link = "inverse") .glm_family("Gamma", .written_name(lin
     )
   }
   if (is.function(family)) family <- family()
-  if (!inherits(family, "family") || .glm_kind(family) == "" || is.na(pmatch(family$link, .glm_links))) {
+  if (!inherits(family, "family") || .glm_kind(family) == "" || !.glm_is_link(.constant(family$link))) {
     .refuse("glm() is compiled for the gaussian, Gamma, binomial and poisson families, with their usual links.")
   }
   family

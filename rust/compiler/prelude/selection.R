@@ -15,18 +15,40 @@
     value <- .at(values, i)
     counts <- .generate(.select_pivots, function(j) .at(counts, j) + (if (value < .at(pivots, j)) 1L else 0L))
   }
-  below <- .least(.generate(.select_pivots, function(j) if (.at(counts, j) >= k) .at(counts, j) else n))
-  list(
-    low = .greatest(.generate(.select_pivots, function(j) if (.at(counts, j) < k) .at(pivots, j) else -Inf)),
-    high = .least(.generate(.select_pivots, function(j) if (.at(counts, j) >= k) .at(pivots, j) else Inf)),
-    below = below,
-    open = below == n
-  )
+  # Plain comparisons, since the tests for NA in .least() and .greatest() would double the code.
+  low <- -Inf
+  high <- Inf
+  below <- n
+  for (j in as.list(seq_len(.select_pivots))) {
+    pivot <- .at(pivots, j)
+    above <- .at(counts, j) >= k
+    if (above & pivot <= high) {
+      high <- pivot
+      below <- .at(counts, j)
+    }
+    if (!above & pivot > low) low <- pivot
+  }
+  list(low = low, high = high, below = below, open = below == n)
+}
+
+# For a few values: the k-th smallest is the greatest one that has fewer than k below it.
+.select_by_counting <- function(values, k) {
+  at <- after <- -Inf
+  i <- 0L
+  .quietly(while (i < length(values)) {
+    i <- i + 1L
+    value <- .at(values, i)
+    below <- .count(values < value)
+    if (below < k & value > at) at <- value
+    if (below <= k & value > after) after <- value
+  })
+  c(at, after)
 }
 
 # The k-th smallest of the plain doubles `values`, which hold no NA, and the next one (meaningless for the last).
 # Linear time, or O(n log n) on data that defeats the sampling.
 .select_pair <- function(values, k) {
+  if (.set_is_short(values, 16L)) return(.select_by_counting(values, k))
   .quietly({
     bracket <- .select_bracket(values, length(values), k)
     low <- bracket$low
