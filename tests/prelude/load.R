@@ -120,10 +120,9 @@ primitive_models <- list(
   .is_harmless = function(argument, needed) FALSE,
   .format_number = function(x, digits) formatC(x, format = "fg", width = 1, digits = digits),
   .formula = model_formula,
-  .reader = function(x) {
+  .reader = function(x, f) {
     written <- model_written(substitute(x), parent.frame())
-    scope <- parent.frame(2)
-    function(data) eval(written, data, scope)
+    function(data) eval(written, data, environment(f))
   },
   .written_name = function(x) {
     written <- model_written(substitute(x), parent.frame())

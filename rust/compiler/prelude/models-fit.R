@@ -70,8 +70,9 @@ lm <- .lazy(function(formula, data = NULL, subset, weights, na.action, method = 
                      y = FALSE, qr = TRUE, singular.ok = TRUE, contrasts = NULL, offset, ...) {
   .lm_check_options(FALSE, method, !is.null(contrasts))
   readers <- list(
-    subset = if (!missing(subset)) .reader(subset), weights = if (!missing(weights)) .reader(weights),
-    offset = if (!missing(offset)) .reader(offset)
+    subset = if (!missing(subset)) .reader(subset, formula),
+    weights = if (!missing(weights)) .reader(weights, formula),
+    offset = if (!missing(offset)) .reader(offset, formula)
   )
   omits_missing <- .model_omits_missing(if (!missing(na.action)) .written_name(na.action))
   frame <- .model_frame(.formula(formula, names(data)), .model_data(data), readers, omits_missing)

@@ -98,8 +98,9 @@ glm <- .lazy(function(formula, family = gaussian, data = NULL, weights, subset, 
   family <- .glm_checked_family(family)
   control <- do.call(glm.control, control)
   readers <- list(
-    subset = if (!missing(subset)) .reader(subset), weights = if (!missing(weights)) .reader(weights),
-    offset = if (!missing(offset)) .reader(offset)
+    subset = if (!missing(subset)) .reader(subset, formula),
+    weights = if (!missing(weights)) .reader(weights, formula),
+    offset = if (!missing(offset)) .reader(offset, formula)
   )
   omits_missing <- .model_omits_missing(if (!missing(na.action)) .written_name(na.action))
   .glm_fit(.model_frame(.formula(formula, names(data)), .model_data(data), readers, omits_missing), family, control)

@@ -2,9 +2,11 @@
 
 case("lm with interactions, text, a subset, weights and a formula that is passed in", tol = 1e-8, {
   d <- data.frame(x = rnorm(24), y = rnorm(24), g = rep(c("low", "High", "mid"), 8), w = runif(24))
+  dropped <- 5
   model <- y ~ x * g + offset(w)
   gpuSapply(1:3, function(i) {
-    fit <- lm(model, d, subset = -i, weights = w)
+    dropped <- 0
+    fit <- lm(model, d[-i, ], subset = -dropped, weights = w)
     c(coef(fit), predict(fit, d[i, ]), hatvalues(fit)[1], rstudent(fit)[2], cooks.distance(fit)[3], rstandard(fit)[4])
   })
 })

@@ -163,13 +163,14 @@ fn integers(this: &mut Specialiser, values: Vec<i32>) -> Value {
     this.items(Type::Integer, cells).into()
 }
 
-/// The reader of a lazy argument's expression. An argument that has a value already gives that.
+/// The reader of a lazy argument, whose free names are looked up where a formula was written, as in R's models.
+/// A literal gives its value.
 fn argument_reader(this: &mut Specialiser, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
-    let [name] = this.operands(call)?;
-    Ok(match held_by(this, name, frame)? {
-        Value::Promise(promise) => reader(this, &promise.expr, promise.frame),
-        Value::Missing => Value::Null,
-        value => value,
+    let [name, formula] = this.operands(call)?;
+    Ok(match (held_by(this, name, frame)?, this.eval(formula, frame)?) {
+        (Value::Promise(promise), Value::Formula(_, scope)) => reader_in(this, &promise.expr, promise.frame, scope),
+        (Value::Promise(_) | Value::Missing, _) => Value::Null,
+        (value, _) => value,
     })
 }
 
@@ -181,8 +182,12 @@ fn written_name(this: &mut Specialiser, call: &Rc<Call>, frame: FrameId, _: bool
     Ok(this.text(name.unwrap_or("")))
 }
 
-/// `function(data) with(data, term)`, under names that the user's code cannot have.
 fn reader(this: &mut Specialiser, term: &Expr, frame: FrameId) -> Value {
+    reader_in(this, term, frame, frame)
+}
+
+/// `function(data) with(data, term)`, under names that the user's code cannot have.
+fn reader_in(this: &mut Specialiser, term: &Expr, written_in: FrameId, frame: FrameId) -> Value {
     let symbol = |name: &str| Expr { kind: ExprKind::Symbol(name.into()), span: term.span };
     let known =
         this.knowledge.term_readers.iter().find(|(known, _)| known == term).map(|(_, function)| function.clone());
@@ -193,6 +198,6 @@ fn reader(this: &mut Specialiser, term: &Expr, frame: FrameId) -> Value {
         this.knowledge.term_readers.push((term.clone(), function.clone()));
         function
     });
-    let source = this.frames[frame].source.clone();
+    let source = this.frames[written_in].source.clone();
     Value::Closure(Rc::new(Closure { function, scope: Scope::Frame(frame), source, flavour: Flavour::Lazy }))
 }
