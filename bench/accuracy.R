@@ -39,7 +39,8 @@ run_together <- function(sweeps) {
 
 judge <- function(sweep, values) {
   expected <- suppressWarnings(do.call(sweep$name, c(sweep$arguments, sweep$options)))
-  data.frame(name = sweep$name, error = grids$sweep_errors(values, expected), agrees = grids$sweep_agrees(sweep, values))
+  error <- grids$sweep_errors(values, expected)
+  data.frame(name = sweep$name, error = error, agrees = grids$sweep_agrees(sweep, values))
 }
 
 report <- function(rows) {

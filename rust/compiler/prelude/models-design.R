@@ -127,12 +127,11 @@ as.formula <- function(object, env) {
 .model_block <- function(column, name, full) {
   if (!.model_is_coded(column)) {
     if (!is.numeric(column) || length(dim(column)) > 2L) .refuse("A model's terms must be numbers, factors or text.")
-    if (!is.matrix(column) || (.is_constant(ncol(column)) && ncol(column) == 1L && !inherits(column, "poly"))) {
+    if (!is.matrix(column) || (.is_constant(ncol(column)) && ncol(column) == 1L)) {
       return(list(x = .linear_matrix(.bare(column)), name = name))
     }
     suffixes <- if (is.null(colnames(column))) as.character(seq_len(ncol(column))) else colnames(column)
-    if (!.is_constant(ncol(column)) && .rarely(ncol(column) == 1L)) suffixes <- rep("", ncol(column))
-    if (.is_constant(ncol(column)) && ncol(column) == 1L) suffixes <- NULL
+    if (!.is_constant(ncol(column)) && ncol(column) == 1L) .at(suffixes, 1L) <- ""
     return(list(x = .linear_matrix(unclass(column)), name = name, suffixes = suffixes))
   }
   contrasts <- .option("contrasts")

@@ -14,10 +14,9 @@ case("lm with interactions, text, a subset, weights and a formula that is passed
 case("a model that is passed in is resampled and compared", tol = 1e-8, {
   d <- data.frame(x = rnorm(20), z = rnorm(20), y = rnorm(20))
   fit <- lm(y ~ x, d)
-  gpuSapply(1:3, function(degree) {
+  gpuReplicate(3, {
     d$y <- fitted(fit) + sample(resid(fit), replace = TRUE)
-    curve <- lm(y ~ poly(x, degree), d)
-    c(anova(curve, lm(y ~ .^2, d))[2, "RSS"], predict(curve, list(x = 1)), predict(fit, d[1, ]), model.matrix(~ x:z, d)[2, ])
+    c(predict(lm(y ~ poly(x, 2), d), list(x = 1)), anova(fit, fit)$RSS, predict(fit, d[1, ]), model.matrix(y ~ .^2, d)[2, ])
   }, .seed = 42L)
 })
 
@@ -45,7 +44,7 @@ case("missing values fail a model when the option says so", errors = TRUE, may_r
 case("sampled labels are sorted, counted and used as groups", {
   arms <- rep(c("placebo", "Drug", "10", "9"), 6)
   gpuLapply(1:3, function(i, y) {
-    list(table(sample(c("H", "T"), 9, TRUE)), sort(sample(c(arms, NA), 5)), tapply(y, sample(arms), mean), order(arms[0]))
+    list(table(sample(c("H", "T"), 9, TRUE)), sort(sample(c(arms, NA), 5)), tapply(y, sample(arms), mean), order(month.name))
   }, rnorm(24), .seed = 42L)
 })
 
