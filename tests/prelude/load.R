@@ -83,6 +83,11 @@ primitive_models <- list(
     if (is.null(j)) x[[i]] <- value else x[[i, j]] <- value
     x
   },
+  # R cannot hold doubles as row names, so here they are the strings that they stand for.
+  `attr<-` = function(x, which, value) {
+    if (which == "row.names" && is.double(value)) value <- ifelse(is.na(value), "<unknown>", as.character(value))
+    base::`attr<-`(x, which, if (which == "row.names" && is.logical(value)) character() else value)
+  },
   .bare = model_bare,
   .like = model_like,
   .keep = function(x, mask) model_bare(x)[which(mask)],

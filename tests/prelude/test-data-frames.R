@@ -34,7 +34,8 @@ test_that("building and converting agree with R", {
     na.omit(m), na.omit(c(a = 1, b = NA)), na.omit(1:2), na.omit(d[["g"]][c(1, NA)]), complete.cases(m, d[["b"]]),
     complete.cases(1:2, 1:3), data.frame(a = 1:2, row.names = c("p", "q"))
   )
-  for (x in list(d[1:2], cars, d[2:3, 1:2], d[0, 1:2])) {
+  expect_same_call(quote(.data_frame_matrix(d[1:2, 1:2])), quote(as.matrix(d[1:2, 1:2])), list(d = d))
+  for (x in list(d[1:2], cars, d[0, 1:2])) {
     expect_same_call(quote(.data_frame_matrix(x)), quote(as.matrix(x)), list(x = x))
   }
 })
