@@ -71,9 +71,26 @@
   labels
 }
 
+# Lists of one length as the lines of a matrix of lists.
+.bind_lists <- function(items, tags, along) {
+  for (x in items) {
+    if (!is.list(x) || !is.null(dim(x))) .refuse("A list can be bound only with other lists.", "Use unlist() first.")
+  }
+  n <- .common_length(items)
+  if (n < 1L) .leave_to_r("Lists to be bound differ in length, or are empty.")
+  cell_labels <- .bind_cell_labels(items, n, along)
+  line_labels <- if (.count(tags != "") > 0L) tags
+  values <- unlist(items, recursive = FALSE, use.names = FALSE)
+  count <- length(items)
+  if (along == 1L) values <- values[.generate(n * count, function(k) (k - 1L) %% count * n + (k - 1L) %/% count + 1L)]
+  dim(values) <- if (along == 2L) c(n, count) else c(count, n)
+  if (along == 2L) return(.with_dimnames(values, cell_labels, line_labels))
+  .with_dimnames(values, line_labels, cell_labels)
+}
+
 .bind <- function(items, tags, along) {
   for (x in items) {
-    if (is.list(x)) .refuse("Lists cannot be bound into a matrix in compiled code.", "Use unlist() first.")
+    if (is.list(x)) return(.bind_lists(items, tags, along))
   }
   if (.common_type(items, "NULL") == "NULL") return(NULL)
   n <- .bind_line_length(items, along)

@@ -143,7 +143,12 @@
 }
 
 `[<-.data.frame` <- function(x, i, j, value) {
-  if (is.null(value)) .refuse("Columns cannot be removed with `[<-`.", "Write `x$name <- NULL`.")
+  if (is.null(value)) {
+    if (!missing(i) || missing(j)) .refuse("Only whole columns can be removed.", "Write `x <- x[-i, ]` for rows.")
+    columns <- .frame_items(x)
+    columns[.bare(j)] <- NULL
+    return(.frame_build(columns, attr(x, "row.names")))
+  }
   n <- .frame_height(x)
   if (!missing(i)) {
     if (.count(is.na(i)) > 0L) stop("missing values are not allowed in subscripted assignments of data frames")

@@ -4,10 +4,11 @@ subset <- .lazy(function(x, subset, select, drop = FALSE) {
   if (is.list(x) && is.data.frame(x)) {
     keep <- if (missing(subset)) rep_len(TRUE, .frame_height(x)) else .among(x, subset)
   } else {
-    if (!missing(select) || !is.null(dim(x))) .refuse("subset() is compiled for vectors and data frames.", "Use `[`.")
+    if (!missing(select)) .refuse("subset() is compiled with `select` only for a data frame.", "Use `[`.")
     keep <- subset
   }
   if (!is.logical(keep)) stop("'subset' must be logical")
+  if (is.matrix(x)) return(x[keep & !is.na(keep), , drop = drop])
   if (!is.data.frame(x)) return(x[keep & !is.na(keep)])
   columns <- if (missing(select)) seq_along(x) else .among(setNames(as.list(seq_along(x)), names(x)), select)
   x[keep & !is.na(keep), columns, drop = drop]

@@ -76,11 +76,19 @@ mean <- function(x, trim = 0, na.rm = FALSE, ...) {
   if (.known_scalar(x)) .at(x, 1L) else if (greatest) .greatest(x) else .least(x)
 }
 
+.extreme_string <- function(x, na.rm, greatest) {
+  keys <- .collation_key(x)
+  position <- if (greatest) .which_greatest(keys) else .which_least(keys)
+  if (!na.rm && anyNA(x)) return(NA_character_)
+  if (position == 0L) .leave_to_r("There are no strings to compare.")
+  .at(x, position)
+}
+
 .extreme <- function(items, na.rm, greatest) {
   name <- if (greatest) "max" else "min"
   operands <- lapply(items, .summary_operand, name)
   type <- .common_type(operands, "integer")
-  if (type == "character") .refuse("Strings cannot be put in order in compiled code.")
+  if (type == "character") return(.extreme_string(unlist(operands), na.rm, greatest))
   if (type == "complex") stop("invalid 'type' (complex) of argument")
   far_end <- if (type == "integer") 2147483647L else Inf
   neutral <- if (greatest) -far_end else far_end

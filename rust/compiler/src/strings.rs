@@ -60,7 +60,7 @@ impl StringTable {
         match code {
             NA_INTEGER => Some(None),
             UNKNOWN_STRING => None,
-            ..0 => Some(Some((code - SPELLED_ZERO).to_string())),
+            _ if code < 0 => Some(Some((code - SPELLED_ZERO).to_string())),
             FIRST_PATTERN.. => {
                 let (before, after) = self.patterns.get(((code - FIRST_PATTERN) / PATTERN_SIZE) as usize)?;
                 Some(Some(format!("{before}{}{after}", code % PATTERN_SIZE)))

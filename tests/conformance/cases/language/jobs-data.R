@@ -100,3 +100,12 @@ case("factors are picked, combined and counted", {
     list(both, as.data.frame(table(both)), sapply(1:(i + 1), function(k) f[2 * k]))
   })
 })
+
+case("records are bound into a matrix of lists", {
+  d = data.frame(id = 1:3, name = c("b", "c", "a"), note = NA)
+  gpuLapply(1:2, function(i) {
+    d[, "note"] = NULL
+    records = do.call(rbind, lapply(1:3, function(j) list(id = j, score = i / j)))
+    list(d, records, max(d$name[1:i]), replicate(17, list(a = i, b = 2L))[, 3])
+  })
+})

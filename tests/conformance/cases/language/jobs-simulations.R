@@ -108,3 +108,11 @@ case("cross-validation binds the errors of its folds", {
     apply(errors, 2, mean)
   })
 })
+
+case("an exact permutation test tries every split", {
+  y = c(4.2, 5.1, 3.3, 6.8, 7.4, 5.9, 8.1)
+  gpuLapply(2:3, function(m) {
+    gaps = combn(length(y), m, function(first) mean(y[-first]) - mean(y[first]))
+    list(p = mean(abs(gaps) >= abs(gaps[1])), splits = combn(m + 2, m))
+  })
+})
