@@ -37,6 +37,8 @@ impl Script {
     /// assert_eq!(error.diagnostics()[0].span(), Some(20..21));
     /// ```
     pub fn parse(text: &str) -> Result<Script, Error> {
+        // A lone CR ends a line, as it does when R reads a file. The offsets stay as they are.
+        let text: &str = &text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n");
         let statements = gpuapply_syntax::parse(text).map_err(|error| {
             Error::one(ErrorKind::Syntax, Diagnostic::new(error.message).at(text, bytes(error.span)))
         })?;

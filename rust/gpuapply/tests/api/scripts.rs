@@ -12,7 +12,8 @@ const _: () = {
 #[test]
 fn spans_point_into_the_text_however_it_was_saved() {
     let plain = "# Größe\nhelp <- function(x) {\n\tprint(x)\n}\n\nf = function(i) help(i)\n";
-    for text in [plain.into(), plain.replace('\n', "\r\n"), format!("\u{feff}{}", plain.replace('\n', "\r\n"))] {
+    for (mark, line_end) in [("", "\n"), ("", "\r\n"), ("", "\r"), ("\u{feff}", "\r\n")] {
+        let text = format!("{mark}{}", plain.replace('\n', line_end));
         let error = Script::parse(&text).unwrap().call("f").each(1..=3).opencl_c().unwrap_err();
         let [only] = error.diagnostics() else { panic!("{error}") };
         assert_eq!((only.line(), &text[only.span().unwrap()]), (Some(3), "print(x)"));
