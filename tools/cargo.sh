@@ -79,7 +79,23 @@ else
   export CARGO_BUILD_JOBS="${CARGO_BUILD_JOBS:-2}"
 fi
 
-"$cargo" build --manifest-path "$package/Cargo.toml" --package gpuapply-bindings --profile "$profile" \
+# A checkout has the workspace at its top. tools/release moves it under src, and adds the crates that it needs.
+workspace=$package
+[ -f "$workspace/Cargo.toml" ] || workspace=$package/src
+if [ -f "$package/src/vendor.tar.xz" ]; then
+  # With a home of its own, cargo writes nothing in the user's.
+  mkdir -p "$target/home"
+  (cd "$target/home" && tar -xJf -) <"$package/src/vendor.tar.xz"
+  CARGO_HOME=$(cd "$target/home" && { pwd -W 2>/dev/null || pwd; })
+  export CARGO_HOME CARGO_NET_OFFLINE=true
+  printf '[source.crates-io]\nreplace-with = "vendor"\n[source.vendor]\ndirectory = "home/vendor"\n' \
+    >"$target/home/vendor.toml"
+  set -- --config "$CARGO_HOME/vendor.toml"
+else
+  set --
+fi
+
+"$cargo" build "$@" --manifest-path "$workspace/Cargo.toml" --package gpuapply-bindings --profile "$profile" \
   --target-dir "$target" ${triple:+--target "$triple"}
 [ "$profile" != dev ] || profile=debug
 cp "$target/$triple/$profile/libgpuapply_bindings.a" "$archive"

@@ -15,6 +15,18 @@ jobs:
       - run: git config --global --add safe.directory "$PWD"
       - run: tools/test
 
+  # What would be published builds with the oldest Rust that is promised.
+  release:
+    runs-on: ubuntu-latest
+    container: rust:1-bookworm
+    steps:
+      - uses: actions/checkout@v4
+      - run: git config --global --add safe.directory "$PWD"
+      - run: cargo package --workspace --exclude gpuapply-bindings
+      - run: tools/release
+      - run: rustup default "$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)"
+      - run: R CMD INSTALL target/release-r/gpuapply_*.tar.gz
+
   # The package builds and passes its check on each system. Tests that need a device skip where there is none.
   package:
     strategy:
