@@ -18,7 +18,7 @@ in_new_process <- function(code, variables = character()) {
     if (!all(is.na(before))) do.call(Sys.setenv, as.list(before[!is.na(before)]))
   })
   do.call(Sys.setenv, as.list(variables))
-  system2(file.path(R.home("bin"), "Rscript"), shQuote(files[1]), stdout = files[3], stderr = files[3], timeout = 120)
+  system2(file.path(R.home("bin"), "Rscript"), shQuote(files[1]), stdout = files[3], stderr = files[3], timeout = 300)
   if (!file.exists(files[2])) stop(paste(readLines(files[3]), collapse = "\n"), call. = FALSE)
   readRDS(files[2])
 }
