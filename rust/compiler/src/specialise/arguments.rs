@@ -104,7 +104,7 @@ impl Specialiser<'_, '_> {
     /// The items of a list of known length, as arguments.
     pub fn as_arguments(&mut self, list: &Value) -> Flow<Vec<Arg>> {
         let list = self.vector(list)?;
-        let Some(length) = self.known_length(&list) else {
+        let Some(length) = self.listed_length(&list)? else {
             return self.refuse("The number of arguments in this call is not known until the function runs.", None);
         };
         let names = match list.names() {

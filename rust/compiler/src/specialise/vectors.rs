@@ -10,6 +10,7 @@ use crate::ir::{Carried, Fact, FoldOp, For, MAX_LENGTH, Op, Ty, Var};
 
 /// Operations on constants are worked out while compiling up to this length.
 const LONGEST_FOLDED: usize = 128;
+const LONGEST_LISTED: usize = 10_000;
 
 /// Gives the cell at an index, counted from zero.
 pub type MakeCell<'f, 'i, 'h> = &'f mut dyn FnMut(&mut Specialiser<'i, 'h>, Var) -> Flow<Var>;
@@ -94,6 +95,16 @@ impl<'i, 'h> Specialiser<'i, 'h> {
         self.ir.known_int(vector.length).map(|length| length as usize)
     }
 
+    /// The known length of a vector whose cells the compiler must take one by one.
+    pub fn listed_length(&self, vector: &Vector) -> Flow<Option<usize>> {
+        match self.known_length(vector) {
+            Some(length) if length > LONGEST_LISTED => {
+                self.refuse(format!("At most {LONGEST_LISTED} values can be compiled here, not {length}."), None)
+            }
+            length => Ok(length),
+        }
+    }
+
     pub fn is_constant(&self, vector: &Vector) -> bool {
         let constant = |var: &Var| self.ir.vars.is_constant(*var);
         constant(&vector.length)
@@ -108,7 +119,7 @@ impl<'i, 'h> Specialiser<'i, 'h> {
 
     /// The vector with constant cells; inputs that it depends on are compiled in.
     pub fn known(&mut self, vector: &Vector) -> Flow<Vec<Var>> {
-        let cells = match self.known_length(vector) {
+        let cells = match self.listed_length(vector)? {
             Some(length) => (0..length).map(|at| self.cell_at(vector, at)).collect(),
             None => vec![vector.length],
         };

@@ -133,6 +133,17 @@ fn mutants_are_compiled_or_refused() {
 }
 
 #[test]
+fn huge_constant_lengths_are_refused_promptly() {
+    for body in
+        ["inherits(x, 1:2e9)", "do.call(list, vector('list', 2e9))", "dim(x) <- 1:2e9", "x <- list(); x[1:2e9] <- 1"]
+    {
+        let script = Script::parse(&format!("f <- function(x) {{ {body} }}")).unwrap();
+        let error = script.call("f").each(1..=2).opencl_c().unwrap_err();
+        assert_eq!(error.kind(), gpuapply::ErrorKind::Unsupported, "{body}");
+    }
+}
+
+#[test]
 fn deep_nesting_fits_the_stack() {
     let forms = [
         "-(#)",

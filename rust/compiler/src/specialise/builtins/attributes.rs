@@ -161,7 +161,7 @@ fn checked_names(this: &mut Specialiser, vector: &Vector, value: &Value) -> Flow
 
 fn checked_dim(this: &mut Specialiser, vector: &Vector, value: &Value) -> Flow<Value> {
     let given = this.atomic(value)?;
-    let Some(rank) = this.known_length(&given).filter(|&rank| rank > 0) else {
+    let Some(rank) = this.listed_length(&given)?.filter(|&rank| rank > 0) else {
         return this.refuse("The number of an array's dimensions must be known before the function runs.", None);
     };
     let (mut extents, mut product) = (Vec::new(), this.ir.int(1));

@@ -273,7 +273,7 @@ fn replace_items(this: &mut Specialiser, list: &Vector, subscript: &Arg, value: 
     let uneven = this.check_replacement(positions.length, value)?;
     this.warn_if(uneven, UNEVEN)?;
     let positions = this.without_missing(&positions, value)?;
-    let Some(count) = this.known_length(&positions) else {
+    let Some(count) = this.listed_length(&positions)? else {
         return this.refuse(
             "The number of list items replaced here must be known.",
             Some("Replace them one at a time with `[[`."),
