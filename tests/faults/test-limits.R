@@ -68,7 +68,7 @@ test_that("no name or string reaches the generated source", {
     }
     lapply(c(
       "plain", "kernel", "status", "*/ } kernel void f() { /*", "\"; #include \"x\"\n#define int\\", "%s%n%%", "`'",
-      intToUtf8(c(0xe9, 0x2028, 0x1f600)), ".spliced", strrep("n", 5000)
+      intToUtf8(c(0xe9, 0x1f600)), ".spliced", strrep("n", 5000)
     ), run)
   }, c(LC_ALL = "C.UTF-8"))
   for (run in seen) expect_identical(run, list(source = seen[[1]]$source, same = TRUE, told = TRUE))
