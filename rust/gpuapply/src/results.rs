@@ -77,7 +77,9 @@ impl Collector {
     }
 
     pub fn start(&mut self, dense: Option<DenseShape>, session: &mut dyn Session) {
-        dense.as_ref().inspect(|shape| drop(session.allocate(shape.kind, shape.width * self.elements.len())));
+        if let Some(shape) = &dense {
+            session.allocate(shape.kind, shape.width * self.elements.len());
+        }
         self.dense = dense;
     }
 

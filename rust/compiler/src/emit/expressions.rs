@@ -145,9 +145,15 @@ impl Emitter<'_> {
         crate::ir::arithmetic_range(op, self.vars.fact(a), self.vars.fact(b)).fits_integer()
     }
 
+    pub fn has_inline_exp(&self) -> bool {
+        self.target.cpu && !self.target.single_precision && !self.target.plain
+    }
+
     fn math(&self, math: Math, operand: Var, x: &str) -> String {
         let function = match math {
             Math::Abs => "fabs".into(),
+            // Its arithmetic passes a NaN through.
+            Math::Exp if self.has_inline_exp() && !self.in_routine => return format!("inline_exp({x})"),
             Math::Log2 | Math::Log10 => format!("r_{math:?}").to_lowercase(),
             _ => format!("{math:?}").to_lowercase(),
         };

@@ -1,14 +1,11 @@
 //! The kernel around an element's code: its arguments, the loop over elements, and the writing of results.
 
-use petgraph::graphmap::DiGraphMap;
-use petgraph::visit::{DfsPostOrder, Walker};
-use rustc_hash::FxBuildHasher;
-
 use super::expressions::c_type;
+use super::routines::Outlined;
 use super::{Emitter, KERNEL_NAME, Target, status};
 use crate::form::{ResultLayout, Slot};
 use crate::host::Kind;
-use crate::ir::{Program, Stmt, Var, walk};
+use crate::ir::Var;
 use crate::{Needs, Plan, Schedule};
 
 const DOUBLE_PRECISION: &str = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -49,12 +46,13 @@ pub fn kernel(plan: &Plan, target: Target) -> String {
     let main = emitter.captured(Emitter::elements);
     emitter.depth = 0;
     emitter.in_routine = true;
+    let outlined = Outlined::of(&plan.program);
     let routines =
-        emitter.captured(|this| routines_in_order(&plan.program).into_iter().for_each(|routine| this.routine(routine)));
+        emitter.captured(|this| outlined.routines.iter().for_each(|&(routine, apart)| this.routine(routine, apart)));
     let parameters: String =
         plan.input_vars.iter().map(|&input| format!(",\n    {}", emitter.parameter(input))).collect();
     let product = emitter.captured(|this| plan.product.iter().for_each(|product| this.product(product, &parameters)));
-    emitter.support();
+    emitter.support(&outlined);
     emitter.tables.clone().into_iter().for_each(|table| emitter.table(table));
     format!(
         "{}\n{routines}{product}kernel void {KERNEL_NAME}({FIXED_PARAMETERS}{parameters}) {{\n{main}}}\n",
@@ -62,22 +60,8 @@ pub fn kernel(plan: &Plan, target: Target) -> String {
     )
 }
 
-/// The routines that the element's code can reach, each after those that it calls.
-fn routines_in_order(program: &Program) -> Vec<usize> {
-    let (mut calls, main) = (DiGraphMap::<usize, (), FxBuildHasher>::default(), program.routines.len());
-    calls.add_node(main);
-    for (caller, body) in program.routines.iter().map(|routine| &routine.body).chain([&program.main]).enumerate() {
-        walk(&body.block, &mut |stmt| {
-            if let Stmt::Call { routine, .. } = stmt {
-                calls.add_edge(caller, *routine, ());
-            }
-        });
-    }
-    DfsPostOrder::new(&calls, main).iter(&calls).filter(|&routine| routine != main).collect()
-}
-
 impl Emitter<'_> {
-    fn support(&mut self) {
+    fn support(&mut self, outlined: &Outlined) {
         let Needs { stream, twister, integer_scratch, real_scratch } = self.plan.needs;
         let (to_int, lanes) = if self.target.cpu { ("convert_int_sat", "1") } else { ("(int)", "lanes") };
         let draw = match (stream, twister) {
@@ -93,11 +77,13 @@ impl Emitter<'_> {
             if twister { "global int* twister; int lanes; " } else { "" }
         );
         let random = format!(
-            "typedef struct {{ {members}}} Random;\n\nstatic inline real draw(Random* random) {{ return {draw}; }}\n"
+            "typedef struct {{ {members}}} Random;\n\n{} real draw(Random* random) {{ return {draw}; }}\n",
+            self.linkage(outlined.draw)
         );
         let settings = format!(
-            "#pragma OPENCL FP_CONTRACT OFF\n#define TO_INT(x) {to_int}(x)\n#define LANES {lanes}\n#define TOO_DEEP {}\n",
-            self.plan.sites().len()
+            "#pragma OPENCL FP_CONTRACT OFF\n#define TO_INT(x) {to_int}(x)\n#define LANES {lanes}\n#define TOO_DEEP {}\n#define POWER_LINKAGE {}\n",
+            self.plan.sites().len(),
+            self.linkage(outlined.power)
         );
         let (size, (loops, values)) = (self.team_size().unwrap_or(1), self.plan.split_loops());
         let fan_in = 1 << (size.ilog2() / 2);
@@ -109,6 +95,7 @@ impl Emitter<'_> {
             (true, &settings),
             (true, include_str!("cl/numbers.cl")),
             (integer_scratch || real_scratch || self.plan.memory.recurses, include_str!("cl/scratch.cl")),
+            (self.has_inline_exp(), include_str!("cl/exponential.cl")),
             (self.plan.memory.recurses, include_str!("cl/frames.cl")),
             (self.team_size().is_some(), &team),
             (self.team_size().is_some(), include_str!("cl/team.cl")),
@@ -119,25 +106,13 @@ impl Emitter<'_> {
         self.text.extend(parts.into_iter().filter(|(needed, _)| *needed).flat_map(|(_, part)| [part, "\n"]));
     }
 
-    fn parameter(&mut self, input: Var) -> String {
+    pub fn parameter(&mut self, input: Var) -> String {
         let (ty, name) = (self.vars.ty(input), self.name(input));
         if ty.is_array() {
             format!("global const {}* restrict {name}, int {name}_length", c_type(ty))
         } else {
             format!("{} {name}", c_type(ty))
         }
-    }
-
-    fn routine(&mut self, number: usize) {
-        let routine = &self.plan.program.routines[number];
-        let random = routine.draws.then(|| "Random* random".to_string());
-        let params: Vec<String> = routine.params.iter().map(|&param| self.parameter(param)).chain(random).collect();
-        let (result, params) =
-            (routine.body.results[0], if params.is_empty() { "void".into() } else { params.join(", ") });
-        self.line(format!("static {} {}({params}) {{", c_type(self.vars.ty(result)), self.routine_name(number)));
-        self.block(&routine.body.block, None);
-        let result = self.value(result);
-        self.lines(&format!("return {result};\n}}\n\n"));
     }
 
     fn elements(&mut self) {

@@ -7,6 +7,7 @@ mod loops;
 mod polling;
 mod product;
 mod recursion;
+mod routines;
 mod statements;
 mod team;
 

@@ -18,13 +18,15 @@ struct Merger<'p> {
     same_index: FxHashMap<Var, Var>,
 }
 
+/// A consumer's loads, and the producer's value for each.
+type Loads = Vec<(Var, Var)>;
+
 /// Where a producer can go.
 struct Match {
     consumer: usize,
     /// The statements in between that need the producer, and so must follow the merged loop.
     displaced: Vec<usize>,
-    /// The consumer's loads, and the producer's value for each.
-    loads: Vec<(Var, Var)>,
+    loads: Loads,
     /// The condition under which the consumer runs, if it runs over a filter's output.
     keep: Option<Var>,
 }
@@ -87,7 +89,7 @@ impl Merger<'_> {
     }
 
     /// The loads from the producer, if `stmt` is a loop that needs nothing of it but the cell at its own index.
-    fn reads_in_step(&self, producer: &For, stmt: &Stmt, dependent: &VarSet) -> Option<(Vec<(Var, Var)>, Option<Var>)> {
+    fn reads_in_step(&self, producer: &For, stmt: &Stmt, dependent: &VarSet) -> Option<(Loads, Option<Var>)> {
         let Stmt::For(consumer) = stmt else { return None };
         let vars = &self.program.vars;
         let filter =
@@ -119,7 +121,8 @@ impl Merger<'_> {
         let inits = consumer.carried.iter().map(|carried| &carried.init);
         let counts_positions =
             consumer.folds.iter().any(|fold| matches!(fold.op, FoldOp::WhichLeast | FoldOp::WhichGreatest));
-        in_step &= !inits.chain(&stmt.yields()).any(is_obstacle) && !(keep.is_some() && counts_positions);
+        in_step &= !inits.chain(&stmt.yields()).any(is_obstacle);
+        in_step &= (keep.is_none() || !counts_positions);
         (in_step && !loads.is_empty()).then_some((loads, keep))
     }
 

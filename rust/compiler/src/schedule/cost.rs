@@ -17,7 +17,7 @@ const REDUCTION_STEP: f64 = 16.0;
 /// Another launch, as the instructions that one work-item runs in that time on a GPU and on a CPU.
 const LAUNCH: [f64; 2] = [3e3, 2e5];
 /// Below this many instructions for each busy work-item, building another kernel would never be repaid.
-const LONG: [f64; 2] = [1e5, 2e7];
+const LONG: [f64; 2] = [1e5, 1e7];
 
 /// A loop that a team can share out.
 struct Spreadable {
@@ -71,7 +71,7 @@ impl<'e> Estimate<'e> {
         let has_enough = self.work.elements >= 2 * count * machine.width();
         has_enough
             && self.is_long()
-            && self.uniform > 0.8 * self.total()
+            && self.uniform > 0.6 * self.total()
             && (machine.cpu || 8.0 * self.shared_loads > self.uniform)
     }
 

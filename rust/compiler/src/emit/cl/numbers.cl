@@ -39,7 +39,7 @@ static inline real whole_power(real x, int n) {
   return fma(fma(-rough, result.y, fma(-rough, result.x, 1)), rough, rough);
 }
 
-static inline real r_power(real x, real y) {
+POWER_LINKAGE real r_power(real x, real y) {
   if (x == 1 || y == 0) return 1;
   if (isnan(x) || isnan(y)) return isnan(x) ? x : y;
   if (x == 0) return y > 0 ? 0 : INFINITY;
