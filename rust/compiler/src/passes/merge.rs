@@ -122,7 +122,7 @@ impl Merger<'_> {
         let counts_positions =
             consumer.folds.iter().any(|fold| matches!(fold.op, FoldOp::WhichLeast | FoldOp::WhichGreatest));
         in_step &= !inits.chain(&stmt.yields()).any(is_obstacle);
-        in_step &= (keep.is_none() || !counts_positions);
+        in_step &= keep.is_none() || !counts_positions;
         (in_step && !loads.is_empty()).then_some((loads, keep))
     }
 
