@@ -79,8 +79,9 @@ rules <- list(
     replace(V, S, N), setdiff(V, V), match(V, V), tabulate(K:K, 4L), apply(M, 1L, max), apply(M, 2L, function(ev) N),
     dim(M), rowSums(M > N), poke(V, J), either(C, V, V), (function(ev) V)(V), c(N, Filter(function(e) C, V)),
     runif(K), sample(K), sample(z, K, replace = TRUE), setNames(c(N, N), c(CH, CH)), (VV <- V), c(N, o), spread(K),
-    c(A3[S, J, ]), A3[J, , J], apply(A3, 3L, min), c(table(V)), as.integer(factor(V)), FRAME$left, rle(unname(V))$lengths,
-    z[w], tall[, J], tall[J, ], z[z > N], mapply(function(e, f) N, 1:3, N), intersect(V, V), rep(V, length.out = K)
+    c(A3[S, J, ]), A3[J, , J], apply(A3, 3L, min), c(table(V)), as.integer(factor(V)), FRAME$left, z[w],
+    rle(unname(V))$lengths, tall[, J], tall[J, ], z[z > N], mapply(function(e, f) N, 1:3, N),
+    intersect(V, V), rep(V, length.out = K)
   ),
   LV = expression(
     V > N, V <= N, V == N, V != V, is.na(V), !LV, LV & LV, LV | L, V %in% V, duplicated(V), is.finite(V), c(L, L),
