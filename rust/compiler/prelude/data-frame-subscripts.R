@@ -107,7 +107,7 @@
   }
   size <- length(value)
   if (width == 1L) {
-    .frame_check_fit(size, n)
+    if (n > 0L || size != 1L) .frame_check_fit(size, n)
   } else if (.rarely(size == 0L || (n * width) %% size != 0L || (length(dim(value)) == 2L && dim(value)[1L] != n))) {
     .leave_to_r("A replacement does not fit the cells of a data frame.")
   }
