@@ -111,10 +111,8 @@ pub struct Plan {
 impl Plan {
     pub(crate) fn new(specialised: Specialised, guards: Guards) -> Result<Plan, Refusal> {
         let Specialised { program, inputs, strings, result, described_inputs, described_result } = specialised;
-        let mut statements = 0;
-        walk(&program.main.block, &mut |_| statements += 1);
         let input_vars = inputs_read(&program);
-        if statements > MOST_STATEMENTS {
+        if program.statements() > MOST_STATEMENTS {
             return Err(Refusal::because("With every call inlined, the function is too large to compile."));
         }
         if input_vars.len() > MOST_INPUTS {
@@ -182,6 +180,10 @@ impl Plan {
     /// The objects of `call`, if this plan is right for it.
     pub fn accepts<'h>(&self, host: &'h dyn Host, call: &'h Call) -> Option<Inquiry<'h>> {
         Inquiry::confirm(host, call, &self.origin.guards)
+    }
+
+    pub fn statements(&self) -> usize {
+        self.program.statements()
     }
 
     pub fn sites(&self) -> &[Site] {

@@ -16,6 +16,10 @@ use crate::streams::stream_table;
 
 /// Up to this many elements go straight to the most general kernel, since its speed hardly matters for them.
 const FEW_ELEMENTS: usize = 1000;
+/// The most general form of a kernel above this size can take a driver minutes to build.
+const LARGE_KERNEL: usize = 1200;
+/// Rounds that drop only the assumptions that were broken.
+const MOST_AIMED_ROUNDS: usize = 6;
 const MOST_ROUNDS: usize = 12;
 
 /// Keeps compiled plans and open devices from one job to the next.
@@ -43,6 +47,7 @@ struct Unfinished {
     elements: Vec<usize>,
     broken: BTreeSet<Assumption>,
     reason: Option<Condition>,
+    is_large: bool,
 }
 
 impl Engine {
@@ -63,7 +68,9 @@ impl Engine {
                 break;
             }
             let learned = wider.len() > broken.len();
-            let is_time_for_general = unfinished.elements.len() <= FEW_ELEMENTS || round > 3 || !learned;
+            let is_time_for_general = (unfinished.elements.len() <= FEW_ELEMENTS && !unfinished.is_large)
+                || round > MOST_AIMED_ROUNDS
+                || !learned;
             let mut next = if is_time_for_general && !general_is_refused { Trust::None } else { Trust::AllBut(wider) };
             match self.round(host, session, &mut progress, &mut next, Some(&unfinished.elements)) {
                 Ok(rest) if learned || next == Trust::None => (unfinished, trust) = (rest, next),
@@ -127,7 +134,10 @@ impl Engine {
         let round = Round { job, elements, streams: &progress.streams, stations: &stations };
         let findings = round.run(entry, &mut inquiry, session, &mut progress.collector, &mut progress.report);
         let findings = findings.inspect_err(|_| entry.forget_sizes())?;
-        Ok(progress.absorb(entry.plan.sites(), findings))
+        Ok(Unfinished {
+            is_large: entry.plan.statements() > LARGE_KERNEL,
+            ..progress.absorb(entry.plan.sites(), findings)
+        })
     }
 
     pub fn explain(&mut self, host: &dyn Host, job: &Job) -> Result<Explanation, JobError> {

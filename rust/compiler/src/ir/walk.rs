@@ -128,6 +128,13 @@ impl Effects {
 }
 
 impl Program {
+    /// The number of statements in an element's own code.
+    pub fn statements(&self) -> usize {
+        let mut count = 0;
+        walk(&self.main.block, &mut |_| count += 1);
+        count
+    }
+
     pub fn effects(&self, block: &[Stmt]) -> Effects {
         let mut effects = Effects::default();
         let mut inner: Vec<Label> = Vec::new();

@@ -1,21 +1,19 @@
 //! Several consecutive elements for each work-item, their loops run as one, so that what they share is loaded once.
 //! The kernel cannot say which element raised a condition, so the runtime then falls back on the plain plan.
 
-use crate::ir::{Block, Def, Fact, MAX_LENGTH, Op, Stmt, Ty, Vars, walk};
+use crate::ir::{Block, Def, Fact, MAX_LENGTH, Op, Stmt, Ty, Vars};
 use crate::{Needs, Plan, ResultLayout, passes};
 
 const MOST_STATEMENTS: usize = 400;
 
 pub fn in_lockstep(plan: &Plan, count: usize) -> Option<Plan> {
-    let mut statements = 0;
-    walk(&plan.program.main.block, &mut |_| statements += 1);
     let is_scalar = plan.program.main.results.iter().all(|&result| !plan.program.vars.ty(result).is_array());
     let is_dense = matches!(plan.result, ResultLayout::Dense { .. });
     if !is_dense
         || !is_scalar
         || plan.needs != Needs::default()
         || plan.product.is_some()
-        || statements > MOST_STATEMENTS
+        || plan.statements() > MOST_STATEMENTS
     {
         return None;
     }
