@@ -1,6 +1,6 @@
 # What the compiler makes of a call, without running it.
 
-gpuExplain <- function(X, FUN, ...) {
+gpuExplain <- function(X, FUN, ..., .seed = NULL) {
   FUN <- match.fun(FUN)
   explained <- explain_sapply(X, FUN, environment(), sys.call())
   structure(explained, class = "gpuapply_explanation")

@@ -9,13 +9,14 @@ Compiles the call that \code{\link{gpuSapply}} would make, and runs nothing. A f
 is refused here too. No device is needed.
 }
 \usage{
-gpuExplain(X, FUN, ...)
+gpuExplain(X, FUN, ..., .seed = NULL)
 
 compileGPUCode(X, FUN, ..., .macroParms = NULL, .options = gpuSapply.getOption())
 
 \method{print}{gpuapply_explanation}(x, source = TRUE, ...)
 }
 \arguments{
+\item{.seed}{Accepted so that a call of \code{\link{gpuSapply}} can be explained as it stands. The kernel is the same for any seed.}
 \item{X, FUN, \dots, .macroParms, .options}{as for \code{\link{gpuSapply}}. \code{X} must not be empty.}
 \item{x}{an explanation.}
 \item{source}{whether to print the kernel too.}
