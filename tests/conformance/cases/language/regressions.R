@@ -38,7 +38,7 @@ case("an error is not raised from a length that a negative subscript belies", {
 case("empty selections have no labels, and muffled arguments stay muffled", {
   m <- matrix(1:4, 2, dimnames = list(c("a", "b"), c("c", "d")))
   again <- function(value, p) { if (p) suppressWarnings(value); value }
-  gpuLapply(0:2, function(k) list(m[2L, k], m[k, , drop = FALSE], again(sqrt(k - 1), k < 2L)))
+  gpuLapply(0:2, function(k) list(m[2L, k], rbind(c(a = 1, b = k)) %*% diag(2), m[k, , drop = FALSE], again(sqrt(k - 1), k < 2L)))
 })
 
 case("a list that a branch does not return is not read", {

@@ -72,8 +72,7 @@ fn multiply(
         Ok(total.unwrap_or_else(|| this.ir.real(0.0)))
     })?;
     let labels = [(a, 0), (b, 1)].map(|(operand, side)| matrix_dim(operand).and(operand.dimnames(side)).cloned());
-    let has_dimnames =
-        [a, b].iter().any(|operand| matrix_dim(operand).is_some() && operand.attribute("dimnames").is_some());
+    let has_dimnames = labels.iter().any(Option::is_some);
     let dimnames = has_dimnames.then(|| this.list(labels.map(|side| side.map_or(Value::Null, Into::into)).into()));
     Ok(result.with("dim", Some(this.items(Type::Integer, vec![rows, columns]))).with("dimnames", dimnames).into())
 }
