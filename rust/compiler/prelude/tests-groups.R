@@ -14,7 +14,8 @@
   }
   if (length(x) != length(g)) stop("'x' and 'g' must have the same length")
   complete <- !is.na(.bare(x)) & !is.na(.bare(g))
-  groups <- factor(.keep(g, complete))
+  kept <- .keep(g, complete)
+  groups <- if (is.factor(g)) .factor_drop_unused(.factor_like(kept, g)) else factor(kept)
   if (nlevels(groups) < 2L) stop("all observations are in the same group")
   list(values = .keep(.htest_numbers(x), complete), codes = .bare(groups), count = nlevels(groups))
 }

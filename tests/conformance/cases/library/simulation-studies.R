@@ -2,11 +2,11 @@
 
 case("lm with interactions, text, a subset, weights and a formula that is passed in", tol = 1e-8, {
   d <- data.frame(x = rnorm(24), y = rnorm(24), g = rep(c("low", "High", "mid"), 8), w = runif(24))
-  dropped <- 5
+  least <- 0.1
   model <- y ~ x * g + offset(w)
   gpuSapply(1:3, function(i) {
-    dropped <- 0
-    fit <- lm(model, d[-i, ], subset = -dropped, weights = w)
+    least <- 0.9
+    fit <- lm(model, d[-i, ], subset = w > least, weights = w)
     c(coef(fit), predict(fit, d[i, ]), hatvalues(fit)[1], rstudent(fit)[2], cooks.distance(fit)[3], rstandard(fit)[4])
   })
 })
@@ -65,15 +65,18 @@ case("tests of proportions", tol = 1e-8, {
   })
 })
 
-case("tests of groups and of fit, with NA", tol = 1e-8, {
+case("tests of groups, with NA", tol = 1e-8, {
   g <- factor(rep(1:3, 7))
   gpuReplicate(3, {
     y <- c(rnorm(20), NA)
-    p.adjust(c(
-      kruskal.test(y ~ g)$p.value, oneway.test(y ~ g)$p.value, bartlett.test(y, g)$p.value, shapiro.test(y)$p.value,
-      ks.test(y, "pnorm")$p.value, ks.test(y, rexp(18))$p.value, NA
-    ), "BH")
+    p.adjust(c(kruskal.test(y ~ g)$p.value, oneway.test(y ~ g)$p.value, bartlett.test(y, g)$p.value, NA), "BH")
   }, .seed = 42L)
+})
+
+case("tests of fit, with NA", tol = 1e-8, {
+  gpuApply(rbind(matrix(rnorm(60), 20), NA), 2, function(y, other) {
+    c(shapiro.test(y)$p.value, ks.test(y, "pnorm")$p.value, ks.test(y, other)$p.value)
+  }, rexp(18))
 })
 
 case("non-central tails and power", tol = 1e-9, {
