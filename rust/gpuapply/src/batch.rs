@@ -88,9 +88,7 @@ impl Batch<'_> {
             (if queues.len() == 1 { devices } else { 1 }, if devices == 1 { REPORTING_INTERVAL } else { SHARED_WAIT });
         let mut finished = if elements.are_consecutive() { 0 } else { self.round.job.elements.len() - elements.len() };
         let (mut failed, mut busy, mut last_report) = (false, true, Instant::now());
-        // While the first launches run on GPUs, the host is free to get the result's memory ready.
-        let on_gpus = self.round.stations.iter().all(|station| station.device.info().kind != DeviceKind::Cpu);
-        let mut is_fresh = on_gpus && self.dense.is_some() && elements.are_consecutive();
+        let mut unallocated = self.dense.filter(|_| elements.are_consecutive());
         while std::mem::take(&mut busy) {
             for (at, worker) in workers.iter_mut().enumerate() {
                 let landed = worker.poll(patience, experience, report)?;
@@ -114,11 +112,8 @@ impl Batch<'_> {
                     report.seconds.download += start.elapsed().as_secs_f64();
                 }
             }
-            if std::mem::take(&mut is_fresh) {
-                fault_in(match session.allocated() {
-                    DenseBuffer::Integers(cells) => first_bytes(cast_slice_mut(cells)),
-                    DenseBuffer::Doubles(cells) => first_bytes(cast_slice_mut(cells)),
-                });
+            if let Some(shape) = unallocated.take() {
+                self.allocate_result(shape, session);
             }
             if busy && last_report.elapsed() >= REPORTING_INTERVAL {
                 last_report = Instant::now();
@@ -127,6 +122,17 @@ impl Batch<'_> {
         }
         findings.unfinished.sort_unstable();
         Ok(findings)
+    }
+
+    /// Called once the first launches are under way, so that the host's garbage collection and page faults overlap them.
+    fn allocate_result(&self, shape: &DenseShape, session: &mut dyn Session) {
+        let room = session.allocate(shape.kind, shape.width * self.round.elements.len());
+        if self.round.stations.iter().all(|station| station.device.info().kind != DeviceKind::Cpu) {
+            fault_in(first_bytes(match room {
+                DenseBuffer::Integers(cells) => cast_slice_mut(cells),
+                DenseBuffer::Doubles(cells) => cast_slice_mut(cells),
+            }));
+        }
     }
 
     /// The items for each device, or one range for all to share.

@@ -76,10 +76,7 @@ impl Collector {
         Collector { elements: job.elements.clone(), promote: job.promote, dense: None, objects: Vec::new() }
     }
 
-    pub fn start(&mut self, dense: Option<DenseShape>, session: &mut dyn Session) {
-        if let Some(shape) = &dense {
-            session.allocate(shape.kind, shape.width * self.elements.len());
-        }
+    pub fn start(&mut self, dense: Option<DenseShape>) {
         self.dense = dense;
     }
 

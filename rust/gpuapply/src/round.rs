@@ -80,7 +80,7 @@ impl Round<'_> {
         let decoder = Decoder::new(&plan.result, inquiry, strings);
         let dense = decoder.dense_shape(&plan.result);
         if self.elements.are_consecutive() {
-            collector.start(dense.clone(), session);
+            collector.start(dense.clone());
         }
         let batch = Batch { round: self, plan: main, scalars: &scalars, held: &held, dense: dense.as_ref() };
         let mut undecoded = Vec::new();

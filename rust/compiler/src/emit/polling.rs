@@ -45,7 +45,7 @@ impl Emitter<'_> {
             return false;
         }
         self.poll_after(&STRIP.to_string());
-        if body.len() < 40 {
+        if body.len() < 40 && !self.target.cpu {
             self.line("#pragma unroll 4");
         }
         self.line(format!("for (int pass = 0; pass < {STRIP}; pass++) {{"));
