@@ -2,7 +2,7 @@
 
 .summary_operand <- function(x, name) {
   if (inherits(x, "ordered")) .refuse("Summaries of an ordered factor cannot be compiled.", "Use as.integer().")
-  if (inherits(x, "factor")) stop("\u2018", name, "\u2019 not meaningful for factors")
+  if (inherits(x, "factor")) stop("'", name, "' not meaningful for factors")
   if (inherits(x, "data.frame")) return(.bare(.data_frame_matrix(x)))
   if (is.list(x)) {
     if (length(x) > 0L || (name != "any" && name != "all")) stop("invalid 'type' (list) of argument")

@@ -22,11 +22,11 @@
   for (j in as.list(seq_len(.select_pivots))) {
     pivot <- .at(pivots, j)
     above <- .at(counts, j) >= k
-    if (above & pivot <= high) {
+    if (above && pivot <= high) {
       high <- pivot
       below <- .at(counts, j)
     }
-    if (!above & pivot > low) low <- pivot
+    if (!above && pivot > low) low <- pivot
   }
   list(low = low, high = high, below = below, open = below == n)
 }

@@ -50,7 +50,9 @@
   if (has_options) {
     .refuse("'subset' and 'na.action' are not compiled.", "Select the rows first; those with NA are dropped.")
   }
-  if (!.model_omits_missing(NULL)) .refuse("A formula is compiled here only when options(\"na.action\") is \"na.omit\".")
+  if (!.model_omits_missing(NULL)) {
+    .refuse("A formula is compiled here only when options(\"na.action\") is \"na.omit\".")
+  }
   .model_data(data)
 }
 
