@@ -129,7 +129,7 @@ fn set(this: &mut Specialiser, target: &Value, name: &str, value: &Value) -> Flo
         }
         _ if *value == Value::Null => Value::Null,
         "names" => checked_names(this, &vector, value)?,
-        "dimnames" => checked_dimnames(this, &vector, value)?,
+        "dimnames" => return with_dimnames(this, &vector, value),
         "class" => checked_class(this, value)?,
         "tsp" => return this.refuse("Time series cannot be made on a device.", None),
         _ if value.contains(&|inner| matches!(inner, Value::Union(_))) => {
@@ -176,7 +176,7 @@ fn checked_dim(this: &mut Specialiser, vector: &Vector, value: &Value) -> Flow<V
     Ok(this.items(Type::Integer, extents).into())
 }
 
-fn checked_dimnames(this: &mut Specialiser, array: &Vector, value: &Value) -> Flow<Value> {
+fn with_dimnames(this: &mut Specialiser, array: &Vector, value: &Value) -> Flow<Value> {
     let given = this.vector(value)?;
     let (Some(extents), Some(fields)) = (array.dim(), given.fields()) else {
         return this.fail(if array.dim().is_none() {
@@ -191,16 +191,22 @@ fn checked_dimnames(this: &mut Specialiser, array: &Vector, value: &Value) -> Fl
     let mut checked = vec![Value::Null; extents.len()];
     for (at, field) in fields.iter().enumerate().filter(|(_, field)| **field != Value::Null) {
         let names = labels(this, field)?;
-        if this.known_length(&names) != Some(0) {
-            let (empty, mismatch) =
-                (this.ir.with(Op::Equal, names.length, 0), this.ir.differ(names.length, extents[at]));
-            this.leave_if(empty, "it labelled a dimension with no labels")?;
+        let empty = this.ir.with(Op::Equal, names.length, 0);
+        let empty = this.rarely(empty, "a dimension that is labelled is not empty")?;
+        checked[at] = this.branch(empty, &mut |this, empty| {
+            if empty {
+                return Ok(Value::Null);
+            }
+            let mismatch = this.ir.differ(names.length, extents[at]);
             this.fail_if(mismatch, "length of 'dimnames' not equal to array extent")?;
-            checked[at] = names.bare().into();
-        }
+            Ok(names.bare().into())
+        })?;
     }
-    let is_bare = checked.iter().all(|labels| *labels == Value::Null) && given.names().is_none();
-    Ok(if is_bare { Value::Null } else { this.list(checked).with("names", given.names().cloned()).into() })
+    this.split_all(&checked, &mut |this, checked| {
+        let is_bare = checked.iter().all(|labels| *labels == Value::Null) && given.names().is_none();
+        let dimnames = (!is_bare).then(|| this.list(checked.to_vec()).with("names", given.names().cloned()));
+        Ok(array.clone().with("dimnames", dimnames).into())
+    })
 }
 
 fn checked_class(this: &mut Specialiser, value: &Value) -> Flow<Value> {
