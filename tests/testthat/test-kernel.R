@@ -103,7 +103,10 @@ test_that("failures name their cause", {
   needs_device()
   out <- gpuEmptMatrix(1)
   fails <- function(code, text, class) expect_error(code, text, class = paste0("gpuapply_", class, "_error"))
-  fails(.kernel("\nkernel void f(gAuto1 *x) { *x = undeclared; }", "f", list(out)), ":2:.*undeclared", "device")
+  # NVIDIA's log ignores #line, so it counts the macros that precede the source.
+  line <- if (grepl("NVIDIA", getDeviceInfo(getDeviceIndex()[1])$platformName)) "" else ":2:.*"
+  broken <- "\nkernel void f(gAuto1 *x) { *x = undeclared; }"
+  fails(.kernel(broken, "f", list(out)), paste0(line, "undeclared"), "device")
   fails(.kernel(program, "absent", list(out, 1, 1)), "no kernel named", "device")
   fails(.kernel(program, "add", list(out, 1, 1, 1)), "takes 3 arguments", "device")
   fails(.kernel(program, "add", list(out, 1, list(size = 8, type = "double"))), "must be a buffer", "device")

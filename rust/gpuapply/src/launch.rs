@@ -21,6 +21,7 @@ const GROUP_SIZE: usize = 128;
 const LANES: usize = 32;
 /// The work-items that fill one compute unit of a GPU.
 const ITEMS_PER_UNIT: usize = 2048;
+const MOST_TURNS: usize = 4;
 const MOST_BUFFER_BYTES: usize = 4 << 30;
 const MOST_RESULT_BYTES: usize = 256 << 20;
 const SAVED_VALUE_BYTES: usize = 24;
@@ -155,7 +156,12 @@ impl<'l> Launcher<'l> {
     /// The most elements whose results fit one launch's buffers.
     pub fn capacity(&self, experience: &Experience) -> usize {
         let product = self.product.as_ref().map_or(0, |(_, rows)| rows * self.cell_bytes[1]);
-        (self.budget().min(MOST_RESULT_BYTES) / self.result_bytes_per_element(experience).max(product).max(8)).max(1)
+        let bytes = self.result_bytes_per_element(experience).max(product).max(8);
+        let fitting = (self.budget().min(MOST_RESULT_BYTES) / bytes).max(1);
+        // Work-items that take one element after another drift apart, and then no longer load their scratch together.
+        let takes_turns = !self.is_cpu && self.scratch_cells(experience) != [0, 0];
+        let in_step = MOST_TURNS * self.device().info().compute_units * ITEMS_PER_UNIT;
+        if takes_turns { fitting.min(in_step) } else { fitting }
     }
 
     fn scratch_cells(&self, experience: &Experience) -> [usize; 2] {
