@@ -36,7 +36,8 @@ compile_failure <- function(program) {
 }
 
 compare_rows <- function(packed, at, rows) {
-  call <- call_on_rows(packed, rows, at)
+  # Idle rows of unequal lengths keep sizes out of the kernel, so that one build serves every row.
+  call <- call_on_rows(packed, rows, at, idle = if (length(environment(packed)) > 1L) 1:2)
   want <- harness$observe(call, harness$reference_api)
   got <- suppressMessages(harness$observe(call, list(gpuMapply = gpuapply::gpuMapply)))
   verdict <- harness$verdict(got, want, list(tol = 1e-10, atol = 1e-12, may_refuse = FALSE))

@@ -4,6 +4,7 @@
 #   D, I, L  a double, an integer and a logical scalar     N  any numeric scalar      CH  a string
 #   K        a small count     J  a small index, mostly valid     S  any subscript    C   a condition, rarely NA
 #   V        a numeric vector  LV a logical vector         M  a matrix                R   a record   Q  a list
+#   A3       an array          FRAME a data frame         GROUPS six labels
 #   Z        a complex scalar  ANY anything    DO a statement     OUT a result, which alone may round otherwise than R
 
 leaves <- list(
@@ -25,6 +26,7 @@ leaves <- list(
   Q = expression(q),
   A3 = expression(array(1:12, c(2L, 3L, 2L))),
   FRAME = expression(data.frame(left = c(a, b, 1), right = c(i, j, k))),
+  GROUPS = expression(c(1L, 2L, k, 1L, 2L, 2L)),
   Z = expression(1i, 2 - 0.5i, complex(real = a, imaginary = k)),
   ANY = expression(N, N, V, V, M, o, o, NULL),
   NV = expression(s, t),
@@ -57,7 +59,9 @@ rules <- list(
     (function(e) N)(N), (function(e, f = e + N) if (C) f else e)(N), either(C, N, N), twice(N), bump(N), descend(K, N),
     (NV <- N), Reduce(function(e, f) N, V, N), do.call(max, list(N, N)), total(N, V), median(V), u[CH], DRAW,
     twice(bump(N)), either(C, NV <- N, N), adder(N)(N), local(BODY), fold(V), (if (C) min else max)(N, N), later(),
-    defaulted(C), defaulted(C, N), first_of(C, NV, NV <- N), A3[J, J, J][1L], FRAME$right[J][1L]
+    defaulted(C), defaulted(C, N), first_of(C, NV, NV <- N), A3[J, J, J][1L], FRAME$right[J][1L],
+    c(which.min(V), 0L)[1L], Position(function(e) C, V), c(Find(function(e) C, V), N)[1L], sum(M), max(M), sum(Q[[J]]),
+    with(R, first + N), nchar(CH), sum(diag(M)), anyDuplicated(V), as.integer(GROUPS)[J][1L], sum(table(V) > 1L)
   ),
   DRAW = expression(runif(1), sample(5L, 1L), sample.int(K + 1L, 1L), rbinom(1, K, 0.5), rpois(1, 2), runif(1) < 0.5),
   K = expression(length(V) %% 5L, abs(I) %% 4L, min(K, K), K + 1L, K %/% 2L, if (C) K else K, sum(u > N), K, K),
@@ -66,7 +70,7 @@ rules <- list(
     isTRUE(L), isTRUE(L), L, K > K, K == K, K <= J, !C, C && C, C || C, !is.na(s) && s > N, is.na(t) || t <= N,
     length(V) > K, !is.na(i) && i >= I, I > I, N < N, is.null(o), N, C & C, C | C
   ),
-  CH = expression(if (C) CH else CH, c("a", "b", "c")[J][1L], names(u)[[J]], typeof(N), CH, CH),
+  CH = expression(if (C) CH else CH, c("a", "b", "c")[J][1L], names(u)[[J]], typeof(N), CH, CH, paste0("b", K)),
   V = expression(
     V + N, N - V, V * N, V / N, v + v, x * x, z - rev(z), V + V, V * V, -V, abs(V), V %% 3L, V %/% I, V^2, floor(V),
     c(V, N), c(N, V), c(V, V), c(N, N), c(a = N, b = N), c(N, N, N), K:K, J:J, seq_len(K), seq_along(V), numeric(K),
@@ -81,7 +85,13 @@ rules <- list(
     runif(K), sample(K), sample(z, K, replace = TRUE), setNames(c(N, N), c(CH, CH)), (VV <- V), c(N, o), spread(K),
     c(A3[S, J, ]), A3[J, , J], apply(A3, 3L, min), c(table(V)), as.integer(factor(V)), FRAME$left, z[w],
     rle(unname(V))$lengths, tall[, J], tall[J, ], z[z > N], mapply(function(e, f) N, 1:3, N),
-    intersect(V, V), rep(V, length.out = K)
+    intersect(V, V), rep(V, length.out = K), c(N, unlist(lapply(V, function(e, f) N, N))), union(V, V), rowSums(M > 0),
+    vapply(V, function(e, ev) sum(ev, e, 0), 0, ev = V), c(N, Reduce(function(e, f) N, V, accumulate = TRUE)), sign(V),
+    c(tapply(1:6, GROUPS, max)), c(N, unlist(split(V, LV))), ave(1:6, GROUPS, FUN = cummax), V[!is.na(V)], round(V),
+    sort(V, na.last = TRUE), order(V, decreasing = TRUE), rank(V, ties.method = "min"), rep(V, seq_along(V) %% 3L),
+    as.integer(cut(V, c(-5, 0, 2, 9))), diff(V, lag = 2L), cumsum(LV), ifelse(LV, V, V), ifelse(L, V, N),
+    seq(J, J), seq_len(K) * N, c(replicate(K + 1L, N)), rev(sort(unique(V))), pmin(V, V, na.rm = TRUE), which(M > N),
+    M[lower.tri(M)], findInterval(V, 0:3), V %/% V, range(V, na.rm = TRUE), unlist(Map(function(e, f) N, 1:2, N))
   ),
   LV = expression(
     V > N, V <= N, V == N, V != V, is.na(V), !LV, LV & LV, LV | L, V %in% V, duplicated(V), is.finite(V), c(L, L),
@@ -95,14 +105,22 @@ rules <- list(
     matrix(N, K, K), matrix(V, 2L, 3L), matrix(z, 4L), matrix(N, 3L, 3L), matrix(z, ncol = 5L, byrow = TRUE), t(M),
     M + N, M * N, g - g, M * M, M > N, -M, M[S, S, drop = FALSE], M[, S, drop = FALSE], M[S, , drop = FALSE],
     cbind(V, V, deparse.level = 0), rbind(M, N, deparse.level = 0), cbind(a = N, b = V), outer(V, V, "-"), diag(K),
-    if (C) M else M, abs(M), is.na(M), ifelse(M > N, M, N), row(M), unname(M), upper.tri(M), pmax(M, N)
+    if (C) M else M, abs(M), is.na(M), ifelse(M > N, M, N), row(M), unname(M), upper.tri(M), pmax(M, N),
+    do.call(rbind, list(V, V)), sapply(1:2, function(h) c(N, N)), sweep(M, 2L, N), outer(V, V, function(ev, f) ev > f),
+    apply(M, c(1L, 2L), function(e) N), cbind(M, M), rbind(a = V, b = V), col(M), as.matrix(FRAME), matrix(V), t(V)
   ),
   A3 = expression(array(V, c(2L, 3L, 2L)), array(z, c(2L, 2L, 5L)), aperm(A3), A3 * N),
-  FRAME = expression(data.frame(left = z, right = N), data.frame(left = 1:3, right = 3:1), FRAME[which(LV), ]),
+  GROUPS = expression(factor(rep_len(V, 6L)), rep_len(LV, 6L), c(CH, CH, CH, "a", "b", "a")),
+  FRAME = expression(
+    data.frame(left = z, right = N), data.frame(left = 1:3, right = 3:1), FRAME[which(LV), ],
+    rbind(FRAME, FRAME), subset(FRAME, left > N), transform(FRAME, left = left * N), head(FRAME, J),
+    if (C) FRAME else FRAME
+  ),
   R = expression(list(first = N, rest = V), list(first = N, rest = V), if (C) R else R, R[c("first", "rest")]),
   Q = expression(
     list(N, V), list(V, V, N), lapply(V, function(e) N), lapply(seq_len(K), function(h) V), as.list(V), Q[S], c(Q, Q),
-    c(Q, list(V)), rev(Q), lapply(Q, function(ev) V), Map(function(e, f) N, V, N), if (C) Q else Q, list()
+    c(Q, list(V)), rev(Q), lapply(Q, function(ev) V), Map(function(e, f) N, V, N), if (C) Q else Q, list(),
+    Filter(function(ev) C, Q), unname(split(V, LV)), head(Q, J), append(Q, list(N), K), rep(list(V), K)
   ),
   Z = expression(Z + N, Z * Z, Z - Z, -Z, Conj(Z), as.complex(D)),
   ANY = expression(N, N, V, V, V, M, M, LV, R, Q, CH, Z, if (C) ANY, if (C) ANY else ANY, M[S, S], names(V), dim(ANY)),
@@ -117,7 +135,8 @@ rules <- list(
     names(v)[J] <- CH, dim(g) <- rev(dim(g)), bump(N), store(J, N), if (C) BLOCK, if (C) BLOCK, if (C) BLOCK,
     if (C) BLOCK else BLOCK, if (C) BLOCK else BLOCK, if (C) BLOCK else BLOCK, if (C) JUMP, if (C) JUMP, if (C) JUMP,
     LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, switch(CH, a = BLOCK, b = BLOCK), SIGNAL,
-    if (C || k < 9L) BLOCK else stop("unreached"), later <- function() N, later <- adder_of(NV)
+    if (C || k < 9L) BLOCK else stop("unreached"), later <- function() N, later <- adder_of(NV),
+    diag(g) <- N, g[cbind(J, J)] <- N, g[, J] <- V, g <- rbind(g, N, deparse.level = 0), is.na(v) <- J, q[[J]] <- ANY
   ),
   SIGNAL = expression(
     if (C && C) stop("halted"), if (C) warning("noted"), stopifnot(C || C), suppressWarnings(DO),

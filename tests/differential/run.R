@@ -11,7 +11,7 @@ for (part in c("grammar", "generate", "screen", "compare", "shrink")) {
 
 read_options <- function(args) {
   options <- list(
-    seed = 1, count = 100, first = 1, device = NA, jobs = 1, pack = 10, scale = 1, shrink = 30, verbose = 0
+    seed = 1, count = 100, first = 1, device = NA, jobs = 1, pack = 4, scale = 1, shrink = 30, verbose = 0
   )
   for (arg in args) {
     name <- sub("^--([a-z]+).*", "\\1", arg)
@@ -42,9 +42,12 @@ in_child <- function(work, options, seconds) {
   NULL
 }
 
-# Halves a pack that crashes until the program at fault is alone.
+in_groups <- function(items, size) unname(split(items, (seq_along(items) - 1L) %/% size))
+
+# Halves a batch that crashes until the program at fault is alone.
 survive <- function(programs, options) {
-  outcomes <- in_child(function() compare_programs(programs), options, 300)
+  compare_packs <- function() do.call(c, lapply(in_groups(programs, options$pack), compare_programs))
+  outcomes <- in_child(compare_packs, options, 300)
   if (!is.null(outcomes)) return(outcomes)
   if (length(programs) == 1L) return(list(c(outcome("wrong", "R crashed or hung"), crashed = TRUE)))
   halves <- split(programs, seq_along(programs) > length(programs) / 2)
@@ -62,7 +65,7 @@ report <- function(number, program, seen, options) {
   cat(paste(c(title, seen$reason, if (seen$kind != "refused") text, "\n"), collapse = "\n"))
 }
 
-run_pack <- function(numbers, options) {
+run_batch <- function(numbers, options) {
   programs <- lapply(numbers, generate_program, seed = options$seed)
   outcomes <- survive(programs, options)
   kinds <- vapply(outcomes, `[[`, "", "kind")
@@ -77,8 +80,9 @@ main <- function(options) {
   device_name <- function() gpuapply::getDeviceInfo(gpuapply::getDeviceIndex()[1L])$deviceName
   cat("device:", in_child(device_name, options, 60), "\n")
   numbers <- options$first - 1 + seq_len(options$count)
-  packs <- split(numbers, (seq_along(numbers) - 1L) %/% options$pack)
-  kinds <- parallel::mclapply(packs, run_pack, options, mc.cores = options$jobs, mc.preschedule = FALSE)
+  # Opening a driver takes seconds, so each process runs a few packs.
+  batches <- in_groups(numbers, options$pack * min(5, ceiling(options$count / options$pack / options$jobs)))
+  kinds <- parallel::mclapply(batches, run_batch, options, mc.cores = options$jobs, mc.preschedule = FALSE)
   for (failure in Filter(function(found) inherits(found, "try-error"), kinds)) stop(failure, call. = FALSE)
   count <- table(factor(unlist(kinds), c("right", "refused", "left", "unspecified", "wrong")))
   labels <- c("right", "refused", "left to R", "with no one answer", "wrong")

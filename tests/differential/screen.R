@@ -41,9 +41,10 @@ as_function <- function(program, scope) {
   as.function(c(stats::setNames(rep(as.list(formals(function(input) NULL)), length(inputs)), inputs), program), scope)
 }
 
-# The call of `FUN` on some rows of the inputs. With `which`, that comes first.
-call_on_rows <- function(FUN, rows, which = NULL) {
-  varying <- c(if (!is.null(which)) list(which = rep(which, length(rows))), lapply(varying_inputs, `[`, rows))
+# The call of `FUN` on some rows of the inputs. With `which`, that comes first, and is zero for the `idle` rows.
+call_on_rows <- function(FUN, rows, which = NULL, idle = integer()) {
+  chosen <- if (!is.null(which)) list(which = c(rep(which, length(rows)), integer(length(idle))))
+  varying <- c(chosen, lapply(varying_inputs, `[`, c(rows, idle)))
   as.call(c(quote(gpuMapply), FUN, varying, list(MoreArgs = fixed_inputs, .seed = rows[1L])))
 }
 

@@ -103,6 +103,7 @@ primitive_models <- list(
   .common_length = function(items) if (length(unique(lengths(items))) == 1) length(items[[1]]) else -1L,
   .routine = function(f) function(...) suppressWarnings(f(...)),
   .lazy = identity,
+  .each = lapply,
   .quietly = suppressWarnings,
   .rarely = identity,
   .refuse = function(reason, hint = NULL) stop(errorCondition(reason, class = "prelude_refusal")),

@@ -11,15 +11,22 @@ test_that("two workers give what one device gives", {
   evalq(envir = globalenv(), {
     shared_sizes <- c(2L, 2L, 2L, 1L, 3L)
     shared_draw <- function(i) runif(shared_sizes[i])
+    shared_default <- 7L
   })
-  on.exit(rm("shared_sizes", "shared_draw", envir = globalenv()))
+  on.exit(rm("shared_sizes", "shared_draw", "shared_default", envir = globalenv()))
   draw <- evalq(function(i) shared_draw(i), globalenv())
+  # Only the kernel that runs the first element again reads the global.
+  rarely_global <- evalq(envir = globalenv(), function(i) {
+    if (i > 1L) shared_default <- i
+    shared_default
+  })
   mixed <- function(i) if (i == 1L) 1L else if (i == 2L) 0.5 else c(i, i)
 
   with_plan(future::multisession, workers = 2, code = {
     expect_identical(gpuSapply(1:5, draw, .seed = 1, .distribute = TRUE), gpuSapply(1:5, draw, .seed = 1))
     expect_identical(gpuSapply(1:4, mixed, .distribute = TRUE), sapply(1:4, mixed))
     expect_length(gpuLastRun()$device, 2)
+    expect_identical(gpuSapply(1:3, rarely_global, .distribute = TRUE), c(7L, 2L, 3L))
 
     set.seed(2)
     spread <- list(gpuSapply(1:3, draw, .distribute = TRUE), gpuSapply(1:3, sqrt, .distribute = TRUE), runif(1))

@@ -112,6 +112,13 @@ test_that("code that relies on a view sharing memory is refused with the rewrite
   }
 })
 
+test_that("one subscript for a view of a matrix is refused, since it changed its meaning", {
+  expect_error(explain_body("sum(subRef(A, i))"), "`A[k]` for elements", fixed = TRUE, class = "gpuapply_unsupported")
+  for (text in c("sum(subRef(A, i, ))", "sum(subRef(A, j = i))", "sum(subRef(A[, 1], i))")) {
+    expect_s3_class(explain_body(text), "gpuapply_explanation")
+  }
+})
+
 test_that("raw OpenCL and printing from the device are refused with the way out", {
   for (text in c("r = i; .opencl('r = sqrt(r);'); r", ".opencl(f(i)); 1", ".opencl_printf('hi'); 1")) {
     expect_error(explain_body(text), ".kernel()", fixed = TRUE, class = "gpuapply_unsupported")

@@ -65,7 +65,12 @@ fn explain_job(request: Robj) -> Robj {
     answer(|| {
         let request = Request(Sexp::from(&request));
         let (host, job) = (request.host(), request.job());
-        let explained = with_engine(|engine| engine.explain(&host, &job));
+        let explained = with_engine(|engine| {
+            if request.flag("distribute") {
+                engine.look_ahead(&host, &job);
+            }
+            engine.explain(&host, &job)
+        });
         let (names, values): (Vec<String>, Vec<Robj>) = host.scopes.found_globally().into_iter().unzip();
         Ok(list!(
             explanation = explained.map_or_else(|error| Failure::from(error).into(), results::explanation),

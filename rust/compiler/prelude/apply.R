@@ -1,4 +1,10 @@
-# The apply family, on top of the built-in lapply().
+# The apply family.
+
+lapply <- function(X, FUN, ...) {
+  if (...length() == 0L) return(.each(X, FUN))
+  f <- match.fun(FUN)
+  .each(X, function(x) f(x, ...))
+}
 
 # Whether every item is a single value. Where that is not known while compiling, it is the odd case.
 .one_value_each <- function(size) if (.is_constant(size)) size == 1L else .rarely(size == 1L)

@@ -13,6 +13,15 @@
   .generate(length(test), function(i) if (is.na(.at(test, i))) .as_type(NA, typeof(x)) else .recycled_at(x, i))
 }
 
+.ifelse_two_sided <- function(test, yes, no) {
+  type <- .wider_type(typeof(yes), typeof(no))
+  .generate(length(test), function(i) {
+    chosen <- .at(test, i)
+    if (is.na(chosen)) return(.as_type(NA, type))
+    if (chosen) .ifelse_cell(yes, i, type) else .ifelse_cell(no, i, type)
+  })
+}
+
 .ifelse_alike <- function(yes, no) typeof(yes) == typeof(no) && !is.list(yes) && length(yes) > 0L && length(no) > 0L
 
 # A branch that no value selects is not evaluated, so it neither draws, nor warns, nor widens the type.
@@ -30,15 +39,7 @@ ifelse <- .lazy(function(test, yes, no) {
     values <- if (uses_yes) .ifelse_one_sided(mask, yes) else if (uses_no) .ifelse_one_sided(mask, no) else mask
     return(.like(values, test))
   }
-  when_true <- .ifelse_branch(yes)
-  when_false <- .ifelse_branch(no)
-  type <- .wider_type(typeof(when_true), typeof(when_false))
-  values <- .generate(length(mask), function(i) {
-    chosen <- .at(mask, i)
-    if (is.na(chosen)) return(.as_type(NA, type))
-    if (chosen) .ifelse_cell(when_true, i, type) else .ifelse_cell(when_false, i, type)
-  })
-  .like(values, test)
+  .like(.ifelse_two_sided(mask, .ifelse_branch(yes), .ifelse_branch(no)), test)
 })
 
 .parallel_pair <- function(a, b, na.rm, greatest) {

@@ -26,7 +26,7 @@ optimize <- function(f, interval, ..., lower = min(interval), upper = max(interv
   if (maximum) list(maximum = best, objective = objective) else list(minimum = best, objective = objective)
 }
 
-optimise <- function(...) optimize(...)
+optimise <- .lazy(function(...) optimize(...))
 
 # `x` is the best point so far, `w` the second best and `v` the one that `w` replaced; `u` is tried next.
 .brent_minimum <- function(f, lower, upper, tol) {

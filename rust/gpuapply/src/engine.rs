@@ -140,6 +140,12 @@ impl Engine {
         })
     }
 
+    /// Asks the host for all that running an element again could need. A refusal only ends the asking.
+    pub fn look_ahead(&mut self, host: &dyn Host, job: &Job) {
+        let options = Options { trust: Trust::None, seeded: job.seeded };
+        let _ = self.cache.entry(host, &job.call, &options, &mut Report::default());
+    }
+
     pub fn explain(&mut self, host: &dyn Host, job: &Job) -> Result<Explanation, JobError> {
         let options = Options { trust: Trust::default(), seeded: job.seeded };
         let (entry, mut inquiry) =

@@ -9,6 +9,9 @@ use super::usage::Usage;
 use super::value::{Arg, Closure, Flavour, Value};
 use super::{Flow, Mode, Specialiser};
 
+/// The formals through which the library is handed a function.
+const HANDED: [&str; 3] = ["FUN", "f", "fn"];
+
 impl Specialiser<'_, '_> {
     /// `caller` is the frame in which the call was written.
     pub fn call(&mut self, callee: &Value, args: Vec<Arg>, caller: FrameId) -> Flow<Value> {
@@ -39,6 +42,9 @@ impl Specialiser<'_, '_> {
             return self.inline(closure, matched, caller);
         }
         self.check_views(&closure.source.name, caller)?;
+        // What the library only hands on to a function is evaluated when that function uses it.
+        let hands_on = !closure.source.name.starts_with('.') && formals.iter().any(|formal| HANDED.contains(formal));
+        let lazy_dots = if hands_on { std::mem::take(&mut matched.dots) } else { Vec::new() };
         let dots_at = formals.iter().position(|&formal| formal == "...").unwrap_or(formals.len());
         let (before, after) = matched.formals.split_at_mut(dots_at);
         let in_order = before.iter_mut().flatten().chain(&mut matched.dots).chain(after.iter_mut().flatten());
@@ -47,7 +53,9 @@ impl Specialiser<'_, '_> {
         self.see_through_classes(&closure.source.name, &mut values)?;
         self.split_all(&values, &mut |this, values| {
             this.check_dispatch(&closure.source.name, values, caller)?;
-            let matched = matched.with_values(values);
+            let mut matched = matched.with_values(values);
+            this.check_view_subscripts(&closure.source.name, &matched)?;
+            matched.dots.extend(lazy_dots.iter().cloned());
             if closure.flavour == Flavour::Routine {
                 this.call_routine(closure, matched)
             } else {

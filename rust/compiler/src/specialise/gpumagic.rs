@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::arguments::match_arguments;
+use super::arguments::{Matched, match_arguments};
 use super::frames::{FrameId, Source};
 use super::usage::Usage;
 use super::value::{Arg, Opaque, Value};
@@ -34,6 +34,19 @@ impl Specialiser<'_, '_> {
         let hint =
             "Assign to the matrix itself, as in `A[i, j] <- value`, and take `A[i, j]` or `t(A)` where you use it.";
         self.refuse_write(&user.source, &write, reason, hint)
+    }
+
+    /// gpuMagic read `subRef(A, k)` as elements on a device, but as rows in plain R.
+    pub fn check_view_subscripts(&mut self, function: &str, matched: &Matched) -> Flow<()> {
+        let ("subRef", [Some(parent), Some(subscript), None]) = (function, &matched.formals[..]) else { return Ok(()) };
+        let columns = parent.value.as_vector().and_then(|parent| parent.dim()?.get(1).copied());
+        if subscript.value == Value::Missing || columns.is_none_or(|columns| self.ir.known_int(columns) == Some(1)) {
+            return Ok(());
+        }
+        self.refuse(
+            "With one subscript, gpuMagic's subRef() picked elements of a matrix, but in R it picks rows.",
+            Some("Write `A[k]` for elements, or `A[k, , drop = FALSE]` for rows."),
+        )
     }
 
     /// Checks that `FUN`, whose node this is, does not assign to a matrix that is on the device.

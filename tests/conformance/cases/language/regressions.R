@@ -47,3 +47,32 @@ case("a list that a branch does not return is not read", {
     if (k < 2L) lapply(1:70, function(h) k * seq_len(k + 1L))
   ))
 })
+
+case("nothing is assigned into nothing, whatever the subscripts", {
+  gpuLapply(0:2, function(k) {
+    g <- matrix(1, k, 2L)
+    g[k + (k == 0L), ] <- rep(5, k)[k]
+    v <- numeric(k)
+    v[k + 3L] <- v[k]
+    list(g, v)
+  })
+})
+
+case("the first bad subscript of a matrix is the one reported", errors = TRUE, {
+  gpuSapply(0:1, function(k) diag(2)[[k, 5L]])
+})
+
+case("arguments that are handed on are evaluated when first used", {
+  gpuLapply(0:3, function(k) list(
+    sapply(1:3, function(h, shift) runif(1) - 2 * shift, shift = runif(1)),
+    lapply(seq_len(k), function(h, unused) h, stop("never")),
+    vapply(seq_len(k), function(h, by) if (h > 1L) by else 0, 0, by = rnorm(1)),
+    apply(diag(2), 1L, function(row, by) runif(1) / by, by = runif(1)),
+    optimize(function(x, at, unused) (x - at)^2, c(-1, 5), at = k, unused = runif(1))$minimum,
+    runif(1)
+  ), .seed = 1)
+})
+
+case("ifelse keeps the type of a branch whose type varies", {
+  gpuLapply(0:1, function(k, x) ifelse(x > 9, if (k > 0L) x / 2 else x, -k), 1:20)
+})

@@ -15,7 +15,7 @@ const UNROLLED_SIZE: u32 = 600;
 pub const TABLE: Table = &[
     ("list", "...", Whole(list)),
     ("vector", "mode length", Split(vector)),
-    ("lapply", "X FUN ...", Split(lapply)),
+    (".each", "X FUN", Split(each)),
     ("lengths", "x use.names", Split(lengths)),
     (".common_length", "items", Split(common_length)),
 ];
@@ -59,13 +59,12 @@ fn vector(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     Ok(this.generate(ty, length, &[], &mut |_, _| Ok(cell))?.into())
 }
 
-fn lapply(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn each(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     let (items, function) = (this.vector(&call[0])?, this.match_function(&call[1], call.frame)?);
     let caller = this.caller_of_passed(&function, call.frame);
     let apply = |this: &mut Specialiser, index: Var| {
-        let mut args = vec![Arg::of(this.list_item(&items, index)?)];
-        args.extend(call.dots.iter().cloned());
-        this.call(&function, args, caller)
+        let item = this.list_item(&items, index)?;
+        this.call(&function, vec![Arg::of(item)], caller)
     };
     let looped = |this: &mut Specialiser| this.collect(items.length, &mut |this, index| apply(this, index));
     let unrolled = |this: &mut Specialiser, length: usize, budget: u32| {

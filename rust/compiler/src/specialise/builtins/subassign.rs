@@ -203,6 +203,17 @@ fn replace(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     if call[0] == Value::Null && this.known_length(&value) == Some(0) {
         return Ok(Value::Null);
     }
+    // R does not look at the subscripts when nothing goes into nothing, unless the type would change.
+    let [no_cells, no_values] = [&target, &value].map(|vector| this.ir.with(Op::Equal, vector.length, 0));
+    let keeps_type = this.ir.bool(value.ty == target.ty || value.ty == Type::List || call[2] == Value::Null);
+    let (both_empty, unchanged) = (this.ir.and(no_cells, no_values), call[0].clone());
+    let is_idle = this.ir.and(both_empty, keeps_type);
+    let is_idle = this.rarely(is_idle, "a vector that is assigned to is not empty")?;
+    this.branch(is_idle, &mut |this, is_idle| if is_idle { Ok(unchanged.clone()) } else { replace_part(this, call) })
+}
+
+fn replace_part(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let (target, value) = (this.vector(&call[0])?, this.vector(&call[2])?);
     let ty = target.ty.max(value.ty);
     let (target, value) = (this.coerce(&target, ty)?, this.coerce(&value.bare(), ty)?);
     let everything = [Arg::of(Value::Missing)];

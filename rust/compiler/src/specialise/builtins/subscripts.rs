@@ -302,16 +302,14 @@ impl Specialiser<'_, '_> {
                 .map(|()| None);
         }
         let positions = self.generate(Type::Integer, rows, &[index], &mut |this, row| {
-            let mut offset = this.ir.int(0);
-            for (dimension, &extent) in extents.iter().enumerate().rev() {
+            let mut chosen = Vec::new();
+            for (dimension, &extent) in extents.iter().enumerate() {
                 let column = this.ir.int(dimension as i32);
                 let at = this.ir.op(Op::Offset, [row, column, rows]);
                 let cell = this.cell(index, at);
-                let position =
-                    this.single_position(cell, index.ty, Axis { extent, names: array.dimnames(dimension) })?;
-                let within = this.ir.with(Op::Subtract, position, 1);
-                offset = this.ir.op(Op::Offset, [within, offset, extent]);
+                chosen.push(this.single_position(cell, index.ty, Axis { extent, names: array.dimnames(dimension) })?);
             }
+            let offset = this.offset_of(&chosen, extents);
             Ok(this.ir.with(Op::Add, offset, 1))
         })?;
         Ok(Some(positions))

@@ -44,13 +44,11 @@ impl Block {
             chosen.push(this.cell(positions, within));
             index = rest;
         }
-        let (mut offset, mut present) = (this.ir.int(0), this.ir.bool(true));
-        for (&position, &extent) in chosen.iter().zip(&self.extents).rev() {
-            let (within, known) =
-                (this.ir.with(Op::Subtract, position, 1), this.ir.is_not(position, crate::ir::NA_INTEGER));
-            (offset, present) = (this.ir.op(Op::Offset, [within, offset, extent]), this.ir.and(present, known));
-        }
-        (offset, present)
+        let present = chosen.iter().fold(this.ir.bool(true), |present, &position| {
+            let known = this.ir.is_not(position, crate::ir::NA_INTEGER);
+            this.ir.and(present, known)
+        });
+        (this.offset_of(&chosen, &self.extents), present)
     }
 }
 
@@ -236,14 +234,20 @@ impl Specialiser<'_, '_> {
         let Some(extents) = array.dim().filter(|dim| dim.len() == subscripts.len()) else {
             return self.fail("incorrect number of subscripts");
         };
-        let mut offset = self.ir.int(0);
-        for (dimension, &extent) in extents.iter().enumerate().rev() {
+        let mut positions = Vec::new();
+        for (dimension, &extent) in extents.iter().enumerate() {
             let (ty, cell) = self.only_subscript(&subscripts[dimension])?;
-            let position = self.single_position(cell, ty, Axis { extent, names: array.dimnames(dimension) })?;
-            let within = self.ir.with(Op::Subtract, position, 1);
-            offset = self.ir.op(Op::Offset, [within, offset, extent]);
+            positions.push(self.single_position(cell, ty, Axis { extent, names: array.dimnames(dimension) })?);
         }
-        Ok(offset)
+        Ok(self.offset_of(&positions, extents))
+    }
+
+    /// The index of the cell at these positions, one for each dimension.
+    pub fn offset_of(&mut self, positions: &[Var], extents: &[Var]) -> Var {
+        positions.iter().zip(extents).rev().fold(self.ir.int(0), |offset, (&position, &extent)| {
+            let within = self.ir.with(Op::Subtract, position, 1);
+            self.ir.op(Op::Offset, [within, offset, extent])
+        })
     }
 }
 
