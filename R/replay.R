@@ -2,13 +2,9 @@
 # kernel had no code for.
 
 # The value, error and warnings of one element, none of which reach the caller's handlers.
-replay <- function(task, request, element, sets_seed) {
+replay <- function(task, element) {
   seen <- list(warnings = list())
   event <- function(condition) list(element = element, message = conditionMessage(condition), parent = condition)
-  generator <- save_generator()
-  on.exit(restore_generator(generator))
-  # `set.seed()` keeps the kind of generator, which for the device is R's default.
-  if (!is.null(request$stream) && !sets_seed) use_stream(.Call(wrap__skip_streams, request$stream, element - 1))
   tryCatch(
     withCallingHandlers(
       {
@@ -30,7 +26,7 @@ as_argument <- function(value) if (is.language(value)) enquote(value) else value
 
 # Computes what was left to R, and signals the run's warnings and its error. Returns the complete results.
 finish_in_r <- function(task, request, outcome) {
-  rerun <- function(element) replay(task, request, element, outcome$sets_seed)
+  rerun <- function(element) with_own_stream(request, element, outcome$sets_seed, replay(task, element))
   error <- outcome$error
   warnings <- list()
   if (length(outcome$left)) {

@@ -58,6 +58,22 @@ with_lent_streams <- function(request, loop) {
   })
 }
 
+# Evaluates `expression` on one element's stream. R may reach draws that no kernel did, and then R's generator
+# advances as it would have for the kernel.
+with_own_stream <- function(request, element, sets_seed, expression) {
+  generator <- save_generator()
+  on.exit(restore_generator(generator))
+  stream <- .Call(wrap__skip_streams, request$stream %||% new_stream(request$seed), element - 1)
+  advanced <- save_generator()
+  # `set.seed()` keeps the kind of generator, so code that may call it needs the caller's.
+  may_set_seed <- sets_seed || is.null(request$seed %||% request$stream)
+  if (may_set_seed) set.seed(if (is.na(stream[1L])) 0L else stream[1L]) else use_stream(stream)
+  lent <- current_seed()
+  force(expression)
+  if (!sets_seed && !identical(current_seed(), lent)) generator <- advanced
+  expression
+}
+
 # The refusal for drawing under the current `RNGkind()`, if the device would not draw what R does.
 kind_refusal <- function(sets_seed) {
   kinds <- RNGkind()

@@ -24,11 +24,19 @@ watched <- function(name, objects_to) {
   }
 }
 
+# What R 4.2 makes of a negative subscript of a matrix in `[[` differs from one run to the next.
+watched_extract <- function(x, ...) {
+  is_negative <- function(subscript) is.numeric(subscript) && any(subscript < 0, na.rm = TRUE)
+  if (...length() > 1L && any(vapply(list(...), is_negative, NA))) unspecified()
+  x[[...]]
+}
+
 watchers <- local({
   watch <- function(names, objects_to) sapply(names, watched, objects_to, simplify = FALSE)
   is_huge <- function(values) any(is.finite(values) & abs(values) > 2^52)
   sums <- c("sum", "mean", "cumsum", "prod", "var", "colSums", "rowMeans", "%*%", "crossprod")
   list2env(parent = globalenv(), c(
+    list("[[" = watched_extract),
     watch(c("+", "-", "*", "/", "^", "diff", "outer", "cummax", "cummin", "complex"), mixes_missing),
     watch(c("%%", "%/%"), function(values) mixes_missing(values) || is_huge(values)),
     watch(sums, function(values) mixes_missing(values) || is_ill_conditioned(values)),

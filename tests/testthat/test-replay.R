@@ -49,3 +49,21 @@ test_that("an error in an element left to R comes before a later one's", {
   )
   expect_identical(conditionMessage(error), "early (element 2)")
 })
+
+test_that("draws that only R reaches still come from each element's own stream", {
+  needs_device()
+  late <- function(i) suppressWarnings(is.na(as.integer("a"))) + runif(1)
+  in_r <- function(...) {
+    values <- suppressMessages(gpuSapply(1:3, ...))
+    expect_identical(gpuLastRun()$elements_in_r, 3)
+    values
+  }
+  expect_identical(in_r(late, .seed = 2), 1 + gpuSapply(1:3, function(i) runif(1), .seed = 2))
+  set.seed(1)
+  twice <- c(in_r(late), in_r(late))
+  expect_length(unique(twice), 6)
+  set.seed(1)
+  expect_identical(in_r(late), twice[1:3])
+  seeding <- function(i) late(0) * 0 + c(set.seed(i), runif(1))
+  expect_identical(in_r(seeding), sapply(1:3, seeding))
+})

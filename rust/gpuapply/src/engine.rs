@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use gpuapply_compiler::{Assumption, Host, KERNEL_NAME, Options, SiteKind, Trust, Workload};
+use gpuapply_compiler::{Assumption, Host, KERNEL_NAME, Options, SiteKind, Trust};
 use gpuapply_device::{Device, DeviceError};
 
 use crate::batch::{Elements, Findings};
@@ -11,7 +11,7 @@ use crate::cache::Cache;
 use crate::job::{Condition, Explanation, Job, JobError, Outcome, Report, Session};
 use crate::results::Collector;
 use crate::round::{Round, after_preparing, scalars};
-use crate::station::{Station, Stations, forced_schedule, machine, target};
+use crate::station::{Station, Stations, target, workload};
 use crate::streams::stream_table;
 
 /// Up to this many elements go straight to the most general kernel, since its speed hardly matters for them.
@@ -152,13 +152,7 @@ impl Engine {
             self.cache.entry(host, &job.call, &options, &mut Report::default()).map_err(JobError::Refused)?;
         let device = job.devices.first().map(|&device| Device::open(device)).transpose()?;
         let (info, inputs) = (device.as_ref().map(|device| device.info()), scalars(&entry.plan, &mut inquiry));
-        let work = Workload {
-            inputs: &inputs,
-            elements: job.elements.len(),
-            consecutive: true,
-            machine: machine(info),
-            forced: forced_schedule()?,
-        };
+        let work = workload(info, &inputs, &Elements::Range(job.elements.clone()))?;
         let prepared = entry.plan.worth_preparing(&work);
         let choice = prepared.map_or(&*entry.plan, |prepared| &prepared.main).choose(&work);
         Ok(Explanation {

@@ -239,7 +239,8 @@ impl<'l> Launcher<'l> {
                 [first, number(count), buffer(&chosen), buffer(&product)].into_iter().chain(inputs()).collect();
             launches.push(device.launch(kernel, &arguments, tiles * group, group)?);
         }
-        let mut fixed = vec![first, number(count), number((count / (global * 64)).max(1)), buffer(&chosen)];
+        let batch = (count / (global * 64)).max(1);
+        let mut fixed = vec![first, number(count), number(items.len()), number(batch), buffer(&chosen)];
         fixed.extend([
             buffer(&status.buffer),
             buffer(&unfinished.buffer),
@@ -249,7 +250,7 @@ impl<'l> Launcher<'l> {
         fixed.extend([buffer(&int_scratch), number(room[0]), buffer(&real_scratch), number(room[1]), number(lanes)]);
         fixed.extend([buffer(&rows[0].buffer), buffer(&rows[1].buffer), number(self.width * per_item)]);
         fixed.extend(pools.iter().flat_map(|pool| [buffer(&pool.buffer), number(pool.count)]));
-        fixed.extend([buffer(&product), buffer(&saved), number(if per_item > 1 { items.len() } else { parts })]);
+        fixed.extend([buffer(&product), buffer(&saved), number(parts)]);
         for phase in 0..=phases {
             let arguments: Vec<KernelArg> = fixed.iter().copied().chain([number(phase)]).chain(inputs()).collect();
             let global = if phases > 0 && phase == phases { global.min(count * group) } else { global };

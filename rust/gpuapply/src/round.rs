@@ -3,7 +3,7 @@
 
 use std::time::Instant;
 
-use gpuapply_compiler::{InputValue, Inquiry, Plan, Prepared, ResultLayout, Slot, Workload};
+use gpuapply_compiler::{InputValue, Inquiry, Plan, Prepared, ResultLayout, Slot};
 
 use crate::batch::{Batch, Elements, Findings};
 use crate::cache::{Entry, Experience};
@@ -11,7 +11,7 @@ use crate::decode::{Decoder, Rows};
 use crate::job::{DenseBuffer, DenseKind, Job, JobError, Report, Session};
 use crate::launch::Landed;
 use crate::results::{Collector, DenseShape};
-use crate::station::{Station, forced_schedule, machine};
+use crate::station::{Station, workload};
 use crate::transfer::{Held, Upload};
 
 pub struct Round<'r> {
@@ -55,14 +55,7 @@ impl Round<'_> {
             self.stations.iter().map(|station| Held::all(&uploads, &station.device)).collect::<Result<_, _>>()?;
         report.seconds.upload += start.elapsed().as_secs_f64();
 
-        let (machine, forced) = (machine(Some(self.stations[0].device.info())), forced_schedule()?);
-        let work = Workload {
-            inputs: &scalars,
-            elements: self.elements.len(),
-            consecutive: self.elements.are_consecutive(),
-            machine,
-            forced,
-        };
+        let work = workload(Some(self.stations[0].device.info()), &scalars, &self.elements)?;
         let mut main = plan;
         if let Some(prepared) = plan.worth_preparing(&work)
             && let Some(values) =

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use gpuapply_compiler::{Forced, Machine, Schedule, Target};
+use gpuapply_compiler::{Forced, Machine, Schedule, Target, Workload};
 use gpuapply_device::{Buffer, Device, DeviceError, DeviceInfo, DeviceKind, StopFlag};
 use indexmap::IndexMap;
+
+use crate::batch::Elements;
 
 const SCHEDULE_VARIABLE: &str = "GPUAPPLY_SCHEDULE";
 
@@ -30,8 +32,23 @@ impl Stations {
     }
 }
 
+/// `scalars` are those among the plan's inputs.
+pub fn workload<'w>(
+    info: Option<&DeviceInfo>,
+    scalars: &'w [Option<f64>],
+    elements: &Elements,
+) -> Result<Workload<'w>, DeviceError> {
+    Ok(Workload {
+        inputs: scalars,
+        elements: elements.len(),
+        consecutive: elements.are_consecutive(),
+        machine: machine(info),
+        forced: forced_schedule()?,
+    })
+}
+
 /// Without a device, a middling GPU is described.
-pub fn machine(info: Option<&DeviceInfo>) -> Machine {
+fn machine(info: Option<&DeviceInfo>) -> Machine {
     info.map_or(Machine { cpu: false, compute_units: 64, largest_group: 256 }, |info| Machine {
         cpu: info.kind == DeviceKind::Cpu,
         compute_units: info.compute_units,
@@ -45,7 +62,7 @@ pub fn target(info: Option<&DeviceInfo>, schedule: Schedule, single_precision: b
 }
 
 /// The schedule that the environment asks for, if any.
-pub fn forced_schedule() -> Result<Option<Forced>, DeviceError> {
+fn forced_schedule() -> Result<Option<Forced>, DeviceError> {
     let Some(name) = std::env::var_os(SCHEDULE_VARIABLE).filter(|name| !name.is_empty()) else { return Ok(None) };
     let found = Forced::ALL.iter().find(|(known, _)| name == *known).map(|&(_, forced)| Some(forced));
     found.ok_or_else(|| {

@@ -11,7 +11,7 @@ use crate::batch::Batch;
 use crate::cache::Experience;
 use crate::job::Report;
 use crate::launch::{Flight, Landed, Launcher};
-use crate::station::{Station, forced_schedule, machine, target};
+use crate::station::{Station, target, workload};
 
 /// A launch aims to take this long, which is well inside a display's watchdog.
 const LAUNCH_SECONDS: f64 = 0.25;
@@ -45,15 +45,8 @@ impl<'w> Worker<'w> {
         experience: &mut Experience,
         report: &mut Report,
     ) -> Result<Worker<'w>, DeviceError> {
-        let (info, elements) = (batch.round.stations[at].device.info(), &batch.round.elements);
-        let (machine, forced) = (machine(Some(info)), forced_schedule()?);
-        let work = Workload {
-            inputs: batch.scalars,
-            elements: elements.len(),
-            consecutive: elements.are_consecutive(),
-            machine,
-            forced,
-        };
+        let info = batch.round.stations[at].device.info();
+        let work = workload(Some(info), batch.scalars, &batch.round.elements)?;
         let mut build = |choice: Choice<'w>, plain: bool| {
             let tuned = target(Some(info), choice.schedule, batch.round.job.single_precision);
             Launcher::build(

@@ -31,9 +31,9 @@ typedef uint real_bits;
 #define SMALLEST_SAFE 1e-28f
 ";
 
-/// Item `k` of a launch is element `first + k`, or `chosen[k]` if `first` is negative. Where an item is
-/// several elements, `parts` is the number of elements.
-const FIXED_PARAMETERS: &str = "int first, int count, int batch, global const int* chosen,
+/// Item `k` of a launch is element `first + k`, or `chosen[k]` if `first` is negative. An item may stand
+/// for several consecutive elements, of which there are `elements` in all.
+const FIXED_PARAMETERS: &str = "int first, int count, int elements, int batch, global const int* chosen,
     global int* status, global int* unfinished, volatile global int* stop, global const uint* streams,
     global int* int_scratch, int INTS_room, global real* real_scratch, int REALS_room, int lanes,
     global int* int_rows, global real* real_rows, int width,
@@ -171,7 +171,7 @@ impl Emitter<'_> {
     fn start_element(&mut self, uses_scratch: bool) {
         self.line(match self.plan.elements_per_item {
             1 => "const int element = first < 0 ? chosen[item] : first + item;".into(),
-            count => format!("const int element = first + item * {count}, last = first + parts - 1;"),
+            count => format!("const int element = first + item * {count}, last = first + elements - 1;"),
         });
         self.line("int site = -1;");
         if let Some(product) = &self.plan.product {

@@ -17,7 +17,6 @@ mod builder;
 mod fact;
 mod op;
 mod print;
-mod simplify;
 mod vars;
 mod verify;
 mod walk;

@@ -19,11 +19,15 @@ mod ranges;
 mod recycling;
 mod scopes;
 mod signals;
+mod stores;
 mod subassign;
+mod subassign_item;
 mod subscripts;
 mod subset;
+mod tabulate;
 mod text;
 mod types;
+mod unlist;
 
 use std::rc::Rc;
 use std::sync::LazyLock;
@@ -79,7 +83,9 @@ const TABLES: &[(&str, Table)] = &[
     ("elementary", maths::TABLE),
     ("subscripts", subset::TABLE),
     ("subscripts", subassign::TABLE),
+    ("subscripts", subassign_item::TABLE),
     ("vectors", combine::TABLE),
+    ("vectors", unlist::TABLE),
     ("vectors", ranges::TABLE),
     ("lists", lists::TABLE),
     ("attributes", attributes::TABLE),
@@ -87,6 +93,7 @@ const TABLES: &[(&str, Table)] = &[
     ("text", text::TABLE),
     ("text", paste::TABLE),
     ("functions", scopes::TABLE),
+    ("private", tabulate::TABLE),
     ("private", primitives::TABLE),
     ("private", folds::TABLE),
     ("private", labels::TABLE),

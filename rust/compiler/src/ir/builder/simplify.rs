@@ -1,7 +1,7 @@
 //! Constant folding and algebra, applied as each operation is built. Real arithmetic is never reordered.
 
-use super::fact::arithmetic_range;
-use super::{Builder, Def, Fact, NA_INTEGER, NA_REAL_BITS, Op, Ty, Var};
+use crate::ir::fact::arithmetic_range;
+use crate::ir::{Builder, Def, Fact, NA_INTEGER, NA_REAL_BITS, Op, Ty, Var};
 
 /// A read-only array up to this long is indexed by selecting among its items, which keeps them in registers.
 const LONGEST_SELECTED: usize = 4;

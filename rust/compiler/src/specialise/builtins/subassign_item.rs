@@ -1,0 +1,80 @@
+//! Replacing one item with `[[<-` and `$<-`.
+
+use super::Run::Whole;
+use super::stores::{set_item, without_items};
+use super::subassign::replace_cells;
+use super::subscripts::Axis;
+use super::{Invocation, Table};
+use crate::ir::Op;
+use crate::specialise::value::{Arg, Type, Value};
+use crate::specialise::{Flow, Specialiser};
+
+pub const TABLE: Table = &[("[[<- $<-", "x ... value", Whole(replace_one))];
+
+/// The value is split only where it must be, so that a list can hold a union.
+fn replace_one(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+    let is_list =
+        |form: &Value| form.as_vector().is_some_and(|list| list.ty == Type::List && list.attribute("class").is_none());
+    let stays_whole = call[0].alternatives().iter().all(is_list) && !call[2].alternatives().contains(&Value::Null);
+    let mut operands = vec![call[0].clone(), if stays_whole { Value::Null } else { call[2].clone() }];
+    operands.extend(call.dots.iter().map(|arg| arg.value.clone()));
+    let splits = operands.iter().any(|operand| matches!(operand, Value::Union(_)));
+    this.split_all(&operands, &mut |this, operands| {
+        let value = if stays_whole { &call[2] } else { &operands[1] };
+        let subscripts: Vec<Arg> = operands[2..].iter().cloned().map(Arg::of).collect();
+        if !splits {
+            return replace_known(this, &operands[0], &subscripts, value, call.name);
+        }
+        // Called anew, because an alternative may have a method.
+        let args = [vec![Arg::of(operands[0].clone())], subscripts, vec![Arg::named("value", value.clone())]].concat();
+        let again = this.library(call.name)?.unwrap_or(Value::Null);
+        this.call(&again, args, call.frame)
+    })
+}
+
+fn replace_known(this: &mut Specialiser, target: &Value, subscripts: &[Arg], value: &Value, name: &str) -> Flow<Value> {
+    let mut target = match target {
+        Value::Null if *value == Value::Null => return Ok(Value::Null),
+        Value::Null => this.list(Vec::new()),
+        other => (*this.vector(other)?).clone(),
+    };
+    let ty = value.as_vector().map_or(Type::List, |value| value.ty).max(target.ty);
+    if target.ty != Type::List {
+        if name == "$<-" || (ty == Type::List && *value != Value::Null) {
+            return this
+                .refuse("This assignment would turn a plain vector into a list.", Some("Start from list() instead."));
+        }
+        let length = this.vector(value)?.length;
+        let (empty, long) = (this.ir.with(Op::Equal, length, 0), this.ir.exceeds(length, 1));
+        this.fail_if(empty, "replacement has length zero")?;
+        this.fail_if(long, "more elements supplied than there are to replace")?;
+    }
+    let position = if let [subscript] = subscripts {
+        let (index_type, cell) = this.only_subscript(subscript)?;
+        target = this.with_new_names(&target, &subscript.value)?;
+        if *value != Value::Null
+            && let Some((position, names)) = this.place_for_name(&target, &subscript.value)?
+        {
+            let updated = replace_known(this, &target.with("names", None::<Value>).into(), &[position], value, name)?;
+            return this.call_library("names<-", vec![updated, names]);
+        }
+        let position =
+            this.position_at_least_one(cell, index_type, Axis { extent: target.length, names: target.names() })?;
+        let absent = this.is_na(position, Type::Integer);
+        this.leave_if(absent, "it added a name that is known only when running")?;
+        position
+    } else {
+        let index = this.index_of_cell(&target, subscripts)?;
+        this.ir.with(Op::Add, index, 1)
+    };
+    let positions = this.items(Type::Integer, vec![position]);
+    match value {
+        Value::Null => without_items(this, &target, &positions),
+        _ if target.ty == Type::List => Ok(set_item(this, &target, position, value)?.into()),
+        _ => {
+            let (target, cell) = (this.coerce(&target, ty)?, this.single_as(value, ty)?);
+            let value = this.items(ty, vec![cell]);
+            replace_cells(this, &target, &Arg::of(positions.into()), &value)
+        }
+    }
+}
