@@ -91,6 +91,7 @@ rules <- list(
     sort(V, na.last = TRUE), order(V, decreasing = TRUE), rank(V, ties.method = "min"), rep(V, seq_along(V) %% 3L),
     as.integer(cut(V, c(-5, 0, 2, 9))), diff(V, lag = 2L), cumsum(LV), ifelse(LV, V, V), ifelse(L, V, N),
     seq(J, J), seq_len(K) * N, c(replicate(K + 1L, N)), rev(sort(unique(V))), pmin(V, V, na.rm = TRUE), which(M > N),
+    max.col(M), c(rowsum(1:6 * N, GROUPS)), c(marginSums(M, 2L)), c(toeplitz(head(V, 3L))),
     M[lower.tri(M)], findInterval(V, 0:3), V %/% V, range(V, na.rm = TRUE), unlist(Map(function(e, f) N, 1:2, N))
   ),
   LV = expression(

@@ -101,3 +101,36 @@ replace <- function(x, list, values) {
   x[list] <- values
   x
 }
+
+# Values that are within 1e-5 of the row's size from the greatest so far are tied, and each is as likely to be kept.
+.greatest_at_random <- function(row) {
+  slack <- 1e-5 * max(0, abs(row)[is.finite(row)])
+  best <- .at(row, 1L)
+  kept <- ties <- 1L
+  for (j in seq_len(length(row) - 1L) + 1L) {
+    if (.at(row, j) > best + slack) {
+      best <- .at(row, j)
+      kept <- j
+      ties <- 1L
+    } else if (.at(row, j) >= best - slack) {
+      ties <- ties + 1L
+      if (ties * .uniform() < 1) kept <- j
+    }
+  }
+  kept
+}
+
+max.col <- function(m, ties.method = c("random", "first", "last")) {
+  ties.method <- match.arg(ties.method)
+  x <- as.matrix(m)
+  if (!is.numeric(x) && !is.logical(x)) .refuse("max.col() can be compiled only for numbers.")
+  n <- ncol(x)
+  if (.rarely(n == 0L)) .leave_to_r("max.col() was given no columns.")
+  .generate(nrow(x), function(i) {
+    row <- .generate(n, function(j) as.double(.at(x, i, j)))
+    if (anyNA(row)) return(NA_integer_)
+    switch(ties.method,
+      random = .greatest_at_random(row), first = .which_greatest(row), last = n + 1L - .which_greatest(rev(row))
+    )
+  })
+}

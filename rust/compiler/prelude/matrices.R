@@ -208,3 +208,8 @@ isSymmetric <- function(object, tol = 2.220446049250313e-14, ...) {
   if (!is.matrix(object) || is.complex(object)) .refuse("isSymmetric() can be compiled only for a real matrix.")
   nrow(object) == ncol(object) && isTRUE(all.equal(object, t(object), tolerance = tol, ...))
 }
+
+toeplitz <- function(x) {
+  if (!is.vector(x) || is.list(x)) .refuse("toeplitz() can be compiled only for a plain vector.")
+  .generate_matrix(length(x), length(x), function(i, j) .at(x, abs(i - j) + 1L))
+}

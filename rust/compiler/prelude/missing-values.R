@@ -51,3 +51,9 @@ na.omit <- function(object, ...) {
   missing <- lapply(.bare(x), function(item) is.atomic(item) && length(item) == 1L && is.na(.at(item, 1L)))
   .shaped_as(as.logical(unlist(missing)), x)
 }
+
+`is.na<-` <- function(x, value) {
+  if (is.list(x)) .refuse("`is.na<-` can be compiled only for plain vectors and matrices.", "Assign NA instead.")
+  x[value] <- NA
+  x
+}

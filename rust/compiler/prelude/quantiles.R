@@ -166,3 +166,19 @@ ecdf <- function(x) {
     })
   }
 }
+
+ppoints <- function(n, a = if (n <= 10) 3 / 8 else 1 / 2) {
+  if (.rarely(length(n) == 0L)) .leave_to_r("ppoints() was given no values.")
+  if (length(n) > 1L) n <- length(n)
+  n <- as.double(n)
+  if (.rarely(n < 1)) .leave_to_r("ppoints() was asked for less than one point.")
+  (seq_len(floor(n)) - a) / (n + 1 - 2 * a)
+}
+
+# Silverman's rule of thumb.
+bw.nrd0 <- function(x) {
+  if (length(x) < 2L) stop("need at least 2 data points")
+  spread <- min(sd(x), IQR(x) / 1.34)
+  if (.rarely(is.na(spread) || spread == 0)) .leave_to_r("bw.nrd0() was given data with no spread.")
+  0.9 * spread * length(x)^-0.2
+}

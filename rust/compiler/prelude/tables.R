@@ -90,6 +90,39 @@ proportions <- function(x, margin = NULL) {
 
 prop.table <- function(x, margin = NULL) proportions(x, margin)
 
+marginSums <- function(x, margin = NULL) {
+  if (!is.array(x)) .refuse("Margins are compiled only for a table or an array.")
+  if (is.null(margin)) return(sum(x))
+  if (!is.numeric(margin) || length(margin) != 1L) .refuse("Sums are compiled for one margin, by its number.")
+  if (.rarely(length(x) == 0L)) .leave_to_r("The margins of an empty table were asked for.")
+  sums <- .bare(apply(x, margin, sum))
+  dim(sums) <- length(sums)
+  dimnames(sums) <- dimnames(x)[margin]
+  if (is.table(x)) class(sums) <- "table"
+  sums
+}
+
+margin.table <- function(x, margin = NULL) marginSums(x, margin)
+
+rowsum <- function(x, group, reorder = TRUE, na.rm = FALSE) {
+  if (is.list(x) || length(dim(x)) > 2L) .refuse("`rowsum()` is compiled only for a vector or a matrix.")
+  if (!is.numeric(x)) stop("'x' must be numeric")
+  rows <- NROW(x)
+  if (length(group) != rows) stop("incorrect length for 'group'")
+  if (.rarely(rows == 0L || anyNA(group))) .leave_to_r("The groups of `rowsum()` are empty or missing.")
+  kinds <- if (reorder) sort(unique(group)) else unique(group)
+  places <- match(group, kinds)
+  sums <- matrix(.as_type(0L, typeof(x)), length(kinds), NCOL(x))
+  for (j in seq_len(NCOL(x))) {
+    for (i in seq_len(rows)) {
+      value <- .at(x, (j - 1L) * rows + i)
+      place <- .at(places, i)
+      if (!na.rm || !is.na(value)) .at(sums, place, j) <- suppressWarnings(.at(sums, place, j) + value)
+    }
+  }
+  .with_dimnames(sums, as.character(kinds), if (is.matrix(x)) colnames(x))
+}
+
 # A counting sort by cell: the size of each group, and a function that gives its positions.
 .group_members <- function(cells, size) {
   counts <- .table_count(cells, size)

@@ -83,3 +83,28 @@ case("searching and wrapping functions", {
          replicate(n, sum(x)))
   }, c(1, NA, 3))
 })
+
+case("toeplitz, ppoints, bw.nrd0 and is.na<-", {
+  gpuLapply(list(c(2, 0.5, 7), 1:12 / 4, c(3, 1)), function(x) {
+    y <- x
+    is.na(y) <- 2L
+    list(toeplitz(y), toeplitz(x[0L]), ppoints(x), ppoints(length(x), 0), ppoints(1), bw.nrd0(x), y)
+  })
+})
+
+case("max.col breaks ties as asked", {
+  A <- rbind(c(1, 3, 3, 2), c(NA, 1, 2, 3), c(-Inf, -Inf, -Inf, -Inf), c(5, 5 + 1e-6, 5, 4))
+  gpuLapply(1:4, function(k) list(max.col(A * k), max.col(A, "first"), max.col(A - k, "last"), runif(1)), .seed = 1)
+})
+
+case("rowsum and marginSums", {
+  A <- matrix(c(1:5, NA, 7:12), 6L, dimnames = list(NULL, c("u", "v")))
+  gpuLapply(1:3, function(k) {
+    group <- (6:1) %% (k + 1L)
+    counts <- table(group, odd = 1:6 %% 2L)
+    list(
+      rowsum(A, group), rowsum(A[, 1L] / k, factor(group), reorder = FALSE, na.rm = TRUE),
+      rowsum(1:3 * k, c("b", "a", "b")), margin.table(counts, 1), marginSums(A * k, 2), marginSums(counts)
+    )
+  })
+})
