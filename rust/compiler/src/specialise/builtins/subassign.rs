@@ -145,10 +145,7 @@ fn replace_items(this: &mut Specialiser, list: &Vector, subscript: &Arg, value: 
     this.warn_if(uneven, UNEVEN)?;
     let positions = this.without_missing(&positions, value)?;
     let Some(count) = this.listed_length(&positions)? else {
-        return this.refuse(
-            "The number of list items replaced here must be known.",
-            Some("Replace them one at a time with `[[`."),
-        );
+        return this.call_library(".replace_in_turn", vec![list.into(), positions.into(), value.clone().into()]);
     };
     for step in 0..count {
         let (position, step) = (this.cell_at(&positions, step), this.ir.int(step as i32));
