@@ -1,6 +1,7 @@
 //! Finds variables and S3 methods as R would, without letting R's errors through.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -19,7 +20,7 @@ pub struct Scopes {
     /// For each environment, those from it outwards in which others may have put methods.
     method_homes: RefCell<HashMap<Sexp, Rc<[Robj]>>>,
     /// What was found in or beyond the global environment, and so does not travel with a closure.
-    found_globally: RefCell<Vec<(String, Robj)>>,
+    found_globally: RefCell<BTreeMap<String, Robj>>,
 }
 
 impl Scopes {
@@ -27,7 +28,7 @@ impl Scopes {
         Self { callbacks, globals, method_tables, method_homes: RefCell::default(), found_globally: RefCell::default() }
     }
 
-    pub fn found_globally(&self) -> Vec<(String, Robj)> {
+    pub fn found_globally(&self) -> BTreeMap<String, Robj> {
         self.found_globally.take()
     }
 
@@ -74,7 +75,7 @@ impl Scopes {
                 return None;
             }
             if global && !functions::is_own_environment(scope, self.callbacks) {
-                self.found_globally.borrow_mut().push((name.to_owned(), value.clone()));
+                self.found_globally.borrow_mut().insert(name.to_owned(), value.clone());
             }
             Some(value)
         })

@@ -43,6 +43,7 @@ impl Uniform {
 pub enum Leaf {
     Uniform(Uniform),
     Real(f64),
+    Complex([f64; 2]),
     InputArray(Input),
     /// The slot with this number: one that the kernel writes, or inside a sequence, one of its columns.
     Slot(usize),
@@ -144,7 +145,7 @@ impl Form {
             match leaf {
                 Leaf::Uniform(uniform) => uniform.inputs(found),
                 Leaf::InputArray(input) => found.push(*input),
-                Leaf::Real(_) | Leaf::Slot(_) => {}
+                Leaf::Real(_) | Leaf::Complex(_) | Leaf::Slot(_) => {}
             }
         }
         inner.into_iter().for_each(|form| form.inputs(found));

@@ -29,6 +29,7 @@ impl Rows {
 enum Cells<'c> {
     Integer(i32),
     Real(f64),
+    Complex([f64; 2]),
     Integers(&'c [i32]),
     Reals(&'c [f64]),
 }
@@ -54,6 +55,7 @@ impl<'c> Cells<'c> {
         match self {
             Cells::Integer(value) => integers.push(value),
             Cells::Real(value) => reals.push(value),
+            Cells::Complex(parts) => reals.extend(parts),
             Cells::Integers(cells) => integers.extend(cells),
             Cells::Reals(cells) => reals.extend(cells),
         }
@@ -104,6 +106,7 @@ impl<'h> Decoder<'h> {
         match leaf {
             Leaf::Uniform(uniform) => Cells::Integer(self.uniform(uniform)),
             Leaf::Real(value) => Cells::Real(*value),
+            Leaf::Complex(parts) => Cells::Complex(*parts),
             Leaf::Slot(slot) => slots[*slot],
             Leaf::InputArray(input) => match &self.inputs[input] {
                 InputValue::Ints(cells) => Cells::Integers(cells),

@@ -75,6 +75,9 @@ impl Specialiser<'_, '_> {
         match (self.uniform(var), self.ir.vars.def(var)) {
             (Some(uniform), _) => Leaf::Uniform(uniform),
             (_, Def::Real(bits)) => Leaf::Real(f64::from_bits(*bits)),
+            (_, &Def::Op(Op::MakeComplex, [re, im, _])) if self.ir.vars.is_constant(var) => {
+                Leaf::Complex([re, im].map(|part| self.ir.vars.as_real(part).unwrap_or(f64::NAN)))
+            }
             (_, Def::Input(number)) if self.ir.vars.ty(var).is_array() => Leaf::InputArray(self.inputs[*number]),
             _ => Leaf::Slot(written.iter().position(|&known| known == var).unwrap_or_else(|| {
                 written.push(var);

@@ -76,3 +76,7 @@ case("arguments that are handed on are evaluated when first used", {
 case("ifelse keeps the type of a branch whose type varies", {
   gpuLapply(0:1, function(k, x) ifelse(x > 9, if (k > 0L) x / 2 else x, -k), 1:20)
 })
+
+case("a complex constant can be the item of a growing list", {
+  gpuLapply(1:3, function(k) { q <- list(); if (k > 1L) q[[k]] <- 1i * 2i; list(q, lapply(seq_len(k), function(h) c(NA, 2i))) })
+})
