@@ -1,8 +1,7 @@
 //! Finds variables and S3 methods as R would, without letting R's errors through.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use extendr_api::Robj;
