@@ -98,7 +98,7 @@
   k <- 0L
   for (x in items) {
     k <- k + 1L
-    if (!is.matrix(x) && n > 0L) .bind_check_recycling(length(x), n, along, k)
+    if (!is.matrix(x)) .bind_check_recycling(length(x), n, along, k)
     count <- count + .bind_line_count(x, n, along)
   }
   values <- unlist(lapply(items, .bind_lines, n, along), use.names = FALSE)

@@ -80,3 +80,7 @@ case("ifelse keeps the type of a branch whose type varies", {
 case("a complex constant can be the item of a growing list", {
   gpuLapply(1:3, function(k) { q <- list(); if (k > 1L) q[[k]] <- 1i * 2i; list(q, lapply(seq_len(k), function(h) c(NA, 2i))) })
 })
+
+case("a vector bound to a matrix with no room for it warns", warns = TRUE, {
+  gpuLapply(0:1, function(k) rbind(diag(k), k, deparse.level = 0))
+})
