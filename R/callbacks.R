@@ -19,6 +19,8 @@ exported_value <- function(request, package, name) {
   tryCatch(list(getExportedValue(package, name)), error = function(error) list())
 }
 
+r_version <- function(request) 100L * as.integer(R.version$major) + as.integer(sub("[.].*", "", R.version$minor))
+
 option_value <- function(request, name) getOption(name)
 
 # `formula` is a list of one formula.

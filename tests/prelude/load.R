@@ -135,6 +135,7 @@ primitive_models <- list(
     if (is.symbol(written)) as.character(written) else ""
   },
   .option = getOption,
+  .r_version = function() 100L * getRversion()[[1, 1]] + getRversion()[[1, 2]],
   .collation_key = function(x) rank(model_bare(x), "keep", "min"),
   .affixed = paste0,
   .is_fixed = function(x) TRUE,

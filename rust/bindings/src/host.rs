@@ -208,6 +208,10 @@ impl Host for RHost {
         methods.find(|method| self.scopes.has_foreign_method(scope_of(closure), method))
     }
 
+    fn r_version(&self) -> i32 {
+        self.callbacks.call("r_version", &[]).as_integer().unwrap_or_default()
+    }
+
     fn option(&self, name: &str) -> Option<Handle> {
         Some(self.keep(self.callbacks.call("option_value", &[Sexp::from(&Robj::from(name))])))
     }

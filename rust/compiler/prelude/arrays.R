@@ -3,7 +3,7 @@
 nrow <- function(x) if (!is.null(dim(x))) dim(x)[[1L]]
 ncol <- function(x) if (!is.null(dim(x))) dim(x)[2L]
 NROW <- function(x) if (is.null(dim(x))) length(x) else dim(x)[[1L]]
-NCOL <- function(x) if (length(dim(x)) > 1L) dim(x)[[2L]] else 1L
+NCOL <- function(x) if (length(dim(x)) > 1L) dim(x)[[2L]] else if (is.null(x) && .r_version() >= 404L) 0L else 1L
 
 rownames <- function(x, do.NULL = TRUE, prefix = "row") {
   labels <- .axis_names(x, 1L)

@@ -49,7 +49,10 @@ diff <- function(x, lag = 1L, differences = 1L, ...) {
     stop("'lag' and 'differences' must be integers >= 1")
   }
   if (lag != floor(lag) || differences != floor(differences)) .leave_to_r("diff() was given a fractional count.")
-  if (.rarely(lag * differences >= NROW(x))) return(x[0L])
+  if (.rarely(lag * differences >= NROW(x))) {
+    if (.r_version() >= 406L && (is.matrix(x) || is.logical(x))) .leave_to_r("diff() has nothing left.")
+    return(x[0L])
+  }
   changes <- .diff_once(x, as.integer(lag))
   if (differences > 1L) for (pass in seq_len(differences - 1L)) changes <- .diff_once(changes, as.integer(lag))
   changes

@@ -3,7 +3,8 @@
 # R lets a count miss a whole number by this much.
 .count_is_fractional <- function(x) {
   miss <- abs(x - .rint(x))
-  abs(x) < Inf && miss > 1e-7 && miss > 1e-7 * abs(x)
+  slack <- if (.r_version() >= 404L) 1e-9 else 1e-7
+  abs(x) < Inf && miss > slack && miss > slack * abs(x)
 }
 
 .count_is_invalid <- function(x) x < 0 || .count_is_fractional(x)

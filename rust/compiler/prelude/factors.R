@@ -64,7 +64,8 @@ nlevels <- function(x) length(attr(x, "levels"))
 
 # The codes of `x` among given levels.
 .factor_lookup <- function(x, levels) {
-  if (is.logical(x) != is.logical(levels)) return(match(.factor_labels(x), .factor_labels(levels)))
+  as_numbers <- .r_version() >= 405L && !is.character(x) && !is.factor(x) && !is.character(levels)
+  if (!as_numbers && is.logical(x) != is.logical(levels)) return(match(.factor_labels(x), .factor_labels(levels)))
   codes <- match(x, levels)
   if (is.numeric(x) && is.numeric(levels) && (is.double(x) || is.double(levels))) {
     .factor_leave_close_values(.count(.generate(length(x), function(i) {

@@ -64,3 +64,8 @@ Vectorize <- function(FUN, vectorize.args, SIMPLIFY = TRUE, USE.NAMES = TRUE) {
     mapply(FUN, ..., SIMPLIFY = SIMPLIFY, USE.NAMES = USE.NAMES)
   }
 }
+
+`%||%` <- .lazy(function(x, y) {
+  if (.r_version() < 404L) stop("could not find function \"%||%\"")
+  if (is.null(x)) y else x
+})

@@ -278,6 +278,7 @@ model.matrix <- function(object, data = NULL, ...) {
   labels <- names(object$coefficients)
   differs <- ncol(x) != length(labels) || (.is_constant(colnames(x)) && .count(colnames(x) != labels) > 0L)
   if (.rarely(differs)) .leave_to_r("A variable of 'newdata' differs in type from the one that was fitted.")
+  if (.r_version() >= 403L && .rarely(object$rank < ncol(x))) .leave_to_r("A rank-deficient fit is to predict.")
   if (object$rank < ncol(x)) warning("prediction from a rank-deficient fit may be misleading")
   list(x = x, offset = .model_offset(parts, columns, offset))
 }

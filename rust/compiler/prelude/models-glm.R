@@ -158,7 +158,8 @@ glm <- .lazy(function(formula, family = gaussian, data = NULL, weights, subset, 
 
 .glm_likelihood <- function(object) {
   kind <- .glm_kind(.glm_family_of(object))
-  count <- if (kind == "gaussian" || kind == "Gamma") object$rank + 1 else object$rank
+  is_quasi <- .r_version() >= 403L && .glm_has_dispersion(.glm_family_of(object))
+  count <- if (kind == "gaussian" || kind == "Gamma" || is_quasi) object$rank + 1 else object$rank
   value <- count - object$aic / 2
   attr(value, "nobs") <- length(object$residuals)
   attr(value, "df") <- count

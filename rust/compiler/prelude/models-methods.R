@@ -62,7 +62,10 @@ nobs <- function(object, ...) {
   object$rank + object$df.residual
 }
 
-sigma <- function(object, ...) .quietly(sqrt(deviance(object) / object$df.residual))
+sigma <- function(object, ...) {
+  by_dispersion <- .r_version() >= 403L && .lm_is_glm(object)
+  .quietly(sqrt(if (by_dispersion) .glm_dispersion(object) else deviance(object) / object$df.residual))
+}
 
 logLik <- function(object, REML = FALSE, ...) {
   if (.lm_is_glm(object)) return(.glm_likelihood(object))
@@ -115,7 +118,8 @@ summary <- function(object, ...) {
   q <- as.double(quantile(x, names = FALSE, type = quantile.type))
   result <- c(Min. = q[1L], "1st Qu." = q[2L], Median = q[3L], Mean = mean(x), "3rd Qu." = q[4L], Max. = q[5L])
   if (!missing(digits)) result <- signif(result, digits)
-  if (.rarely(length(x) < length(object))) result <- c(result, "NA's" = length(object) - length(x))
+  absent <- length(object) - length(x)
+  if (.rarely(absent > 0L)) result <- c(result, if (.r_version() >= 406L) c(NAs = absent) else c("NA's" = absent))
   class(result) <- c("summaryDefault", "table")
   result
 }

@@ -3,7 +3,7 @@
 identity <- function(x) x
 
 is.numeric <- function(x) (is.integer(x) || is.double(x)) && !inherits(x, "factor")
-is.atomic <- function(x) .type_order(typeof(x)) < 6L
+is.atomic <- function(x) if (is.null(x)) .r_version() < 404L else .type_order(typeof(x)) < 6L
 is.matrix <- function(x) length(attr(x, "dim")) == 2L
 is.array <- function(x) !is.null(attr(x, "dim"))
 

@@ -45,19 +45,21 @@ mad <- function(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = F
 # Hyndman and Fan (1996): the quantile lies a fraction `weight` of the way from order statistic `rank` to the next.
 .quantile_place <- function(p, n, type) {
   fuzz <- 4 * 2^-52
+  whole_part <- function(position, slack) floor(if (.r_version() >= 405L) position * (1 + fuzz) else position + slack)
   if (type == 7) {
     position <- 1 + (n - 1) * p
     rank <- floor(position)
     weight <- position - rank
   } else if (type <= 3) {
     position <- if (type == 3) n * p - 0.5 else n * p
-    rank <- floor(position)
-    weight <- if (position > rank) 1 else if (type == 2) 0.5 else if (type == 3) rank %% 2 else 0
+    rank <- whole_part(position, 0)
+    moves <- position > rank || (type == 3 && (position != rank || rank %% 2 == 1))
+    weight <- if (moves) 1 else if (type == 2) 0.5 else 0
   } else {
     alpha <- if (type <= 6) (type == 5) / 2 else if (type == 8) 1 / 3 else 3 / 8
     beta <- if (type == 4) 1 else alpha
     position <- alpha + p * (n + 1 - alpha - beta)
-    rank <- floor(position + fuzz)
+    rank <- whole_part(position, fuzz)
     weight <- if (abs(position - rank) < fuzz) 0 else position - rank
   }
   if (rank < 1) c(1, 0) else if (rank >= n) c(n, 0) else c(rank, weight)
@@ -78,7 +80,7 @@ mad <- function(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = F
     result <- .generate(m, function(i) {
       weight <- .at(weights, i)
       if (is.na(.at(probs, i))) {
-        if (type == 7) .at(probs, i) else NA_real_
+        if (type == 7 || .r_version() >= 403L) .at(probs, i) else NA_real_
       } else if (.at(between, i)) {
         (1 - weight) * .at(pairs$at, i) + weight * .at(pairs$after, i)
       } else if (weight == 1) {
@@ -107,6 +109,7 @@ mad <- function(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = F
 }
 
 quantile <- function(x, probs = c(0, 0.25, 0.5, 0.75, 1), na.rm = FALSE, names = TRUE, type = 7, digits = 7, ...) {
+  if (.r_version() >= 405L && "fuzz" %in% .argument_names(...)) .refuse("`quantile()` cannot take `fuzz`.")
   if (inherits(x, "ordered")) .refuse("`quantile()` cannot take an ordered factor.", "Use `as.integer(x)`.")
   if (is.factor(x)) stop("(unordered) factors are not allowed")
   values <- .quantile_values(x, na.rm)
@@ -121,7 +124,7 @@ quantile <- function(x, probs = c(0, 0.25, 0.5, 0.75, 1), na.rm = FALSE, names =
   })
   found <- .quantile_compute(values, clamped, type)
   result <- found$values
-  if (!is.double(x) && type != 7 && (type == 1 || type == 3 || !found$blended)) {
+  if (.r_version() < 403L && !is.double(x) && type != 7 && (type == 1 || type == 3 || !found$blended)) {
     result <- .quantile_as_type_of(result, x)
   }
   if (names && length(probs) > 0L) names(result) <- .quantile_names(probs, digits)

@@ -125,10 +125,10 @@ seq <- function(from = 1, to = 1, by, length.out = NULL, along.with = NULL, ...)
   if (is.null(step)) start:end else .seq_by(start, end, step)
 }
 
-# With a length, seq.int() gives integers whenever the values are whole.
+# With a length, or from R 4.5 on with a step of one, seq.int() gives integers whenever the values are whole.
 seq.int <- function(...) {
   values <- seq(...)
-  if (is.integer(values) || !.seq_has_length(...)) return(values)
+  if (is.integer(values) || !(.seq_has_length(...) || (.r_version() >= 405L && .seq_by_one(...)))) return(values)
   fractional <- .count(is.na(values) | values != floor(values) | abs(values) > 2147483647) > 0L
   if (fractional) values else as.integer(values)
 }
@@ -136,6 +136,8 @@ seq.int <- function(...) {
 .seq_has_length <- function(from, to, by, length.out = NULL, along.with = NULL) {
   !is.null(length.out) || !missing(along.with)
 }
+
+.seq_by_one <- function(from, to, by) !missing(by) && abs(.at(by, 1L)) == 1
 
 sequence <- function(nvec, from = 1L, by = 1L, ...) {
   .check_no_dots(...)

@@ -17,6 +17,7 @@ optimize <- function(f, interval, ..., lower = min(interval), upper = max(interv
     if (!.solver_is_number(value)) stop("invalid function value in 'optimize'")
     value <- as.double(.bare(value))
     if (!is.finite(value)) {
+      if (.r_version() >= 405L) .leave_to_r("The function in optimize() is not finite.")
       warning("NA/Inf replaced by maximum positive value")
       value <- .Machine$double.xmax
     }
@@ -103,6 +104,7 @@ uniroot <- function(f, interval, ..., lower = min(interval), upper = max(interva
   if (!is.finite(tol)) stop("invalid 'tol' value")
   if (maxiter < 1) stop("'maxiter' must be positive")
   ends <- as.double(c(lower, upper, f.lower, f.upper))
+  if (.r_version() >= 403L) ends <- pmin(pmax(ends, -.Machine$double.xmax), .Machine$double.xmax)
   found <- .brent_root(function(x) {
     value <- f(x, ...)
     if (!.solver_is_number(value)) stop("invalid function value in 'zeroin'")

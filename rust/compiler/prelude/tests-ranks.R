@@ -52,6 +52,7 @@ wilcox.test <- function(x, ...) {
                          digits.rank = Inf, ...) {
   alternative <- match.arg(alternative)
   if (conf.int) .refuse("wilcox.test() is not compiled with 'conf.int = TRUE'.")
+  if (!is.logical(correct)) .refuse("wilcox.test() is compiled only with 'correct' as TRUE or FALSE.")
   if (length(mu) != 1L || !is.finite(mu)) stop("'mu' must be a single number")
   if (!is.numeric(x)) stop("'x' must be numeric")
   if (!is.null(y) && !is.numeric(y)) stop("'y' must be numeric")
@@ -69,6 +70,9 @@ wilcox.test <- function(x, ...) {
     .wilcox_signed(rounded(x), exact)
   } else {
     .wilcox_sum(rounded(x), rounded(.keep(.htest_numbers(y), !is.na(y))), exact)
+  }
+  if (.r_version() >= 406L && fit$wants_exact && (fit$tied || fit$zeroes)) {
+    .leave_to_r("From R 4.6 on, wilcox.test() is exact with ties too; `exact = FALSE` stays on the device.")
   }
   if (fit$wants_exact && fit$tied) warning("cannot compute exact p-value with ties")
   if (fit$wants_exact && fit$zeroes) warning("cannot compute exact p-value with zeroes")

@@ -57,6 +57,10 @@ pub trait Host {
     /// The S3 methods for `generic` that R's own packages did not define and that a call from `closure` could
     /// reach, among those for `classes`. Returns the first one's name.
     fn foreign_method(&self, closure: Handle, generic: &str, classes: &[&str]) -> Option<String>;
+    /// The R whose answers are wanted where versions differ, as 100 times the major version plus the minor.
+    fn r_version(&self) -> i32 {
+        402
+    }
     /// The value of `getOption(name)`, or `None` for R's default.
     fn option(&self, _name: &str) -> Option<Handle> {
         None

@@ -171,6 +171,11 @@ impl<'h> Inquiry<'h> {
         if let Answer::Strings(strings) = self.ask(Question::Strings(node)) { strings } else { Vec::new() }
     }
 
+    /// Unrecorded, because it cannot change while a plan lasts.
+    pub(crate) fn r_version(&self) -> i32 {
+        self.host.r_version()
+    }
+
     /// The length, unrecorded: only for choosing between ways that are all correct.
     pub(crate) fn peek_length(&self, node: Node) -> usize {
         self.host.length(self.handles[node.0])

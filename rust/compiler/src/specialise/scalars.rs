@@ -93,7 +93,9 @@ impl Specialiser<'_, '_> {
             (Character, _) => self.parse_string(cell, to)?,
             (_, Complex) => {
                 let (real, zero) = (self.coerce_cell(cell, from, Double)?, self.ir.real(0.0));
-                let missing = self.ir.unary(Op::IsNa, real);
+                // R once made both parts of a missing integer missing.
+                let spreads = from != Double && self.inquiry.r_version() < 404;
+                let missing = if spreads { self.ir.unary(Op::IsNa, real) } else { self.ir.bool(false) };
                 let imaginary = self.ir.select(missing, real, zero);
                 self.ir.binary(Op::MakeComplex, real, imaginary)
             }

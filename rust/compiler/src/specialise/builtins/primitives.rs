@@ -30,6 +30,7 @@ pub const TABLE: Table = &[
         }),
     ),
     (".log .atan2 .hypot .fma .rint .erfc .ldexp .ilogb .complex", "...", Split(machine_function)),
+    (".r_version", "", Whole(|this, _| Ok(this.constant(Type::Integer, this.inquiry.r_version())))),
     (".uniform", "", Whole(uniform)),
     (".set_seed", "seed", Split(set_seed)),
 ];
