@@ -137,7 +137,9 @@ rules <- list(
     if (C) BLOCK else BLOCK, if (C) BLOCK else BLOCK, if (C) BLOCK else BLOCK, if (C) JUMP, if (C) JUMP, if (C) JUMP,
     LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, switch(CH, a = BLOCK, b = BLOCK), SIGNAL,
     if (C || k < 9L) BLOCK else stop("unreached"), later <- function() N, later <- adder_of(NV),
-    diag(g) <- N, g[cbind(J, J)] <- N, g[, J] <- V, g <- rbind(g, N, deparse.level = 0), is.na(v) <- J, q[[J]] <- ANY
+    diag(g) <- N, g[cbind(J, J)] <- N, g[, J] <- V, g <- rbind(g, N, deparse.level = 0), is.na(v) <- J, q[[J]] <- ANY,
+    colnames(g) <- NULL, rownames(g) <- rep_len(CH, nrow(g)), dimnames(g) <- dimnames(M), attr(v, "tag") <- N,
+    names(q) <- rep_len(c("a", "b"), length(q)), storage.mode(v) <- "double", dim(v) <- length(v), r[CH] <- list(N)
   ),
   SIGNAL = expression(
     if (C && C) stop("halted"), if (C) warning("noted"), stopifnot(C || C), suppressWarnings(DO),

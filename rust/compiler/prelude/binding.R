@@ -43,6 +43,8 @@
 .bind_shape <- function(values, n, count, along, cell_labels, line_labels) {
   dim(values) <- c(n, count)
   lines <- .with_dimnames(values, cell_labels, line_labels)
+  # Empty lines always get dimnames in R, if only NULLs.
+  if (is.null(dimnames(lines)) && .rarely(n == 0L)) dimnames(lines) <- list(NULL, NULL)
   if (along == 2L) lines else t(lines)
 }
 

@@ -109,7 +109,7 @@ mad <- function(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = F
 }
 
 quantile <- function(x, probs = c(0, 0.25, 0.5, 0.75, 1), na.rm = FALSE, names = TRUE, type = 7, digits = 7, ...) {
-  if (.r_version() >= 405L && "fuzz" %in% .argument_names(...)) .refuse("`quantile()` cannot take `fuzz`.")
+  if (.r_version() >= 405L && !is.null(list(...)$fuzz)) .refuse("`quantile()` cannot take `fuzz`.")
   if (inherits(x, "ordered")) .refuse("`quantile()` cannot take an ordered factor.", "Use `as.integer(x)`.")
   if (is.factor(x)) stop("(unordered) factors are not allowed")
   values <- .quantile_values(x, na.rm)

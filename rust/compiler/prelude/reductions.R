@@ -34,6 +34,30 @@ sum <- function(..., na.rm = FALSE) {
   if (!whole || .rarely(!is.na(total) && abs(total) > 2147483647)) total else as.integer(total)
 }
 
+# R's partial products have exponents up to 16,384, so they come back from where a double's would be 0 or Inf.
+.scaled_product <- function(x) {
+  fraction <- 1
+  exponent <- 0L
+  .quietly(for (value in x) {
+    shift <- if (is.finite(value) && value != 0) .ilogb(value) else 0L
+    fraction <- fraction * .ldexp(value, -shift)
+    carry <- if (is.finite(fraction) && abs(fraction) >= 2) 1L else 0L
+    exponent <- exponent + shift + carry
+    if (carry == 1L) fraction <- fraction / 2
+    if (abs(exponent) > 16384L) {
+      fraction <- .ldexp(fraction, exponent)
+      exponent <- 0L
+    }
+  })
+  .ldexp(fraction, exponent)
+}
+
+.product_in_range <- function(x) {
+  plain <- .product(x)
+  is_short <- .is_constant(length(x)) && length(x) <= 2L
+  if (!is_short && .rarely(!is.finite(plain) || plain == 0)) .scaled_product(x) else plain
+}
+
 prod <- function(..., na.rm = FALSE) {
   total <- 1
   for (item in list(...)) {
@@ -43,7 +67,7 @@ prod <- function(..., na.rm = FALSE) {
       total <- as.complex(total)
       for (z in x) if (!na.rm || !is.na(z)) total <- total * z
     } else {
-      total <- total * .product(if (na.rm) .replace_missing(as.double(x), 1) else as.double(x))
+      total <- total * .product_in_range(if (na.rm) .replace_missing(as.double(x), 1) else as.double(x))
     }
   }
   total

@@ -84,3 +84,18 @@ case("a complex constant can be the item of a growing list", {
 case("a vector bound to a matrix with no room for it warns", warns = TRUE, {
   gpuLapply(0:1, function(k) rbind(diag(k), k, deparse.level = 0))
 })
+
+case("dimnames that are all NULL stay", {
+  gpuLapply(0:1, function(k) {
+    x <- cbind(a = 1:2, b = k)
+    colnames(x) <- NULL
+    list(x, t(x), x + 1, x[, 1:2], x[1L, ], cbind(a = 1:2, b = 0)[, 0L], x %*% x, matrix(k, 1, 1, dimnames = list(NULL)), cbind(seq_len(k), seq_len(k)))
+  })
+})
+
+case("a product comes back from beyond the range of doubles", {
+  gpuSapply(c(10, 40), function(n) {
+    big <- rep(1e10, n)
+    c(prod(c(big, 1 / big)), prod(c(1 / big, -big)), prod(c(big, 0)), prod(c(big, big)), prod(c(big, NA)), prod(1 / big^9))
+  })
+})

@@ -203,8 +203,7 @@ fn with_dimnames(this: &mut Specialiser, array: &Vector, value: &Value) -> Flow<
         })?;
     }
     this.split_all(&checked, &mut |this, checked| {
-        let is_bare = checked.iter().all(|labels| *labels == Value::Null) && given.names().is_none();
-        let dimnames = (!is_bare).then(|| this.list(checked.to_vec()).with("names", given.names().cloned()));
+        let dimnames = (!fields.is_empty()).then(|| this.list(checked.to_vec()).with("names", given.names().cloned()));
         Ok(array.clone().with("dimnames", dimnames).into())
     })
 }

@@ -205,7 +205,8 @@ impl Labelled<'_> {
     fn as_array(&self, this: &mut Specialiser, dimensions: &[(usize, Var)]) -> Flow<Value> {
         let dim = this.items(Type::Integer, dimensions.iter().map(|&(_, extent)| extent).collect());
         let mut result = self.cells.clone().with("dim", Some(dim));
-        if dimensions.iter().any(|&(at, _)| self.labels[at].is_some()) {
+        let keeps_all = dimensions.len() == self.labels.len() && self.source.attribute("dimnames").is_some();
+        if keeps_all || dimensions.iter().any(|&(at, _)| self.labels[at].is_some()) {
             let labels =
                 dimensions.iter().map(|&(at, _)| self.labels[at].clone().map_or(Value::Null, Into::into)).collect();
             let titles = self.source.vector_attribute("dimnames").and_then(Vector::names).map(|titles| {
