@@ -138,8 +138,7 @@ t <- function(x) {
     dim(result) <- c(1L, length(x))
     if (!is.null(names(x))) dimnames(result) <- if (is.array(x)) c(list(NULL), dimnames(x)) else list(NULL, names(x))
   }
-  if (!is.null(attr(x, "class"))) class(result) <- class(x)
-  result
+  .with_other_attributes(result, x)
 }
 
 # How far apart neighbours along each axis are stored.

@@ -70,7 +70,7 @@ ifelse <- .lazy(function(test, yes, no) {
     best
   })
   first <- items[[1L]]
-  if ((is.null(names(first)) && is.null(dim(first))) || .rarely(length(first) != n)) values else .like(values, first)
+  if (length(.attribute_names(first)) == 0L || .rarely(length(first) != n)) values else .like(values, first)
 }
 
 pmax <- function(..., na.rm = FALSE) .parallel_extreme(list(...), na.rm, TRUE)

@@ -34,12 +34,16 @@ cumprod <- function(x) {
 cummax <- function(x) .cumulative_extreme(x, TRUE)
 cummin <- function(x) .cumulative_extreme(x, FALSE)
 
+.diff_extent <- function(x) if (is.matrix(x)) nrow(x) else length(x)
+
 .diff_once <- function(x, lag) {
-  n <- .greater_count(NROW(x) - lag, 0L)
+  n <- .greater_count(.diff_extent(x) - lag, 0L)
   later <- function(i) .quietly(i + lag)
   if (!is.matrix(x)) return(.take(x, n, later) - .generate(n, function(i) .at(x, i)))
   changes <- .generate_matrix(n, ncol(x), function(i, j) .at(x, later(i), j) - .at(x, i, j))
-  .with_dimnames(changes, .take(rownames(x), n, later), colnames(x))
+  if (is.null(dimnames(x))) return(changes)
+  dimnames(changes) <- .with_names(list(.take(rownames(x), n, later), colnames(x)), names(dimnames(x)))
+  changes
 }
 
 diff <- function(x, lag = 1L, differences = 1L, ...) {
@@ -49,7 +53,7 @@ diff <- function(x, lag = 1L, differences = 1L, ...) {
     stop("'lag' and 'differences' must be integers >= 1")
   }
   if (lag != floor(lag) || differences != floor(differences)) .leave_to_r("diff() was given a fractional count.")
-  if (.rarely(lag * differences >= NROW(x))) {
+  if (.rarely(lag * differences >= .diff_extent(x))) {
     if (.r_version() >= 406L && (is.matrix(x) || is.logical(x))) .leave_to_r("diff() has nothing left.")
     return(x[0L])
   }

@@ -152,7 +152,8 @@ as.character.factor <- function(x, ...) .bare(levels(x))[.bare(x)]
   codes
 }
 
-`[.factor` <- function(x, i, drop = FALSE) {
+`[.factor` <- function(x, i, ..., drop = FALSE) {
+  if (...length() > 0L) stop("incorrect number of dimensions")
   result <- if (missing(i)) x else .factor_like(.factor_codes(x)[i], x)
   if (drop) .factor_drop_unused(result) else result
 }

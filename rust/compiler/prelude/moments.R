@@ -239,6 +239,7 @@ weighted.mean <- function(x, w, ..., na.rm = FALSE) {
 .scale_spread_over <- function(x, by) .generate(length(x), function(k) .at(by, (k - 1L) %/% dim(x)[1L] + 1L))
 
 scale <- function(x, center = TRUE, scale = TRUE) {
+  if (is.complex(x)) .refuse("scale() cannot be compiled for complex numbers.")
   x <- as.matrix(.moment_data(x))
   if (is.logical(center)) center <- if (center) .scale_statistic(x, function(v, n) .sum(v, n))
   if (!is.null(center)) {

@@ -78,6 +78,17 @@
   x
 }
 
+# A one-dimensional array or table as a vector with names, and anything else as it is.
+.unshaped <- function(x) if (length(dim(x)) == 1L) .with_names(.bare(x), names(x)) else x
+
+# The values with whatever attributes of `x` do not describe its shape.
+.with_other_attributes <- function(values, x) {
+  for (name in .attribute_names(x)) {
+    if (name != "names" && name != "dim" && name != "dimnames") attr(values, name) <- attr(x, name, exact = TRUE)
+  }
+  values
+}
+
 .with_dimnames <- function(x, rows, columns) {
   if (!is.null(rows) && .rarely(length(rows) == 0L)) return(.with_dimnames(x, NULL, columns))
   if (!is.null(rows) || !is.null(columns)) dimnames(x) <- list(rows, columns)

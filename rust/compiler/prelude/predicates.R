@@ -40,7 +40,7 @@ is.infinite <- function(x) {
 isTRUE <- function(x) is.logical(x) && length(x) == 1L && !is.na(.at(x, 1L)) && .at(x, 1L)
 isFALSE <- function(x) is.logical(x) && length(x) == 1L && !is.na(.at(x, 1L)) && !.at(x, 1L)
 
-xor <- function(x, y) (x & !y) | (!x & y)
+xor <- function(x, y) (x & TRUE) != (y & TRUE)
 
 .identical_cells <- function(a, b) {
   if (is.complex(a)) return(.identical_cells(Re(a), Re(b)) && .identical_cells(Im(a), Im(b)))

@@ -103,6 +103,7 @@ is.element <- function(el, table) .set_match(el, table) > 0L
 # One plain value for each item of a vector or row of a matrix or data frame, equal where those are equal.
 .set_identities <- function(x) {
   if (length(dim(x)) > 2L) .refuse("Duplicates cannot be found in an array of three or more dimensions.")
+  if (length(dim(x)) == 2L && inherits(x, "table")) .refuse("Duplicates cannot be found in a two-way table.")
   if (length(dim(x)) < 2L) return(.set_plain(unclass(x)))
   n <- dim(x)[1L]
   ids <- numeric(n)
@@ -125,7 +126,8 @@ is.element <- function(el, table) .set_match(el, table) > 0L
 
 duplicated <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {
   repeats <- .set_repeats(x, incomparables, fromLast, ...)
-  if (!is.null(dim(x)) && !is.data.frame(x)) {
+  if (!is.null(dim(x)) && !is.data.frame(x) && !inherits(x, "table")) {
+    if (is.matrix(x) && .rarely(ncol(x) == 1L)) return(.shaped_as(repeats, x))
     dim(repeats) <- length(repeats)
     if (!is.null(dimnames(x))) dimnames(repeats) <- dimnames(x)[1L]
   }
@@ -141,6 +143,7 @@ unique <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {
   if (is.null(x)) return(NULL)
   fresh <- !.set_repeats(x, incomparables, fromLast, ...)
   if (length(dim(x)) == 2L) return(x[fresh, , drop = FALSE])
+  if (length(dim(x)) == 1L && !inherits(x, "table")) return(x[fresh, drop = FALSE])
   values <- .keep(unclass(x), fresh)
   if (is.factor(x)) .factor_like(values, x) else values
 }

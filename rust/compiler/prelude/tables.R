@@ -73,7 +73,7 @@ table <- function(..., exclude, useNA = c("no", "ifany", "always"), dnn, deparse
 is.table <- function(x) inherits(x, "table")
 
 proportions <- function(x, margin = NULL) {
-  if (is.list(x) || is.factor(x)) .refuse("Proportions need a table, a matrix or a numeric vector.")
+  if (!is.numeric(x) && !is.logical(x)) .refuse("Proportions need a table, a matrix or a numeric vector.")
   values <- as.double(.bare(x))
   if (is.table(x) && .rarely(length(values) == 0L)) return(.like(values, unclass(x)))
   if (is.null(margin)) return(.like(values / .sum(values), x))
@@ -149,6 +149,7 @@ split <- function(x, f, drop = FALSE, ...) {
   if (...length() > 0L || (is.list(f) && length(f) != 1L)) {
     .refuse("`split()` takes one grouping and no further options.", "Combine the groupings into one number.")
   }
+  if (!inherits(x, "table")) x <- .unshaped(x)
   layout <- .group_layout(f)
   n <- if (is.data.frame(x)) dim(x)[1L] else length(x)
   given <- length(layout$cells)

@@ -71,7 +71,7 @@ modifyList <- function(x, val, keep.null = FALSE) {
 
 `length<-` <- function(x, value) {
   n <- .as_count(value, "invalid value")
-  if (is.null(x)) return(if (n > 0L) vector("list", n))
+  if (is.null(x)) return(if (n > 0L) .leave_to_r("NULL is given a length."))
   if (inherits(x, "factor")) return(x[seq_len(n)])
   labels <- names(x)
   resized <- .bare(x)[seq_len(n)]
@@ -109,7 +109,8 @@ append <- function(x, values, after = length(x)) {
 head <- function(x, n = 6L, ...) {
   .check_no_dots(...)
   .end_check(x, n)
-  if (length(dim(x)) < 2L) return(.take(x, .end_count(.at(n, 1L), length(x)), identity))
+  if (length(dim(x)) == 1L) return(x[seq_len(.end_count(.at(n, 1L), length(x))), drop = FALSE])
+  if (is.null(dim(x))) return(.take(x, .end_count(.at(n, 1L), length(x)), identity))
   rows <- seq_len(.end_count(.at(n, 1L), nrow(x)))
   if (length(n) == 1L) x[rows, , drop = FALSE] else x[rows, seq_len(.end_count(n[[2L]], ncol(x))), drop = FALSE]
 }
@@ -133,7 +134,11 @@ head <- function(x, n = 6L, ...) {
 tail <- function(x, n = 6L, keepnums = TRUE, ...) {
   .check_no_dots(...)
   .end_check(x, n)
-  if (length(dim(x)) < 2L) {
+  if (length(dim(x)) == 1L) {
+    if (is.null(names(x)) && keepnums) .refuse("tail() cannot number a one-dimensional array.", "Use as.vector().")
+    return(x[.tail_positions(.at(n, 1L), length(x)), drop = FALSE])
+  }
+  if (is.null(dim(x))) {
     count <- .tail_count(.at(n, 1L), length(x))
     skipped <- length(x) - count
     return(.take(x, count, function(i) .quietly(skipped + i)))

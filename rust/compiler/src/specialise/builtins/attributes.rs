@@ -120,7 +120,8 @@ fn set(this: &mut Specialiser, target: &Value, name: &str, value: &Value) -> Flo
     let mut vector = (*this.vector(target)?).clone();
     let checked = match name {
         "names" if vector.dim().is_some_and(|dim| dim.len() == 1) => {
-            let dimnames = if *value == Value::Null { Value::Null } else { this.list(vec![value.clone()]).into() };
+            let names = (*value != Value::Null).then(|| checked_names(this, &vector, value)).transpose()?;
+            let dimnames = names.map_or(Value::Null, |names| this.list(vec![names]).into());
             return set(this, target, "dimnames", &dimnames);
         }
         "dim" => {
@@ -173,7 +174,7 @@ fn checked_dim(this: &mut Specialiser, vector: &Vector, value: &Value) -> Flow<V
     }
     let mismatch = this.ir.differ(product, vector.length);
     this.fail_if(mismatch, "dims do not match the length of object")?;
-    Ok(this.items(Type::Integer, extents).into())
+    Ok(this.items(Type::Integer, extents).with("names", given.vector_attribute("names").cloned()).into())
 }
 
 fn with_dimnames(this: &mut Specialiser, array: &Vector, value: &Value) -> Flow<Value> {

@@ -5,6 +5,7 @@ use super::{Invocation, Table};
 use crate::ir::{FoldOp, Op, Ty, Var};
 use crate::specialise::value::{Type, Value, Vector};
 use crate::specialise::{Flow, Specialiser};
+use crate::strings::EMPTY_STRING;
 
 pub const TABLE: Table = &[("%*%", "x y", Split(product))];
 
@@ -73,6 +74,13 @@ fn multiply(
     })?;
     let labels = [(a, 0), (b, 1)].map(|(operand, side)| matrix_dim(operand).and(operand.dimnames(side)).cloned());
     let has_dimnames = labels.iter().any(Option::is_some);
-    let dimnames = has_dimnames.then(|| this.list(labels.map(|side| side.map_or(Value::Null, Into::into)).into()));
+    let titles = [(a, 0), (b, 1)].map(|(operand, side)| {
+        let titles = matrix_dim(operand).and(operand.vector_attribute("dimnames")).and_then(Vector::names);
+        titles.map(|titles| this.cell_at(titles, side))
+    });
+    let (blank, has_titles) = (this.ir.int(EMPTY_STRING), titles.iter().any(Option::is_some));
+    let titles = has_titles.then(|| this.items(Type::Character, titles.map(|title| title.unwrap_or(blank)).into()));
+    let labels = labels.map(|side| side.map_or(Value::Null, Into::into));
+    let dimnames = has_dimnames.then(|| this.list(labels.into()).with("names", titles));
     Ok(result.with("dim", Some(this.items(Type::Integer, vec![rows, columns]))).with("dimnames", dimnames).into())
 }

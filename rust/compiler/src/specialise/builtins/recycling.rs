@@ -21,8 +21,8 @@ impl<'i, 'h> Specialiser<'i, 'h> {
     ) -> Flow<Value> {
         let (mut a, mut b) = (a.clone(), b.clone());
         if arithmetic {
-            self.drop_single_cell_array(&mut a, &b, "array-vector")?;
-            self.drop_single_cell_array(&mut b, &a, "vector-array")?;
+            self.drop_single_cell_array(&mut a, &mut b, "array-vector")?;
+            self.drop_single_cell_array(&mut b, &mut a, "vector-array")?;
         }
         let length = self.result_length(&mut a, &mut b)?;
         let result = self.generate(ty, length, &[&a, &b], &mut |this, index| {
@@ -38,7 +38,7 @@ impl<'i, 'h> Specialiser<'i, 'h> {
         self.inherit(result, &[&a, &b], &passes_on)
     }
 
-    fn drop_single_cell_array(&mut self, array: &mut Vector, other: &Vector, order: &str) -> Flow<()> {
+    fn drop_single_cell_array(&mut self, array: &mut Vector, other: &mut Vector, order: &str) -> Flow<()> {
         if array.dim().is_none() || other.dim().is_some() || self.known_length(array) != Some(1) {
             return Ok(());
         }
@@ -54,6 +54,7 @@ impl<'i, 'h> Specialiser<'i, 'h> {
         self.warn_if(recycles, &message)?;
         array.set("dim", Value::Null);
         array.set("dimnames", Value::Null);
+        other.set("names", Value::Null);
         Ok(())
     }
 

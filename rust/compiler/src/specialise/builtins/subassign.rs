@@ -65,7 +65,7 @@ fn replace(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     }
     // R does not look at the subscripts when nothing goes into nothing, unless the type would change.
     let [no_cells, no_values] = [&target, &value].map(|vector| this.ir.with(Op::Equal, vector.length, 0));
-    let keeps_type = this.ir.bool(value.ty == target.ty || value.ty == Type::List || call[2] == Value::Null);
+    let keeps_type = this.ir.bool(call[2] != Value::Null && (value.ty == target.ty || value.ty == Type::List));
     let (both_empty, unchanged) = (this.ir.and(no_cells, no_values), call[0].clone());
     let is_idle = this.ir.and(both_empty, keeps_type);
     let is_idle = this.rarely(is_idle, "a vector that is assigned to is not empty")?;
@@ -75,6 +75,9 @@ fn replace(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
 fn replace_part(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     let (target, value) = (this.vector(&call[0])?, this.vector(&call[2])?);
     let ty = target.ty.max(value.ty);
+    // A vector that becomes a list keeps only its names.
+    let becomes_list = ty == Type::List && target.ty != Type::List;
+    let target = if becomes_list { target.bare().with("names", target.names().cloned()) } else { (*target).clone() };
     let (target, value) = (this.coerce(&target, ty)?, this.coerce(&value.bare(), ty)?);
     let everything = [Arg::of(Value::Missing)];
     let subscripts = if call.dots.is_empty() { &everything[..] } else { &call.dots };
