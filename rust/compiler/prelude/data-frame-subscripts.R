@@ -84,6 +84,7 @@
   if (is.null(value)) {
     columns[[j]] <- NULL
   } else {
+    if (is.matrix(value) && .rarely(ncol(value) != 1L)) .leave_to_r("A matrix is made a column of a data frame.")
     .frame_check_fit(length(value), .frame_height(x))
     columns[[j]] <- .frame_fill(value, .frame_height(x))
   }

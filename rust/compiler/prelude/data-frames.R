@@ -78,7 +78,7 @@ row.names <- function(x) dimnames(x)[[1L]]
     columns <- .frame_items(x)
     rows <- if (!is.data.frame(x)) names(columns[[1L]]) else if (!.frame_is_automatic(x)) attr(x, "row.names")
   } else {
-    columns <- .frame_matrix_columns(x, if (tag == "") "X" else "")
+    columns <- .frame_matrix_columns(x, "")
     rows <- dimnames(x)[[1L]]
   }
   if (length(columns) > 1L && tag != "") {

@@ -44,3 +44,11 @@ case("a matrix that becomes a list loses its shape", {
 case("NULL cannot be assigned into an empty vector", errors = TRUE, {
   gpuLapply(0:1, function(k) { x <- numeric(k); x[1L] <- NULL; x })
 })
+
+case("removing a name that is not there adds no names", {
+  gpuLapply(1:2, function(k) { x <- list(k); x$absent <- NULL; x["other"] <- NULL; x })
+})
+
+case("columns from a matrix without labels are numbered", {
+  gpuLapply(1:2, function(k) list(cbind(data.frame(a = 1:2), diag(k, 2)), data.frame(diag(k, 2))))
+})

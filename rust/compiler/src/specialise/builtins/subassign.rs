@@ -141,6 +141,10 @@ pub(super) fn replace_cells(this: &mut Specialiser, target: &Vector, subscript: 
 
 /// Without a value, the items are removed.
 fn replace_items(this: &mut Specialiser, list: &Vector, subscript: &Arg, value: Option<&Vector>) -> Flow<Value> {
+    let by_name = subscript.value.as_vector().is_some_and(|index| index.ty == Type::Character);
+    if value.is_none() && by_name && list.names().is_none() {
+        return Ok(list.clone().into());
+    }
     let mut list = this.with_new_names(list, &subscript.value)?;
     let positions = this.assigned_positions(&list, subscript)?;
     let Some(value) = value else { return without_items(this, &list, &positions) };

@@ -51,6 +51,9 @@ fn replace_known(this: &mut Specialiser, target: &Value, subscripts: &[Arg], val
     }
     let position = if let [subscript] = subscripts {
         let (index_type, cell) = this.only_subscript(subscript)?;
+        if *value == Value::Null && index_type == Type::Character && target.names().is_none() {
+            return Ok(target.into());
+        }
         target = this.with_new_names(&target, &subscript.value)?;
         if *value != Value::Null
             && let Some((position, names)) = this.place_for_name(&target, &subscript.value)?
