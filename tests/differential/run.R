@@ -11,11 +11,12 @@ for (part in c("grammar", "generate", "screen", "compare", "shrink")) {
 
 read_options <- function(args) {
   options <- list(
-    seed = 1, count = 100, first = 1, device = NA, jobs = 1, pack = 4, scale = 1, shrink = 30, verbose = 0
+    seed = 1, count = 100, first = 1, device = NA, jobs = 1, pack = 4, scale = 1, shrink = 30, verbose = 0,
+    progress = 0
   )
   for (arg in args) {
     name <- sub("^--([a-z]+).*", "\\1", arg)
-    value <- if (arg == "--verbose") 1 else suppressWarnings(as.numeric(sub("^[^=]*=", "", arg)))
+    value <- if (arg %in% c("--verbose", "--progress")) 1 else suppressWarnings(as.numeric(sub("^[^=]*=", "", arg)))
     least <- if (name %in% c("seed", "shrink")) 0 else 1
     if (!name %in% names(options) || is.na(value) || value < least) stop(readLines(self, 2L)[2L], call. = FALSE)
     options[[name]] <- value
@@ -65,6 +66,11 @@ report <- function(number, program, seen, options) {
   cat(paste(c(title, seen$reason, if (seen$kind != "refused") text, "\n"), collapse = "\n"))
 }
 
+tally <- function(kinds) {
+  count <- table(factor(kinds, c("right", "refused", "left", "unspecified", "wrong")))
+  paste(count, c("right", "refused", "left to R", "with no one answer", "wrong"), collapse = ", ")
+}
+
 run_batch <- function(numbers, options) {
   programs <- lapply(numbers, generate_program, seed = options$seed)
   outcomes <- survive(programs, options)
@@ -72,6 +78,7 @@ run_batch <- function(numbers, options) {
   for (at in which(kinds == "wrong" | (options$verbose & kinds != "right"))) {
     report(numbers[at], programs[[at]], outcomes[[at]], options)
   }
+  if (options$progress) cat(sprintf("%.0f to %.0f: %s\n", numbers[1L], max(numbers), tally(kinds)))
   kinds
 }
 
@@ -84,10 +91,9 @@ main <- function(options) {
   batches <- in_groups(numbers, options$pack * min(5, ceiling(options$count / options$pack / options$jobs)))
   kinds <- parallel::mclapply(batches, run_batch, options, mc.cores = options$jobs, mc.preschedule = FALSE)
   for (failure in Filter(function(found) inherits(found, "try-error"), kinds)) stop(failure, call. = FALSE)
-  count <- table(factor(unlist(kinds), c("right", "refused", "left", "unspecified", "wrong")))
-  labels <- c("right", "refused", "left to R", "with no one answer", "wrong")
-  cat(sprintf("%d functions: %s\n", sum(count), paste(count, labels, collapse = ", ")))
-  quit(status = if (count[["wrong"]] == 0L && count[["right"]] > 0L && sum(count) == options$count) 0L else 1L)
+  kinds <- unlist(kinds)
+  cat(sprintf("%d functions: %s\n", length(kinds), tally(kinds)))
+  quit(status = if (!"wrong" %in% kinds && "right" %in% kinds && length(kinds) == options$count) 0L else 1L)
 }
 
 settings <- read_options(commandArgs(TRUE))

@@ -81,6 +81,8 @@ modifyList <- function(x, val, keep.null = FALSE) {
 
 rev <- function(x) {
   n <- length(x)
+  has_more_than_names <- is.array(x) || length(.attribute_names(x)) > if (is.null(names(x))) 0L else 1L
+  if (has_more_than_names && .rarely(n == 0L)) return(x)
   .take(x, n, function(i) .quietly(n - i + 1L))
 }
 

@@ -15,6 +15,10 @@ use crate::ir::{NA_INTEGER, NA_REAL_BITS, Op};
 /// The deepest nesting of calls, counting those inside the functions that are inlined.
 const DEEPEST: usize = 700;
 const MOST_STEPS: usize = 4_000_000;
+/// Trials that are taken back count too.
+const MOST_VARIABLES: u32 = 3_000_000;
+/// Lists that hold themselves twice over double with each step, and every part is compiled separately.
+const MOST_PARTS: usize = 20_000;
 
 impl Specialiser<'_, '_> {
     pub fn eval(&mut self, expr: &Expr, frame: FrameId) -> Flow<Value> {
@@ -49,7 +53,16 @@ impl Specialiser<'_, '_> {
     }
 
     pub fn is_exhausted(&self) -> bool {
-        self.steps > MOST_STEPS
+        self.steps > MOST_STEPS || self.ir.vars.watermark().0 > MOST_VARIABLES
+    }
+
+    /// Refuses a function that has taken too much work to compile.
+    pub fn check_effort(&self) -> Flow<()> {
+        if self.depth > DEEPEST || self.is_exhausted() {
+            let limit = if self.depth > DEEPEST { "nested too deeply" } else { "too large" };
+            return self.refuse(format!("With every call inlined, the function is {limit} to compile."), None);
+        }
+        Ok(())
     }
 
     fn at_place(
@@ -60,21 +73,26 @@ impl Specialiser<'_, '_> {
         body: impl FnOnce(&mut Self) -> Flow<Value>,
     ) -> Flow<Value> {
         self.steps += usize::from(is_call);
-        if self.depth > DEEPEST || self.is_exhausted() {
-            let limit = if self.depth > DEEPEST { "nested too deeply" } else { "too large" };
-            return self.refuse(format!("With every call inlined, the function is {limit} to compile."), None);
-        }
+        self.check_effort()?;
         let source = &self.frames[frame].source;
         let outer_user = source.text.is_some().then(|| self.user_place.replace((source.clone(), span)));
         let outer = std::mem::replace(&mut self.here, span);
         self.depth += 1;
-        let result = body(self);
+        let result = body(self).and_then(|value| if is_call { self.of_bounded_size(value) } else { Ok(value) });
         self.depth -= 1;
         self.here = outer;
         if let Some(outer_user) = outer_user {
             self.user_place = outer_user;
         }
         result
+    }
+
+    fn of_bounded_size(&self, value: Value) -> Flow<Value> {
+        let parts = std::cell::Cell::new(0);
+        if value.contains(&|_| parts.replace(parts.get() + 1) >= MOST_PARTS) {
+            return self.refuse(format!("A list here has more than {MOST_PARTS} parts of different forms."), None);
+        }
+        Ok(value)
     }
 
     fn eval_call(&mut self, call: &Rc<Call>, frame: FrameId, used: bool) -> Flow<Value> {

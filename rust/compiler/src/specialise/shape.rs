@@ -53,6 +53,7 @@ impl Specialiser<'_, '_> {
 
     /// A shape that covers both. It equals `a` if that is a shape which already covers `b`.
     pub fn merge(&mut self, a: &Value, b: &Value, at: &Meeting) -> Flow<Value> {
+        self.check_effort()?;
         let mut alternatives = Vec::new();
         for first in a.alternatives() {
             let partner = b.alternatives().iter().find(|second| self.alike(first, second));
@@ -251,6 +252,7 @@ impl Specialiser<'_, '_> {
 
     /// Converts `value` to `shape` and appends what fills the shape's holes.
     pub fn conform(&mut self, value: &Value, shape: &Value, leaves: &mut Vec<Var>) -> Flow<()> {
+        self.check_effort()?;
         match (value, shape) {
             (_, Value::Union(target)) => self.conform_union(value, target, leaves),
             (Value::Vector(vector), Value::Vector(target)) => {

@@ -144,6 +144,16 @@ fn huge_constant_lengths_are_refused_promptly() {
 }
 
 #[test]
+fn lists_that_keep_doubling_are_refused() {
+    let straight = "q <- list(q, q); ".repeat(60);
+    for body in [&straight, "for (t in 1:60) if (x > t) q <- list(append(q, t), q) else if (x < 0) q <- q[-1]"] {
+        let script = Script::parse(&format!("f <- function(x) {{ q <- x; {body}; q }}")).unwrap();
+        let error = script.call("f").each(1..=2).opencl_c().unwrap_err();
+        assert_eq!(error.kind(), gpuapply::ErrorKind::Unsupported, "{body}");
+    }
+}
+
+#[test]
 fn deep_nesting_fits_the_stack() {
     let forms = [
         "-(#)",

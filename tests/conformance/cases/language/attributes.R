@@ -52,3 +52,7 @@ case("removing a name that is not there adds no names", {
 case("columns from a matrix without labels are numbered", {
   gpuLapply(1:2, function(k) list(cbind(data.frame(a = 1:2), diag(k, 2)), data.frame(diag(k, 2))))
 })
+
+case("an empty vector is its own reverse", {
+  gpuLapply(0:1, function(k) list(rev(array(1, k)), rev(structure(numeric(k), unit = "m")), rev(matrix(0, k, 2)), rev(NULL)))
+})
