@@ -70,7 +70,8 @@ ifelse <- .lazy(function(test, yes, no) {
     best
   })
   first <- items[[1L]]
-  if (length(.attribute_names(first)) == 0L || .rarely(length(first) != n)) values else .like(values, first)
+  if (length(.attribute_names(first)) == 0L) return(values)
+  if (.rarely(length(first) != n)) .with_other_attributes(values, first) else .like(values, first)
 }
 
 pmax <- function(..., na.rm = FALSE) .parallel_extreme(list(...), na.rm, TRUE)

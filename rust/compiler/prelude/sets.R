@@ -176,9 +176,7 @@ setdiff <- function(x, y) {
 setequal <- function(x, y) .count(.set_match(x, y) == 0L) == 0L && .count(.set_match(y, x) == 0L) == 0L
 
 rle <- function(x) {
-  if (is.null(x) || is.list(x) || is.factor(x) || !is.null(dim(x)) || !is.null(attr(x, "na.action"))) {
-    stop("'x' must be a vector of an atomic type")
-  }
+  if (is.list(x) || !is.vector(x)) stop("'x' must be a vector of an atomic type")
   n <- length(x)
   ends <- .keep(seq_len(n), .generate(n, function(i) {
     i == n || is.na(.at(x, i)) || is.na(.at(x, i + 1L)) || .at(x, i) != .at(x, i + 1L)

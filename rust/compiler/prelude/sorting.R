@@ -114,7 +114,10 @@ sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE,
   if (method == "radix") .sort_check_collation(x)
   if (length(decreasing) != 1L) .leave_to_r("`decreasing` is not one value.")
   decreasing <- .sort_direction(decreasing)
-  if (index.return || !is.null(names(x)) || is.character(x) || is.complex(x) || is.factor(x)) {
+  # R hands back integers that it finds in order, with only their names.
+  may_be_kept <- length(dim(x)) == 1L && is.numeric(x) && is.integer(x) && !index.return
+  if (may_be_kept && !decreasing && !isFALSE(na.last) && isFALSE(is.unsorted(x))) return(.unshaped(x))
+  if (index.return || length(dim(x)) == 1L || !is.null(names(x)) || !(is.numeric(x) || is.logical(x))) {
     if (method == "quick") .refuse("`method = \"quick\"` leaves the order of ties open.", "Leave `method` out.")
     key <- .sort_key(x)
     positions <- .sort_order(list(key), decreasing, na.last)

@@ -72,6 +72,7 @@ modifyList <- function(x, val, keep.null = FALSE) {
 `length<-` <- function(x, value) {
   n <- .as_count(value, "invalid value")
   if (is.null(x)) return(if (n > 0L) .leave_to_r("NULL is given a length."))
+  if (!is.vector(x) && .rarely(n == length(x))) return(x)
   if (inherits(x, "factor")) return(x[seq_len(n)])
   labels <- names(x)
   resized <- .bare(x)[seq_len(n)]
@@ -81,8 +82,7 @@ modifyList <- function(x, val, keep.null = FALSE) {
 
 rev <- function(x) {
   n <- length(x)
-  has_more_than_names <- is.array(x) || length(.attribute_names(x)) > if (is.null(names(x))) 0L else 1L
-  if (has_more_than_names && .rarely(n == 0L)) return(x)
+  if (!is.null(x) && !is.vector(x) && .rarely(n == 0L)) return(x)
   .take(x, n, function(i) .quietly(n - i + 1L))
 }
 

@@ -56,3 +56,16 @@ case("columns from a matrix without labels are numbered", {
 case("an empty vector is its own reverse", {
   gpuLapply(0:1, function(k) list(rev(array(1, k)), rev(structure(numeric(k), unit = "m")), rev(matrix(0, k, 2)), rev(NULL)))
 })
+
+case("a sorted one-dimensional array stays one, unless it is of integers that were in order", {
+  gpuLapply(1:3, function(k) list(sort(array(c(2, k, 5))), sort(array(c(2L, k, 5L))), sort(array(c(k > 1L, FALSE)))))
+})
+
+case("other attributes depend on lengths", {
+  gpuLapply(0:2, function(k) {
+    x <- structure(numeric(k), unit = "m")
+    square <- diag(2)
+    length(square) <- 2L * k
+    list(x + 1, x * x, pmin(x, 1:2), rep(array(1, k), 2), square)
+  })
+})

@@ -1,5 +1,6 @@
 //! The length and attributes of a binary operator's result.
 
+use super::logic::is_structural;
 use crate::ir::{Op, Var};
 use crate::specialise::value::{Type, Value, Vector};
 use crate::specialise::{Flow, Specialiser};
@@ -30,12 +31,18 @@ impl<'i, 'h> Specialiser<'i, 'h> {
             combine(this, x, y)
         })?;
         let is_array = a.dim().is_some() || b.dim().is_some();
-        let passes_on = |name: &str| match name {
-            "names" => !is_array,
-            "dim" | "dimnames" => true,
-            _ => arithmetic,
-        };
-        self.inherit(result, &[&a, &b], &passes_on)
+        // Arithmetic passes on attributes that are not structural, unless its result is empty.
+        let has_others = arithmetic && a.attributes.iter().chain(&b.attributes).any(|(name, _)| !is_structural(name));
+        let empty = if has_others { self.ir.with(Op::Equal, length, 0) } else { self.ir.bool(false) };
+        let empty = self.rarely(empty, "a vector with attributes is not empty")?;
+        self.branch(empty, &mut |this, empty| {
+            let passes_on = |name: &str| match name {
+                "names" => !is_array,
+                "dim" | "dimnames" => true,
+                _ => arithmetic && !empty,
+            };
+            this.inherit(result.clone(), &[&a, &b], &passes_on)
+        })
     }
 
     fn drop_single_cell_array(&mut self, array: &mut Vector, other: &mut Vector, order: &str) -> Flow<()> {
