@@ -97,6 +97,7 @@ and a message says why.
 With \code{.distribute = TRUE}, each worker gets an equal range of elements and one copy of the data, and needs this
 package and a device. Workers on one machine take turns among its GPUs. The result is that of a single device. Plans
 that fork, such as \code{multicore}, cannot use OpenCL; \code{multisession} and \code{cluster} can.
+Version 1.76 of \pkg{future} sends further copies of any future's data along with its own messages to such workers.
 }
 \section{Limits}{
 \tabular{lll}{
