@@ -44,7 +44,8 @@ isgreater(x, y)
 }
 \details{
 In gpuMagic, \code{subRef} and \code{t_nocpy} shared memory with their argument. Here they are copies, so a function is
-refused if it changes either one, or a subscript, and then reads the other.
+refused if it changes either one, or a subscript, and then reads the other. \code{subRef(A, k)} on a matrix of several
+columns is refused too: gpuMagic picked elements there, and R picks rows. Write \code{A[k]} for elements.
 
 \code{return_nocpy(x)} is \code{return(x)}.
 
