@@ -28,6 +28,8 @@ pub use refusal::{Location, Problem, Refusal};
 pub use schedule::{Choice, Forced, Machine, Prepared, Schedule, Workload};
 pub use strings::StringTable;
 
+use std::fmt::Display;
+
 use ir::Program;
 
 /// A pass, and its name for when it leaves a malformed program.
@@ -54,11 +56,22 @@ const PASSES: &[Pass] = &[
 
 /// The whole pipeline, short of the OpenCL C, which [`Plan::kernel`] writes for each kind of device.
 pub fn compile(inquiry: &mut Inquiry<'_>, options: &Options) -> Result<Plan, Refusal> {
+    compile_watched(inquiry, options, &mut |_, _| {})
+}
+
+/// As [`compile`], and shows `watch` each pass's name and the IR that it leaves.
+pub fn compile_watched(
+    inquiry: &mut Inquiry<'_>,
+    options: &Options,
+    watch: &mut dyn FnMut(&str, &dyn Display),
+) -> Result<Plan, Refusal> {
     let mut specialised = specialise::specialise(inquiry, options)?;
     check("specialise", &specialised.program);
+    watch("specialise", &specialised.program);
     for (name, pass) in PASSES {
         pass(&mut specialised.program);
         check(name, &specialised.program);
+        watch(name, &specialised.program);
     }
     Plan::new(specialised, inquiry.guards())
 }

@@ -3,6 +3,7 @@
 use std::fmt::{self, Formatter};
 
 use super::{Def, Program, Stmt, Var};
+use crate::{Site, SiteKind};
 
 impl fmt::Display for Program {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -45,9 +46,10 @@ impl Program {
             let (params, operands) = (self.list(&stmt.params()), self.list(&stmt.operands(&self.vars)));
             let text = match stmt {
                 Stmt::Let(var) => self.definition(*var),
-                Stmt::Check { site, .. } => {
-                    format!("check {operands}: {:?} {:?}", self.sites[*site].kind, self.sites[*site].message)
-                }
+                Stmt::Check { site, .. } => match &self.sites[*site] {
+                    Site { kind: SiteKind::Retry(_), .. } => format!("check {operands}: Retry"),
+                    Site { kind, message, .. } => format!("check {operands}: {kind:?} {message:?}"),
+                },
                 Stmt::If { .. } => format!("if {operands}"),
                 Stmt::Region { label, .. } => format!("region L{}", label.0),
                 Stmt::Loop { label, .. } => format!("loop L{} ({params}) from ({operands})", label.0),

@@ -4,3 +4,4 @@ mod kernels;
 mod refusals;
 mod runs;
 mod scripts;
+mod snapshots;
