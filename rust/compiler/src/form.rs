@@ -45,8 +45,8 @@ pub enum Leaf {
     Real(f64),
     Complex([f64; 2]),
     InputArray(Input),
-    /// The slot with this number: one that the kernel writes, or inside a sequence, one of its columns.
-    Slot(usize),
+    /// The field with this number: one that the kernel writes, or inside a sequence, one of its columns.
+    Field(usize),
 }
 
 /// The structure of a value.
@@ -70,7 +70,7 @@ pub enum Contents {
         cells: Leaf,
     },
     Fields(Vec<Form>),
-    /// The slots of `item` are read from `columns`.
+    /// The fields of `item` are read from `columns`.
     Sequence {
         length: Leaf,
         item: Box<Form>,
@@ -86,7 +86,7 @@ pub enum Column {
 
 /// Where the kernel writes one value. A complex number takes two reals.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Slot {
+pub enum ResultField {
     Int {
         column: usize,
     },
@@ -104,7 +104,7 @@ pub enum Slot {
 #[derive(Clone, Debug, PartialEq)]
 pub enum ResultLayout {
     Dense { kind: Kind, width: Uniform, attributes: Vec<(String, Form)> },
-    Rows { form: Form, slots: Vec<Slot>, integers: usize, reals: usize },
+    Rows { form: Form, fields: Vec<ResultField>, integers: usize, reals: usize },
 }
 
 impl Uniform {
@@ -145,7 +145,7 @@ impl Form {
             match leaf {
                 Leaf::Uniform(uniform) => uniform.inputs(found),
                 Leaf::InputArray(input) => found.push(*input),
-                Leaf::Real(_) | Leaf::Complex(_) | Leaf::Slot(_) => {}
+                Leaf::Real(_) | Leaf::Complex(_) | Leaf::Field(_) => {}
             }
         }
         inner.into_iter().for_each(|form| form.inputs(found));
@@ -169,13 +169,13 @@ impl ResultLayout {
     pub(crate) fn rows(form: Form, types: impl Iterator<Item = Ty>) -> ResultLayout {
         let (mut integers, mut reals) = (0, 0);
         let claim = |next: &mut usize, width: usize| std::mem::replace(next, *next + width);
-        let slot = |ty: Ty| match ty {
-            Ty::Bool | Ty::Int => Slot::Int { column: claim(&mut integers, 1) },
-            Ty::Real => Slot::Real { column: claim(&mut reals, 1), complex: false },
-            Ty::Complex => Slot::Real { column: claim(&mut reals, 2), complex: true },
-            _ => Slot::Array { column: claim(&mut integers, 2), real: ty != Ty::Ints },
+        let field = |ty: Ty| match ty {
+            Ty::Bool | Ty::Int => ResultField::Int { column: claim(&mut integers, 1) },
+            Ty::Real => ResultField::Real { column: claim(&mut reals, 1), complex: false },
+            Ty::Complex => ResultField::Real { column: claim(&mut reals, 2), complex: true },
+            _ => ResultField::Array { column: claim(&mut integers, 2), real: ty != Ty::Ints },
         };
-        let slots = types.map(slot).collect();
-        ResultLayout::Rows { form, slots, integers, reals }
+        let fields = types.map(field).collect();
+        ResultLayout::Rows { form, fields, integers, reals }
     }
 }

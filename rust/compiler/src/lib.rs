@@ -20,10 +20,10 @@ mod strings;
 pub use emit::{
     KERNEL_NAME, PRODUCT_KERNEL_NAME, TILE, TILE_GROUP, Target, double_precision, single_precision, status,
 };
-pub use form::{Column, Contents, Form, Leaf, ResultLayout, Slot, Uniform};
+pub use form::{Column, Contents, Form, Leaf, ResultField, ResultLayout, Uniform};
 pub use host::{Argument, Call, Handle, Host, Kind, Passing};
 pub use inputs::{Input, InputValue, Inquiry};
-pub use plan::{Assumption, Description, Needs, Options, Plan, Site, SiteKind, Trust};
+pub use plan::{Assumption, Description, Needs, Options, Plan, Site, SiteKind, Speculation};
 pub use refusal::{Location, Problem, Refusal};
 pub use schedule::{Choice, Forced, Machine, Prepared, Schedule, Workload};
 pub use strings::StringTable;

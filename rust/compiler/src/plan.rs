@@ -26,26 +26,26 @@ pub struct Assumption(pub(crate) u64);
 
 /// Which assumptions a kernel may make.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Trust {
+pub enum Speculation {
     AllBut(BTreeSet<Assumption>),
     None,
 }
 
-impl Default for Trust {
-    fn default() -> Trust {
-        Trust::AllBut(BTreeSet::new())
+impl Default for Speculation {
+    fn default() -> Speculation {
+        Speculation::AllBut(BTreeSet::new())
     }
 }
 
-impl Trust {
+impl Speculation {
     pub(crate) fn covers(&self, assumption: Assumption) -> bool {
-        matches!(self, Trust::AllBut(broken) if !broken.contains(&assumption))
+        matches!(self, Speculation::AllBut(broken) if !broken.contains(&assumption))
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
-    pub trust: Trust,
+    pub speculation: Speculation,
     /// Whether the caller fixed the random streams, so that `set.seed` must be refused.
     pub seeded: bool,
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use gpuapply_compiler::{Call, Host, Inquiry, Options, Passing, Plan, Refusal, Trust, compile};
+use gpuapply_compiler::{Call, Host, Inquiry, Options, Passing, Plan, Refusal, Speculation, compile};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::job::Report;
@@ -21,8 +21,8 @@ pub struct Experience {
     pub seconds_per_item: IndexMap<usize, f64>,
     /// The devices whose drivers took only the plainest kernel.
     pub rejected_by: IndexSet<usize>,
-    /// The trust to start from, because many elements broke this plan's assumptions.
-    pub better_trust: Option<Trust>,
+    /// The speculation to start from, because many elements broke this plan's assumptions.
+    pub better_speculation: Option<Speculation>,
 }
 
 pub struct Entry {
@@ -46,13 +46,13 @@ impl Entry {
 
 impl Default for Experience {
     fn default() -> Experience {
-        let (seconds_per_item, rejected_by, better_trust) = Default::default();
+        let (seconds_per_item, rejected_by, better_speculation) = Default::default();
         Experience {
             scratch_cells: [FIRST_SCRATCH_CELLS; 2],
             pool_cells_per_item: [FIRST_POOL_CELLS; 2],
             seconds_per_item,
             rejected_by,
-            better_trust,
+            better_speculation,
         }
     }
 }

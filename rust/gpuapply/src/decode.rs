@@ -1,7 +1,7 @@
 //! Rebuilds R values from what a kernel wrote.
 
 use gpuapply_compiler::{
-    Column, Contents, Form, Input, InputValue, Inquiry, Kind, Leaf, ResultLayout, Slot, StringTable, Uniform,
+    Column, Contents, Form, Input, InputValue, Inquiry, Kind, Leaf, ResultField, ResultLayout, StringTable, Uniform,
 };
 use gpuapply_device::DeviceError;
 use indexmap::IndexMap;
@@ -85,29 +85,29 @@ impl<'h> Decoder<'h> {
 
     /// `None` if the value holds text that the kernel could not work out.
     pub fn row(&self, layout: &ResultLayout, rows: &Rows, row: usize) -> Option<Object> {
-        let ResultLayout::Rows { form, slots, integers, reals } = layout else { return None };
+        let ResultLayout::Rows { form, fields, integers, reals } = layout else { return None };
         let (integers, reals) = (&rows.integers[row * integers..], &rows.reals[row * reals..]);
-        let read = |slot: &Slot| match *slot {
-            Slot::Int { column } => Cells::Integer(integers[column]),
-            Slot::Real { column, complex } => Cells::Reals(&reals[column..=column + usize::from(complex)]),
-            Slot::Array { column, real } => {
+        let read = |field: &ResultField| match *field {
+            ResultField::Int { column } => Cells::Integer(integers[column]),
+            ResultField::Real { column, complex } => Cells::Reals(&reals[column..=column + usize::from(complex)]),
+            ResultField::Array { column, real } => {
                 let pool = if real { Cells::Reals(&rows.real_pool) } else { Cells::Integers(&rows.integer_pool) };
                 pool.part(integers[column] as usize, integers[column + 1] as usize)
             }
         };
-        self.object(form, &slots.iter().map(read).collect::<Vec<_>>())
+        self.object(form, &fields.iter().map(read).collect::<Vec<_>>())
     }
 
     fn uniform(&self, uniform: &Uniform) -> i32 {
         uniform.evaluate(&|input| &self.inputs[&input])
     }
 
-    fn leaf<'c>(&'c self, leaf: &Leaf, slots: &[Cells<'c>]) -> Cells<'c> {
+    fn leaf<'c>(&'c self, leaf: &Leaf, written: &[Cells<'c>]) -> Cells<'c> {
         match leaf {
             Leaf::Uniform(uniform) => Cells::Integer(self.uniform(uniform)),
             Leaf::Real(value) => Cells::Real(*value),
             Leaf::Complex(parts) => Cells::Complex(*parts),
-            Leaf::Slot(slot) => slots[*slot],
+            Leaf::Field(field) => written[*field],
             Leaf::InputArray(input) => match &self.inputs[input] {
                 InputValue::Ints(cells) => Cells::Integers(cells),
                 InputValue::Reals(cells) => Cells::Reals(cells),
@@ -116,39 +116,39 @@ impl<'h> Decoder<'h> {
         }
     }
 
-    fn attributes<'c>(&'c self, forms: &[(String, Form)], slots: &[Cells<'c>]) -> Option<Vec<(String, Object)>> {
+    fn attributes<'c>(&'c self, forms: &[(String, Form)], written: &[Cells<'c>]) -> Option<Vec<(String, Object)>> {
         let decode = |(name, form): &(String, Form)| {
-            let object = self.object(form, slots)?;
+            let object = self.object(form, written)?;
             Some((name.clone(), if name == "row.names" { numbered_rows(object)? } else { object }))
         };
         forms.iter().map(decode).collect()
     }
 
-    fn object<'c>(&'c self, form: &Form, slots: &[Cells<'c>]) -> Option<Object> {
-        let number = |leaf: &Leaf| self.leaf(leaf, slots).integer(0);
+    fn object<'c>(&'c self, form: &Form, written: &[Cells<'c>]) -> Option<Object> {
+        let number = |leaf: &Leaf| self.leaf(leaf, written).integer(0);
         let (kind, contents, attributes) = match form {
             Form::Null => return Some(Object::NULL),
-            Form::Union { tag, alternatives } => return self.object(&alternatives[number(tag) as usize], slots),
-            Form::Vector { kind, contents, attributes } => (kind, contents, self.attributes(attributes, slots)?),
+            Form::Union { tag, alternatives } => return self.object(&alternatives[number(tag) as usize], written),
+            Form::Vector { kind, contents, attributes } => (kind, contents, self.attributes(attributes, written)?),
         };
         let (mut integers, mut reals, mut items) = (Vec::new(), Vec::new(), Vec::new());
         match contents {
             Contents::Items(leaves) => {
-                leaves.iter().for_each(|leaf| self.leaf(leaf, slots).append_to(&mut integers, &mut reals))
+                leaves.iter().for_each(|leaf| self.leaf(leaf, written).append_to(&mut integers, &mut reals))
             }
             Contents::Range { length, first, step } => {
                 integers.extend((0..number(length)).map(|at| number(first) + at * number(step)))
             }
             Contents::Array { length, cells } => {
                 let count = number(length) as usize * (1 + usize::from(*kind == Kind::Complex));
-                self.leaf(cells, slots).part(0, count).append_to(&mut integers, &mut reals);
+                self.leaf(cells, written).part(0, count).append_to(&mut integers, &mut reals);
             }
             Contents::Fields(fields) => {
-                items = fields.iter().map(|field| self.object(field, slots)).collect::<Option<_>>()?
+                items = fields.iter().map(|field| self.object(field, written)).collect::<Option<_>>()?
             }
             Contents::Sequence { length, item, columns } => {
                 for at in 0..number(length) as usize {
-                    let own: Vec<Cells> = columns.iter().map(|column| self.column(column, at, slots)).collect();
+                    let own: Vec<Cells> = columns.iter().map(|column| self.column(column, at, written)).collect();
                     items.push(self.object(item, &own)?);
                 }
             }
@@ -166,16 +166,16 @@ impl<'h> Decoder<'h> {
         Some(Object { values, attributes })
     }
 
-    fn column<'c>(&'c self, column: &Column, at: usize, slots: &[Cells<'c>]) -> Cells<'c> {
+    fn column<'c>(&'c self, column: &Column, at: usize, written: &[Cells<'c>]) -> Cells<'c> {
         let (cells, start, length, complex) = match column {
             Column::Scalars { cells, complex } => (cells, at, 1, complex),
             Column::Arrays { pool, starts, lengths, complex } => {
-                let [start, length] = [starts, lengths].map(|leaf| self.leaf(leaf, slots).integer(at) as usize);
+                let [start, length] = [starts, lengths].map(|leaf| self.leaf(leaf, written).integer(at) as usize);
                 (pool, start, length, complex)
             }
         };
         let width = 1 + usize::from(*complex);
-        self.leaf(cells, slots).part(start * width, length * width)
+        self.leaf(cells, written).part(start * width, length * width)
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use gpuapply_compiler::{Assumption, Host, KERNEL_NAME, Options, SiteKind, Trust};
+use gpuapply_compiler::{Assumption, Host, KERNEL_NAME, Options, SiteKind, Speculation};
 use gpuapply_device::{Device, DeviceError};
 
 use crate::batch::{Elements, Findings};
@@ -56,13 +56,13 @@ impl Engine {
         let (streams, error, warnings, left, reason_left) = Default::default();
         let mut progress =
             Progress { job, collector: Collector::new(job), report, streams, error, warnings, left, reason_left };
-        let ordinary = Options { trust: Trust::default(), seeded: job.seeded };
-        let mut trust = Trust::default();
-        let mut unfinished = self.round(host, session, &mut progress, &mut trust, None)?;
+        let ordinary = Options { speculation: Speculation::default(), seeded: job.seeded };
+        let mut speculation = Speculation::default();
+        let mut unfinished = self.round(host, session, &mut progress, &mut speculation, None)?;
         let is_common = unfinished.elements.len() * 2 > job.elements.len();
         let mut general_is_refused = false;
         for round in 1..MOST_ROUNDS {
-            let Trust::AllBut(broken) = &trust else { break };
+            let Speculation::AllBut(broken) = &speculation else { break };
             let wider: BTreeSet<Assumption> = broken.union(&unfinished.broken).copied().collect();
             if unfinished.elements.is_empty() {
                 break;
@@ -71,11 +71,12 @@ impl Engine {
             let is_time_for_general = (unfinished.elements.len() <= FEW_ELEMENTS && !unfinished.is_large)
                 || round > MOST_AIMED_ROUNDS
                 || !learned;
-            let mut next = if is_time_for_general && !general_is_refused { Trust::None } else { Trust::AllBut(wider) };
+            let mut next =
+                if is_time_for_general && !general_is_refused { Speculation::None } else { Speculation::AllBut(wider) };
             match self.round(host, session, &mut progress, &mut next, Some(&unfinished.elements)) {
-                Ok(rest) if learned || next == Trust::None => (unfinished, trust) = (rest, next),
-                Ok(rest) => (unfinished, trust) = (rest, Trust::None),
-                Err(JobError::Refused(_)) if next == Trust::None => general_is_refused = true,
+                Ok(rest) if learned || next == Speculation::None => (unfinished, speculation) = (rest, next),
+                Ok(rest) => (unfinished, speculation) = (rest, Speculation::None),
+                Err(JobError::Refused(_)) if next == Speculation::None => general_is_refused = true,
                 Err(JobError::Refused(refusal)) => {
                     unfinished
                         .reason
@@ -86,38 +87,42 @@ impl Engine {
                 Err(error) => return Err(error),
             }
         }
-        if is_common && unfinished.elements.is_empty() && (trust != Trust::None || job.elements.len() > FEW_ELEMENTS) {
+        if is_common
+            && unfinished.elements.is_empty()
+            && (speculation != Speculation::None || job.elements.len() > FEW_ELEMENTS)
+        {
             let (entry, _) =
                 self.cache.entry(host, &job.call, &ordinary, &mut progress.report).map_err(JobError::Refused)?;
-            entry.experience.better_trust = Some(trust);
+            entry.experience.better_speculation = Some(speculation);
         }
         progress.leave(unfinished.elements, unfinished.reason);
         Ok(progress.into_outcome(session))
     }
 
-    /// Runs the `chosen` elements, or all. The first round may start from the trust that an earlier job ended with.
+    /// Runs the `chosen` elements, or all. The first round may start from the speculation that an earlier job ended with.
     fn round(
         &mut self,
         host: &dyn Host,
         session: &mut dyn Session,
         progress: &mut Progress,
-        trust: &mut Trust,
+        speculation: &mut Speculation,
         chosen: Option<&[usize]>,
     ) -> Result<Unfinished, JobError> {
         let job = progress.job;
-        let options = Options { trust: trust.clone(), seeded: job.seeded };
+        let options = Options { speculation: speculation.clone(), seeded: job.seeded };
         let (entry, mut inquiry) =
             self.cache.entry(host, &job.call, &options, &mut progress.report).map_err(JobError::Refused)?;
-        if let Some(better) = entry.experience.better_trust.clone().filter(|better| chosen.is_none() && better != trust)
+        if let Some(better) =
+            entry.experience.better_speculation.clone().filter(|better| chosen.is_none() && better != speculation)
         {
             match self.round(host, session, progress, &mut better.clone(), None) {
                 Err(JobError::Refused(_)) => {}
-                other => return other.inspect(|_| *trust = better),
+                other => return other.inspect(|_| *speculation = better),
             }
             let (entry, _) =
                 self.cache.entry(host, &job.call, &options, &mut progress.report).map_err(JobError::Refused)?;
-            entry.experience.better_trust = None;
-            return self.round(host, session, progress, trust, None);
+            entry.experience.better_speculation = None;
+            return self.round(host, session, progress, speculation, None);
         }
         let stations: Vec<Station> =
             job.devices.iter().map(|&device| self.stations.open(device)).collect::<Result<_, _>>()?;
@@ -142,12 +147,12 @@ impl Engine {
 
     /// Asks the host for all that running an element again could need. A refusal only ends the asking.
     pub fn look_ahead(&mut self, host: &dyn Host, job: &Job) {
-        let options = Options { trust: Trust::None, seeded: job.seeded };
+        let options = Options { speculation: Speculation::None, seeded: job.seeded };
         let _ = self.cache.entry(host, &job.call, &options, &mut Report::default());
     }
 
     pub fn explain(&mut self, host: &dyn Host, job: &Job) -> Result<Explanation, JobError> {
-        let options = Options { trust: Trust::default(), seeded: job.seeded };
+        let options = Options { speculation: Speculation::default(), seeded: job.seeded };
         let (entry, mut inquiry) =
             self.cache.entry(host, &job.call, &options, &mut Report::default()).map_err(JobError::Refused)?;
         let device = job.devices.first().map(|&device| Device::open(device)).transpose()?;

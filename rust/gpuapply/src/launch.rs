@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use bytemuck::cast_slice;
 use gpuapply_compiler::{
-    Choice, KERNEL_NAME, PRODUCT_KERNEL_NAME, ResultLayout, Schedule, Slot, TILE, TILE_GROUP, Target, Workload, status,
+    Choice, KERNEL_NAME, PRODUCT_KERNEL_NAME, ResultField, ResultLayout, Schedule, TILE, TILE_GROUP, Target, Workload,
+    status,
 };
 use gpuapply_device::{Buffer, Device, DeviceError, Kernel, KernelArg, Launch, Origin};
 
@@ -90,9 +91,10 @@ impl<'l> Launcher<'l> {
         report.seconds.build += start.elapsed().as_secs_f64();
         let width = batch.dense.map_or(0, |shape| shape.width);
         let (row_cells, has_pool) = match &plan.result {
-            ResultLayout::Rows { slots, integers, reals, .. } => {
-                let pooled =
-                    |wanted: bool| slots.iter().any(|slot| matches!(slot, Slot::Array { real, .. } if *real == wanted));
+            ResultLayout::Rows { fields, integers, reals, .. } => {
+                let pooled = |wanted: bool| {
+                    fields.iter().any(|field| matches!(field, ResultField::Array { real, .. } if *real == wanted))
+                };
                 ([*integers, *reals], [pooled(false), pooled(true)])
             }
             _ if batch.dense.is_some_and(|shape| shape.kind == DenseKind::Double) => ([0, width], [false; 2]),

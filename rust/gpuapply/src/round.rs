@@ -3,7 +3,7 @@
 
 use std::time::Instant;
 
-use gpuapply_compiler::{InputValue, Inquiry, Plan, Prepared, ResultLayout, Slot};
+use gpuapply_compiler::{InputValue, Inquiry, Plan, Prepared, ResultField, ResultLayout};
 
 use crate::batch::{Batch, Elements, Findings};
 use crate::cache::{Entry, Experience};
@@ -105,14 +105,14 @@ impl Round<'_> {
             Rows::of(landed).map(|read| rows = Some(read)).map_err(Into::into)
         })?;
         let is_clean = findings.unfinished.is_empty() && findings.lowest.iter().all(Option::is_none);
-        let (ResultLayout::Rows { slots, .. }, Some(rows), true) = (&prepared.setup.result, rows, is_clean) else {
+        let (ResultLayout::Rows { fields, .. }, Some(rows), true) = (&prepared.setup.result, rows, is_clean) else {
             return Ok(None);
         };
-        let value = |slot: &Slot| match *slot {
-            Slot::Int { column } => InputValue::Int(rows.integers[column]),
-            Slot::Real { column, complex: false } => InputValue::Real(rows.reals[column]),
-            Slot::Real { column, .. } => InputValue::Reals(rows.reals[column..column + 2].to_vec().into()),
-            Slot::Array { column, real } => {
+        let value = |field: &ResultField| match *field {
+            ResultField::Int { column } => InputValue::Int(rows.integers[column]),
+            ResultField::Real { column, complex: false } => InputValue::Real(rows.reals[column]),
+            ResultField::Real { column, .. } => InputValue::Reals(rows.reals[column..column + 2].to_vec().into()),
+            ResultField::Array { column, real } => {
                 let cells =
                     rows.integers[column] as usize..(rows.integers[column] + rows.integers[column + 1]) as usize;
                 if real {
@@ -122,7 +122,7 @@ impl Round<'_> {
                 }
             }
         };
-        Ok(Some(slots.iter().map(value).collect()))
+        Ok(Some(fields.iter().map(value).collect()))
     }
 
     /// Stores a launch's results. Returns the elements whose results hold unknown text.

@@ -3,7 +3,7 @@
 use super::expressions::c_type;
 use super::routines::Outlined;
 use super::{Emitter, KERNEL_NAME, Target, status};
-use crate::form::{ResultLayout, Slot};
+use crate::form::{ResultField, ResultLayout};
 use crate::host::Kind;
 use crate::ir::Var;
 use crate::{Needs, Plan, Schedule};
@@ -259,20 +259,22 @@ impl Emitter<'_> {
                     self.line(format!("result[{at}] = {value};"));
                 }
             }
-            (ResultLayout::Rows { slots, integers, reals, .. }, values) => {
+            (ResultLayout::Rows { fields, integers, reals, .. }, values) => {
                 self.line(format!("global int* int_row = int_rows + (size_t)item * {integers};"));
                 self.line(format!("global real* real_row = real_rows + (size_t)item * {reals};"));
-                slots.iter().zip(values).for_each(|(&slot, &value)| self.write_slot(slot, value));
+                fields.iter().zip(values).for_each(|(&field, &value)| self.write_slot(field, value));
             }
         }
     }
 
-    fn write_slot(&mut self, slot: Slot, var: Var) {
-        let text = match slot {
-            Slot::Int { column } => format!("int_row[{column}] = {};", self.value(var)),
-            Slot::Real { column, complex: false } => format!("real_row[{column}] = {};", self.value(var)),
-            Slot::Real { column, complex: true } => format!("vstore2({}, 0, real_row + {column});", self.value(var)),
-            Slot::Array { column, real } => {
+    fn write_slot(&mut self, field: ResultField, var: Var) {
+        let text = match field {
+            ResultField::Int { column } => format!("int_row[{column}] = {};", self.value(var)),
+            ResultField::Real { column, complex: false } => format!("real_row[{column}] = {};", self.value(var)),
+            ResultField::Real { column, complex: true } => {
+                format!("vstore2({}, 0, real_row + {column});", self.value(var))
+            }
+            ResultField::Array { column, real } => {
                 let (pool, used) =
                     if real { ("real_pool", status::REAL_POOL) } else { ("int_pool", status::INTEGER_POOL) };
                 let (count, cell) = (self.cell_count(var), self.cell(var, "k"));

@@ -86,7 +86,7 @@ impl Specialiser<'_, '_> {
     }
 
     pub fn may_assume(&self, assumption: Assumption) -> bool {
-        !self.mode.in_routine && self.options.trust.covers(assumption) && !self.broken.contains(&assumption)
+        !self.mode.in_routine && self.options.speculation.covers(assumption) && !self.broken.contains(&assumption)
     }
 
     /// Goes on as if `failed` were false; an element for which it is true is run again without the assumption.

@@ -79,7 +79,7 @@ impl Specialiser<'_, '_> {
                 Leaf::Complex([re, im].map(|part| self.ir.vars.as_real(part).unwrap_or(f64::NAN)))
             }
             (_, Def::Input(number)) if self.ir.vars.ty(var).is_array() => Leaf::InputArray(self.inputs[*number]),
-            _ => Leaf::Slot(written.iter().position(|&known| known == var).unwrap_or_else(|| {
+            _ => Leaf::Field(written.iter().position(|&known| known == var).unwrap_or_else(|| {
                 written.push(var);
                 written.len() - 1
             })),

@@ -14,7 +14,7 @@ use std::{env, fs, thread};
 
 use gpuapply::embed::with_host;
 use gpuapply::{Call, Script, Value};
-use gpuapply_compiler::{Forced, Inquiry, Machine, Options, Plan, Target, Trust, Workload, compile};
+use gpuapply_compiler::{Forced, Inquiry, Machine, Options, Plan, Speculation, Target, Workload, compile};
 use gpuapply_syntax::{ExprKind, parse};
 use mutate::{Corpus, Random, visit};
 
@@ -81,7 +81,10 @@ fn kernels(plan: &Plan, inquiry: &mut Inquiry, machine: Machine, forced: Option<
 fn attempt(function: &str, random: &mut Random) -> &'static str {
     let text = format!("f <- {function}");
     let Ok(script) = Script::parse(&text) else { return "rejected by the parser" };
-    let options = Options { trust: if random.below(2) == 0 { Trust::None } else { Trust::default() }, seeded: false };
+    let options = Options {
+        speculation: if random.below(2) == 0 { Speculation::None } else { Speculation::default() },
+        seeded: false,
+    };
     let machine = Machine { cpu: random.below(2) == 0, compute_units: 8, largest_group: 256 };
     let forced = Forced::ALL.get(random.below(Forced::ALL.len() + 1)).map(|&(_, forced)| forced);
     let source = with_host(&call_of(&script, &text, random), |host, job| {
