@@ -77,9 +77,7 @@ pub fn compile_watched(
 }
 
 fn check(pass: &str, program: &Program) {
-    if cfg!(debug_assertions)
-        && let Err(fault) = ir::verify(program)
-    {
+    if let Some(Err(fault)) = cfg!(debug_assertions).then(|| ir::verify(program)) {
         panic!("after the pass \"{pass}\", {fault}");
     }
 }

@@ -181,15 +181,6 @@ impl<'h> Inquiry<'h> {
         self.host.length(self.handles[node.0])
     }
 
-    /// The object that a size was first read from.
-    pub(crate) fn owners_of_size(&self, wanted: usize) -> Vec<Node> {
-        let owner = |(question, answer): (&Question, &Answer)| match (question, answer) {
-            (Question::Size(node, _), Answer::Varying { number, .. }) if *number == wanted => Some(*node),
-            _ => None,
-        };
-        self.asked.iter().filter_map(owner).collect()
-    }
-
     fn answer(&mut self, question: &Question) -> Answer {
         let host = self.host;
         let handle = |node: &Node| self.handles[node.0];

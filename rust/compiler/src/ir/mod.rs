@@ -26,7 +26,7 @@ pub use fact::{Fact, MAX_LENGTH, arithmetic_range};
 pub use op::{Math, Op};
 pub use vars::{Def, NA_INTEGER, NA_REAL_BITS, Ty, Var, Vars};
 pub use verify::verify;
-pub use walk::{Effects, VarSet, walk};
+pub use walk::{Effects, VarSet, effects_of, walk};
 
 use crate::Site;
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Block, Def, Label, Op, Program, Stmt, Var, Vars};
-use crate::SiteKind;
+use crate::{Site, SiteKind};
 
 pub type VarSet = FxHashSet<Var>;
 
@@ -116,14 +116,18 @@ pub struct Effects {
     pub warns: bool,
     /// It may end the element.
     pub stops: bool,
+    /// It may end it with an error of R's.
+    pub fails: bool,
     pub draws: bool,
+    pub may_not_end: bool,
     /// It may jump to a label outside, or call back into an enclosing function.
     pub leaves: bool,
 }
 
 impl Effects {
+    /// Whether running the code to its end can be told from not running it.
     pub fn any(self) -> bool {
-        self != Effects::default()
+        self.warns || self.stops || self.draws || self.leaves
     }
 }
 
@@ -136,20 +140,32 @@ impl Program {
     }
 
     pub fn effects(&self, block: &[Stmt]) -> Effects {
-        let mut effects = Effects::default();
-        let mut inner: Vec<Label> = Vec::new();
-        walk(block, &mut |stmt| match stmt {
-            Stmt::Check { site, .. } if self.sites[*site].kind == SiteKind::Warning => effects.warns = true,
-            Stmt::Check { .. } => effects.stops = true,
-            Stmt::Draw(_) | Stmt::Seed(_) => effects.draws = true,
-            Stmt::Call { routine, .. } => effects.draws |= self.routines[*routine].draws,
-            Stmt::Region { label, .. } | Stmt::Loop { label, .. } | Stmt::Recursive { label, .. } => inner.push(*label),
-            Stmt::Jump { label, .. } => effects.leaves |= !inner.contains(label),
-            Stmt::Recurse { label, .. } if !inner.contains(label) => {
-                effects = Effects { stops: true, leaves: true, ..effects };
-            }
-            _ => {}
-        });
-        effects
+        effects_of(block, &self.sites, &|routine| self.routines[routine].draws)
     }
+}
+
+/// `draws` tells whether a routine does.
+pub fn effects_of(block: &[Stmt], sites: &[Site], draws: &dyn Fn(usize) -> bool) -> Effects {
+    let mut effects = Effects::default();
+    let mut inner: Vec<Label> = Vec::new();
+    walk(block, &mut |stmt| match stmt {
+        Stmt::Check { site, .. } if sites[*site].kind == SiteKind::Warning => effects.warns = true,
+        Stmt::Check { site, .. } => {
+            effects.stops = true;
+            effects.fails |= sites[*site].kind == SiteKind::Error;
+        }
+        Stmt::Draw(_) | Stmt::Seed(_) => effects.draws = true,
+        Stmt::Call { routine, .. } => effects.draws |= draws(*routine),
+        Stmt::Region { label, .. } => inner.push(*label),
+        Stmt::Loop { label, .. } | Stmt::Recursive { label, .. } => {
+            inner.push(*label);
+            effects.may_not_end = true;
+        }
+        Stmt::Jump { label, .. } => effects.leaves |= !inner.contains(label),
+        Stmt::Recurse { label, .. } if !inner.contains(label) => {
+            effects = Effects { stops: true, leaves: true, may_not_end: true, ..effects };
+        }
+        _ => {}
+    });
+    effects
 }

@@ -13,8 +13,8 @@ enum Undo {
     Refined(Var, Option<Fact>),
 }
 
-/// A point in the current block.
-#[derive(Clone, Copy)]
+/// A point in the current block; by default, its start.
+#[derive(Clone, Copy, Default)]
 pub struct Mark {
     statements: usize,
     undo: usize,

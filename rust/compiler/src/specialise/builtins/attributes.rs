@@ -1,10 +1,13 @@
 //! Reading and setting attributes.
 
-use super::Run::Split;
-use super::{Invocation, Table};
+use super::ranges::count_from;
+use super::subset::gather;
 use crate::ir::Op;
+use crate::specialise::codegen::{Branches, Codegen, partial_match};
+use crate::specialise::eval::Run::Split;
+use crate::specialise::eval::{Evaluator, Invocation, Table};
+use crate::specialise::flow::Flow;
 use crate::specialise::value::{Type, Value, Vector};
-use crate::specialise::{Flow, Specialiser};
 
 /// Classes whose methods in R would change what arithmetic or subscripts mean.
 const CLASSES_WITH_METHODS: [&str; 12] = [
@@ -23,7 +26,7 @@ const CLASSES_WITH_METHODS: [&str; 12] = [
 ];
 
 pub const TABLE: Table = &[
-    ("length", "x", Split(|this, call| this.length_of(&call[0]))),
+    ("length", "x", Split(|this, call| length_of(this, &call[0]))),
     ("names dim dimnames", "x", Split(|this, call| get(this, &call[0], call.name))),
     ("attr", "x which exact", Split(attr)),
     (
@@ -48,20 +51,18 @@ pub const TABLE: Table = &[
     (".attribute_names", "x", Split(attribute_names)),
 ];
 
-impl Specialiser<'_, '_> {
-    pub fn length_of(&mut self, value: &Value) -> Flow<Value> {
-        let length = if value.is_function() { self.ir.int(1) } else { self.vector(value)?.length };
-        let length = self.ir.settled(length);
-        Ok(self.scalar(Type::Integer, length))
-    }
+pub(super) fn length_of(this: &mut Codegen, value: &Value) -> Flow<Value> {
+    let length = if value.is_function() { this.ir().int(1) } else { this.vector(value)?.length };
+    let length = this.ir().settled(length);
+    Ok(this.scalar(Type::Integer, length))
 }
 
-fn attribute_names(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn attribute_names(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let vector = this.vector(&call[0])?;
     Ok(this.texts(vector.attributes.iter().map(|(name, _)| Some(&**name))).into())
 }
 
-fn get(this: &mut Specialiser, value: &Value, name: &str) -> Flow<Value> {
+fn get(this: &mut Codegen, value: &Value, name: &str) -> Flow<Value> {
     if value.is_function() {
         return Ok(Value::Null);
     }
@@ -72,7 +73,7 @@ fn get(this: &mut Specialiser, value: &Value, name: &str) -> Flow<Value> {
     })
 }
 
-fn attr(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn attr(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (mut name, exact) = (this.known_text(&call[1])?, this.known_flag(&call[2], false)?);
     let own: Vec<_> = call[0]
         .as_vector()
@@ -80,20 +81,20 @@ fn attr(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
         .flat_map(|vector| &vector.attributes)
         .map(|(name, _)| Some(name.to_string()))
         .collect();
-    if let Some(at) = super::text::partial_match(&name, &own).filter(|_| !exact) {
+    if let Some(at) = partial_match(&name, &own).filter(|_| !exact) {
         name = own[at].clone().unwrap_or(name);
     }
-    if name == "row.names" && this.host_closure(call.frame).is_some() {
+    if name == "row.names" && !this.is_in_prelude(call.frame) {
         return this.refuse("`attr` cannot be compiled for row names.", Some("Use rownames()."));
     }
     get(this, &call[0], &name)
 }
 
-fn class_of(this: &mut Specialiser, value: &Value) -> Flow<Vec<String>> {
+fn class_of(this: &mut Codegen, value: &Value) -> Flow<Vec<String>> {
     let implicit: &[&str] = match value {
         Value::Null => &["NULL"],
         Value::Formula(..) => &["formula"],
-        Value::Closure(made) if made.source.text.is_none() && made.source.name == ".ecdf_of" => {
+        Value::Closure(made) if made.source.is_prelude() && made.source.name == ".ecdf_of" => {
             &["ecdf", "stepfun", "function"]
         }
         function if function.is_function() => &["function"],
@@ -108,12 +109,12 @@ fn class_of(this: &mut Specialiser, value: &Value) -> Flow<Vec<String>> {
     Ok(implicit.iter().map(ToString::to_string).collect())
 }
 
-fn inherits(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn inherits(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (own, wanted) = (class_of(this, &call[0])?, this.known_texts(&call[1])?);
     Ok(this.flag(wanted.iter().flatten().any(|class| own.contains(class))))
 }
 
-fn set(this: &mut Specialiser, target: &Value, name: &str, value: &Value) -> Flow<Value> {
+fn set(this: &mut Evaluator, target: &Value, name: &str, value: &Value) -> Flow<Value> {
     if *target == Value::Null {
         return if *value == Value::Null { Ok(Value::Null) } else { this.fail("attempt to set an attribute on NULL") };
     }
@@ -142,42 +143,44 @@ fn set(this: &mut Specialiser, target: &Value, name: &str, value: &Value) -> Flo
     Ok(vector.into())
 }
 
-fn labels(this: &mut Specialiser, value: &Value) -> Flow<std::rc::Rc<Vector>> {
+fn labels(this: &mut Evaluator, value: &Value) -> Flow<std::rc::Rc<Vector>> {
     let text = this.call_library("as.character", vec![value.clone()])?;
     this.vector(&text)
 }
 
-fn checked_names(this: &mut Specialiser, vector: &Vector, value: &Value) -> Flow<Value> {
+fn checked_names(this: &mut Evaluator, vector: &Vector, value: &Value) -> Flow<Value> {
     let names = labels(this, value)?;
-    let (longer, shorter) =
-        (this.ir.binary(Op::Less, vector.length, names.length), this.ir.binary(Op::Less, names.length, vector.length));
+    let (longer, shorter) = (
+        this.ir().binary(Op::Less, vector.length, names.length),
+        this.ir().binary(Op::Less, names.length, vector.length),
+    );
     this.fail_if(longer, "'names' attribute must be the same length as the vector")?;
     if this.rules_out(shorter, "there is a name for each value")? {
-        let length = if this.ir.vars.is_constant(names.length) { names.length } else { vector.length };
+        let length = if this.vars().is_constant(names.length) { names.length } else { vector.length };
         return Ok(Vector { length, ..names.bare() }.into());
     }
     let all = this.positions_to(vector.length);
-    Ok(this.gather(&names, names.length, &all)?.into())
+    Ok(gather(this, &names, names.length, &all)?.into())
 }
 
-fn checked_dim(this: &mut Specialiser, vector: &Vector, value: &Value) -> Flow<Value> {
+fn checked_dim(this: &mut Codegen, vector: &Vector, value: &Value) -> Flow<Value> {
     let given = this.atomic(value)?;
     let Some(rank) = this.listed_length(&given)?.filter(|&rank| rank > 0) else {
         return this.refuse("The number of an array's dimensions must be known before the function runs.", None);
     };
-    let (mut extents, mut product) = (Vec::new(), this.ir.int(1));
+    let (mut extents, mut product) = (Vec::new(), this.ir().int(1));
     for at in 0..rank {
         let cell = this.cell_at(&given, at);
         let extent = this.scalar(given.ty, cell);
-        extents.push(this.count_from(&extent, "the dims contain missing or negative values")?);
+        extents.push(count_from(this, &extent, "the dims contain missing or negative values")?);
         product = this.multiply_lengths(product, extents[at])?;
     }
-    let mismatch = this.ir.differ(product, vector.length);
+    let mismatch = this.ir().differ(product, vector.length);
     this.fail_if(mismatch, "dims do not match the length of object")?;
     Ok(this.items(Type::Integer, extents).with("names", given.vector_attribute("names").cloned()).into())
 }
 
-fn with_dimnames(this: &mut Specialiser, array: &Vector, value: &Value) -> Flow<Value> {
+fn with_dimnames(this: &mut Evaluator, array: &Vector, value: &Value) -> Flow<Value> {
     let given = this.vector(value)?;
     let (Some(extents), Some(fields)) = (array.dim(), given.fields()) else {
         return this.fail(if array.dim().is_none() {
@@ -192,13 +195,13 @@ fn with_dimnames(this: &mut Specialiser, array: &Vector, value: &Value) -> Flow<
     let mut checked = vec![Value::Null; extents.len()];
     for (at, field) in fields.iter().enumerate().filter(|(_, field)| **field != Value::Null) {
         let names = labels(this, field)?;
-        let empty = this.ir.with(Op::Equal, names.length, 0);
+        let empty = this.ir().with(Op::Equal, names.length, 0);
         let empty = this.rarely(empty, "a dimension that is labelled is not empty")?;
         checked[at] = this.branch(empty, &mut |this, empty| {
             if empty {
                 return Ok(Value::Null);
             }
-            let mismatch = this.ir.differ(names.length, extents[at]);
+            let mismatch = this.ir().differ(names.length, extents[at]);
             this.fail_if(mismatch, "length of 'dimnames' not equal to array extent")?;
             Ok(names.bare().into())
         })?;
@@ -209,7 +212,7 @@ fn with_dimnames(this: &mut Specialiser, array: &Vector, value: &Value) -> Flow<
     })
 }
 
-fn checked_class(this: &mut Specialiser, value: &Value) -> Flow<Value> {
+fn checked_class(this: &mut Codegen, value: &Value) -> Flow<Value> {
     let classes = this.known_texts(value)?;
     let converts = ["numeric", "integer", "logical", "character", "complex", "list", "function", "matrix", "array"];
     match classes.iter().flatten().find(|class| {

@@ -1,12 +1,18 @@
 //! Making lists and applying a function to their items.
 
-use super::Run::{Split, Whole};
-use super::{Invocation, Table};
+use super::attributes::length_of;
+use super::folds::extreme_cell;
+use super::logic::is_structural;
+use super::ranges::count_from;
+use super::recycling::inherit_attributes;
+use super::unlist::shared_length;
 use crate::inputs::SHORT;
 use crate::ir::{FoldOp, Op, Ty, Var};
-use crate::specialise::sequence::LONGEST_UNROLLED;
+use crate::specialise::codegen::{Branches, Collects, Generates, LONGEST_UNROLLED, Trials};
+use crate::specialise::eval::Run::{Split, Whole};
+use crate::specialise::eval::{Evaluator, Invocation, Table};
+use crate::specialise::flow::{Flow, Stop};
 use crate::specialise::value::{Arg, Data, Sequence, Type, Value, Vector};
-use crate::specialise::{Flow, Specialiser};
 use crate::strings::EMPTY_STRING;
 
 /// `lapply` over a short vector is unrolled if that makes no more variables than this.
@@ -20,7 +26,7 @@ pub const TABLE: Table = &[
     (".common_length", "items", Split(common_length)),
 ];
 
-fn list(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn list(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     if call.dots.iter().any(|arg| arg.value == Value::Missing) {
         return this.fail("an argument is empty");
     }
@@ -29,14 +35,14 @@ fn list(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     Ok(this.list(call.dots.iter().map(|arg| arg.value.clone()).collect()).with("names", names).into())
 }
 
-fn vector(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn vector(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let mode = if call[0] == Value::Missing { "logical".into() } else { this.known_text(&call[0])? };
     let length = if call[1] == Value::Missing {
-        this.ir.int(0)
+        this.ir().int(0)
     } else {
-        this.count_from(&call[1], "invalid 'length' argument")?
+        count_from(this, &call[1], "invalid 'length' argument")?
     };
-    let zero = this.ir.int(0);
+    let zero = this.ir().int(0);
     let ty = match mode.as_str() {
         "logical" => Type::Logical,
         "integer" => Type::Integer,
@@ -44,7 +50,7 @@ fn vector(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
         "complex" => Type::Complex,
         "character" => Type::Character,
         "list" => {
-            return Ok(match this.ir.known_int(length).filter(|&length| length <= LONGEST_UNROLLED) {
+            return Ok(match this.known_int(length).filter(|&length| length <= LONGEST_UNROLLED) {
                 Some(length) => this.list(vec![Value::Null; length as usize]).into(),
                 None => {
                     Vector::new(Type::List, length, Data::Sequence(Sequence { item: Value::Null, columns: Vec::new() }))
@@ -55,24 +61,24 @@ fn vector(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
         _ => return this.refuse(format!("A vector of mode \"{mode}\" cannot be made on a device."), None),
     };
     let cell =
-        if ty == Type::Character { this.ir.int(EMPTY_STRING) } else { this.coerce_cell(zero, Type::Integer, ty)? };
+        if ty == Type::Character { this.ir().int(EMPTY_STRING) } else { this.coerce_cell(zero, Type::Integer, ty)? };
     Ok(this.generate(ty, length, &[], &mut |_, _| Ok(cell))?.into())
 }
 
-fn each(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn each(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (items, function) = (this.vector(&call[0])?, this.match_function(&call[1], call.frame)?);
     let caller = this.caller_of_passed(&function, call.frame);
-    let apply = |this: &mut Specialiser, index: Var| {
+    let apply = |this: &mut Evaluator, index: Var| {
         let item = this.list_item(&items, index)?;
         this.call(&function, vec![Arg::of(item)], caller)
     };
-    let looped = |this: &mut Specialiser| this.collect(items.length, &mut |this, index| apply(this, index));
-    let unrolled = |this: &mut Specialiser, length: usize, budget: u32| {
+    let looped = |this: &mut Evaluator| this.collect(items.length, &mut |this, index| apply(this, index));
+    let unrolled = |this: &mut Evaluator, length: usize, budget: u32| {
         this.collect_unrolled(length, &mut |this, index| {
-            let start = this.ir.vars.watermark().0;
+            let start = this.vars().watermark().0;
             let value = apply(this, index)?;
-            let fits = this.ir.vars.watermark().0 - start <= budget / length as u32;
-            if fits { Ok(value) } else { this.refuse("The loop is too large to unroll.", None) }
+            let fits = this.vars().watermark().0 - start <= budget / length as u32;
+            if fits { Ok(value) } else { Err(Stop::Declined) }
         })
     };
     let is_mixed = items.fields().is_some_and(|fields| items.names().is_some() || fields.len() <= SHORT);
@@ -82,9 +88,9 @@ fn each(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
         }
         Some(length) if length <= LONGEST_UNROLLED as usize || items.fields().is_some() => {
             let budget = if length <= SHORT { UNROLLED_SIZE } else { 0 };
-            match this.attempt(|this| unrolled(this, length, budget))? {
-                Ok(results) => results,
-                Err(_) => this.attempt(looped)?.or_else(|_| unrolled(this, length, u32::MAX))?,
+            match this.trial(|this| unrolled(this, length, budget))?.kept() {
+                Some(results) => results,
+                None => this.trial(looped)?.kept().map_or_else(|| unrolled(this, length, u32::MAX), Ok)?,
             }
         }
         _ => looped(this)?,
@@ -92,27 +98,28 @@ fn each(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     Ok(results.with("names", items.names().cloned()).into())
 }
 
-fn item_length(this: &mut Specialiser, list: &Vector, index: Var) -> Flow<Var> {
+fn item_length(this: &mut Evaluator, list: &Vector, index: Var) -> Flow<Var> {
     let item = this.item(list, index)?;
-    let length = this.split(&item, &mut |this, item| this.length_of(item))?;
+    let length = this.split(&item, &mut |this, item| length_of(this, item))?;
     this.single_as(&length, Type::Integer)
 }
 
-fn lengths(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn lengths(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (list, use_names) = (this.vector(&call[0])?, this.known_flag(&call[1], true)?);
     let result = this.generate(Type::Integer, list.length, &[], &mut |this, index| item_length(this, &list, index))?;
-    this.inherit(result, &[&list], &|name| name == "dim" || (use_names && super::logic::is_structural(name)))
+    inherit_attributes(this, result, &[&list], &|name| name == "dim" || (use_names && is_structural(name)))
 }
 
-fn common_length(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn common_length(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let list = this.vector(&call[0])?;
-    if let Some(length) = this.shared_length(&list) {
+    if let Some(length) = shared_length(this, &list) {
         return Ok(this.scalar(Type::Integer, length));
     }
     let lengths = this.generate(Type::Integer, list.length, &[], &mut |this, index| item_length(this, &list, index))?;
-    let (shortest, longest) = (this.extreme(&lengths, FoldOp::Least)?, this.extreme(&lengths, FoldOp::Greatest)?);
-    let (same, none) = (this.ir.binary(Op::Equal, shortest, longest), this.ir.int(-1));
-    let common = this.ir.select(same, shortest, none);
-    debug_assert_eq!(this.ir.vars.ty(common), Ty::Int);
+    let (shortest, longest) =
+        (extreme_cell(this, &lengths, FoldOp::Least)?, extreme_cell(this, &lengths, FoldOp::Greatest)?);
+    let (same, none) = (this.ir().binary(Op::Equal, shortest, longest), this.ir().int(-1));
+    let common = this.ir().select(same, shortest, none);
+    debug_assert_eq!(this.vars().ty(common), Ty::Int);
     Ok(this.scalar(Type::Integer, common))
 }

@@ -1,11 +1,14 @@
 //! Elementary functions of each cell.
 
-use super::Run::Split;
+use super::arithmetic::magnitude;
 use super::logic::is_structural;
-use super::{Invocation, Table};
+use super::recycling::inherit_attributes;
 use crate::ir::{Math, Op, Var};
+use crate::specialise::codegen::{Codegen, Generates};
+use crate::specialise::eval::Run::Split;
+use crate::specialise::eval::{Evaluator, Invocation, Table};
+use crate::specialise::flow::Flow;
 use crate::specialise::value::{Type, Value, Vector};
-use crate::specialise::{Flow, Specialiser};
 
 pub const TABLE: Table = &[
     (
@@ -45,23 +48,23 @@ fn math_named(name: &str) -> Math {
 }
 
 /// Whether `x` is a number for which the function is NaN.
-fn outside_domain(this: &mut Specialiser, math: Math, x: Var) -> Var {
-    let size = |this: &mut Specialiser| this.ir.unary(Op::Math(Math::Abs), x);
+fn outside_domain(this: &mut Codegen, math: Math, x: Var) -> Var {
+    let size = |this: &mut Codegen| this.ir().unary(Op::Math(Math::Abs), x);
     let (tested, bound, above) = match math {
         Math::Sqrt | Math::Log2 | Math::Log10 => (x, 0.0, false),
         Math::Log1p => (x, -1.0, false),
         Math::Acosh => (x, 1.0, false),
         Math::Asin | Math::Acos | Math::Atanh => (size(this), 1.0, true),
         Math::Sin | Math::Cos | Math::Tan => (size(this), f64::MAX, true),
-        _ => return this.ir.bool(false),
+        _ => return this.ir().bool(false),
     };
-    if above { this.ir.exceeds(tested, bound) } else { this.ir.with(Op::Less, tested, bound) }
+    if above { this.ir().exceeds(tested, bound) } else { this.ir().with(Op::Less, tested, bound) }
 }
 
-fn elementary(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn elementary(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (vector, math) = (this.vector(&call[0])?, math_named(call.name));
     if this.inherits(&vector, "data.frame") {
-        let function = this.library(call.name)?.unwrap_or(Value::Null);
+        let function = Value::Library(call.name.into());
         return this.call_library(".frame_math", vec![call[0].clone(), function]);
     }
     let result = match vector.ty {
@@ -70,20 +73,20 @@ fn elementary(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
         }
         Type::Complex => complex_function(this, call.name, &vector)?,
         Type::Logical | Type::Integer if math == Math::Abs => this.map(&vector, Type::Integer, &mut |this, cell| {
-            let (missing, size) = (this.is_na(cell, Type::Integer), this.magnitude(cell));
+            let (missing, size) = (this.is_na(cell, Type::Integer), magnitude(this, cell));
             Ok(this.na_if(missing, size, Type::Integer))
         })?,
         ty => this.map(&vector, Type::Double, &mut |this, cell| {
             let x = this.coerce_cell(cell, ty, Type::Double)?;
             let outside = outside_domain(this, math, x);
             this.warn_if(outside, "NaNs produced")?;
-            Ok(this.ir.unary(Op::Math(math), x))
+            Ok(this.ir().unary(Op::Math(math), x))
         })?,
     };
     Ok(result.with_attributes_of(&vector).into())
 }
 
-fn complex_function(this: &mut Specialiser, name: &str, vector: &Vector) -> Flow<Vector> {
+fn complex_function(this: &mut Evaluator, name: &str, vector: &Vector) -> Flow<Vector> {
     let function = format!(".complex_{name}");
     if !crate::prelude::defines(&function) {
         return this.refuse(format!("`{name}` cannot be compiled for complex numbers."), None);
@@ -96,7 +99,7 @@ fn complex_function(this: &mut Specialiser, name: &str, vector: &Vector) -> Flow
     })
 }
 
-fn is_missing(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn is_missing(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     if call.name == "is.na" && call[0].as_vector().is_some_and(|vector| vector.ty == Type::List) {
         return this.call_library(".is_na_item", vec![call[0].clone()]);
     }
@@ -109,19 +112,19 @@ fn is_missing(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
                 Type::Complex => this.parts(cell).into(),
                 _ => Vec::new(),
             };
-            missing = reals.into_iter().fold(this.ir.bool(false), |any, real| {
-                let [nan, na] = [Op::IsNan, Op::IsNa].map(|test| this.ir.unary(test, real));
-                let other = this.ir.not(na);
-                let found = this.ir.and(nan, other);
-                this.ir.or(any, found)
+            missing = reals.into_iter().fold(this.ir().bool(false), |any, real| {
+                let [nan, na] = [Op::IsNan, Op::IsNa].map(|test| this.ir().unary(test, real));
+                let other = this.ir().not(na);
+                let found = this.ir().and(nan, other);
+                this.ir().or(any, found)
             });
         }
         Ok(this.logical_of(missing))
     })?;
-    this.inherit(result, &[&vector], &is_structural)
+    inherit_attributes(this, result, &[&vector], &is_structural)
 }
 
-fn part(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn part(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let vector = this.vector(&call[0])?;
     if vector.ty > Type::Complex {
         return this.fail("non-numeric argument to function");
@@ -129,7 +132,7 @@ fn part(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     let result = this.map(&vector, Type::Double, &mut |this, cell| match (vector.ty, call.name) {
         (Type::Complex, name) => Ok(this.parts(cell)[usize::from(name == "Im")]),
         (ty, "Re") => this.coerce_cell(cell, ty, Type::Double),
-        _ => Ok(this.ir.real(0.0)),
+        _ => Ok(this.ir().real(0.0)),
     })?;
     Ok(result.with_attributes_of(&vector).into())
 }

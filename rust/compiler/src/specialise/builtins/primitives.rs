@@ -1,11 +1,13 @@
 //! The other private primitives of the prelude; its README describes each.
 
-use super::Run::{Split, Whole};
-use super::{Invocation, Table};
+use super::stores::scatter;
+use super::subset::gather;
 use crate::ir::{Fact, Math, Op, Stmt, Ty, Var};
-use crate::specialise::frames::Cell;
+use crate::specialise::codegen::{Generates, Trials};
+use crate::specialise::eval::Run::{Split, Whole};
+use crate::specialise::eval::{Evaluator, Invocation, Table};
+use crate::specialise::flow::Flow;
 use crate::specialise::value::{Type, Value, Vector};
-use crate::specialise::{Flow, Specialiser};
 
 pub const TABLE: Table = &[
     (".keep", "x mask", Split(keep)),
@@ -20,22 +22,30 @@ pub const TABLE: Table = &[
     (
         ".is_fixed",
         "x",
-        Split(|this, call| this.attempt(|this| constant(this, call)).map(|known| this.flag(known.is_ok()))),
+        Split(|this, call| this.trial(|this| constant(this, call)).map(|known| this.flag(known.kept().is_some()))),
     ),
     (
         ".is_constant",
         "x",
         Whole(|this, call| {
-            Ok(this.flag(call[0] == Value::Null || call[0].as_vector().is_some_and(|x| this.is_constant(x))))
+            let is_constant = call[0] == Value::Null || call[0].as_vector().is_some_and(|x| this.is_constant(x));
+            Ok(this.flag(is_constant))
         }),
     ),
     (".log .atan2 .hypot .fma .rint .erfc .ldexp .ilogb .complex", "...", Split(machine_function)),
-    (".r_version", "", Whole(|this, _| Ok(this.constant(Type::Integer, this.inquiry.r_version())))),
+    (
+        ".r_version",
+        "",
+        Whole(|this, _| {
+            let version = this.r_version();
+            Ok(this.constant(Type::Integer, version))
+        }),
+    ),
     (".uniform", "", Whole(uniform)),
     (".set_seed", "seed", Split(set_seed)),
 ];
 
-fn keep(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn keep(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (vector, mask) = (this.vector(&call[0])?, this.atomic(&call[1])?);
     let positions = this.positions_to(vector.length);
     let source = if vector.ty == Type::List { &positions } else { &*vector };
@@ -43,41 +53,43 @@ fn keep(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
         let flag = this.cell(&mask, index);
         Ok((this.cell(source, index), this.is_true(flag)))
     })?;
-    Ok(if vector.ty == Type::List { this.gather(&vector, vector.length, &kept)? } else { kept }.into())
+    Ok(if vector.ty == Type::List { gather(this, &vector, vector.length, &kept)? } else { kept }.into())
 }
 
-fn locate(this: &mut Specialiser, call: &Invocation) -> Flow<(std::rc::Rc<Vector>, Var)> {
+fn locate(this: &mut Evaluator, call: &Invocation) -> Flow<(std::rc::Rc<Vector>, Var)> {
     let vector = this.vector(&call[0])?;
     let mut index_from = |position: &Value| {
         let (ty, cell) = this.single(position)?;
-        let position = if ty == Type::Double { this.ir.unary(Op::ToInt, cell) } else { cell };
+        let position = if ty == Type::Double { this.ir().unary(Op::ToInt, cell) } else { cell };
         // The prelude promises that the position is not NA, so any test for that which it carries can go.
-        let position = this.ir.without_na(position);
-        Ok(this.ir.with(Op::Subtract, position, 1))
+        let position = this.ir().without_na(position);
+        Ok(this.ir().with(Op::Subtract, position, 1))
     };
     let row = index_from(&call[1])?;
     let index = match (&call[2], vector.dim()) {
         (Value::Missing, _) => row,
-        (column, Some(&[rows, ..])) => index_from(column).map(|column| this.ir.op(Op::Offset, [row, column, rows]))?,
+        (column, Some(&[rows, ..])) => {
+            index_from(column).map(|column| this.ir().op(Op::Offset, [row, column, rows]))?
+        }
         _ => return this.fail("incorrect number of dimensions"),
     };
     Ok((vector, index))
 }
 
-fn set_at(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn set_at(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (vector, index) = locate(this, call)?;
     let (ty, cell) = this.single(&call[3])?;
-    let (vector, one) = (this.coerce(&vector, vector.ty.max(ty))?, this.ir.int(1));
+    let (vector, one) = (this.coerce(&vector, vector.ty.max(ty))?, this.ir().int(1));
     let cell = this.coerce_cell(cell, ty, vector.ty)?;
-    Ok(this.scatter(&vector, one, &mut |_, _| Ok((index, cell)))?.into())
+    Ok(scatter(this, &vector, one, &mut |_, _| Ok((index, cell)))?.into())
 }
 
-fn like(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn like(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (values, model) = (this.vector(&call[0])?, this.vector(&call[1])?);
     Ok(values.bare().with_attributes_of(&model).into())
 }
 
-fn rarely(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn rarely(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let condition = this.single_as(&call[0], Type::Logical)?;
     let holds = this.is_true(condition);
     let holds = this.rarely(holds, "the library's odd case does not occur")?;
@@ -85,7 +97,7 @@ fn rarely(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     Ok(this.scalar(Type::Logical, holds))
 }
 
-fn refuse(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn refuse(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let reason = this.known_text(&call[0])?;
     let hint = if matches!(call[1], Value::Missing | Value::Null) { None } else { Some(this.known_text(&call[1])?) };
     if call.name == ".refuse" {
@@ -95,12 +107,12 @@ fn refuse(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     }
 }
 
-fn leave(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
-    let (reason, always) = (this.known_text(&call[0])?, this.ir.bool(true));
+fn leave(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    let (reason, always) = (this.known_text(&call[0])?, this.ir().bool(true));
     this.leave_if(always, &reason).map(|()| Value::Null)
 }
 
-fn constant(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn constant(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     if call[0] == Value::Null {
         return Ok(Value::Null);
     }
@@ -109,7 +121,7 @@ fn constant(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     Ok(this.items(vector.ty, cells).with_attributes_of(&vector).into())
 }
 
-fn machine_function(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn machine_function(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (op, ty) = match call.name {
         ".log" => (Op::Math(Math::Log), Type::Double),
         ".rint" => (Op::Math(Math::Rint), Type::Double),
@@ -128,27 +140,27 @@ fn machine_function(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     if cells.len() != op.arity() {
         return this.refuse(format!("The library gives `{}` the wrong number of arguments.", call.name), None);
     }
-    let result = this.ir.op(op, [0, 1, 2].map(|at| *cells.get(at).unwrap_or(&cells[0])));
+    let result = this.ir().op(op, [0, 1, 2].map(|at| *cells.get(at).unwrap_or(&cells[0])));
     Ok(this.scalar(ty, result))
 }
 
-fn uniform(this: &mut Specialiser, _: &Invocation) -> Flow<Value> {
+fn uniform(this: &mut Evaluator, _: &Invocation) -> Flow<Value> {
     let draw = this
-        .ir
+        .ir()
         .vars
         .bound(Ty::Real, Fact { whole: false, ..Fact::between(f64::MIN_POSITIVE, 1.0 - f64::EPSILON / 2.0) });
-    this.ir.push(Stmt::Draw(draw));
-    this.oldest_touched = Cell(0);
+    this.ir().push(Stmt::Draw(draw));
+    this.bindings_mut().note_draw();
     Ok(this.scalar(Type::Double, draw))
 }
 
-fn set_seed(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
-    if this.options.seeded {
+fn set_seed(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    if this.is_seeded() {
         return this
             .refuse("`set.seed` inside the function cannot be combined with `.seed`.", Some("Use one or the other."));
     }
     let seed = this.single_as(&call[0], Type::Integer)?;
-    this.ir.push(Stmt::Seed(seed));
-    this.oldest_touched = Cell(0);
+    this.ir().push(Stmt::Seed(seed));
+    this.bindings_mut().note_draw();
     Ok(Value::Null)
 }

@@ -1,10 +1,11 @@
 //! The matrix product, as a generate over a sum, so that it fuses with what reads it.
 
-use super::Run::Split;
-use super::{Invocation, Table};
 use crate::ir::{FoldOp, Op, Ty, Var};
+use crate::specialise::codegen::{Branches, Codegen, Generates};
+use crate::specialise::eval::Run::Split;
+use crate::specialise::eval::{Evaluator, Invocation, Table};
+use crate::specialise::flow::Flow;
 use crate::specialise::value::{Type, Value, Vector};
-use crate::specialise::{Flow, Specialiser};
 use crate::strings::EMPTY_STRING;
 
 pub const TABLE: Table = &[("%*%", "x y", Split(product))];
@@ -13,7 +14,7 @@ fn matrix_dim(vector: &Vector) -> Option<[Var; 2]> {
     vector.dim()?.try_into().ok()
 }
 
-fn product(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn product(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (a, b) = (this.vector(&call[0])?, this.vector(&call[1])?);
     match a.ty.max(b.ty) {
         Type::Complex => return this.refuse("`%*%` cannot be compiled for complex numbers.", None),
@@ -22,17 +23,17 @@ fn product(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
         }
         _ => {}
     }
-    let one = this.ir.int(1);
+    let one = this.ir().int(1);
     // A vector is a row on the left and a column on the right, unless only the other way conforms.
     let (left, right) = (matrix_dim(&a).unwrap_or([one, a.length]), matrix_dim(&b).unwrap_or([b.length, one]));
-    let unequal = this.ir.differ(left[1], right[0]);
+    let unequal = this.ir().differ(left[1], right[0]);
     let (other_left, other_right) = match (matrix_dim(&a), matrix_dim(&b)) {
         (None, Some(_)) => ([a.length, one], right),
         (_, None) => (left, [one, b.length]),
         _ => (left, right),
     };
-    let fits = this.ir.binary(Op::Equal, other_left[1], other_right[0]);
-    let turned = this.ir.and(unequal, fits);
+    let fits = this.ir().binary(Op::Equal, other_left[1], other_right[0]);
+    let turned = this.ir().and(unequal, fits);
     let turned = this.rarely(turned, "a vector in a product lies the usual way")?;
     this.branch(turned, &mut |this, turned| match turned {
         true => multiply(this, &a, other_left, &b, other_right),
@@ -41,36 +42,37 @@ fn product(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
 }
 
 fn multiply(
-    this: &mut Specialiser,
+    this: &mut Codegen,
     a: &Vector,
     [rows, inner]: [Var; 2],
     b: &Vector,
     [_, columns]: [Var; 2],
 ) -> Flow<Value> {
     let length = this.multiply_lengths(rows, columns)?;
-    let inner = this.ir.settled(inner);
+    let inner = this.ir().settled(inner);
     let result = this.generate(Type::Double, length, &[], &mut |this, index| {
-        let [row, column] = [Op::Remainder, Op::Divide].map(|op| this.ir.binary(op, index, rows));
-        let factors = |this: &mut Specialiser, k: Var| -> Flow<[Var; 2]> {
-            let (left, right) = (this.ir.op(Op::Offset, [row, k, rows]), this.ir.op(Op::Offset, [k, column, inner]));
+        let [row, column] = [Op::Remainder, Op::Divide].map(|op| this.ir().binary(op, index, rows));
+        let factors = |this: &mut Codegen, k: Var| -> Flow<[Var; 2]> {
+            let (left, right) =
+                (this.ir().op(Op::Offset, [row, k, rows]), this.ir().op(Op::Offset, [k, column, inner]));
             let (x, y) = (this.cell(a, left), this.cell(b, right));
             Ok([this.coerce_cell(x, a.ty, Type::Double)?, this.coerce_cell(y, b.ty, Type::Double)?])
         };
         let Some(terms) = this.unrolled(inner, &[]) else {
             return this.fold(FoldOp::Dot, Ty::Real, inner, &mut |this, k| {
-                factors(this, k).map(|[x, y]| this.ir.binary(Op::MakeComplex, x, y))
+                factors(this, k).map(|[x, y]| this.ir().binary(Op::MakeComplex, x, y))
             });
         };
         let mut total = None;
         for k in 0..terms as i32 {
-            let k = this.ir.int(k);
+            let k = this.ir().int(k);
             let [x, y] = factors(this, k)?;
             total = Some(match total {
-                Some(total) => this.ir.op(Op::Fma, [x, y, total]),
-                None => this.ir.binary(Op::Multiply, x, y),
+                Some(total) => this.ir().op(Op::Fma, [x, y, total]),
+                None => this.ir().binary(Op::Multiply, x, y),
             });
         }
-        Ok(total.unwrap_or_else(|| this.ir.real(0.0)))
+        Ok(total.unwrap_or_else(|| this.ir().real(0.0)))
     })?;
     let labels = [(a, 0), (b, 1)].map(|(operand, side)| matrix_dim(operand).and(operand.dimnames(side)).cloned());
     let has_dimnames = labels.iter().any(Option::is_some);
@@ -78,7 +80,7 @@ fn multiply(
         let titles = matrix_dim(operand).and(operand.vector_attribute("dimnames")).and_then(Vector::names);
         titles.map(|titles| this.cell_at(titles, side))
     });
-    let (blank, has_titles) = (this.ir.int(EMPTY_STRING), titles.iter().any(Option::is_some));
+    let (blank, has_titles) = (this.ir().int(EMPTY_STRING), titles.iter().any(Option::is_some));
     let titles = has_titles.then(|| this.items(Type::Character, titles.map(|title| title.unwrap_or(blank)).into()));
     let labels = labels.map(|side| side.map_or(Value::Null, Into::into));
     let dimnames = has_dimnames.then(|| this.list(labels.into()).with("names", titles));

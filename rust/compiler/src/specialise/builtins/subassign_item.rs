@@ -1,18 +1,20 @@
 //! Replacing one item with `[[<-` and `$<-`.
 
-use super::Run::Whole;
-use super::stores::{set_item, without_items};
+use super::stores::{place_for_name, set_item, with_new_names, without_items};
 use super::subassign::replace_cells;
-use super::subscripts::Axis;
-use super::{Invocation, Table};
+use super::subscripts::position_at_least_one;
+use super::subset::{index_of_cell, only_subscript};
 use crate::ir::Op;
+use crate::specialise::codegen::{Axis, Branches};
+use crate::specialise::eval::Run::Whole;
+use crate::specialise::eval::{Evaluator, Invocation, Table};
+use crate::specialise::flow::Flow;
 use crate::specialise::value::{Arg, Type, Value};
-use crate::specialise::{Flow, Specialiser};
 
 pub const TABLE: Table = &[("[[<- $<-", "x ... value", Whole(replace_one))];
 
 /// The value is split only where it must be, so that a list can hold a union.
-fn replace_one(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn replace_one(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let is_list =
         |form: &Value| form.as_vector().is_some_and(|list| list.ty == Type::List && list.attribute("class").is_none());
     let stays_whole = call[0].alternatives().iter().all(is_list) && !call[2].alternatives().contains(&Value::Null);
@@ -27,12 +29,11 @@ fn replace_one(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
         }
         // Called anew, because an alternative may have a method.
         let args = [vec![Arg::of(operands[0].clone())], subscripts, vec![Arg::named("value", value.clone())]].concat();
-        let again = this.library(call.name)?.unwrap_or(Value::Null);
-        this.call(&again, args, call.frame)
+        this.call(&Value::Library(call.name.into()), args, call.frame)
     })
 }
 
-fn replace_known(this: &mut Specialiser, target: &Value, subscripts: &[Arg], value: &Value, name: &str) -> Flow<Value> {
+fn replace_known(this: &mut Evaluator, target: &Value, subscripts: &[Arg], value: &Value, name: &str) -> Flow<Value> {
     let mut target = match target {
         Value::Null if *value == Value::Null => return Ok(Value::Null),
         Value::Null => this.list(Vec::new()),
@@ -45,30 +46,29 @@ fn replace_known(this: &mut Specialiser, target: &Value, subscripts: &[Arg], val
                 .refuse("This assignment would turn a plain vector into a list.", Some("Start from list() instead."));
         }
         let length = this.vector(value)?.length;
-        let (empty, long) = (this.ir.with(Op::Equal, length, 0), this.ir.exceeds(length, 1));
+        let (empty, long) = (this.ir().with(Op::Equal, length, 0), this.ir().exceeds(length, 1));
         this.fail_if(empty, "replacement has length zero")?;
         this.fail_if(long, "more elements supplied than there are to replace")?;
     }
     let position = if let [subscript] = subscripts {
-        let (index_type, cell) = this.only_subscript(subscript)?;
+        let (index_type, cell) = only_subscript(this, subscript)?;
         if *value == Value::Null && index_type == Type::Character && target.names().is_none() {
             return Ok(target.into());
         }
-        target = this.with_new_names(&target, &subscript.value)?;
-        if *value != Value::Null
-            && let Some((position, names)) = this.place_for_name(&target, &subscript.value)?
-        {
+        target = with_new_names(this, &target, &subscript.value)?;
+        let new = if *value == Value::Null { None } else { place_for_name(this, &target, &subscript.value)? };
+        if let Some((position, names)) = new {
             let updated = replace_known(this, &target.with("names", None::<Value>).into(), &[position], value, name)?;
             return this.call_library("names<-", vec![updated, names]);
         }
         let position =
-            this.position_at_least_one(cell, index_type, Axis { extent: target.length, names: target.names() })?;
+            position_at_least_one(this, cell, index_type, Axis { extent: target.length, names: target.names() })?;
         let absent = this.is_na(position, Type::Integer);
         this.leave_if(absent, "it added a name that is known only when running")?;
         position
     } else {
-        let index = this.index_of_cell(&target, subscripts)?;
-        this.ir.with(Op::Add, index, 1)
+        let index = index_of_cell(this, &target, subscripts)?;
+        this.ir().with(Op::Add, index, 1)
     };
     let positions = this.items(Type::Integer, vec![position]);
     match value {

@@ -1,11 +1,12 @@
 //! Reading with `[`, `[[` and `$`.
 
-use super::Run::Split;
-use super::subscripts::Axis;
-use super::{Invocation, Table};
-use crate::ir::{Op, Var};
+use super::subscripts::{positions_of, positions_of_cells, positions_within, single_position};
+use crate::ir::{NA_INTEGER, Op, Var};
+use crate::specialise::codegen::{Axis, Branches, Codegen, Collects, Generates, partial_match};
+use crate::specialise::eval::Run::Split;
+use crate::specialise::eval::{Evaluator, Invocation, Table};
+use crate::specialise::flow::Flow;
 use crate::specialise::value::{Arg, Data, Type, Value, Vector};
-use crate::specialise::{Flow, Specialiser};
 
 pub const TABLE: Table =
     &[("[", "x ... drop", Split(subset)), ("[[", "x ... exact", Split(extract)), ("$", "x name", Split(field))];
@@ -18,14 +19,17 @@ pub struct Block {
 }
 
 impl Block {
-    pub fn of(this: &mut Specialiser, array: &Vector, subscripts: &[Arg], complaint: &str) -> Flow<Block> {
+    pub fn of(this: &mut Codegen, array: &Vector, subscripts: &[Arg], complaint: &str) -> Flow<Block> {
         let Some(extents) = array.dim().filter(|dim| dim.len() == subscripts.len()) else {
             return this.fail(complaint);
         };
-        let mut block = Block { extents: extents.to_vec(), positions: Vec::new(), length: this.ir.int(1) };
+        let mut block = Block { extents: extents.to_vec(), positions: Vec::new(), length: this.ir().int(1) };
         for (dimension, subscript) in subscripts.iter().enumerate() {
-            let positions = this
-                .positions_within(subscript, Axis { extent: extents[dimension], names: array.dimnames(dimension) })?;
+            let positions = positions_within(
+                this,
+                subscript,
+                Axis { extent: extents[dimension], names: array.dimnames(dimension) },
+            )?;
             block.length = this.multiply_lengths(block.length, positions.length)?;
             block.positions.push(positions);
         }
@@ -33,69 +37,67 @@ impl Block {
     }
 
     /// The index in the array of the block's cell at `index`, and whether none of its positions is `NA`.
-    pub fn locate(&self, this: &mut Specialiser, mut index: Var) -> (Var, Var) {
+    pub fn locate(&self, this: &mut Codegen, mut index: Var) -> (Var, Var) {
         let last_varying = self.positions.iter().rposition(|positions| this.known_length(positions) != Some(1));
         let mut chosen = Vec::new();
         for (dimension, positions) in self.positions.iter().enumerate() {
             let [within, rest] = match Some(dimension) == last_varying {
-                true => [index, this.ir.int(0)],
-                false => [Op::Remainder, Op::Divide].map(|op| this.ir.binary(op, index, positions.length)),
+                true => [index, this.ir().int(0)],
+                false => [Op::Remainder, Op::Divide].map(|op| this.ir().binary(op, index, positions.length)),
             };
             chosen.push(this.cell(positions, within));
             index = rest;
         }
-        let present = chosen.iter().fold(this.ir.bool(true), |present, &position| {
-            let known = this.ir.is_not(position, crate::ir::NA_INTEGER);
-            this.ir.and(present, known)
+        let present = chosen.iter().fold(this.ir().bool(true), |present, &position| {
+            let known = this.ir().is_not(position, NA_INTEGER);
+            this.ir().and(present, known)
         });
-        (this.offset_of(&chosen, &self.extents), present)
+        (offset_of(this, &chosen, &self.extents), present)
     }
 }
 
 /// Gives the index to read for an index of the result, and whether there is such a cell.
-type Locate<'f, 'i, 'h> = &'f mut dyn FnMut(&mut Specialiser<'i, 'h>, Var) -> (Var, Var);
+type Locate<'f, 'i, 'h> = &'f mut dyn FnMut(&mut Evaluator<'i, 'h>, Var) -> (Var, Var);
 
-impl<'i, 'h> Specialiser<'i, 'h> {
-    fn read_cells(
-        &mut self,
-        source: &Vector,
-        length: Var,
-        operands: &[&Vector],
-        locate: Locate<'_, 'i, 'h>,
-    ) -> Flow<Vector> {
-        if source.ty == Type::List {
-            return self.generate_list(length, &mut |this, index| {
-                let (at, exists) = locate(this, index);
-                let absent = this.ir.not(exists);
-                let absent = this.rarely(absent, "a list has the items that are asked for")?;
-                this.branch(absent, &mut |this, absent| if absent { Ok(Value::Null) } else { this.item(source, at) })
-            });
-        }
-        self.generate(source.ty, length, operands, &mut |this, index| {
+fn read_cells<'i, 'h>(
+    this: &mut Evaluator<'i, 'h>,
+    source: &Vector,
+    length: Var,
+    operands: &[&Vector],
+    locate: Locate<'_, 'i, 'h>,
+) -> Flow<Vector> {
+    if source.ty == Type::List {
+        return this.generate_list(length, &mut |this, index| {
             let (at, exists) = locate(this, index);
-            let (cell, na) = (this.cell_if(source, at, exists), this.na(source.ty));
-            Ok(this.ir.select(exists, cell, na))
-        })
+            let absent = this.ir().not(exists);
+            let absent = this.rarely(absent, "a list has the items that are asked for")?;
+            this.branch(absent, &mut |this, absent| if absent { Ok(Value::Null) } else { this.item(source, at) })
+        });
     }
-
-    /// The cells at `positions`, without attributes; `NA` where there is none.
-    pub fn gather(&mut self, source: &Vector, length: Var, positions: &Vector) -> Flow<Vector> {
-        let is_one = |var: Var| self.ir.vars.as_int(var) == Some(1);
-        if matches!(positions.data, Data::Range { first, step, .. } if is_one(first) && is_one(step))
-            && positions.length == length
-        {
-            return Ok(Vector { length, ..source.bare() });
-        }
-        self.read_cells(source, positions.length, &[source, positions], &mut |this, index| {
-            let position = this.cell(positions, index);
-            let (valid, beyond) = (this.ir.exceeds(position, 0), this.ir.binary(Op::Less, length, position));
-            let within = this.ir.not(beyond);
-            (this.ir.with(Op::Subtract, position, 1), this.ir.and(valid, within))
-        })
-    }
+    this.generate(source.ty, length, operands, &mut |this, index| {
+        let (at, exists) = locate(this, index);
+        let (cell, na) = (this.cell_if(source, at, exists), this.na(source.ty));
+        Ok(this.ir().select(exists, cell, na))
+    })
 }
 
-fn subset(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+/// The cells at `positions`, without attributes; `NA` where there is none.
+pub(super) fn gather(this: &mut Evaluator, source: &Vector, length: Var, positions: &Vector) -> Flow<Vector> {
+    let is_one = |var: Var| this.vars().as_int(var) == Some(1);
+    if matches!(positions.data, Data::Range { first, step, .. } if is_one(first) && is_one(step))
+        && positions.length == length
+    {
+        return Ok(Vector { length, ..source.bare() });
+    }
+    read_cells(this, source, positions.length, &[source, positions], &mut |this, index| {
+        let position = this.cell(positions, index);
+        let (valid, beyond) = (this.ir().exceeds(position, 0), this.ir().binary(Op::Less, length, position));
+        let within = this.ir().not(beyond);
+        (this.ir().with(Op::Subtract, position, 1), this.ir().and(valid, within))
+    })
+}
+
+fn subset(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     if call[0] == Value::Null {
         return Ok(Value::Null);
     }
@@ -103,20 +105,20 @@ fn subset(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     match &call.dots[..] {
         [] | [Arg { value: Value::Missing, .. }] => Ok(call[0].clone()),
         [subscript] if source.dim().is_none_or(|dim| dim.len() > 1) => {
-            let positions = match this.positions_of_cells(&subscript.value, &source)? {
+            let positions = match positions_of_cells(this, &subscript.value, &source)? {
                 Some(positions) => positions,
-                None => this.positions(subscript, Axis { extent: source.length, names: source.names() })?,
+                None => positions_of(this, subscript, Axis { extent: source.length, names: source.names() })?,
             };
-            let names = source.names().map(|names| this.gather(names, source.length, &positions)).transpose()?;
-            Ok(this.gather(&source, source.length, &positions)?.with("names", names).into())
+            let names = source.names().map(|names| gather(this, names, source.length, &positions)).transpose()?;
+            Ok(gather(this, &source, source.length, &positions)?.with("names", names).into())
         }
         [subscript] => {
-            let positions = this.positions(subscript, Axis { extent: source.length, names: source.names() })?;
-            let cells = this.gather(&source, source.length, &positions)?;
-            let mut short = this.ir.with(Op::Less, positions.length, 2);
-            short = if drop { this.rarely(short, "part of a table has several cells")? } else { this.ir.bool(false) };
+            let positions = positions_of(this, subscript, Axis { extent: source.length, names: source.names() })?;
+            let cells = gather(this, &source, source.length, &positions)?;
+            let mut short = this.ir().with(Op::Less, positions.length, 2);
+            short = if drop { this.rarely(short, "part of a table has several cells")? } else { this.ir().bool(false) };
             let labelled = Labelled {
-                labels: vec![source.names().map(|names| this.gather(names, source.length, &positions)).transpose()?],
+                labels: vec![source.names().map(|names| gather(this, names, source.length, &positions)).transpose()?],
                 cells,
                 source: &source,
             };
@@ -127,11 +129,11 @@ fn subset(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
         }
         subscripts => {
             let block = Block::of(this, &source, subscripts, "incorrect number of dimensions")?;
-            let cells = this.read_cells(&source, block.length, &[], &mut |this, index| block.locate(this, index))?;
+            let cells = read_cells(this, &source, block.length, &[], &mut |this, index| block.locate(this, index))?;
             let mut labels = Vec::new();
             for (dimension, positions) in block.positions.iter().enumerate() {
                 let names = source.dimnames(dimension).filter(|_| this.known_length(positions) != Some(0));
-                labels.push(names.map(|names| this.gather(names, block.extents[dimension], positions)).transpose()?);
+                labels.push(names.map(|names| gather(this, names, block.extents[dimension], positions)).transpose()?);
             }
             let extents: Vec<(usize, Var)> =
                 block.positions.iter().map(|positions| positions.length).enumerate().collect();
@@ -156,13 +158,13 @@ impl Labelled<'_> {
     /// Goes on with no labels for each dimension, from `first` on, along which nothing was selected.
     fn without_empty_labels(
         &self,
-        this: &mut Specialiser,
+        this: &mut Codegen,
         first: usize,
-        finish: &dyn Fn(&mut Specialiser, &Labelled) -> Flow<Value>,
+        finish: &dyn Fn(&mut Codegen, &Labelled) -> Flow<Value>,
     ) -> Flow<Value> {
         let labelled = |at: usize| Some((at, self.labels[at].as_ref()?.length));
         let Some((at, length)) = (first..self.labels.len()).find_map(labelled) else { return finish(this, self) };
-        let empty = this.ir.with(Op::Equal, length, 0);
+        let empty = this.ir().with(Op::Equal, length, 0);
         let empty = this.rarely(empty, "a selection from a labelled dimension is not empty")?;
         this.branch(empty, &mut |this, empty| {
             let mut rest = self.clone();
@@ -172,9 +174,9 @@ impl Labelled<'_> {
     }
 
     /// Drops those of the `open` dimensions whose extent is one.
-    fn dropping(&self, this: &mut Specialiser, kept: &[(usize, Var)], open: &[(usize, Var)]) -> Flow<Value> {
+    fn dropping(&self, this: &mut Codegen, kept: &[(usize, Var)], open: &[(usize, Var)]) -> Flow<Value> {
         let unlabelled = self.labels.iter().all(Option::is_none);
-        let may_stay = open.iter().filter(|(_, extent)| this.ir.known_int(*extent) != Some(1)).count();
+        let may_stay = open.iter().filter(|(_, extent)| this.known_int(*extent) != Some(1)).count();
         if unlabelled && kept.len() + may_stay <= 1 {
             return Ok(self.cells.clone().into());
         }
@@ -190,8 +192,8 @@ impl Labelled<'_> {
                 _ => self.as_array(this, kept),
             };
         };
-        let single = this.ir.with(Op::Equal, next.1, 1);
-        let single = if this.ir.known_bool(single).is_some() {
+        let single = this.ir().with(Op::Equal, next.1, 1);
+        let single = if this.known_bool(single).is_some() {
             single
         } else {
             this.rarely(single, "a selection is not just one row or column")?
@@ -202,7 +204,7 @@ impl Labelled<'_> {
         })
     }
 
-    fn as_array(&self, this: &mut Specialiser, dimensions: &[(usize, Var)]) -> Flow<Value> {
+    fn as_array(&self, this: &mut Codegen, dimensions: &[(usize, Var)]) -> Flow<Value> {
         let dim = this.items(Type::Integer, dimensions.iter().map(|&(_, extent)| extent).collect());
         let mut result = self.cells.clone().with("dim", Some(dim));
         let keeps_all = dimensions.len() == self.labels.len() && self.source.attribute("dimnames").is_some();
@@ -220,39 +222,37 @@ impl Labelled<'_> {
     }
 }
 
-impl Specialiser<'_, '_> {
-    /// The type and cell of the only value in a `[[` subscript.
-    pub fn only_subscript(&mut self, subscript: &Arg) -> Flow<(Type, Var)> {
-        let index = self.vector(&subscript.value)?;
-        let (empty, long) = (self.ir.with(Op::Equal, index.length, 0), self.ir.exceeds(index.length, 1));
-        self.fail_if(empty, "attempt to select less than one element")?;
-        self.leave_if(long, "`[[` was given more than one value")?;
-        Ok((index.ty, self.cell_at(&index, 0)))
-    }
-
-    /// The index of the one cell that `[[i, j]]` selects.
-    pub fn index_of_cell(&mut self, array: &Vector, subscripts: &[Arg]) -> Flow<Var> {
-        let Some(extents) = array.dim().filter(|dim| dim.len() == subscripts.len()) else {
-            return self.fail("incorrect number of subscripts");
-        };
-        let mut positions = Vec::new();
-        for (dimension, &extent) in extents.iter().enumerate() {
-            let (ty, cell) = self.only_subscript(&subscripts[dimension])?;
-            positions.push(self.single_position(cell, ty, Axis { extent, names: array.dimnames(dimension) })?);
-        }
-        Ok(self.offset_of(&positions, extents))
-    }
-
-    /// The index of the cell at these positions, one for each dimension.
-    pub fn offset_of(&mut self, positions: &[Var], extents: &[Var]) -> Var {
-        positions.iter().zip(extents).rev().fold(self.ir.int(0), |offset, (&position, &extent)| {
-            let within = self.ir.with(Op::Subtract, position, 1);
-            self.ir.op(Op::Offset, [within, offset, extent])
-        })
-    }
+/// The type and cell of the only value in a `[[` subscript.
+pub(super) fn only_subscript(this: &mut Codegen, subscript: &Arg) -> Flow<(Type, Var)> {
+    let index = this.vector(&subscript.value)?;
+    let (empty, long) = (this.ir().with(Op::Equal, index.length, 0), this.ir().exceeds(index.length, 1));
+    this.fail_if(empty, "attempt to select less than one element")?;
+    this.leave_if(long, "`[[` was given more than one value")?;
+    Ok((index.ty, this.cell_at(&index, 0)))
 }
 
-fn extract(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+/// The index of the one cell that `[[i, j]]` selects.
+pub(super) fn index_of_cell(this: &mut Codegen, array: &Vector, subscripts: &[Arg]) -> Flow<Var> {
+    let Some(extents) = array.dim().filter(|dim| dim.len() == subscripts.len()) else {
+        return this.fail("incorrect number of subscripts");
+    };
+    let mut positions = Vec::new();
+    for (dimension, &extent) in extents.iter().enumerate() {
+        let (ty, cell) = only_subscript(this, &subscripts[dimension])?;
+        positions.push(single_position(this, cell, ty, Axis { extent, names: array.dimnames(dimension) })?);
+    }
+    Ok(offset_of(this, &positions, extents))
+}
+
+/// The index of the cell at these positions, one for each dimension.
+pub(super) fn offset_of(this: &mut Codegen, positions: &[Var], extents: &[Var]) -> Var {
+    positions.iter().zip(extents).rev().fold(this.ir().int(0), |offset, (&position, &extent)| {
+        let within = this.ir().with(Op::Subtract, position, 1);
+        this.ir().op(Op::Offset, [within, offset, extent])
+    })
+}
+
+fn extract(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     if call[0] == Value::Null {
         return Ok(Value::Null);
     }
@@ -261,34 +261,33 @@ fn extract(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
         return this.refuse("`[[` cannot be compiled with `exact = FALSE`.", Some("Use `$`, or the full name."));
     }
     let [subscript] = &call.dots[..] else {
-        let index = this.index_of_cell(&source, &call.dots)?;
+        let index = index_of_cell(this, &source, &call.dots)?;
         return this.item(&source, index);
     };
-    if let Some(path) = subscript.value.as_vector().filter(|path| source.ty == Type::List && path.ty != Type::List)
-        && let Some(depth @ 2..) = this.known_length(path)
-    {
+    let path = subscript.value.as_vector().filter(|path| source.ty == Type::List && path.ty != Type::List);
+    if let Some((path, depth @ 2..)) = path.and_then(|path| Some((path, this.known_length(path)?))) {
         return (0..depth).try_fold(call[0].clone(), |part, at| {
             let step = this.cell_at(path, at);
             let step = this.scalar(path.ty, step);
-            let absent = this.ir.bool(part == Value::Null);
+            let absent = this.ir().bool(part == Value::Null);
             this.leave_if(absent, "`[[` followed a path that the list lacks")?;
             this.call_library("[[", vec![part, step])
         });
     }
-    let (ty, cell) = this.only_subscript(subscript)?;
+    let (ty, cell) = only_subscript(this, subscript)?;
     let axis = Axis { extent: source.length, names: source.names() };
     let may_be_absent = source.ty == Type::List && ty == Type::Character;
     let position =
-        if may_be_absent { this.position_of_name(cell, axis)? } else { this.single_position(cell, ty, axis)? };
+        if may_be_absent { this.position_of_name(cell, axis)? } else { single_position(this, cell, ty, axis)? };
     let absent = this.is_na(position, Type::Integer);
     let absent = this.rarely(absent, "a list has the name that is asked for")?;
     this.branch(absent, &mut |this, absent| {
-        let index = this.ir.with(Op::Subtract, position, 1);
+        let index = this.ir().with(Op::Subtract, position, 1);
         if absent { Ok(Value::Null) } else { this.item(&source, index) }
     })
 }
 
-fn field(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn field(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     if call[0] == Value::Null {
         return Ok(Value::Null);
     }
@@ -297,17 +296,17 @@ fn field(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
         return this.fail("$ operator is invalid for atomic vectors");
     }
     let Some(names) = source.names() else { return Ok(Value::Null) };
-    let index = match this.attempt(|this| this.known_texts(&names.clone().into()))? {
-        Ok(names) => match super::text::partial_match(&name, &names) {
-            Some(at) => this.ir.int(at as i32),
+    let index = match this.texts_if_known(&names.clone().into())? {
+        Some(names) => match partial_match(&name, &names) {
+            Some(at) => this.ir().int(at as i32),
             None => return Ok(Value::Null),
         },
-        Err(_) => {
-            let code = this.ir.int(this.strings.code(Some(&name)));
+        None => {
+            let code = this.string(&name);
             let position = this.position_of_name(code, Axis { extent: source.length, names: Some(names) })?;
             let absent = this.is_na(position, Type::Integer);
             this.leave_if(absent, "`$` found no exact match among names that are known only when running")?;
-            this.ir.with(Op::Subtract, position, 1)
+            this.ir().with(Op::Subtract, position, 1)
         }
     };
     this.item(&source, index)

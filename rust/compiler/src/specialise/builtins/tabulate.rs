@@ -1,11 +1,12 @@
 //! The primitives that make a vector by calling a function of the prelude for each cell.
 
-use super::Run::Split;
-use super::{Invocation, Table};
+use super::recycling::recycled_length;
 use crate::ir::{Carried, Fact, Op, Ty, Var};
-use crate::specialise::branches::reached;
+use crate::specialise::codegen::{Branches, Codegen, Emitter, Generates, Mode, Trials};
+use crate::specialise::eval::Run::Split;
+use crate::specialise::eval::{Evaluator, Invocation, Table};
+use crate::specialise::flow::{Flow, Stop};
 use crate::specialise::value::{Data, Type, Value, Vector};
-use crate::specialise::{Flow, Mode, Specialiser};
 
 pub const TABLE: Table = &[
     (".generate", "n f", Split(generate)),
@@ -15,56 +16,61 @@ pub const TABLE: Table = &[
 ];
 
 /// Gives a scalar for an index, counted from zero, by calling a function of the prelude.
-type Compute<'f, 'i, 'h> = &'f mut dyn FnMut(&mut Specialiser<'i, 'h>, Var) -> Flow<Value>;
+type Compute<'f, 'i, 'h> = &'f mut dyn FnMut(&mut Evaluator<'i, 'h>, Var) -> Flow<Value>;
 
 fn tabulate<'i, 'h>(
-    this: &mut Specialiser<'i, 'h>,
+    this: &mut Evaluator<'i, 'h>,
     length: Var,
     operands: &[&Vector],
     compute: Compute<'_, 'i, 'h>,
 ) -> Flow<Vector> {
     let mut cell_at =
-        |this: &mut Specialiser<'i, 'h>, index| compute(this, index).and_then(|value| this.single_widest(&value));
-    let length = this.ir.settled(length);
+        |this: &mut Evaluator<'i, 'h>, index| compute(this, index).and_then(|value| this.single_widest(&value));
+    let length = this.ir().settled(length);
     if let Some(count) = this.unrolled(length, operands).filter(|&count| count > 0) {
         let mut cells = Vec::new();
         for at in 0..count as i32 {
-            let index = this.ir.int(at);
+            let index = this.ir().int(at);
             cells.push(cell_at(this, index)?);
         }
         let ty = cells.iter().map(|&(ty, _)| ty).max().unwrap_or(Type::Logical);
         let cells = cells.into_iter().map(|(own, cell)| this.coerce_cell(cell, own, ty)).collect::<Flow<_>>()?;
         return Ok(this.items(ty, cells));
     }
-    let start = this.checkpoint();
-    let (mut each, made) = this.counted_loop(length, None, &mut |this, index| {
-        cell_at(this, index).map(|(ty, cell)| (ty, cell, this.ir.fact(cell)))
-    })?;
-    let (ty, cell, fact) = made.unwrap_or_else(|| (Type::Double, this.ir.vars.undefined(Ty::Real), Fact::NOTHING));
-    if this.ir.known_int(length) == Some(0) {
-        this.restore(start);
-        return Ok(this.items(ty, Vec::new()));
+    let mut each_cell = |this: &mut Evaluator<'i, 'h>| {
+        this.each_pass(length, &mut |this, index| cell_at(this, index).map(|(ty, cell)| (ty, cell, this.fact(cell))))
+    };
+    if this.known_int(length) == Some(0) {
+        // The loop is compiled only to learn the type.
+        let mut ty = Type::Double;
+        let tried = this.trial::<()>(|this| {
+            ty = each_cell(this)?.1.map_or(ty, |(ty, ..)| ty);
+            Err(Stop::Declined)
+        })?;
+        return tried.unless_refused().map(|_| this.items(ty, Vec::new()));
     }
-    let array = this.ir.add_output(&mut each, cell, fact, None).array;
-    this.ir.push(each);
+    let (mut each, made) = each_cell(this)?;
+    let (ty, cell, fact) = made.unwrap_or_else(|| (Type::Double, this.vars_mut().undefined(Ty::Real), Fact::NOTHING));
+    let array = this.ir().add_output(&mut each, cell, fact, None).array;
+    this.ir().push(each);
     Ok(Vector::new(ty, length, Data::Array(array)))
 }
 
-fn count(this: &mut Specialiser, value: &Value) -> Flow<Var> {
+fn count(this: &mut Codegen, value: &Value) -> Flow<Var> {
     let (ty, cell) = this.single(value)?;
-    let count = if ty == Type::Double { this.ir.unary(Op::ToInt, cell) } else { cell };
-    this.ir.refine(count, Fact::LENGTH);
+    let count = if ty == Type::Double { this.ir().unary(Op::ToInt, cell) } else { cell };
+    this.ir().refine(count, Fact::LENGTH);
     Ok(count)
 }
 
-fn position(this: &mut Specialiser, index: Var) -> Value {
-    let position = this.ir.with(Op::Add, index, 1);
+fn position(this: &mut Codegen, index: Var) -> Value {
+    let position = this.ir().with(Op::Add, index, 1);
     this.scalar(Type::Integer, position)
 }
 
-fn generate(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn generate(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let length = count(this, &call[0])?;
-    let make = |this: &mut Specialiser, index: Var| {
+    let make = |this: &mut Evaluator, index: Var| {
         let i = position(this, index);
         this.call_with(&call[1], &[i], call.frame)
     };
@@ -72,42 +78,37 @@ fn generate(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     let (positions, mut is_text) = (this.positions_to(length), false);
     if this.unrolled(length, &[]).is_none()
         && this.unrolled(length, &[&positions]).is_some()
-        && !this.mode.constants_only
+        && !this.mode().constants_only
     {
-        let (start, touched, first) = (this.checkpoint(), this.oldest_touched, this.ir.int(0));
-        let probe = this.in_mode(Mode { constants_only: true, ..this.mode }, |this| {
-            this.attempt(|this| reached(make(this, first)))
-        });
-        is_text =
-            matches!(probe?, Ok(Some(Value::Vector(cell))) if cell.ty == Type::Character && this.is_constant(&cell));
-        this.restore(start);
-        this.oldest_touched = touched;
+        let (first, mode) = (this.ir().int(0), Mode { constants_only: true, ..this.mode() });
+        let cell = this.in_mode(mode, |this| this.probe(|this| make(this, first)))?;
+        is_text = matches!(cell, Some(Value::Vector(cell)) if cell.ty == Type::Character && this.is_constant(&cell));
     }
     let operands = [&positions];
     let vector = tabulate(this, length, &operands[..usize::from(is_text)], &mut |this, index| make(this, index))?;
     Ok(vector.into())
 }
 
-fn generate_matrix(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn generate_matrix(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (rows, columns) = (count(this, &call[0])?, count(this, &call[1])?);
     let length = this.multiply_lengths(rows, columns)?;
     let vector = tabulate(this, length, &[], &mut |this, index| {
-        let [row, column] = [Op::Remainder, Op::Divide].map(|op| this.ir.binary(op, index, rows));
-        this.ir.refine(column, Fact { limit: Some((columns, -1)), ..Fact::LENGTH });
+        let [row, column] = [Op::Remainder, Op::Divide].map(|op| this.ir().binary(op, index, rows));
+        this.ir().refine(column, Fact { limit: Some((columns, -1)), ..Fact::LENGTH });
         let place = [position(this, row), position(this, column)];
         this.call_with(&call[2], &place, call.frame)
     })?;
-    let dim = [rows, columns].map(|extent| this.ir.settled(extent));
+    let dim = [rows, columns].map(|extent| this.ir().settled(extent));
     Ok(vector.with("dim", Some(this.items(Type::Integer, dim.into()))).into())
 }
 
-fn elementwise(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn elementwise(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let mut operands: Vec<Vector> =
         call.dots.iter().map(|arg| this.atomic(&arg.value).map(|vector| (*vector).clone())).collect::<Flow<_>>()?;
     let mut longest = this.items(Type::Logical, Vec::new());
-    longest.length = this.ir.int(1);
+    longest.length = this.ir().int(1);
     for operand in &mut operands {
-        longest.length = this.recycled_length(&mut longest.bare(), operand)?;
+        longest.length = recycled_length(this, &mut longest.bare(), operand)?;
     }
     let (length, operands) = (longest.length, operands.iter().collect::<Vec<_>>());
     let result = tabulate(this, length, &operands, &mut |this, index| {
@@ -121,12 +122,12 @@ fn elementwise(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     with_first_attributes(this, &result, &operands)
 }
 
-fn with_first_attributes(this: &mut Specialiser, result: &Vector, operands: &[&Vector]) -> Flow<Value> {
+fn with_first_attributes(this: &mut Codegen, result: &Vector, operands: &[&Vector]) -> Flow<Value> {
     if operands.iter().all(|operand| operand.attributes.is_empty()) {
         return Ok(result.clone().into());
     }
-    let mut as_long = this.ir.binary(Op::Equal, operands[0].length, result.length);
-    if this.ir.known_bool(as_long).is_none() && this.known_length(operands[0]) == Some(1) {
+    let mut as_long = this.ir().binary(Op::Equal, operands[0].length, result.length);
+    if this.known_bool(as_long).is_none() && this.known_length(operands[0]) == Some(1) {
         as_long = this.rarely(as_long, "a single value meets a longer vector")?;
     }
     this.branch(as_long, &mut |this, as_long| match as_long {
@@ -135,9 +136,9 @@ fn with_first_attributes(this: &mut Specialiser, result: &Vector, operands: &[&V
     })
 }
 
-fn scan(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn scan(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (vector, (ty, init)) = (this.atomic(&call[0])?, this.single(&call[1])?);
-    let step = |this: &mut Specialiser, total: Var, index: Var| {
+    let step = |this: &mut Evaluator, total: Var, index: Var| {
         let args = [this.scalar(ty, total), this.item(&vector, index)?];
         let next = this.call_with(&call[2], &args, call.frame)?;
         this.single_of_any(&next, ty)
@@ -150,11 +151,11 @@ fn scan(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
             })?
             .into());
     }
-    let param = this.ir.vars.bound(ty.cell(), ty.fact());
-    let (mut each, next) = this.counted_loop(vector.length, None, &mut |this, index| step(this, param, index))?;
-    let next = next.unwrap_or_else(|| this.ir.vars.undefined(ty.cell()));
-    each.carried.push(Carried { param, init, next, result: this.ir.vars.bound_like(param) });
-    let array = this.ir.add_output(&mut each, next, ty.fact(), None).array;
-    this.ir.push(each);
+    let param = this.vars_mut().bound(ty.cell(), ty.fact());
+    let (mut each, next) = this.each_pass(vector.length, &mut |this, index| step(this, param, index))?;
+    let next = next.unwrap_or_else(|| this.vars_mut().undefined(ty.cell()));
+    each.carried.push(Carried { param, init, next, result: this.vars_mut().bound_like(param) });
+    let array = this.ir().add_output(&mut each, next, ty.fact(), None).array;
+    this.ir().push(each);
     Ok(Vector::new(ty, vector.length, Data::Array(array)).into())
 }

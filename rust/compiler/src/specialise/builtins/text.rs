@@ -2,13 +2,14 @@
 
 use gpuapply_syntax::format_double;
 
-use super::Run::Split;
-use super::{Invocation, Table};
-
+use super::logic::is_structural;
+use super::recycling::inherit_attributes;
 use crate::ir::{NA_INTEGER, Op, Ty, Var};
-use crate::specialise::unsupported::lists;
+use crate::specialise::codegen::{Codegen, Generates, partial_match};
+use crate::specialise::eval::Run::Split;
+use crate::specialise::eval::{Evaluator, Invocation, Table, lists};
+use crate::specialise::flow::Flow;
 use crate::specialise::value::{Type, Value, Vector};
-use crate::specialise::{Flow, Specialiser};
 use crate::strings::{StringTable, UNKNOWN_STRING};
 
 /// The most entries in a table of what some strings give.
@@ -28,72 +29,63 @@ pub const TABLE: Table = &[
     (".unknown_strings", "n", Split(unknown_strings)),
 ];
 
-/// Where `text` is among `choices`, or else the only choice that it begins.
-pub fn partial_match(text: &str, choices: &[Option<String>]) -> Option<usize> {
-    let mut begun =
-        (0..choices.len()).filter(|&at| choices[at].as_ref().is_some_and(|choice| choice.starts_with(text)));
-    let exact = choices.iter().position(|choice| choice.as_deref() == Some(text));
-    exact.or(begun.next().filter(|_| begun.next().is_none())).filter(|_| !text.is_empty())
+/// Every string that a cell can hold, by its distance from the lowest code, with `NA` last; and that distance.
+fn possible_texts(this: &mut Codegen, code: Var) -> Option<(Vec<Option<String>>, Var)> {
+    if let Some(code) = this.vars().as_int(code) {
+        return Some((vec![this.strings().text(code)?], this.ir().int(0)));
+    }
+    let fact = this.fact(code);
+    if fact.is_empty() || fact.high - fact.low >= MOST_TABULATED as f64 {
+        return None;
+    }
+    let (low, high) = (fact.low as i32, fact.high as i32);
+    let mut texts = (low..=high).map(|code| this.strings().text(code)).collect::<Option<Vec<_>>>()?;
+    let (missing, last) = (this.is_na(code, Type::Character), this.ir().int(high - low + 1));
+    texts.extend(fact.missing.then_some(None));
+    let distance = this.ir().with(Op::Subtract, code, low);
+    Some((texts, this.ir().select(missing, last, distance)))
 }
 
-impl Specialiser<'_, '_> {
-    /// Every string that a cell can hold, by its distance from the lowest code, with `NA` last; and that distance.
-    fn candidates(&mut self, code: Var) -> Option<(Vec<Option<String>>, Var)> {
-        if let Some(code) = self.ir.vars.as_int(code) {
-            return Some((vec![self.strings.text(code)?], self.ir.int(0)));
-        }
-        let fact = self.ir.fact(code);
-        if fact.is_empty() || fact.high - fact.low >= MOST_TABULATED as f64 {
-            return None;
-        }
-        let (low, high) = (fact.low as i32, fact.high as i32);
-        let mut texts = (low..=high).map(|code| self.strings.text(code)).collect::<Option<Vec<_>>>()?;
-        let (missing, last) = (self.is_na(code, Type::Character), self.ir.int(high - low + 1));
-        texts.extend(fact.missing.then_some(None));
-        let distance = self.ir.with(Op::Subtract, code, low);
-        Some((texts, self.ir.select(missing, last, distance)))
+/// An integer that depends on some strings, looked up in a table of all that they can be, if that is small.
+pub(super) fn tabulate_texts(this: &mut Codegen, codes: &[Var], compute: Compute) -> Option<Var> {
+    let (mut choices, mut index, mut size) = (Vec::new(), this.ir().int(0), 1);
+    for &code in codes {
+        let (texts, distance) = possible_texts(this, code)?;
+        let offset = this.ir().with(Op::Multiply, distance, size as i32);
+        index = this.ir().binary(Op::Add, index, offset);
+        size = Some(size * texts.len()).filter(|&size| size <= MOST_TABULATED)?;
+        choices.push(texts);
     }
+    let mut entries = Vec::with_capacity(size);
+    for mut rest in 0..size {
+        let texts = choices.iter().map(|texts| {
+            let chosen = rest % texts.len();
+            rest /= texts.len();
+            texts[chosen].as_deref()
+        });
+        let entry = compute(this.strings_mut(), &texts.collect::<Vec<_>>())?;
+        entries.push(this.ir().int(entry));
+    }
+    Some(if size == 1 { entries[0] } else { this.item_of(Ty::Int, &entries, index) })
+}
 
-    /// An integer that depends on some strings, looked up in a table of all that they can be, if that is small.
-    pub fn tabulate_texts(&mut self, codes: &[Var], compute: Compute) -> Option<Var> {
-        let (mut choices, mut index, mut size) = (Vec::new(), self.ir.int(0), 1);
-        for &code in codes {
-            let (texts, distance) = self.candidates(code)?;
-            let offset = self.ir.with(Op::Multiply, distance, size as i32);
-            index = self.ir.binary(Op::Add, index, offset);
-            size = Some(size * texts.len()).filter(|&size| size <= MOST_TABULATED)?;
-            choices.push(texts);
-        }
-        let mut entries = Vec::with_capacity(size);
-        for mut rest in 0..size {
-            let texts = choices.iter().map(|texts| {
-                let chosen = rest % texts.len();
-                rest /= texts.len();
-                texts[chosen].as_deref()
-            });
-            entries.push(self.ir.int(compute(&mut self.strings, &texts.collect::<Vec<_>>())?));
-        }
-        Some(if size == 1 { entries[0] } else { self.item_of(Ty::Int, &entries, index) })
-    }
-
-    /// The value as strings, which are constants if they depend only on the inputs.
-    pub fn as_texts(&mut self, value: &Value) -> Flow<Vector> {
-        let texts = self.call_library("as.character", vec![value.clone()])?;
-        let texts = self.vector(&texts)?;
-        let is_plain = |source: &&Vector| source.ty != Type::List && !self.inherits(source, "factor");
-        let source = value.as_vector().filter(is_plain).unwrap_or(&texts).clone().into();
-        Ok(match self.attempt(|this| this.known_texts(&source))? {
-            Ok(known) => self.texts(known.iter().map(Option::as_deref)),
-            Err(_) => texts.bare(),
-        })
-    }
+/// The value as strings, which are constants if they depend only on the inputs.
+pub(super) fn as_texts(this: &mut Evaluator, value: &Value) -> Flow<Vector> {
+    let texts = this.call_library("as.character", vec![value.clone()])?;
+    let texts = this.vector(&texts)?;
+    let is_plain = |source: &&Vector| source.ty != Type::List && !this.inherits(source, "factor");
+    let source = value.as_vector().filter(is_plain).unwrap_or(&texts).clone().into();
+    Ok(match this.texts_if_known(&source)? {
+        Some(known) => this.texts(known.iter().map(Option::as_deref)),
+        None => texts.bare(),
+    })
 }
 
 /// `compute` of each string that is not `NA`.
-fn each_text(this: &mut Specialiser, call: &Invocation, ty: Type, compute: ComputeOne) -> Flow<Vector> {
-    let texts = this.as_texts(&call[0])?;
+fn each_text(this: &mut Evaluator, call: &Invocation, ty: Type, compute: ComputeOne) -> Flow<Vector> {
+    let texts = as_texts(this, &call[0])?;
     this.map(&texts, ty, &mut |this, code| {
-        let found = this.tabulate_texts(&[code], &|strings, texts| {
+        let found = tabulate_texts(this, &[code], &|strings, texts| {
             texts[0].map_or(Some(NA_INTEGER), |text| compute(strings, text))
         });
         let Some(found) = found else {
@@ -109,12 +101,12 @@ fn each_text(this: &mut Specialiser, call: &Invocation, ty: Type, compute: Compu
     })
 }
 
-fn like_first(this: &mut Specialiser, call: &Invocation, result: Vector) -> Flow<Value> {
+fn like_first(this: &mut Evaluator, call: &Invocation, result: Vector) -> Flow<Value> {
     let model = this.vector(&call[0])?;
     Ok(if model.ty == Type::Character { result.with_attributes_of(&model) } else { result }.into())
 }
 
-fn change_case(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn change_case(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let change = if call.name == "toupper" { str::to_ascii_uppercase } else { str::to_ascii_lowercase };
     // The case of other letters depends on the locale.
     let changed = each_text(this, call, Type::Character, &|strings, text| {
@@ -123,23 +115,23 @@ fn change_case(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     like_first(this, call, changed)
 }
 
-fn count_characters(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn count_characters(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let source = this.atomic(&call[0])?;
     if source.ty != Type::Character {
         let missing = this.any_cell(&source, &mut |this, cell| Ok(this.is_na(cell, source.ty)))?;
         this.leave_if(missing, "it counted the characters of a missing number")?;
     }
     let counts = each_text(this, call, Type::Integer, &|_, text| Some(text.chars().count() as i32))?;
-    this.inherit(counts, &[&source], &super::logic::is_structural)
+    inherit_attributes(this, counts, &[&source], &is_structural)
 }
 
-fn substring(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn substring(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let mut ends = [0; 2];
     for (end, value) in ends.iter_mut().zip([&call[1], &call[2]]) {
         let cell = this.single_as(value, Type::Integer)?;
         let cell = this.items(Type::Integer, vec![cell]);
         let known = this.known(&cell)?[0];
-        *end = this.ir.vars.as_int(known).unwrap_or(NA_INTEGER);
+        *end = this.vars().as_int(known).unwrap_or(NA_INTEGER);
     }
     let parts = each_text(this, call, Type::Character, &|strings, text| {
         let part: String = text.chars().take(ends[1].max(0) as usize).skip(ends[0].max(1) as usize - 1).collect();
@@ -148,7 +140,7 @@ fn substring(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     like_first(this, call, parts)
 }
 
-fn starts_with(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn starts_with(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let prefix = this.known_text(&call[1])?;
     Ok(each_text(this, call, Type::Logical, &|_, text| Some(i32::from(text.starts_with(&prefix))))?.into())
 }
@@ -167,10 +159,10 @@ fn syntactic(name: &str) -> String {
 }
 
 /// As `make.names(unique = TRUE)`. An unknown string stays unknown.
-fn syntactic_names(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn syntactic_names(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let given = this.atomic(&call[0])?;
     let codes = this.known(&given)?;
-    let text = |&code: &Var| Some(this.strings.text(this.ir.vars.as_int(code)?)?.unwrap_or("NA".into()));
+    let text = |&code: &Var| Some(this.strings().text(this.vars().as_int(code)?)?.unwrap_or("NA".into()));
     let originals: Vec<Option<String>> = codes.iter().map(text).collect();
     let mut names: Vec<Option<String>> = originals.iter().map(|name| name.as_deref().map(syntactic)).collect();
     // Names that were valid already keep theirs first.
@@ -182,24 +174,24 @@ fn syntactic_names(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
             names[at] = (1..).map(|count| Some(format!("{name}.{count}"))).find(|new| !names.contains(new)).flatten();
         }
     }
-    let code = |name: Option<String>| this.ir.int(name.map_or(UNKNOWN_STRING, |name| this.strings.code(Some(&name))));
+    let code = |name: Option<String>| this.string_or_unknown(name);
     let codes = names.into_iter().map(code).collect();
     Ok(this.items(Type::Character, codes).into())
 }
 
-fn pmatch(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn pmatch(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (text, choices) = (this.known_text(&call[0])?, this.known_texts(&call[1])?);
     let position = match partial_match(&text, &choices) {
         None if call[2] != Value::Missing => this.single_as(&call[2], Type::Integer)?,
-        found => this.ir.int(found.map_or(NA_INTEGER, |at| at as i32 + 1)),
+        found => this.ir().int(found.map_or(NA_INTEGER, |at| at as i32 + 1)),
     };
     Ok(this.scalar(Type::Integer, position))
 }
 
-fn format_number(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn format_number(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let mut numbers = |value: &Value| -> Flow<Vec<f64>> {
         let vector = this.atomic(value).and_then(|vector| this.coerce(&vector, Type::Double))?;
-        Ok(this.known(&vector)?.into_iter().filter_map(|cell| this.ir.vars.as_real(cell)).collect())
+        Ok(this.known(&vector)?.into_iter().filter_map(|cell| this.vars().as_real(cell)).collect())
     };
     let (values, digits) =
         (numbers(&call[0])?, numbers(&call[1])?.first().map_or(7, |&digits| digits.clamp(1.0, 17.0) as usize));
@@ -212,7 +204,7 @@ fn format_number(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
     Ok(this.texts(texts.iter().map(|text| Some(text.as_str()))).into())
 }
 
-fn unknown_strings(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
-    let (length, unknown) = (this.single_as(&call[0], Type::Integer)?, this.ir.int(UNKNOWN_STRING));
+fn unknown_strings(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    let (length, unknown) = (this.single_as(&call[0], Type::Integer)?, this.ir().int(UNKNOWN_STRING));
     Ok(this.repeated(Type::Character, unknown, length)?.into())
 }

@@ -1,9 +1,10 @@
 //! Testing and converting types.
 
-use super::Run::Split;
-use super::{Invocation, Table};
+use crate::specialise::codegen::{Codegen, Generates};
+use crate::specialise::eval::Run::Split;
+use crate::specialise::eval::{Evaluator, Invocation, Table};
+use crate::specialise::flow::Flow;
 use crate::specialise::value::{Type, Value};
-use crate::specialise::{Flow, Specialiser};
 
 pub const TABLE: Table = &[
     ("is.null", "x", Split(|this, call| Ok(this.flag(call[0] == Value::Null)))),
@@ -12,7 +13,7 @@ pub const TABLE: Table = &[
     ("as.logical as.integer as.double as.numeric as.complex as.character", "x", Split(convert)),
 ];
 
-fn type_name(this: &mut Specialiser, value: &Value) -> Flow<&'static str> {
+fn type_name(this: &mut Codegen, value: &Value) -> Flow<&'static str> {
     Ok(match value {
         Value::Null => "NULL",
         Value::Formula(..) => "language",
@@ -21,14 +22,14 @@ fn type_name(this: &mut Specialiser, value: &Value) -> Flow<&'static str> {
     })
 }
 
-fn has_type(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn has_type(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let wanted = if call.name == "is.function" { "closure" } else { &call.name[3..] };
     let is_factor = call[0].as_vector().is_some_and(|vector| this.inherits(vector, "factor"));
     let found = type_name(this, &call[0])?;
     Ok(this.flag(found == wanted && !is_factor))
 }
 
-fn convert(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
+fn convert(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let ty = match call.name {
         "as.logical" => Type::Logical,
         "as.integer" => Type::Integer,
@@ -45,25 +46,4 @@ fn convert(this: &mut Specialiser, call: &Invocation) -> Flow<Value> {
         this.single_of_any(&item, ty)
     })?;
     Ok(cells.into())
-}
-
-impl Specialiser<'_, '_> {
-    /// The only cell of a value, which may be a union, as `ty`.
-    pub fn single_of_any(&mut self, value: &Value, ty: Type) -> Flow<crate::ir::Var> {
-        let converted =
-            self.split(value, &mut |this, value| this.single_as(value, ty).map(|cell| this.scalar(ty, cell)))?;
-        self.single_as(&converted, ty)
-    }
-
-    /// The only cell of a value, as the widest type that it may have.
-    pub fn single_widest(&mut self, value: &Value) -> Flow<(Type, crate::ir::Var)> {
-        let ty = value
-            .alternatives()
-            .iter()
-            .filter_map(Value::as_vector)
-            .map(|vector| vector.ty)
-            .max()
-            .unwrap_or(Type::Logical);
-        Ok((ty, self.single_of_any(value, ty)?))
-    }
 }

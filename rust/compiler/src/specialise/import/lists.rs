@@ -1,100 +1,104 @@
 //! The host's lists: short ones item by item, long ones as columns.
 
-use super::{atomic_type, is_known_class};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Importer, atomic_type, is_known_class};
 use crate::inputs::{Answer, Input, Layout, Node, Path, Question};
 use crate::ir::{Fact, Op, Ty, Var};
-use crate::specialise::value::{Data, Sequence, Type, Union, Value, Vector};
-use crate::specialise::{Flow, Specialiser};
-use rustc_hash::FxHashMap;
-use std::rc::Rc;
+use crate::specialise::codegen::Codegen;
+use crate::specialise::flow::Flow;
+use crate::specialise::value::{Data, Sequence, Type, Union, Value, Vector, hole, holes};
 
 /// Lists up to this long keep a type for each item. So do longer ones whose items have no common layout.
 const LONGEST_RECORD: usize = 64;
 const LONGEST_MIXED_LIST: usize = 4096;
 
-/// The host columns behind each hole of a list item's shape.
+/// The host columns behind each hole of a list item's template.
 struct Columns {
     node: Node,
     next: usize,
     of_hole: FxHashMap<Var, Vec<Var>>,
 }
 
-impl Specialiser<'_, '_> {
-    pub(super) fn import_list(&mut self, node: Node, name: &str, is_record: bool) -> Flow<Vector> {
-        if !is_record
-            && self.inquiry.peek_length(node) > LONGEST_RECORD
-            && let Some(sequence) = self.sequence_of(node)?
-        {
-            return Ok(Vector::new(Type::List, self.size(node, None)?, Data::Sequence(sequence)));
+impl Importer<'_, '_> {
+    pub(super) fn import_list(&mut self, code: &mut Codegen, node: Node, name: &str, is_record: bool) -> Flow<Vector> {
+        let is_long = !is_record && self.inquiry.peek_length(node) > LONGEST_RECORD;
+        if let Some(sequence) = if is_long { self.sequence_of(code, node)? } else { None } {
+            return Ok(Vector::new(Type::List, self.size(code, node, None)?, Data::Sequence(sequence)));
         }
         let length = self.exact_length(node);
         if length > LONGEST_MIXED_LIST {
-            return self.refuse(format!("`{name}` is a long list whose items are of too many different kinds."), None);
+            return code.refuse(format!("`{name}` is a long list whose items are of too many different kinds."), None);
         }
-        let fields = (0..length).map(|at| self.import_path(Path::Item(node, at), &format!("{name}[[{}]]", at + 1)));
+        let fields =
+            (0..length).map(|at| self.import_path(code, Path::Item(node, at), &format!("{name}[[{}]]", at + 1)));
         let fields = fields.collect::<Flow<_>>()?;
-        Ok(self.list(fields))
+        Ok(code.list(fields))
     }
 
     /// The columns of a list that came whole from the host, for when an index into it is not known.
-    pub fn host_sequence(&mut self, list: &Vector) -> Flow<Option<Sequence>> {
+    pub fn host_sequence(&mut self, code: &mut Codegen, list: &Vector) -> Flow<Option<Sequence>> {
         let same = |value: &Value| value.as_vector().is_some_and(|known| known.data == list.data);
         match self.host_lists.iter().find(|(_, value)| same(value)) {
-            Some(&(node, _)) => self.sequence_of(node),
+            Some(&(node, _)) => self.sequence_of(code, node),
             None => Ok(None),
         }
     }
 
-    pub(super) fn sequence_of(&mut self, node: Node) -> Flow<Option<Sequence>> {
+    pub(super) fn sequence_of(&mut self, code: &mut Codegen, node: Node) -> Flow<Option<Sequence>> {
         let Answer::Layout(Some(layout)) = self.inquiry.ask(Question::Layout(node)) else { return Ok(None) };
         let mut columns = Columns { node, next: 0, of_hole: FxHashMap::default() };
-        let item = self.shape_of(&layout, &mut columns, false);
-        let columns = self.holes(&item).iter().flat_map(|hole| columns.of_hole[hole].clone()).collect();
+        let item = self.template_of(code, &layout, &mut columns, false);
+        let columns = holes(code.vars(), &item).iter().flat_map(|hole| columns.of_hole[hole].clone()).collect();
         Ok(Some(Sequence { item, columns }))
     }
 
-    fn column(&mut self, columns: &mut Columns, cell: Ty) -> Var {
+    fn column(&mut self, code: &mut Codegen, columns: &mut Columns, cell: Ty) -> Var {
         columns.next += 1;
-        self.input(Input::Column(columns.node, columns.next - 1), cell.array(), Fact::unknown(cell))
+        code.input(Input::Column(columns.node, columns.next - 1), None, cell.array(), Fact::unknown(cell))
     }
 
-    fn scalar_column(&mut self, columns: &mut Columns, cell: Ty, fact: Fact) -> Var {
-        let (hole, column) = (self.hole(cell, fact), self.column(columns, cell));
+    fn scalar_column(&mut self, code: &mut Codegen, columns: &mut Columns, cell: Ty, fact: Fact) -> Var {
+        let (hole, column) = (hole(code.vars_mut(), cell, fact), self.column(code, columns, cell));
         columns.of_hole.insert(hole, vec![column]);
         hole
     }
 
-    fn shape_of(&mut self, layout: &Layout, columns: &mut Columns, holds_sizes: bool) -> Value {
+    fn template_of(&mut self, code: &mut Codegen, layout: &Layout, columns: &mut Columns, holds_sizes: bool) -> Value {
         let (mut vector, attributes) = match layout {
             Layout::Null => return Value::Null,
-            Layout::Strings(strings) => return self.texts(strings.iter().map(Option::as_deref)).into(),
+            Layout::Strings(strings) => return code.texts(strings.iter().map(Option::as_deref)).into(),
             Layout::Union(layouts) => {
-                let tag = self.scalar_column(columns, Ty::Int, Fact::between(0.0, (layouts.len() - 1) as f64));
-                let alternatives = layouts.iter().map(|layout| self.shape_of(layout, columns, false)).collect();
+                let tag = self.scalar_column(code, columns, Ty::Int, Fact::between(0.0, (layouts.len() - 1) as f64));
+                let alternatives =
+                    layouts.iter().map(|layout| self.template_of(code, layout, columns, false)).collect();
                 return Value::Union(Rc::new(Union { tag, alternatives }));
             }
             Layout::Record { fields, attributes } => {
-                let fields = fields.iter().map(|field| self.shape_of(field, columns, false)).collect();
-                (self.list(fields), attributes)
+                let fields = fields.iter().map(|field| self.template_of(code, field, columns, false)).collect();
+                (code.list(fields), attributes)
             }
             Layout::Vector { kind, length: Some(length), attributes } => {
                 let ty = atomic_type(kind);
                 let fact = if holds_sizes { Fact::LENGTH } else { ty.fact() };
-                let cells = (0..*length).map(|_| self.scalar_column(columns, ty.cell(), fact)).collect();
-                (self.items(ty, cells), attributes)
+                let cells = (0..*length).map(|_| self.scalar_column(code, columns, ty.cell(), fact)).collect();
+                (code.items(ty, cells), attributes)
             }
             Layout::Vector { kind, length: None, attributes } => {
                 let ty = atomic_type(kind);
-                let length = self.scalar_column(columns, Ty::Int, Fact::LENGTH);
-                let (pool, starts) = (self.column(columns, ty.cell()), self.column(columns, Ty::Int));
-                let (cells, used) = (self.hole(ty.cell().array(), ty.fact()), self.ir.unary(Op::Length, pool));
+                let length = self.scalar_column(code, columns, Ty::Int, Fact::LENGTH);
+                let (pool, starts) = (self.column(code, columns, ty.cell()), self.column(code, columns, Ty::Int));
+                let (cells, used) =
+                    (hole(code.vars_mut(), ty.cell().array(), ty.fact()), code.ir().unary(Op::Length, pool));
                 columns.of_hole.insert(cells, vec![pool, used, starts, columns.of_hole[&length][0]]);
                 (Vector::new(ty, length, Data::Array(cells)), attributes)
             }
         };
         let foreign = |(name, layout): &(String, Layout)| matches!(layout, Layout::Strings(classes) if name == "class" && !is_known_class(classes));
         for (name, layout) in attributes {
-            vector.attributes.push((name.as_str().into(), self.shape_of(layout, columns, name == "dim")));
+            vector.attributes.push((name.as_str().into(), self.template_of(code, layout, columns, name == "dim")));
         }
         if attributes.iter().any(foreign) {
             return Value::opaque("An item of the list has a class whose methods cannot be compiled.".into(), None);

@@ -1,16 +1,20 @@
 //! Turns the host's objects into abstract values whose numbers are the kernel's inputs.
 
-mod call;
+mod elements;
 mod functions;
 mod lists;
 
 use std::rc::Rc;
 
-use super::value::{Attributes, Data, Opaque, Type, Value, Vector};
-use super::{Flow, Specialiser};
-use crate::host::Kind;
-use crate::inputs::{Answer, Input, LONGEST_EXACT_SUM, Node, Path, Question, SHORT};
-use crate::ir::{Def, Fact, MAX_LENGTH, Op, Ty, Var};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::host::{Call, Kind};
+use crate::inputs::{Answer, Input, Inquiry, LONGEST_EXACT_SUM, Node, Path, Question, SHORT};
+use crate::ir::{Fact, MAX_LENGTH, Op, Ty, Var};
+use crate::specialise::codegen::Codegen;
+use crate::specialise::flow::Flow;
+use crate::specialise::value::{Attributes, Closure, Data, Opaque, Type, Value, Vector};
 
 /// Attributes such as names are compiled in up to this length, and values that must be known up to the next.
 const LONGEST_KNOWN_LABELS: usize = 64;
@@ -33,14 +37,64 @@ fn atomic_type(kind: &Kind) -> Type {
     }
 }
 
-impl Specialiser<'_, '_> {
-    pub fn import_path(&mut self, path: Path, name: &str) -> Flow<Value> {
-        self.inquiry.find(path).map_or(Ok(Value::Null), |node| self.import(node, name))
+/// Asks the host about its objects. Every question becomes a guard of the plan.
+pub struct Importer<'i, 'h> {
+    inquiry: &'i mut Inquiry<'h>,
+    imported: FxHashMap<Node, Value>,
+    host_lists: Vec<(Node, Value)>,
+    functions: IndexMap<Node, Rc<Closure>, FxBuildHasher>,
+}
+
+impl<'i, 'h> Importer<'i, 'h> {
+    pub fn new(inquiry: &'i mut Inquiry<'h>) -> Self {
+        Importer { inquiry, imported: FxHashMap::default(), host_lists: Vec::new(), functions: IndexMap::default() }
     }
 
-    fn input(&mut self, input: Input, ty: Ty, fact: Fact) -> Var {
-        let number = self.inputs.insert_full(input).0;
-        self.ir.vars.global(ty, Def::Input(number), fact)
+    /// For a new kernel. Functions are kept, since what was learned about them goes by their addresses.
+    pub fn restarted(self) -> Self {
+        Importer { functions: self.functions, ..Importer::new(self.inquiry) }
+    }
+
+    pub fn call(&self) -> &'h Call {
+        self.inquiry.call
+    }
+
+    pub fn find(&mut self, path: Path) -> Option<Node> {
+        self.inquiry.find(path)
+    }
+
+    pub fn is_resident(&mut self, node: Node) -> bool {
+        self.inquiry.flag(Question::IsResident(node))
+    }
+
+    /// The different strings of an object, if it holds strings and not very many.
+    pub fn distinct_strings(&mut self, node: Node) -> Vec<String> {
+        let is_text = self.inquiry.kind(node) == Kind::Character;
+        if is_text { self.inquiry.names(Question::DistinctStrings(node)) } else { Vec::new() }
+    }
+
+    /// For each string, how many of the others sort before it.
+    pub fn collate(&mut self, texts: Vec<String>) -> Vec<i32> {
+        let Answer::Numbers(ranks) = self.inquiry.ask(Question::Collation(texts)) else { return Vec::new() };
+        ranks.into_iter().map(|rank| rank as i32).collect()
+    }
+
+    pub fn kind(&mut self, node: Node) -> Kind {
+        self.inquiry.kind(node)
+    }
+
+    pub fn foreign_method(&mut self, closure: Node, generic: &str, classes: Vec<String>) -> Option<String> {
+        self.inquiry.names(Question::ForeignMethod { closure, generic: generic.into(), classes }).pop()
+    }
+
+    /// The variable for an argument of the kernel that comes from `node`.
+    fn input(&mut self, code: &mut Codegen, input: Input, node: Node, ty: Ty, fact: Fact) -> Var {
+        let may_pin = self.inquiry.peek_length(node) <= LONGEST_PINNED && self.inquiry.kind(node) != Kind::List;
+        code.input(input, may_pin.then_some(node), ty, fact)
+    }
+
+    pub fn import_path(&mut self, code: &mut Codegen, path: Path, name: &str) -> Flow<Value> {
+        self.inquiry.find(path).map_or(Ok(Value::Null), |node| self.import(code, node, name))
     }
 
     pub fn host_classes(&mut self, node: Node) -> Vec<Option<String>> {
@@ -50,25 +104,32 @@ impl Specialiser<'_, '_> {
     }
 
     /// `name` is what the user calls the object.
-    pub fn import(&mut self, node: Node, name: &str) -> Flow<Value> {
+    pub fn import(&mut self, code: &mut Codegen, node: Node, name: &str) -> Flow<Value> {
         if let Some(value) = self.imported.get(&node) {
             return Ok(value.clone());
         }
         let value = match self.inquiry.kind(node) {
             Kind::Null => Value::Null,
-            Kind::Closure => self.import_closure(node, name)?,
-            Kind::Builtin(name) => self.public_library(&name)?.unwrap_or_else(|| self.unsupported_function(&name)),
+            Kind::Closure => Value::Closure(self.import_closure(code, node, name)?),
+            Kind::Builtin(name) => Value::Library(name.into()),
             Kind::Other(what) => match self.inquiry.find(Path::FormulaClosure(node)) {
-                Some(closure) => self.import_formula(closure, name)?,
+                Some(closure) => self.import_formula(code, closure, name)?,
                 None => Value::opaque(format!("`{name}` is {what}, which cannot be used on a device."), None),
             },
-            kind => self.import_vector(node, &kind, name, SHORT)?,
+            kind => self.import_vector(code, node, &kind, name, SHORT)?,
         };
         self.imported.insert(node, value.clone());
         Ok(value)
     }
 
-    fn import_vector(&mut self, node: Node, kind: &Kind, name: &str, known_strings: usize) -> Flow<Value> {
+    fn import_vector(
+        &mut self,
+        code: &mut Codegen,
+        node: Node,
+        kind: &Kind,
+        name: &str,
+        known_strings: usize,
+    ) -> Flow<Value> {
         let classes = self.host_classes(node);
         if !classes.is_empty() && !is_known_class(&classes) {
             let class = classes[0].clone().unwrap_or_default();
@@ -85,33 +146,38 @@ impl Specialiser<'_, '_> {
                 is_function: false,
             })));
         }
-        self.import_contents(node, kind, name, known_strings, true)
+        self.import_contents(code, node, kind, name, known_strings, true)
     }
 
     pub fn import_contents(
         &mut self,
+        code: &mut Codegen,
         node: Node,
         kind: &Kind,
         name: &str,
         known_strings: usize,
         classed: bool,
     ) -> Flow<Value> {
-        let attributes = self
-            .import_attributes(node, name, &|attribute| classed || matches!(attribute, "names" | "dim" | "dimnames"))?;
+        let attributes = self.import_attributes(code, node, name, &|attribute| {
+            classed || matches!(attribute, "names" | "dim" | "dimnames")
+        })?;
         let ty = atomic_type(kind);
         let mut vector = if *kind == Kind::List {
-            self.import_list(node, name, attributes.iter().any(|(attribute, _)| &**attribute == "class") || !classed)?
-        } else if self.knowledge.pinned.contains(&node)
-            || (ty == Type::Character && self.inquiry.peek_length(node) <= known_strings)
-        {
-            self.known_cells(node, ty)
+            self.import_list(
+                code,
+                node,
+                name,
+                attributes.iter().any(|(attribute, _)| &**attribute == "class") || !classed,
+            )?
+        } else if code.is_pinned(node) || (ty == Type::Character && self.inquiry.peek_length(node) <= known_strings) {
+            self.known_cells(code, node, ty)
         } else {
             let dim = attributes.iter().find(|(attribute, _)| &**attribute == "dim");
             let length = match dim.and_then(|(_, dim)| dim.as_vector()).map(|dim| &dim.data) {
-                Some(Data::Items(extents)) => self.host_product(node, &extents.clone())?,
-                _ => self.size(node, None)?,
+                Some(Data::Items(extents)) => self.host_product(code, node, &extents.clone())?,
+                _ => self.size(code, node, None)?,
             };
-            self.import_cells(node, ty, length)
+            self.import_cells(code, node, ty, length)
         };
         vector.attributes = attributes;
         let value = Value::from(vector);
@@ -121,70 +187,70 @@ impl Specialiser<'_, '_> {
         Ok(value)
     }
 
-    fn host_product(&mut self, node: Node, extents: &[Var]) -> Flow<Var> {
+    fn host_product(&mut self, code: &mut Codegen, node: Node, extents: &[Var]) -> Flow<Var> {
         if self.inquiry.peek_length(node) > MAX_LENGTH as usize {
-            return self.size(node, None);
+            return self.size(code, node, None);
         }
-        let one = self.ir.int(1);
-        Ok(extents.iter().fold(one, |product, &extent| self.ir.binary(Op::Multiply, product, extent)))
+        let one = code.ir().int(1);
+        Ok(extents.iter().fold(one, |product, &extent| code.ir().binary(Op::Multiply, product, extent)))
     }
 
-    fn import_cells(&mut self, node: Node, ty: Type, length: Var) -> Vector {
-        let data = match (self.ir.vars.as_int(length), ty) {
+    fn import_cells(&mut self, code: &mut Codegen, node: Node, ty: Type, length: Var) -> Vector {
+        let data = match (code.vars().as_int(length), ty) {
             (Some(0), _) => Data::Items(Vec::new()),
-            (Some(1), Type::Logical) => return self.known_cells(node, ty),
+            (Some(1), Type::Logical) => return self.known_cells(code, node, ty),
             (Some(1), Type::Integer | Type::Double) => {
                 let fact = Fact { missing: self.inquiry.flag(Question::IsMissing(node)), ..ty.fact() };
-                Data::Items(vec![self.input(Input::Scalar(node), ty.cell(), fact)])
+                Data::Items(vec![self.input(code, Input::Scalar(node), node, ty.cell(), fact)])
             }
-            _ => self.host_cells(node, ty),
+            _ => self.host_cells(code, node, ty),
         };
         if let Data::Array(array) = data {
-            self.ir.vars.set_length(array, length);
+            code.vars_mut().set_length(array, length);
         }
         Vector::new(ty, length, data)
     }
 
-    fn host_cells(&mut self, node: Node, ty: Type) -> Data {
+    fn host_cells(&mut self, code: &mut Codegen, node: Node, ty: Type) -> Data {
         if ty == Type::Integer && self.inquiry.flag(Question::IsRange(node)) {
             let fact = Fact::between(1.0, f64::from(MAX_LENGTH));
             return Data::Range {
-                first: self.input(Input::RangeStart(node), Ty::Int, fact),
-                step: self.ir.int(1),
+                first: self.input(code, Input::RangeStart(node), node, Ty::Int, fact),
+                step: code.ir().int(1),
                 fact,
             };
         }
-        Data::Array(self.input(Input::Array(node), ty.cell().array(), ty.fact()))
+        Data::Array(self.input(code, Input::Array(node), node, ty.cell().array(), ty.fact()))
     }
 
-    fn known_cells(&mut self, node: Node, ty: Type) -> Vector {
+    fn known_cells(&mut self, code: &mut Codegen, node: Node, ty: Type) -> Vector {
         if ty == Type::Character {
             let strings = self.inquiry.strings(node);
-            return self.texts(strings.iter().map(Option::as_deref));
+            return code.texts(strings.iter().map(Option::as_deref));
         }
         let Answer::Numbers(numbers) = self.inquiry.ask(Question::Numbers(node)) else {
-            return self.items(ty, Vec::new());
+            return code.items(ty, Vec::new());
         };
         let cell = |&bits: &i64| {
-            if ty.cell() == Ty::Int { self.ir.int(bits as i32) } else { self.ir.real(f64::from_bits(bits as u64)) }
+            if ty.cell() == Ty::Int { code.ir().int(bits as i32) } else { code.ir().real(f64::from_bits(bits as u64)) }
         };
         let mut cells: Vec<Var> = numbers.iter().map(cell).collect();
         if ty == Type::Complex {
-            cells = cells.chunks(2).map(|parts| self.ir.binary(Op::MakeComplex, parts[0], parts[1])).collect();
+            cells = cells.chunks(2).map(|parts| code.ir().binary(Op::MakeComplex, parts[0], parts[1])).collect();
         }
-        self.items(ty, cells)
+        code.items(ty, cells)
     }
 
-    fn size(&mut self, node: Node, cell: Option<usize>) -> Flow<Var> {
+    fn size(&mut self, code: &mut Codegen, node: Node, cell: Option<usize>) -> Flow<Var> {
         match self.inquiry.ask(Question::Size(node, cell)) {
-            Answer::Exactly(size) => Ok(self.ir.int(size as i32)),
+            Answer::Exactly(size) => Ok(code.ir().int(size as i32)),
             Answer::Varying { number, long } => {
                 let (low, high) =
                     if long { (LONGEST_EXACT_SUM, MAX_LENGTH as usize) } else { (SHORT, LONGEST_EXACT_SUM) };
-                Ok(self.input(Input::Size(number), Ty::Int, Fact::between(low as f64 + 1.0, high as f64)))
+                Ok(self.input(code, Input::Size(number), node, Ty::Int, Fact::between(low as f64 + 1.0, high as f64)))
             }
             _ => {
-                self.refuse(format!("A vector has more than {MAX_LENGTH} values."), Some("Split the data into parts."))
+                code.refuse(format!("A vector has more than {MAX_LENGTH} values."), Some("Split the data into parts."))
             }
         }
     }
@@ -193,48 +259,31 @@ impl Specialiser<'_, '_> {
         if let Answer::Exactly(length) = self.inquiry.ask(Question::ExactLength(node)) { length } else { 0 }
     }
 
-    fn import_attributes(&mut self, node: Node, owner: &str, wanted: &dyn Fn(&str) -> bool) -> Flow<Attributes> {
+    fn import_attributes(
+        &mut self,
+        code: &mut Codegen,
+        node: Node,
+        owner: &str,
+        wanted: &dyn Fn(&str) -> bool,
+    ) -> Flow<Attributes> {
         let mut attributes = Attributes::new();
         let is_list = self.inquiry.kind(node) == Kind::List;
         for name in self.inquiry.names(Question::AttributeNames(node)).into_iter().filter(|name| wanted(name)) {
             let Some(attribute) = self.inquiry.find(Path::Attribute(node, name.clone())) else { continue };
             let value = match self.inquiry.kind(attribute) {
-                _ if name == "dim" && !self.knowledge.pinned.contains(&attribute) => {
-                    let extents = (0..self.exact_length(attribute)).map(|cell| self.size(attribute, Some(cell)));
+                _ if name == "dim" && !code.is_pinned(attribute) => {
+                    let extents = (0..self.exact_length(attribute)).map(|cell| self.size(code, attribute, Some(cell)));
                     let extents = extents.collect::<Flow<_>>()?;
-                    self.items(Type::Integer, extents).into()
+                    code.items(Type::Integer, extents).into()
                 }
                 Kind::Character if name != "row.names" => {
                     let known = if is_list { LONGEST_PINNED } else { LONGEST_KNOWN_LABELS };
-                    self.import_vector(attribute, &Kind::Character, owner, known)?
+                    self.import_vector(code, attribute, &Kind::Character, owner, known)?
                 }
-                _ => self.import(attribute, &format!("attr({owner}, \"{name}\")"))?,
+                _ => self.import(code, attribute, &format!("attr({owner}, \"{name}\")"))?,
             };
             attributes.push((name.into(), value));
         }
         Ok(attributes)
-    }
-
-    /// Arranges for the inputs behind `var` to be compiled in. `false` if it depends on anything else.
-    pub fn pin(&mut self, var: Var) -> bool {
-        if self.mode.constants_only {
-            return false;
-        }
-        let (mut open, mut nodes, mut seen) = (vec![var], Vec::new(), crate::ir::VarSet::default());
-        while let Some(var) = open.pop() {
-            match *self.ir.vars.def(var) {
-                _ if self.ir.vars.is_constant(var) || !seen.insert(var) => {}
-                Def::Op(..) | Def::Pack(_) => open.extend(self.ir.vars.operands(var)),
-                Def::Input(number) => match self.inputs[number] {
-                    Input::Scalar(node) | Input::Array(node) | Input::RangeStart(node) => nodes.push(node),
-                    Input::Size(size) => nodes.extend(self.inquiry.owners_of_size(size)),
-                    Input::Length(_) | Input::Column(..) => return false,
-                },
-                _ => return false,
-            }
-        }
-        nodes
-            .retain(|node| self.inquiry.peek_length(*node) <= LONGEST_PINNED && self.inquiry.kind(*node) != Kind::List);
-        nodes.into_iter().fold(false, |any, node| self.knowledge.pinned.insert(node) | any)
     }
 }

@@ -1,0 +1,143 @@
+//! The errors, warnings and assumptions that the kernel checks later.
+
+use rustc_hash::FxHashSet;
+
+use super::Codegen;
+use crate::ir::{Stmt, Var};
+use crate::specialise::flow::{Flow, Stop};
+use crate::{Assumption, Site, SiteKind, Speculation};
+
+#[derive(Default)]
+pub(super) struct Checks {
+    speculation: Speculation,
+    broken: FxHashSet<Assumption>,
+    sites: Vec<Site>,
+    /// An assumption that a length rests on. Fusion may put off its check, so a later error may be a false one.
+    unconfirmed: Option<Assumption>,
+    muffled_warnings: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct ChecksMark {
+    unconfirmed: Option<Assumption>,
+    muffled_warnings: usize,
+}
+
+impl Checks {
+    pub fn new(speculation: Speculation) -> Checks {
+        Checks { speculation, ..Checks::default() }
+    }
+
+    pub fn restarted(self) -> Checks {
+        Checks::new(self.speculation)
+    }
+
+    pub fn sites(&self) -> &[Site] {
+        &self.sites
+    }
+
+    pub fn into_sites(self) -> Vec<Site> {
+        self.sites
+    }
+
+    pub fn mark(&self) -> ChecksMark {
+        ChecksMark { unconfirmed: self.unconfirmed, muffled_warnings: self.muffled_warnings }
+    }
+
+    pub fn roll_back(&mut self, mark: ChecksMark) {
+        (self.unconfirmed, self.muffled_warnings) = (mark.unconfirmed, mark.muffled_warnings);
+    }
+
+    pub fn has_muffled_since(&self, mark: ChecksMark) -> bool {
+        self.muffled_warnings != mark.muffled_warnings
+    }
+}
+
+impl Codegen {
+    /// Raises an error here. R supplies the exact words by running the element again.
+    pub fn fail<T>(&mut self, message: &str) -> Flow<T> {
+        let always = self.ir.bool(true);
+        self.fail_if(always, message)?;
+        Err(Stop::Diverged)
+    }
+
+    pub fn fail_if(&mut self, failed: Var, message: &str) -> Flow<()> {
+        self.signal(failed, SiteKind::Error, message, false)
+    }
+
+    pub fn warn_if(&mut self, failed: Var, message: &str) -> Flow<()> {
+        self.signal(failed, SiteKind::Warning, message, true)
+    }
+
+    /// Hands the element to the host; `event` completes "because ...".
+    pub fn leave_if(&mut self, failed: Var, event: &str) -> Flow<()> {
+        self.signal(failed, SiteKind::Leave, event, true)
+    }
+
+    pub fn signal(&mut self, failed: Var, kind: SiteKind, message: &str, exact: bool) -> Flow<()> {
+        let is_warning = kind == SiteKind::Warning;
+        let failed = self.mode.warns_if.filter(|_| is_warning).map_or(failed, |runs| self.ir.and(runs, failed));
+        let known = self.ir.known_bool(failed);
+        self.checks.muffled_warnings += usize::from(is_warning && self.mode.muffled && known != Some(false));
+        if known == Some(false) || (is_warning && (self.mode.muffled || self.mode.quiet)) {
+            return Ok(());
+        }
+        if self.mode.in_routine {
+            return if known.is_some() && kind == SiteKind::Error {
+                self.refuse(format!("A library routine fails: {message}."), None)
+            } else {
+                Ok(())
+            };
+        }
+        let kind = match (kind, self.mode.tentative.or(self.checks.unconfirmed.filter(|_| kind == SiteKind::Error))) {
+            (SiteKind::Retry(_), _) | (_, None) => kind,
+            (_, Some(assumption)) => SiteKind::Retry(assumption),
+        };
+        let site = Site { kind, message: message.into(), exact, location: self.location() };
+        let site = self.checks.sites.iter().position(|seen| *seen == site).unwrap_or_else(|| {
+            self.checks.sites.push(site);
+            self.checks.sites.len() - 1
+        });
+        let failed = self.ir.settled(failed);
+        self.ir.push(Stmt::Check { failed, site });
+        match kind {
+            SiteKind::Warning => Ok(()),
+            _ if known == Some(true) => Err(Stop::Diverged),
+            _ => {
+                self.ir.learn(failed, false);
+                Ok(())
+            }
+        }
+    }
+
+    pub fn may_assume(&self, assumption: Assumption) -> bool {
+        !self.mode.in_routine && self.checks.speculation.covers(assumption) && !self.checks.broken.contains(&assumption)
+    }
+
+    /// Goes on as if `failed` were false; an element for which it is true is run again without the assumption.
+    pub fn assume(&mut self, assumption: Assumption, failed: Var) -> Flow<()> {
+        self.signal(failed, SiteKind::Retry(assumption), "it needs more general code than could be compiled", true)
+    }
+
+    /// False if this kernel assumes that `condition` never holds, or else `condition`.
+    pub fn rarely(&mut self, condition: Var, about: &'static str) -> Flow<Var> {
+        let assumption = self.assumption(about);
+        match self.ir.known_bool(condition) {
+            Some(true) => drop(self.checks.broken.insert(assumption)),
+            None if self.may_assume(assumption) => self.assume(assumption, condition)?,
+            _ => {}
+        }
+        Ok(self.ir.settled(condition))
+    }
+
+    /// Whether the code may go on as if `condition` were false.
+    pub fn rules_out(&mut self, condition: Var, about: &'static str) -> Flow<bool> {
+        let condition = self.rarely(condition, about)?;
+        Ok(self.ir.known_bool(condition) == Some(false))
+    }
+
+    /// Notes that the check of an assumption may run later than the code that follows it.
+    pub fn leave_unconfirmed(&mut self, assumption: Assumption) {
+        self.checks.unconfirmed = Some(assumption);
+    }
+}

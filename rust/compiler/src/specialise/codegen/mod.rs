@@ -1,0 +1,165 @@
+//! Writes IR for R's values: scalars, vectors, sequences, and the control flow around them. It knows no R names.
+//!
+//! Operations that call back, such as a branch with its arms, are in traits, so that the callback gets whichever
+//! [`Emitter`] began the operation.
+
+mod bindings;
+mod branches;
+mod checks;
+mod conform;
+mod exits;
+mod generate;
+mod known;
+mod labels;
+mod position;
+mod result;
+mod routines;
+mod scalars;
+mod sequence;
+mod trial;
+mod vectors;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use self::checks::Checks;
+use self::exits::OpenExits;
+use self::generate::simple_loop;
+use self::known::Inputs;
+use self::labels::Labels;
+use self::position::Position;
+use crate::inputs::Input;
+use crate::ir::{Body, Builder, Fact, For, Mark, Program, Routine, Var, Vars};
+use crate::specialise::flow::Flow;
+use crate::specialise::value::Type;
+use crate::strings::StringTable;
+use crate::{Assumption, Speculation};
+
+pub use self::bindings::{Bindings, Changes, Moment};
+pub use self::branches::Branches;
+pub use self::exits::{ExitKind, Exits};
+pub use self::generate::{Generates, MakePair};
+pub use self::labels::{Axis, partial_match};
+pub use self::position::Positions;
+pub use self::routines::{Parameter, Routines, Signature};
+pub use self::sequence::{Collects, LONGEST_UNROLLED};
+pub use self::trial::{Checkpoint, Trials};
+
+/// Settings that hold for the extent of an expression.
+#[derive(Clone, Copy, Default)]
+pub struct Mode {
+    pub muffled: bool,
+    /// `.quietly()`: no overflow checks, and an `NA` condition is false.
+    pub quiet: bool,
+    pub in_routine: bool,
+    /// The code runs before R would run it, so any condition sends the element to a more general kernel.
+    pub tentative: Option<Assumption>,
+    /// R would run the code, and so give its warnings, only where this holds.
+    pub warns_if: Option<Var>,
+    /// The value is of use only if it is a constant already, so no input is compiled in for it.
+    pub constants_only: bool,
+}
+
+/// The kernel so far.
+#[derive(Default)]
+pub struct Codegen {
+    ir: Builder,
+    bindings: Bindings,
+    exits: OpenExits,
+    mode: Mode,
+    position: Position,
+    checks: Checks,
+    inputs: Inputs,
+    labels: Labels,
+    routines: IndexMap<Signature, (Routine, Type), FxBuildHasher>,
+    r_version: i32,
+}
+
+/// What writes code through a [`Codegen`].
+pub trait Emitter: Sized {
+    fn code(&mut self) -> &mut Codegen;
+
+    /// Makes a loop of `length` passes. The caller adds its outputs and must push it before anything else.
+    fn each_pass<T>(&mut self, length: Var, body: &mut dyn FnMut(&mut Self, Var) -> Flow<T>) -> Flow<(For, Option<T>)> {
+        simple_loop(self, length, body)
+    }
+
+    fn in_mode<T>(&mut self, mode: Mode, body: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.code().mode, mode);
+        let result = body(self);
+        self.code().mode = outer;
+        result
+    }
+}
+
+impl Emitter for Codegen {
+    fn code(&mut self) -> &mut Codegen {
+        self
+    }
+}
+
+impl Codegen {
+    pub fn new(speculation: Speculation, r_version: i32) -> Codegen {
+        Codegen { checks: Checks::new(speculation), r_version, ..Codegen::default() }
+    }
+
+    /// An empty kernel that keeps what this one learned.
+    pub fn restarted(self) -> Codegen {
+        let (checks, inputs, labels) = (self.checks.restarted(), self.inputs.restarted(), self.labels.restarted());
+        Codegen { checks, inputs, labels, r_version: self.r_version, ..Codegen::default() }
+    }
+
+    /// The program that ends by writing `results`, with its inputs and strings.
+    pub fn finish(mut self, results: Vec<Var>) -> (Program, Vec<Input>, StringTable) {
+        let mut block = self.ir.take(Mark::default());
+        self.settle_jumps(&mut block);
+        let program = Program {
+            vars: self.ir.vars,
+            main: Body { block, results },
+            routines: self.routines.into_values().map(|(routine, _)| routine).collect(),
+            sites: self.checks.into_sites(),
+        };
+        (program, self.inputs.into_list(), self.labels.into_table())
+    }
+
+    pub fn ir(&mut self) -> &mut Builder {
+        &mut self.ir
+    }
+
+    pub fn vars(&self) -> &Vars {
+        &self.ir.vars
+    }
+
+    pub fn vars_mut(&mut self) -> &mut Vars {
+        &mut self.ir.vars
+    }
+
+    /// What holds of the variable at this point.
+    pub fn fact(&self, var: Var) -> Fact {
+        self.ir.fact(var)
+    }
+
+    pub fn known_bool(&self, var: Var) -> Option<bool> {
+        self.ir.known_bool(var)
+    }
+
+    pub fn known_int(&self, var: Var) -> Option<i32> {
+        self.ir.known_int(var)
+    }
+
+    pub fn bindings(&self) -> &Bindings {
+        &self.bindings
+    }
+
+    pub fn bindings_mut(&mut self) -> &mut Bindings {
+        &mut self.bindings
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    pub fn r_version(&self) -> i32 {
+        self.r_version
+    }
+}

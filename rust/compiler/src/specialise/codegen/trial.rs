@@ -1,0 +1,100 @@
+//! Trying code and taking it back, and telling what a stretch of code has done.
+//!
+//! Only what is true on any path outlasts a trial: strings, sites, inputs, routines and broken assumptions.
+
+use super::bindings::Moment;
+use super::checks::ChecksMark;
+use super::{Codegen, Emitter};
+use crate::ir::{Effects, Mark, Stmt, effects_of};
+use crate::refusal::Problem;
+use crate::specialise::flow::{Flow, Stop, reached};
+
+/// How a trial ended. Unless it was kept, nothing of it remains.
+#[must_use]
+pub enum Tried<T> {
+    Kept(T),
+    Declined,
+    Refused(Box<Problem>),
+}
+
+impl<T> Tried<T> {
+    pub fn kept(self) -> Option<T> {
+        if let Tried::Kept(value) = self { Some(value) } else { None }
+    }
+
+    /// For a trial whose refusal no other way would avoid.
+    pub fn unless_refused(self) -> Flow<Option<T>> {
+        if let Tried::Refused(problem) = self { Err(Stop::Refused(problem)) } else { Ok(self.kept()) }
+    }
+}
+
+/// A point in the writing of the kernel.
+#[derive(Clone, Copy)]
+pub struct Checkpoint {
+    pub code: Mark,
+    pub bindings: Moment,
+    exits_taken: usize,
+    checks: ChecksMark,
+}
+
+/// What a stretch of code does besides giving a value.
+pub struct Footprint {
+    /// It draws, leaves by an exit, or touches a variable from before, so it matters when and how often it runs.
+    pub is_ordered: bool,
+    pub muffles_warnings: bool,
+}
+
+impl Codegen {
+    pub fn checkpoint(&self) -> Checkpoint {
+        let (code, bindings) = (self.ir.mark(), self.bindings.now());
+        Checkpoint { code, bindings, exits_taken: self.exits.taken(), checks: self.checks.mark() }
+    }
+
+    fn roll_back(&mut self, start: Checkpoint) {
+        self.ir.take(start.code);
+        self.bindings.roll_back(start.bindings);
+        self.exits.roll_back(start.exits_taken);
+        self.checks.roll_back(start.checks);
+    }
+
+    pub fn footprint_since(&self, start: Checkpoint) -> Footprint {
+        Footprint {
+            is_ordered: self.bindings.has_touched_since(start.bindings) || self.exits.has_left_since(start.exits_taken),
+            muffles_warnings: self.checks.has_muffled_since(start.checks),
+        }
+    }
+
+    pub fn effects_since(&self, start: Checkpoint) -> Effects {
+        self.effects(self.ir.since(start.code))
+    }
+
+    pub(super) fn effects(&self, block: &[Stmt]) -> Effects {
+        effects_of(block, self.checks.sites(), &|routine| self.routines[routine].0.draws)
+    }
+}
+
+pub trait Trials: Emitter {
+    /// Runs `body`, and takes all of it back if it is refused or declines.
+    fn trial<T>(&mut self, body: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<Tried<T>> {
+        let start = self.code().checkpoint();
+        let tried = match body(self) {
+            Err(Stop::Declined) => Tried::Declined,
+            Err(Stop::Refused(problem)) if !self.code().is_exhausted() => Tried::Refused(problem),
+            other => return other.map(Tried::Kept),
+        };
+        self.code().roll_back(start);
+        Ok(tried)
+    }
+
+    /// What `body` gives, if it reaches its end. Its code is taken back in any case.
+    fn probe<T>(&mut self, body: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<Option<T>> {
+        let mut found = None;
+        self.trial::<()>(|this| {
+            found = reached(body(this))?;
+            Err(Stop::Declined)
+        })
+        .map(|_| found)
+    }
+}
+
+impl<E: Emitter> Trials for E {}

@@ -1,0 +1,90 @@
+//! Evaluates expressions.
+
+use std::rc::Rc;
+
+use gpuapply_syntax::{Call, Expr, ExprKind, Span};
+
+use super::Evaluator;
+use super::table::Run;
+use super::usage::symbol;
+use crate::ir::{NA_INTEGER, NA_REAL_BITS, Op};
+use crate::specialise::codegen::Positions;
+use crate::specialise::flow::Flow;
+use crate::specialise::value::{Closure, Flavour, FrameId, Place, Scope, Type, Value};
+
+/// Lists that hold themselves twice over double with each step, and every part is compiled separately.
+const MOST_PARTS: usize = 20_000;
+
+impl Evaluator<'_, '_> {
+    pub(super) fn eval(&mut self, expr: &Expr, frame: FrameId) -> Flow<Value> {
+        self.eval_as(expr, frame, true)
+    }
+
+    /// If the value is not `used`, anything may be returned.
+    pub(super) fn eval_as(&mut self, expr: &Expr, frame: FrameId, used: bool) -> Flow<Value> {
+        let na = f64::from_bits(NA_REAL_BITS);
+        Ok(match &expr.kind {
+            ExprKind::Null => Value::Null,
+            ExprKind::Logical(value) => self.constant(Type::Logical, value.map_or(NA_INTEGER, i32::from)),
+            ExprKind::Integer(value) => self.constant(Type::Integer, value.unwrap_or(NA_INTEGER)),
+            ExprKind::Double(value) => {
+                let number = self.ir().real(value.unwrap_or(na));
+                self.scalar(Type::Double, number)
+            }
+            ExprKind::Imaginary(value) => {
+                let (real, imaginary) =
+                    (self.ir().real(value.map_or(na, |_| 0.0)), self.ir().real(value.unwrap_or(na)));
+                let number = self.ir().binary(Op::MakeComplex, real, imaginary);
+                self.scalar(Type::Complex, number)
+            }
+            ExprKind::String(text) => self.texts([text.as_deref()]).into(),
+            ExprKind::Symbol(name) => self.at_place(expr.span, frame, false, |this| this.read(name, frame))?,
+            ExprKind::Function(function) => {
+                let source = self.frames[frame].source.clone();
+                let scope = Scope::Frame(frame);
+                Value::Closure(Rc::new(Closure { function: function.clone(), scope, source, flavour: Flavour::Lazy }))
+            }
+            ExprKind::Call(call) => self.at_place(expr.span, frame, true, |this| this.eval_call(call, frame, used))?,
+        })
+    }
+
+    fn at_place(
+        &mut self,
+        span: Span,
+        frame: FrameId,
+        is_call: bool,
+        body: impl FnOnce(&mut Self) -> Flow<Value>,
+    ) -> Flow<Value> {
+        if is_call {
+            self.count_step();
+        }
+        self.check_effort()?;
+        self.at(Place { source: self.frames[frame].source.clone(), span }, |this| {
+            body(this).and_then(|value| if is_call { this.of_bounded_size(value) } else { Ok(value) })
+        })
+    }
+
+    fn of_bounded_size(&self, value: Value) -> Flow<Value> {
+        let parts = std::cell::Cell::new(0);
+        if value.contains(&|_| parts.replace(parts.get() + 1) >= MOST_PARTS) {
+            return self.refuse(format!("A list here has more than {MOST_PARTS} parts of different forms."), None);
+        }
+        Ok(value)
+    }
+
+    fn eval_call(&mut self, call: &Rc<Call>, frame: FrameId, used: bool) -> Flow<Value> {
+        let callee = match symbol(&call.callee) {
+            Some(name) => self.find_function(name, frame)?,
+            None => self.eval(&call.callee, frame)?,
+        };
+        let builtin = if let Value::Library(name) = &callee { self.builtins.find(name) } else { None };
+        if let Some(Run::Special(run)) = builtin.map(|builtin| builtin.run) {
+            return run(self, call, frame, used);
+        }
+        let args = self.arguments(&call.args, frame, symbol(&call.callee).is_some_and(|name| &**name == "$"))?;
+        // The library calls what it was handed as `f` or `FUN`.
+        let was_passed = symbol(&call.callee).is_some_and(|name| matches!(&**name, "f" | "FUN" | "combine" | "test"));
+        let caller = if was_passed { self.caller_of_passed(&callee, frame) } else { frame };
+        self.call(&callee, args, caller)
+    }
+}

@@ -1,0 +1,23 @@
+//! The parts of the language that decide when and where code is evaluated.
+
+mod assignment;
+mod control;
+mod formula;
+mod language;
+mod recursion;
+mod scopes;
+mod settling;
+mod signals;
+
+use super::table::Table;
+
+pub(super) use self::recursion::Recursion;
+
+pub(super) const TABLES: &[(&str, Table)] = &[
+    ("control", control::TABLE),
+    ("control", assignment::TABLE),
+    ("control", signals::TABLE),
+    ("functions", language::TABLE),
+    ("functions", formula::TABLE),
+    ("functions", scopes::TABLE),
+];

@@ -1,0 +1,166 @@
+//! Functions that call themselves. They are not inlined again: the IR calls them in place, with a stack.
+
+use std::rc::Rc;
+
+use crate::ir::{Label, Stmt, Var};
+use crate::specialise::codegen::{Emitter, Mode, Trials};
+use crate::specialise::eval::Evaluator;
+use crate::specialise::eval::arguments::Matched;
+use crate::specialise::flow::{Flow, Stop, reached};
+use crate::specialise::value::{Closure, FrameId, JoinPoint, Value, instantiate};
+
+/// A function may be inside itself this often before it counts as recursive, as a helper that is handed a
+/// function which uses the helper again may be.
+const MOST_NESTED: usize = 3;
+const MOST_TRIALS: usize = 20;
+/// The form of a tree doubles with each trial, so it must be given up early.
+const MOST_LEAVES: usize = 500;
+const KEEPS_CHANGING: &str = "The form of this recursive function's arguments or result keeps changing.";
+
+/// A recursive function whose body is being specialised.
+pub struct Recursion {
+    closure: Rc<Closure>,
+    label: Label,
+    join_point: Rc<JoinPoint>,
+    params: Vec<Value>,
+    /// `None` until some path is known to return.
+    result: Option<Value>,
+    widened: bool,
+    muffled: bool,
+}
+
+impl Evaluator<'_, '_> {
+    pub(in crate::specialise::eval) fn is_recursive(&mut self, closure: &Rc<Closure>, caller: FrameId) -> Flow<bool> {
+        if self.knowledge.recursive.iter().any(|function| Rc::ptr_eq(function, &closure.function)) {
+            return Ok(true);
+        }
+        let callers = std::iter::successors(Some(caller), |&frame| self.frames[frame].caller);
+        if callers.filter(|&frame| self.frames[frame].closure.as_ref() == Some(closure)).count() < MOST_NESTED {
+            return Ok(false);
+        }
+        self.knowledge.recursive.push(closure.function.clone());
+        Err(Stop::Restart)
+    }
+
+    pub(in crate::specialise::eval) fn call_recursive(
+        &mut self,
+        closure: &Rc<Closure>,
+        mut matched: Matched,
+        caller: FrameId,
+    ) -> Flow<Value> {
+        // R would evaluate these later or never, so R must settle any condition that they raise.
+        let assumption = self.assumption("the arguments of a recursive call raise nothing");
+        let mode = Mode { tentative: Some(assumption), ..self.mode() };
+        let start = self.checkpoint();
+        let args = matched.formals.iter_mut().flatten().chain(&mut matched.dots);
+        self.in_mode(mode, |this| args.into_iter().try_for_each(|arg| this.evaluate(arg)))?;
+        if self.footprint_since(start).is_ordered {
+            return self.refuse(
+                "An argument of a recursive function draws random numbers or assigns, which R does only when it is used.",
+                Some("Compute it into a variable before the call."),
+            );
+        }
+        match self.recursions.iter().rposition(|open| open.closure == *closure) {
+            Some(open) => self.recurse(open, &matched.values()),
+            None => self.define_recursive(closure, &matched, caller),
+        }
+    }
+
+    fn recurse(&mut self, open: usize, values: &[Value]) -> Flow<Value> {
+        let Recursion { label, join_point, params, result, .. } = &self.recursions[open];
+        let (label, join_point, params, result) = (*label, join_point.clone(), params.clone(), result.clone());
+        if params.len() != values.len() {
+            return self.refuse("A recursive function is called with different numbers of arguments in `...`.", None);
+        }
+        if self.mode().muffled != self.recursions[open].muffled {
+            return self.refuse(
+                "A function calls itself inside `suppressWarnings`.",
+                Some("Put `suppressWarnings` around the first call instead."),
+            );
+        }
+        let mut args = Vec::new();
+        for (at, (template, value)) in params.iter().zip(values).enumerate() {
+            let merged = self.merge(template, value, &join_point)?;
+            self.conform(value, &merged, &mut args)?;
+            self.recursions[open].widened |= merged != *template;
+            self.recursions[open].params[at] = merged;
+        }
+        let mut results = Vec::new();
+        let value = result.map(|template| instantiate(self.vars_mut(), &template, &mut results));
+        self.ir().push(Stmt::Recurse { label, args, results });
+        value.map_or_else(|| self.fail("evaluation nested too deeply: infinite recursion / options(expressions=)?"), Ok)
+    }
+
+    fn define_recursive(&mut self, closure: &Rc<Closure>, matched: &Matched, caller: FrameId) -> Flow<Value> {
+        let join_point = Rc::new(JoinPoint { widens: true, ..JoinPoint::at(self.vars().watermark()) });
+        let (label, params) = (self.vars_mut().label(), matched.values());
+        self.recursions.push(Recursion {
+            closure: closure.clone(),
+            label,
+            join_point,
+            params,
+            result: None,
+            widened: false,
+            muffled: self.mode().muffled,
+        });
+        let value = self.settle_recursion(self.recursions.len() - 1, matched, caller);
+        self.recursions.pop();
+        value
+    }
+
+    fn settle_recursion(&mut self, open: usize, matched: &Matched, caller: FrameId) -> Flow<Value> {
+        for _ in 0..MOST_TRIALS {
+            if let Some(value) = self.trial(|this| this.try_recursion(open, matched, caller))?.unless_refused()? {
+                return Ok(value);
+            }
+        }
+        self.refuse(KEEPS_CHANGING, None)
+    }
+
+    /// Declines, with wider templates for the next trial, unless they cover every call and result.
+    fn try_recursion(&mut self, open: usize, matched: &Matched, caller: FrameId) -> Flow<Value> {
+        let Recursion { closure, label, join_point, params: templates, .. } = &self.recursions[open];
+        let (closure, label, join_point, templates) = (closure.clone(), *label, join_point.clone(), templates.clone());
+        let start = self.checkpoint();
+        let mut params: Vec<Var> = Vec::new();
+        let values: Vec<Value> =
+            templates.iter().map(|template| instantiate(self.vars_mut(), template, &mut params)).collect();
+        let returned = reached(self.inline(&closure, matched.with_values(&values), caller))?;
+        if self
+            .bindings()
+            .changes(start.bindings)
+            .keys()
+            .any(|&binding| self.bindings().outlasts(binding, start.bindings))
+        {
+            return self.refuse(
+                "A recursive function changes a variable outside itself.",
+                Some("Pass the variable as an argument and return its new value."),
+            );
+        }
+        let assumed = self.recursions[open].result.clone();
+        let mut result = assumed.clone();
+        if let Some(value) = &returned {
+            let template = self.merge(assumed.as_ref().unwrap_or(value), value, &join_point)?;
+            let mut args = Vec::new();
+            self.conform(value, &template, &mut args)?;
+            self.ir().push(Stmt::Jump { label, args });
+            result = Some(template);
+        }
+        if result.iter().chain(&self.recursions[open].params).any(|template| template.leaves().len() > MOST_LEAVES) {
+            return self.refuse(KEEPS_CHANGING, None);
+        }
+        self.recursions[open].result = result.clone();
+        if std::mem::take(&mut self.recursions[open].widened) || result != assumed {
+            return Err(Stop::Declined);
+        }
+        self.bindings_mut().undo(start.bindings);
+        let body = self.ir().take(start.code);
+        let (mut args, mut results) = (Vec::new(), Vec::new());
+        for (value, template) in matched.values().iter().zip(&templates) {
+            self.conform(value, template, &mut args)?;
+        }
+        let value = result.map(|template| instantiate(self.vars_mut(), &template, &mut results));
+        self.ir().push(Stmt::Recursive { label, params, args, body, results });
+        value.ok_or(Stop::Diverged)
+    }
+}

@@ -1,0 +1,91 @@
+//! `stop`, `warning` and their kin.
+
+use std::rc::Rc;
+
+use gpuapply_syntax::{Call, deparse};
+
+use crate::SiteKind;
+use crate::specialise::codegen::{Branches, Emitter, Generates, Mode, Trials};
+use crate::specialise::eval::Evaluator;
+use crate::specialise::eval::table::Run::Special;
+use crate::specialise::eval::table::Table;
+use crate::specialise::flow::{Flow, Stop};
+use crate::specialise::value::{Arg, FrameId, Type, Value};
+
+pub const TABLE: Table = &[
+    ("stop", "", Special(|this, call, frame, _| signal(this, call, frame, SiteKind::Error).and(Err(Stop::Diverged)))),
+    ("warning", "", Special(|this, call, frame, used| warning(this, call, frame, used))),
+    ("stopifnot", "", Special(stop_if_not)),
+    (
+        "suppressWarnings",
+        "",
+        Special(|this, call, frame, used| within(this, call, frame, used, Mode { muffled: true, ..this.mode() })),
+    ),
+    ("suppressMessages", "", Special(|this, call, frame, used| within(this, call, frame, used, this.mode()))),
+    (
+        ".quietly",
+        "",
+        Special(|this, call, frame, used| within(this, call, frame, used, Mode { quiet: true, ..this.mode() })),
+    ),
+];
+
+fn within(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, used: bool, mode: Mode) -> Flow<Value> {
+    let [inner] = this.operands(call)?;
+    this.in_mode(mode, |this| this.eval_as(inner, frame, used))
+}
+
+/// The text of an argument of `stop` or `warning`, if it is a constant. Nothing of its evaluation remains.
+fn constant_text(this: &mut Evaluator, arg: &Arg) -> Flow<Option<String>> {
+    let text = this.in_mode(Mode { constants_only: true, ..this.mode() }, |this| {
+        this.probe(|this| {
+            let value = this.value_of(Some(arg))?;
+            let is_plain = value.as_vector().is_some_and(|text| text.attribute("class").is_none());
+            if is_plain { this.known_texts(&value) } else { Err(Stop::Declined) }
+        })
+    })?;
+    Ok(text.map(|texts| texts.iter().map(|text| text.as_deref().unwrap_or("NA")).collect()))
+}
+
+/// Only constant text is kept. R supplies the rest by running the element again.
+fn signal(this: &mut Evaluator, call: &Call, frame: FrameId, kind: SiteKind) -> Flow<Option<String>> {
+    let matched = this.match_lazily(call, frame, &["...", "call.", "immediate.", "noBreaks.", "domain"])?;
+    let parts = matched.dots.iter().map(|arg| constant_text(this, arg)).collect::<Flow<Vec<_>>>()?;
+    let complete = parts.iter().all(Option::is_some);
+    let message: String = parts.into_iter().map(|part| part.unwrap_or("...".into())).collect();
+    let exact = complete && (kind == SiteKind::Warning || !this.frames[frame].source.is_prelude());
+    let always = this.ir().bool(true);
+    this.signal(always, kind, &message, exact)?;
+    Ok(complete.then_some(message))
+}
+
+fn warning(this: &mut Evaluator, call: &Call, frame: FrameId, used: bool) -> Flow<Value> {
+    Ok(match signal(this, call, frame, SiteKind::Warning)? {
+        _ if !used => Value::Null,
+        Some(message) => this.text(&message),
+        None => this.constant(Type::Character, crate::strings::UNKNOWN_STRING),
+    })
+}
+
+fn stop_if_not(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
+    for arg in this.arguments(&call.args, frame, false)? {
+        let message = match (arg.name.as_deref(), &arg.code) {
+            (Some(name @ ("exprs" | "exprObject" | "local")), _) => {
+                return this.refuse(format!("`stopifnot` cannot be compiled with the argument `{name}`."), None);
+            }
+            (Some(name), _) => name.to_string(),
+            (None, code) => {
+                format!("{} is not TRUE", code.as_ref().map_or("a condition".into(), |(expr, _)| deparse(expr)))
+            }
+        };
+        let value = this.value_of(Some(&arg))?;
+        this.split(&value, &mut |this, value| {
+            let checks = this.vector(value)?;
+            if checks.ty != Type::Logical || *value == Value::Null {
+                return this.fail(&message);
+            }
+            let failed = this.any_cell(&checks, &mut |this, check| Ok(this.ir().is_not(check, 1)))?;
+            this.fail_if(failed, &message).map(|()| Value::Null)
+        })?;
+    }
+    Ok(Value::Null)
+}

@@ -1,0 +1,25 @@
+//! How compiling an expression can end, other than with a value.
+
+use crate::refusal::Problem;
+
+#[derive(Debug)]
+pub enum Stop {
+    /// The code that was emitted jumps away or ends the element.
+    Diverged,
+    Refused(Box<Problem>),
+    /// The innermost trial should be taken back, since another way is better.
+    Declined,
+    /// Something was learned that the code so far did not allow for.
+    Restart,
+}
+
+pub type Flow<T> = Result<T, Stop>;
+
+/// `None` if the code never reaches its end.
+pub fn reached<T>(flow: Flow<T>) -> Flow<Option<T>> {
+    match flow {
+        Ok(value) => Ok(Some(value)),
+        Err(Stop::Diverged) => Ok(None),
+        Err(stop) => Err(stop),
+    }
+}

@@ -1,0 +1,69 @@
+//! The arguments that differ between elements, and the description of all that the function was given.
+
+use std::rc::Rc;
+
+use super::{Importer, atomic_type, is_known_class};
+use crate::host::Kind;
+use crate::inputs::{Answer, Input, Node, Path, Question};
+use crate::ir::{Fact, MAX_LENGTH, Op, Ty, Var};
+use crate::specialise::codegen::Codegen;
+use crate::specialise::flow::Flow;
+use crate::specialise::value::{Data, Type, Vector};
+
+impl Importer<'_, '_> {
+    /// The list or vector whose items the elements get, and the index of this element's.
+    pub fn import_each(
+        &mut self,
+        code: &mut Codegen,
+        node: Node,
+        element: Var,
+        recycles: bool,
+    ) -> Flow<(Rc<Vector>, Var)> {
+        let length = code.input(Input::Length(node), None, Ty::Int, Fact::between(1.0, f64::from(MAX_LENGTH)));
+        let index = if recycles { code.ir().binary(Op::Remainder, element, length) } else { element };
+        let kind = self.inquiry.kind(node);
+        let classes = self.host_classes(node);
+        let whole = match kind {
+            _ if !classes.is_empty() && !is_known_class(&classes) => None,
+            Kind::List => {
+                self.sequence_of(code, node)?.map(|items| Vector::new(Type::List, length, Data::Sequence(items)))
+            }
+            Kind::Logical | Kind::Integer | Kind::Double | Kind::Complex | Kind::Character => {
+                let ty = atomic_type(&kind);
+                let mut vector = Vector::new(ty, length, self.host_cells(code, node, ty));
+                if classes.iter().flatten().any(|class| class == "factor") {
+                    vector.attributes = self.import_attributes(code, node, "X", &|name| name != "names")?;
+                }
+                Some(vector)
+            }
+            _ => None,
+        };
+        let whole = match whole {
+            Some(whole) => Rc::new(whole),
+            None => {
+                let imported = self.import(code, node, "X")?;
+                code.vector(&imported)?
+            }
+        };
+        Ok((whole, index))
+    }
+
+    /// The arguments and captured data that were used, by name, with their types and templates.
+    pub fn describe_inputs(&mut self, code: &Codegen) -> Vec<(String, String)> {
+        let call = self.inquiry.call;
+        let name_of = |path: &Path| match path {
+            Path::Argument(at) => Some(call.arguments[*at].name.clone().unwrap_or(format!("argument {}", at + 1))),
+            Path::Variable { name, functions_only: false, .. } => Some(name.clone()),
+            _ => None,
+        };
+        let mut described = Vec::new();
+        for (question, answer) in self.inquiry.guards() {
+            let (Question::Find(path), Answer::Found(Some(node))) = (&question, answer) else { continue };
+            if let Some(name) = name_of(path) {
+                let each = format!("one item of a {:?} vector", self.inquiry.kind(node)).to_lowercase();
+                described.push((name, self.imported.get(&node).map_or(each, |value| code.describe(value))));
+            }
+        }
+        described
+    }
+}
