@@ -15,8 +15,9 @@ row_numbers <- function(request, frame) {
   if (.row_names_info(frame) > 0L) as.double(rows) else rows
 }
 
-exported_value <- function(request, package, name) {
-  tryCatch(list(getExportedValue(package, name)), error = function(error) list())
+package_value <- function(request, package, name, exported) {
+  find <- function() if (exported) getExportedValue(package, name) else get(name, asNamespace(package), inherits = FALSE)
+  tryCatch(list(find()), error = function(error) list())
 }
 
 r_version <- function(request) 100L * as.integer(R.version$major) + as.integer(sub("[.].*", "", R.version$minor))
@@ -27,7 +28,8 @@ option_value <- function(request, name) getOption(name)
 formula_closure <- function(request, formula) {
   written <- formula[[1L]]
   attributes(written) <- NULL
-  as.function(list(written), environment(formula[[1L]]) %||% globalenv())
+  scope <- environment(formula[[1L]]) %||% globalenv()
+  structure(as.function(list(written), scope), gpuapply_frame = attr(scope, "gpuapply_frame"))
 }
 
 collation_ranks <- function(request, texts) rank(texts, ties.method = "min") - 1L

@@ -14,6 +14,7 @@ run_on_workers <- function(request) {
 
   shared <- c("FUN", "arguments", "varying", "margins", "seed", "stream", "devices", "single_precision")
   fields <- mget(shared, request)
+  fields$computed <- request$computed
   fields$stream_refusal <- kind_refusal(FALSE)
   fields$globals <- stats::setNames(explained$global_values, explained$global_names)
   n <- request$range[2L]

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use extendr_api::Robj;
+use gpuapply::embed::Home;
 
 use crate::callbacks::Callbacks;
 use crate::sexp::{Binding, Sexp};
@@ -52,6 +53,9 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
 thread_local! {
     static OWN_ENVIRONMENTS: ManuallyDrop<Memo<Sexp, bool>> = Memo::lasting();
     static BUILTIN_NAMES: ManuallyDrop<Memo<Sexp, Option<String>>> = Memo::lasting();
+    static OWN_FUNCTIONS: ManuallyDrop<Memo<String, Option<Robj>>> = Memo::lasting();
+    static PURE: ManuallyDrop<Memo<Sexp, bool>> = Memo::lasting();
+    static HOMES: ManuallyDrop<Memo<Sexp, Home>> = Memo::lasting();
     static SOURCES: ManuallyDrop<Memo<[Sexp; 2], Rc<Source>>> = Memo::lasting();
 }
 
@@ -82,6 +86,23 @@ pub fn builtin_name(function: Sexp, callbacks: Callbacks) -> Option<String> {
     })
 }
 
+/// The package in whose namespace a closure was defined.
+pub fn home(function: Sexp, callbacks: Callbacks) -> Option<Home> {
+    let scope = function.environment()?;
+    let is_top = |scope: &Sexp| scope.is_namespace() || *scope == Sexp::global_environment();
+    let namespace =
+        std::iter::successors(Some(scope), |scope| scope.parent()).find(is_top).filter(|top| top.is_namespace())?;
+    let describe = |name| {
+        let package = text::first(Sexp::from(&callbacks.call("package_of", &[namespace]))).unwrap_or_default();
+        Home { comes_with_r: package != "gpuapply" && OWN_PACKAGES.contains(&package.as_str()), package, name }
+    };
+    // A closure that a function made is not kept alive here, since it may hold much data.
+    Some(HOMES.with(|memo| match scope == namespace {
+        true => memo.get(function, &[function], || describe(name_by_address(function, namespace))),
+        false => memo.get(namespace, &[namespace], || describe(None)),
+    }))
+}
+
 /// Unlike a search by value, this loads none of the package's other functions.
 fn name_by_address(function: Sexp, namespace: Sexp) -> Option<String> {
     let names = namespace.variables();
@@ -103,4 +124,19 @@ pub fn source(closure: Sexp, callbacks: Callbacks) -> Rc<Source> {
             })
         })
     })
+}
+
+pub fn own_function(name: &str, callbacks: Callbacks) -> Option<Robj> {
+    let find = || Some(callbacks.call("own_function", &[Sexp::from(&Robj::from(name))]));
+    OWN_FUNCTIONS.with(|memo| memo.get(name.into(), &[], || find().filter(|found| Sexp::from(found).is_function())))
+}
+
+pub fn is_pure(function: Sexp, callbacks: Callbacks) -> bool {
+    let ask = || {
+        let home = home(function, callbacks);
+        let name = builtin_name(function, callbacks).or(home.clone().and_then(|home| home.name)).unwrap_or_default();
+        let (package, name) = (Robj::from(home.map_or("base".into(), |home| home.package)), Robj::from(name));
+        callbacks.call("is_pure", &[Sexp::from(&package), Sexp::from(&name)]).as_bool() == Some(true)
+    };
+    PURE.with(|memo| memo.get(function, &[function], ask))
 }

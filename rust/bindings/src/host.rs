@@ -3,13 +3,14 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-use extendr_api::Robj;
+use extendr_api::{List, Robj, Strings};
 use extendr_ffi::{SEXP, SEXPTYPE};
-use gpuapply::embed::{Handle, Host, Kind};
+use gpuapply::embed::{Computation, Computed, Handle, Home, Host, Kind, MethodSearch};
 
 use crate::callbacks::Callbacks;
 use crate::functions;
 use crate::matrices::Matrices;
+use crate::methods::Methods;
 use crate::scopes::{self, Scopes};
 use crate::sexp::Sexp;
 use crate::text::{self, Originals};
@@ -22,6 +23,7 @@ const UNWRITTEN_BODY: &str = "its body";
 pub struct RHost {
     callbacks: Callbacks,
     pub scopes: Scopes,
+    methods: Methods,
     pub strings: Originals,
     pub matrices: Matrices,
     /// Whether the code calls `set.seed`, whose effect depends on R's choice of generator.
@@ -46,10 +48,11 @@ fn scope_of(function: Handle) -> Sexp {
 }
 
 impl RHost {
-    pub fn new(callbacks: Callbacks, scopes: Scopes) -> Self {
+    pub fn new(callbacks: Callbacks, scopes: Scopes, methods: Methods) -> Self {
         Self {
             callbacks,
             scopes,
+            methods,
             strings: Originals::default(),
             matrices: Matrices::new(callbacks),
             sets_seed: Cell::new(false),
@@ -62,6 +65,10 @@ impl RHost {
         let handle = handle(Sexp::from(&value));
         self.kept.borrow_mut().push(value);
         handle
+    }
+
+    fn ask(&self, callback: &str, arguments: &[Robj]) -> Robj {
+        self.callbacks.call(callback, &arguments.iter().map(Sexp::from).collect::<Vec<_>>())
     }
 
     /// The vector that holds an object's values.
@@ -96,6 +103,7 @@ impl Host for RHost {
             _ if value.is_s4() && value.attribute("generic").and_then(text::first).as_deref() == Some("kronecker") => {
                 Kind::Builtin("kronecker".into())
             }
+            _ if value.is_s4() && value.attribute("generic").is_some() && value.is_function() => Kind::Closure,
             _ if value.is_s4() => other(if value.is_function() { "an S4 function" } else { "an S4 object" }),
             _ if value.is_function() => self.function_kind(value),
             SEXPTYPE::NILSXP => Kind::Null,
@@ -192,9 +200,8 @@ impl Host for RHost {
         Some(self.keep(spliced.or_else(|| self.scopes.variable(scope_of(closure), name, functions_only))?))
     }
 
-    fn lookup_in_package(&self, _closure: Handle, package: &str, name: &str) -> Option<Handle> {
-        let (package, name) = (Robj::from(package), Robj::from(name));
-        let found = self.callbacks.call("exported_value", &[Sexp::from(&package), Sexp::from(&name)]);
+    fn lookup_in_package(&self, package: &str, name: &str, exported: bool) -> Option<Handle> {
+        let found = self.ask("package_value", &[package.into(), name.into(), exported.into()]);
         let found = Sexp::from(&found);
         (found.length() == 1).then(|| self.keep(found.item(0).protect()))
     }
@@ -203,9 +210,54 @@ impl Host for RHost {
         object(first).identical(object(second))
     }
 
-    fn foreign_method(&self, closure: Handle, generic: &str, classes: &[&str]) -> Option<String> {
-        let mut methods = classes.iter().map(|class| [generic, class].join("."));
-        methods.find(|method| self.scopes.has_foreign_method(scope_of(closure), method))
+    fn method(&self, MethodSearch { name, caller, generic }: MethodSearch<'_>) -> Option<Handle> {
+        Some(self.keep(self.methods.find(&self.scopes, name, caller.map(scope_of), generic.map(scope_of))?))
+    }
+
+    fn has_methods(&self, class: &str, internal: &[&str], others: &[&str]) -> bool {
+        self.methods.exist_for(&self.scopes, class, internal, others)
+    }
+
+    fn plain_method_behind(&self, function: &str, generics: &[&str]) -> Option<String> {
+        let is_reached = |(_, generic): &&(String, String)| {
+            self.ask("may_reach", &[function.into(), generic.into()]).as_bool() == Some(true)
+        };
+        self.methods.for_plain_data(&self.scopes, generics).iter().find(is_reached).map(|(name, _)| name.clone())
+    }
+
+    fn own_function(&self, name: &str) -> Option<Handle> {
+        Some(self.keep(functions::own_function(name, self.callbacks)?))
+    }
+
+    fn home(&self, function: Handle) -> Option<Home> {
+        let home = functions::home(object(function), self.callbacks)?;
+        // An S4 generic has an environment of its own, which may lie in any namespace.
+        Some(Home { comes_with_r: home.comes_with_r || object(function).is_s4(), ..home })
+    }
+
+    fn s4_signature(&self, generic: Handle) -> Vec<String> {
+        text::all(Sexp::from(&self.callbacks.call("s4_signature", &[object(generic)]))).into_iter().flatten().collect()
+    }
+
+    fn s4_method(&self, generic: Handle, classes: &[String]) -> Option<Handle> {
+        let method = self.ask("s4_method", &[object(generic).protect(), Strings::from_values(classes).into()]);
+        Sexp::from(&method).is_function().then(|| self.keep(method))
+    }
+
+    fn is_pure(&self, function: Handle) -> bool {
+        functions::is_pure(object(function), self.callbacks)
+    }
+
+    fn compute(&self, Computation { code, variables, objects, scope }: Computation<'_>) -> Computed<Handle> {
+        let objects = List::from_values(objects.iter().map(|&handle| object(handle).protect()));
+        let answer =
+            self.ask("compute_once", &[code.into(), variables.into(), objects.into(), scope_of(scope).protect()]);
+        let [outcome, value] = [0, 1].map(|index| Sexp::from(&answer).item(index));
+        match text::first(outcome).as_deref() {
+            Some("error") => Computed::Error(text::first(value).unwrap_or_default()),
+            Some("varies") => Computed::NotInvariant,
+            outcome => Computed::Value { object: self.keep(value.protect()), warns: outcome == Some("warning") },
+        }
     }
 
     fn r_version(&self) -> i32 {
@@ -219,13 +271,13 @@ impl Host for RHost {
     fn formula_closure(&self, handle: Handle) -> Option<Handle> {
         let formula = object(handle);
         (formula.kind() == SEXPTYPE::LANGSXP && formula.attribute(".Environment").is_some()).then(|| {
-            let wrapped = Robj::from(extendr_api::List::from_values([formula.protect()]));
+            let wrapped = Robj::from(List::from_values([formula.protect()]));
             self.keep(self.callbacks.call("formula_closure", &[Sexp::from(&wrapped)]))
         })
     }
 
     fn collate(&self, texts: &[String]) -> Vec<i32> {
-        let texts = Robj::from(extendr_api::Strings::from_values(texts));
+        let texts = Robj::from(Strings::from_values(texts));
         self.integers(self.keep(self.callbacks.call("collation_ranks", &[Sexp::from(&texts)]))).to_vec()
     }
 }

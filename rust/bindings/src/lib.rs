@@ -11,6 +11,7 @@ mod functions;
 mod host;
 mod kernels;
 mod matrices;
+mod methods;
 mod request;
 mod resident;
 mod results;

@@ -5,6 +5,7 @@ use gpuapply::embed::{Argument, Call, Job, Passing};
 
 use crate::callbacks::Callbacks;
 use crate::host::{self, RHost};
+use crate::methods::Methods;
 use crate::scopes::Scopes;
 use crate::sexp::{Binding, Sexp};
 use crate::text;
@@ -44,8 +45,8 @@ impl Request {
     }
 
     pub fn host(self) -> RHost {
-        let scopes = Scopes::new(self.callbacks(), self.optional("globals"), self.field("method_tables"));
-        RHost::new(self.callbacks(), scopes)
+        let scopes = Scopes::new(self.callbacks(), self.optional("globals"));
+        RHost::new(self.callbacks(), scopes, Methods::new(self.callbacks(), self.field("method_tables")))
     }
 
     /// The first `varying` arguments differ between elements: by slices if there are `margins`, else by items.

@@ -1,8 +1,7 @@
-//! Finds variables and S3 methods as R would, without letting R's errors through.
+//! Finds variables as R would, without letting R's errors through.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
-use std::rc::Rc;
+use std::collections::BTreeMap;
 
 use extendr_api::Robj;
 
@@ -14,29 +13,35 @@ pub struct Scopes {
     callbacks: Callbacks,
     /// Stands in for the global environment, on a worker that has been sent another process's variables.
     globals: Option<Sexp>,
-    /// Where R's own packages register the methods of their generics.
-    method_tables: Sexp,
-    /// For each environment, those from it outwards in which others may have put methods.
-    method_homes: RefCell<HashMap<Sexp, Rc<[Robj]>>>,
     /// What was found in or beyond the global environment, and so does not travel with a closure.
     found_globally: RefCell<BTreeMap<String, Robj>>,
 }
 
 impl Scopes {
-    pub fn new(callbacks: Callbacks, globals: Option<Sexp>, method_tables: Sexp) -> Self {
-        Self { callbacks, globals, method_tables, method_homes: RefCell::default(), found_globally: RefCell::default() }
+    pub fn new(callbacks: Callbacks, globals: Option<Sexp>) -> Self {
+        Self { callbacks, globals, found_globally: RefCell::default() }
     }
 
     pub fn found_globally(&self) -> BTreeMap<String, Robj> {
         self.found_globally.take()
     }
 
-    fn outwards(&self, start: Sexp) -> impl Iterator<Item = Sexp> {
+    /// Notes something that a worker could not find for itself.
+    pub fn note_global(&self, name: &str, value: &Robj) {
+        self.found_globally.borrow_mut().insert(name.to_owned(), value.clone());
+    }
+
+    /// The global environment, or what stands in for it.
+    pub fn global(&self) -> Sexp {
+        self.globals.unwrap_or_else(Sexp::global_environment)
+    }
+
+    pub fn outwards(&self, start: Sexp) -> impl Iterator<Item = Sexp> {
         let replace = |scope| self.globals.filter(|_| scope == Sexp::global_environment()).unwrap_or(scope);
         std::iter::successors(Some(replace(start)), move |scope| scope.parent().map(replace))
     }
 
-    fn symbol(&self, name: &str) -> Option<Sexp> {
+    pub fn symbol(&self, name: &str) -> Option<Sexp> {
         let symbol = Sexp::symbol(name)?;
         if name.is_ascii() {
             return Some(symbol);
@@ -45,7 +50,7 @@ impl Scopes {
     }
 
     /// The value in one environment. What has none to give comes back as R/callbacks.R's `unusable`.
-    fn value_in(&self, scope: Sexp, symbol: Sexp) -> Option<Robj> {
+    pub fn value_in(&self, scope: Sexp, symbol: Sexp) -> Option<Robj> {
         let unusable = |what: &str| self.callbacks.call("unusable", &[Sexp::from(&Robj::from(what))]);
         Some(match scope.binding(symbol) {
             Binding::Absent => return None,
@@ -74,38 +79,10 @@ impl Scopes {
                 return None;
             }
             if global && !functions::is_own_environment(scope, self.callbacks) {
-                self.found_globally.borrow_mut().insert(name.to_owned(), value.clone());
+                self.note_global(name, &value);
             }
             Some(value)
         })
-    }
-
-    /// Whether someone other than R has defined this method where a call from `start` would find it.
-    pub fn has_foreign_method(&self, start: Sexp, name: &str) -> bool {
-        let Some(symbol) = self.symbol(name) else { return false };
-        let homes = self.method_homes(start);
-        let defined = homes.iter().filter_map(|home| self.value_in(home.into(), symbol)).any(|value| {
-            let value = Sexp::from(&value);
-            let imported = || functions::builtin_name(value, self.callbacks).as_deref() == Some(name);
-            unusable_reason(value).is_some() || (value.is_function() && !imported())
-        });
-        defined
-            || (0..self.method_tables.length()).any(|index| {
-                self.value_in(self.method_tables.item(index), symbol).is_some_and(|method| {
-                    let home = Sexp::from(&method).environment();
-                    !home.is_some_and(|home| functions::is_own_environment(home, self.callbacks))
-                })
-            })
-    }
-
-    fn method_homes(&self, start: Sexp) -> Rc<[Robj]> {
-        if let Some(homes) = self.method_homes.borrow().get(&start) {
-            return homes.clone();
-        }
-        let foreign = self.outwards(start).filter(|&scope| !functions::is_own_environment(scope, self.callbacks));
-        let homes: Rc<[Robj]> = foreign.map(Sexp::protect).collect();
-        self.method_homes.borrow_mut().insert(start, homes.clone());
-        homes
     }
 }
 

@@ -58,6 +58,11 @@ impl Sexp {
         Self(unsafe { ffi::R_GlobalEnv })
     }
 
+    pub fn base_namespace() -> Self {
+        // SAFETY: R sets this before it loads any package.
+        Self(unsafe { ffi::R_BaseNamespace })
+    }
+
     /// The symbol for a name in the native encoding, unless R would reject it.
     pub fn symbol(name: &str) -> Option<Self> {
         const LONGEST_NAME: usize = 10_000;

@@ -1,6 +1,8 @@
 # The apply family.
 
+#' @takes any
 lapply <- function(X, FUN, ...) {
+  if (is.object(X) && !is.factor(X) && !is.data.frame(X)) X <- as.list(X)
   if (...length() == 0L) return(.each(X, FUN))
   f <- match.fun(FUN)
   .each(X, function(x) f(x, ...))
@@ -45,6 +47,7 @@ simplify2array <- function(x, higher = TRUE, except = c(0L, 1L)) {
 
 .apply_labels <- function(x) if (is.null(names(x)) && is.character(x)) .bare(x) else names(x)
 
+#' @takes any
 sapply <- function(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE) {
   items <- lapply(X, match.fun(FUN), ...)
   .simplify_as_asked(if (USE.NAMES && is.character(X)) .with_names(items, .apply_labels(X)) else items, simplify)
@@ -65,13 +68,15 @@ replicate <- .lazy(function(n, expr, simplify = "array") {
   if (given != wanted && (.type_order(wanted) > 4L || .type_order(given) > .type_order(wanted))) {
     stop("values must be type '", wanted, "',\n but FUN(X[[", k, "]]) result is type '", given, "'")
   }
-  .shaped_as(.as_type(.bare(value), wanted), value)
+  .shaped_as(.as_type(.bare(unclass(value)), wanted), value)
 }
 
+#' @takes any
 vapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE) {
   f <- match.fun(FUN)
+  if (is.object(X) && !is.factor(X) && !is.data.frame(X)) X <- as.list(X)
   k <- 0L
-  items <- lapply(X, function(x) {
+  items <- .each(X, function(x) {
     k <<- k + 1L
     .vapply_checked(f(x, ...), FUN.VALUE, k)
   })
@@ -87,6 +92,7 @@ vapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE) {
   .label_axes(values, c(.outer_labels(model), list(labels)))
 }
 
+#' @takes any
 mapply <- function(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TRUE) {
   f <- match.fun(FUN)
   arguments <- list(...)
@@ -101,6 +107,7 @@ mapply <- function(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TRUE)
   .simplify_as_asked(.with_names(items, labels[seq_len(n)]), SIMPLIFY)
 }
 
+#' @takes any
 Map <- function(f, ...) mapply(FUN = f, ..., SIMPLIFY = FALSE)
 
 .slice <- function(X, MARGIN, k) {
@@ -133,6 +140,7 @@ Map <- function(f, ...) mapply(FUN = f, ..., SIMPLIFY = FALSE)
   if (.rarely(!all(same))) NULL else labels
 }
 
+#' @takes data.frame
 apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
   f <- match.fun(FUN)
   if (is.null(dim(X))) stop("dim(X) must have a positive length")

@@ -1,15 +1,24 @@
 # Making matrices and arrays, and changing their shape and labels.
 
+#' @takes any
 nrow <- function(x) if (!is.null(dim(x))) dim(x)[[1L]]
+
+#' @takes any
 ncol <- function(x) if (!is.null(dim(x))) dim(x)[2L]
+
+#' @takes any
 NROW <- function(x) if (is.null(dim(x))) length(x) else dim(x)[[1L]]
+
+#' @takes any
 NCOL <- function(x) if (length(dim(x)) > 1L) dim(x)[[2L]] else if (is.null(x) && .r_version() >= 404L) 0L else 1L
 
+#' @takes data.frame
 rownames <- function(x, do.NULL = TRUE, prefix = "row") {
   labels <- .axis_names(x, 1L)
   if (do.NULL || !is.null(labels)) labels else paste0(prefix, seq_len(.constant(NROW(x))))
 }
 
+#' @takes data.frame @ignores ts
 colnames <- function(x, do.NULL = TRUE, prefix = "col") {
   labels <- if (inherits(x, "data.frame")) names(x) else .axis_names(x, 2L)
   if (do.NULL || !is.null(labels)) labels else paste0(prefix, seq_len(.constant(NCOL(x))))
@@ -23,12 +32,14 @@ colnames <- function(x, do.NULL = TRUE, prefix = "col") {
   x
 }
 
+#' @takes data.frame
 `rownames<-` <- function(x, value) {
   if (inherits(x, "data.frame")) return(.frame_set_row_names(x, value))
   if (is.null(dim(x)) && !is.null(value)) stop("attempt to set 'rownames' on an object with no dimensions")
   .label_axis(x, 1L, value)
 }
 
+#' @takes data.frame
 `colnames<-` <- function(x, value) {
   if (inherits(x, "data.frame")) return(setNames(x, value))
   if (length(dim(x)) < 2L && !is.null(value)) {
@@ -109,6 +120,7 @@ array <- function(data = NA, dim = length(data), dimnames = NULL) {
   result
 }
 
+#' @generic @takes data.frame dist
 as.matrix <- function(x, ...) {
   .check_no_dots(...)
   if (inherits(x, "data.frame")) return(.data_frame_matrix(x))
@@ -116,12 +128,14 @@ as.matrix <- function(x, ...) {
   if (is.matrix(x)) x else .with_dimnames(matrix(x), names(x), NULL)
 }
 
+#' @generic
 as.array <- function(x, ...) {
   if (is.array(x)) return(x)
   if (!is.null(attr(x, "class"))) .refuse("as.array() can be compiled only for plain vectors.")
   array(x, length(x), if (!is.null(names(x))) list(names(x)))
 }
 
+#' @generic @takes data.frame
 t <- function(x) {
   if (inherits(x, "data.frame")) return(t(.data_frame_matrix(x)))
   if (is.null(x) || length(dim(x)) > 2L) stop("argument is not a matrix")
@@ -164,6 +178,7 @@ t <- function(x) {
   .bare(.with_names(seq_along(dim(x)), names(dimnames(x)))[.constant(axes)])
 }
 
+#' @generic @takes table
 aperm <- function(a, perm = NULL, resize = TRUE, ...) {
   .check_no_dots(...)
   if (!is.array(a)) stop("invalid first argument, must be an array")

@@ -119,11 +119,13 @@
   FALSE
 }
 
+#' @internal bind @takes factor data.frame
 cbind <- function(..., deparse.level = 1) {
   if (.bind_has_frame(list(...))) return(data.frame(..., check.names = FALSE))
   .bind(list(...), .bind_tags(deparse.level, ...), 2L)
 }
 
+#' @internal bind @takes factor data.frame
 rbind <- function(..., deparse.level = 1) {
   if (.bind_has_frame(list(...))) return(.frame_rbind(list(...)))
   .bind(list(...), .bind_tags(deparse.level, ...), 1L)

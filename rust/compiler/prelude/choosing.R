@@ -5,7 +5,7 @@
 .ifelse_branch <- function(x) {
   if (is.list(x)) .refuse("ifelse() cannot be compiled for lists.", "Use if and else.")
   if (is.null(x)) stop("replacement has length zero")
-  if (.rarely(length(x) == 0L)) .as_type(NA, typeof(x)) else .bare(x)
+  if (.rarely(length(x) == 0L)) .as_type(NA, typeof(x)) else .bare(unclass(x))
 }
 
 .ifelse_one_sided <- function(test, branch) {
@@ -98,6 +98,7 @@ arrayInd <- function(ind, .dim, .dimnames = NULL, useNames = FALSE) {
   .with_dimnames(cells, if (!is.null(.dimnames)) .dimnames[[1L]][cells[, 1L]], axes)
 }
 
+#' @takes any
 replace <- function(x, list, values) {
   x[list] <- values
   x

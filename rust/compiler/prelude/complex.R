@@ -81,12 +81,15 @@ complex <- function(length.out = 0L, real = numeric(), imaginary = numeric(), mo
   .elementwise(.complex_polar, as.double(rep_len(modulus, n)), as.double(rep_len(argument, n)))
 }
 
+#' @internal Complex
 Mod <- function(z) if (is.complex(z)) .elementwise(.complex_abs, z) else .real_map(z, abs)
 
+#' @internal Complex
 Arg <- function(z) {
   if (is.complex(z)) .elementwise(.complex_argument, z) else .real_map(z, function(v) if (v >= 0) 0 else pi)
 }
 
+#' @internal Complex
 Conj <- function(z) {
   if (is.complex(z)) .elementwise(function(v) .complex(Re(v), -Im(v)), z) else .real_map(z, identity)
 }

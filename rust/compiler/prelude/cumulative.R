@@ -12,12 +12,14 @@
   NA_integer_
 }
 
+#' @internal Math @ignores ts
 cumsum <- function(x) {
   values <- .cumulative_operand(x)
   step <- if (is.integer(values)) .cumulative_integer_step else function(total, value) total + value
   .with_names(.scan(values, .as_type(0L, typeof(values)), step), names(x))
 }
 
+#' @internal Math @ignores ts
 cumprod <- function(x) {
   values <- if (is.complex(x)) .bare(x) else as.double(.cumulative_operand(x))
   .with_names(.scan(values, .as_type(1L, typeof(values)), function(total, value) total * value), names(x))
@@ -31,7 +33,10 @@ cumprod <- function(x) {
   .with_names(.scan(values, if (greatest) -far_end else far_end, step), names(x))
 }
 
+#' @internal Math
 cummax <- function(x) .cumulative_extreme(x, TRUE)
+
+#' @internal Math
 cummin <- function(x) .cumulative_extreme(x, FALSE)
 
 .diff_extent <- function(x) if (is.matrix(x)) nrow(x) else length(x)
@@ -46,6 +51,7 @@ cummin <- function(x) .cumulative_extreme(x, FALSE)
   changes
 }
 
+#' @generic
 diff <- function(x, lag = 1L, differences = 1L, ...) {
   .check_no_dots(...)
   if (is.list(x) || !is.null(attr(x, "class"))) .refuse("diff() can be compiled only for plain vectors and matrices.")

@@ -16,7 +16,7 @@
 .frame_columns <- function(x, j) {
   if (missing(j)) return(x)
   if (length(dim(j)) == 2L) return(.data_frame_matrix(x)[j])
-  .frame_build(.frame_select(x, j), attr(x, "row.names"))
+  .frame_build(.frame_select(x, j), attr(x, "row.names"), oldClass(x))
 }
 
 .frame_row_positions <- function(x, i) {
@@ -26,7 +26,10 @@
   rows
 }
 
-.frame_take <- function(column, rows) if (length(dim(column)) == 2L) column[rows, , drop = FALSE] else column[rows]
+# A column whose rows cannot be taken matters only if it is read.
+.frame_take <- function(column, rows) {
+  .if_possible(function() if (length(dim(column)) == 2L) column[rows, , drop = FALSE] else column[rows])
+}
 
 # Nothing here can warn or fail, so it all vanishes unless the names are used. R numbers a repeated row, as "1.1".
 .frame_row_names <- function(x, rows, may_repeat) {
@@ -45,7 +48,12 @@
   })
 }
 
+#' @takes any
 `[.data.frame` <- function(x, i, j, drop = TRUE) {
+  if (nargs() - (!missing(drop)) < 3L && missing(j)) {
+    if (!missing(drop)) warning("'drop' argument will be ignored")
+    return(.frame_columns(x, i))
+  }
   if (!missing(i)) rows <- .frame_row_positions(x, i)
   # One column, which may differ from element to element, needs no list of the chosen ones.
   if (!missing(j) && drop && !is.logical(j) && .set_is_short(j, 1L) && length(j) == 1L) {
@@ -66,9 +74,13 @@
   }
   if (drop && length(columns) == 1L) return(columns[[1L]])
   if (!missing(drop) && drop && length(columns) > 1L && length(labels) == 1L) return(columns)
-  result <- .frame_build(columns, labels)
-  if (missing(j) && !is.null(attr(x, "na.action"))) attr(result, "na.action") <- attr(x, "na.action")
-  result
+  if (missing(j)) .frame_like(columns, x, labels) else .frame_build(columns, labels, oldClass(x))
+}
+
+#' @takes any
+`[[.data.frame` <- function(x, i, j, exact = TRUE) {
+  column <- .frame_items(x)[[if (missing(j)) i else j, exact = exact]]
+  if (missing(j)) column else column[[if (is.character(i)) .frame_row_positions(x, i) else i]]
 }
 
 .frame_check_fit <- function(size, n) {
@@ -88,11 +100,13 @@
     .frame_check_fit(length(value), .frame_height(x))
     columns[[j]] <- .frame_fill(value, .frame_height(x))
   }
-  .frame_build(columns, attr(x, "row.names"))
+  .frame_like(columns, x)
 }
 
+#' @takes any
 `$<-.data.frame` <- function(x, name, value) .frame_set_column(x, name, value)
 
+#' @takes any
 `[[<-.data.frame` <- function(x, i, j, value) {
   if (!missing(j)) .refuse("`x[[i, j]] <- value` is not supported on a data frame.", "Write `x[i, j] <- value`.")
   .frame_set_column(x, i, value)
@@ -112,6 +126,7 @@
   } else if (.rarely(size == 0L || (n * width) %% size != 0L || (length(dim(value)) == 2L && dim(value)[1L] != n))) {
     .leave_to_r("A replacement does not fit the cells of a data frame.")
   }
+  if (width == 1L && is.object(value) && !is.factor(value) && is.null(dim(value))) return(.frame_fill(value, n))
   if (width > 1L && is.factor(value)) .refuse("A factor can replace only one column at a time.")
   values <- .generate(n, function(row) .at(value, ((k - 1L) * n + row - 1L) %% size + 1L))
   if (is.factor(value)) .factor_like(values, value) else values
@@ -119,8 +134,8 @@
 
 # `x[j] <- value`, which must not be taken for `x[i, ] <- value`.
 .frame_replace_columns <- function(x, j, value) {
-  if (missing(j)) return(`[<-.data.frame`(x, value = value))
-  if (length(dim(j)) != 2L) return(`[<-.data.frame`(x, j = j, value = value))
+  if (missing(j)) return(.frame_replace(x, value = value))
+  if (length(dim(j)) != 2L) return(.frame_replace(x, j = j, value = value))
   if (!is.logical(j)) .refuse("Cells of a data frame cannot be set through a matrix of positions.")
   if (.rarely(length(value) != 1L || .count(dim(j) != dim.data.frame(x)) > 0L)) {
     .leave_to_r("A mask does not fit its data frame, or is given several values.")
@@ -132,7 +147,7 @@
     column
   })
   names(columns) <- names(x)
-  .frame_build(columns, attr(x, "row.names"))
+  .frame_like(columns, x)
 }
 
 .frame_lengthen <- function(x, n) {
@@ -140,15 +155,20 @@
   if (is.character(old) || !isTRUE(all(old == seq_along(old)))) {
     .leave_to_r("Rows are added to a data frame with row names.")
   }
-  .frame_build(lapply(.frame_vectors(x), function(column) column[seq_len(n)]), as.double(seq_len(n)))
+  .frame_like(lapply(.frame_vectors(x), function(column) column[seq_len(n)]), x, as.double(seq_len(n)))
 }
 
+#' @takes any
 `[<-.data.frame` <- function(x, i, j, value) {
+  if (nargs() < 4L && missing(j)) .frame_replace_columns(x, i, value) else .frame_replace(x, i, j, value)
+}
+
+.frame_replace <- function(x, i, j, value) {
   if (is.null(value)) {
     if (!missing(i) || missing(j)) .refuse("Only whole columns can be removed.", "Write `x <- x[-i, ]` for rows.")
     columns <- .frame_items(x)
     columns[.bare(j)] <- NULL
-    return(.frame_build(columns, attr(x, "row.names")))
+    return(.frame_like(columns, x))
   }
   n <- .frame_height(x)
   if (!missing(i)) {
@@ -158,7 +178,7 @@
     if (.rarely(.count(is.na(rows)) > 0L)) .leave_to_r("An assignment adds rows to a data frame by name.")
     n <- length(rows)
   }
-  columns <- .frame_vectors(x)
+  columns <- .frame_items(x)
   targets <- if (missing(j)) seq_along(columns) else if (is.character(j)) .bare(j) else seq_along(columns)[.bare(j)]
   if (.rarely(.count(is.na(targets)) > 0L || anyDuplicated(targets) > 0L)) {
     .leave_to_r("An assignment to a data frame repeats a column or adds one by number.")
@@ -170,10 +190,11 @@
       column <- .frame_fill(part, n)
     } else {
       column <- columns[[targets[k]]]
+      if (!is.null(column)) .frame_check_vector(column)
       if (is.null(column)) column <- .frame_fill(part[NA_integer_], .frame_height(x))
       column[rows] <- part
     }
     columns[[targets[k]]] <- column
   }
-  .frame_build(columns, attr(x, "row.names"))
+  .frame_like(columns, x)
 }

@@ -1,5 +1,6 @@
 # Whole operations on data frames: filtering, adding columns, stacking, crossing and summarising.
 
+#' @generic @takes data.frame factor
 subset <- .lazy(function(x, subset, select, drop = FALSE) {
   if (is.list(x) && is.data.frame(x)) {
     keep <- if (missing(subset)) rep_len(TRUE, .frame_height(x)) else .among(x, subset)
@@ -14,6 +15,7 @@ subset <- .lazy(function(x, subset, select, drop = FALSE) {
   x[keep & !is.na(keep), columns, drop = drop]
 })
 
+#' @generic @takes data.frame
 transform <- .lazy(function(`_data`, ...) {
   x <- `_data`
   if (!is.data.frame(x)) .refuse("transform() is compiled only for a data frame.")
@@ -52,6 +54,9 @@ transform <- .lazy(function(`_data`, ...) {
 }
 
 .frame_stack_column <- function(pieces) {
+  if (identical(oldClass(pieces[[1L]]), "Date")) {
+    return(structure(unlist(lapply(pieces, function(piece) unname(unclass(as.Date(piece))))), class = "Date"))
+  }
   if (!is.factor(pieces[[1L]])) {
     return(unlist(lapply(pieces, function(piece) {
       if (is.factor(piece)) .refuse("A factor cannot be added to a column that is not one.")
@@ -132,6 +137,7 @@ transform <- .lazy(function(`_data`, ...) {
   .frame_stack(items)
 }
 
+#' @takes factor
 expand.grid <- function(..., KEEP.OUT.ATTRS = TRUE, stringsAsFactors = TRUE) {
   values <- if (...length() == 1L && is.list(..1)) .frame_items(..1) else list(...)
   if (length(values) == 0L) .refuse("expand.grid() needs at least one vector.")
@@ -202,6 +208,7 @@ expand.grid <- function(..., KEEP.OUT.ATTRS = TRUE, stringsAsFactors = TRUE) {
   .frame_aggregate(values, lapply(keys, function(key) key[complete]), summarise)
 }
 
+#' @generic @takes data.frame formula
 aggregate <- function(x, by, FUN, ..., data) {
   f <- match.fun(FUN)
   summarise <- function(part) f(part, ...)

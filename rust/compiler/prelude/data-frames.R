@@ -3,6 +3,7 @@
 # Integer row names are R's automatic ones, and doubles are other numbers, as a subset of rows has. Among those, NA
 # stands for a name that R makes up, such as "1.1" for a repeated row, so that the type does not depend on the data.
 
+#' @takes any
 is.data.frame <- function(x) inherits(x, "data.frame")
 
 .frame_items <- function(x) {
@@ -11,21 +12,54 @@ is.data.frame <- function(x) inherits(x, "data.frame")
   items
 }
 
+.frame_check_vector <- function(column) {
+  if (is.list(column) || !is.null(dim(column))) .refuse("A column of this data frame is a list or a matrix.")
+}
+
 .frame_vectors <- function(x) {
-  for (column in .bare(x)) {
-    if (is.list(column) || !is.null(dim(column))) .refuse("A column of this data frame is a list or a matrix.")
-  }
+  for (column in .bare(x)) .frame_check_vector(column)
   .frame_items(x)
 }
 
-.frame_build <- function(columns, rows) {
+#' @makes data.frame
+.frame_build <- function(columns, rows, classes = "data.frame") {
   attr(columns, "row.names") <- rows
-  class(columns) <- "data.frame"
+  class(columns) <- classes
   columns
+}
+
+# The columns as a data frame with the class and other attributes of `x`.
+.frame_like <- function(columns, x, rows = attr(x, "row.names")) {
+  for (name in .attribute_names(x)) {
+    if (name != "names" && name != "row.names" && name != "class") attr(columns, name) <- attr(x, name, exact = TRUE)
+  }
+  .frame_build(columns, rows, oldClass(x))
+}
+
+# The row names as R's `attr()` gives and takes them.
+.frame_stored_rows <- function(x) {
+  rows <- attr(x, "row.names")
+  if (!is.double(rows)) return(rows)
+  if (.rarely(.count(is.na(rows)) > 0L)) .leave_to_r("The row names that R makes up are read.")
+  as.integer(rows)
+}
+
+.frame_store_rows <- function(x, rows) {
+  if (is.numeric(rows) && .set_is_short(rows, 2L) && length(rows) == 2L && is.na(.at(rows, 1L))) {
+    count <- .at(rows, 2L)
+    rows <- if (.rarely(count > 0L)) as.double(seq_len(count)) else seq_len(-count)
+  } else if (is.integer(rows)) {
+    if (.rarely(.count(rows != seq_along(rows)) > 0L)) rows <- as.double(rows) else rows <- seq_along(rows)
+  } else if (!is.character(rows) && !is.null(rows)) {
+    stop("row names must be 'character' or 'integer', not '", typeof(rows), "'")
+  }
+  attr(x, "row.names") <- rows
+  x
 }
 
 .frame_height <- function(x) length(attr(x, "row.names"))
 
+#' @takes any
 dim.data.frame <- function(x) c(.frame_height(x), length(.bare(x)))
 
 .frame_row_labels <- function(x) {
@@ -36,10 +70,21 @@ dim.data.frame <- function(x) c(.frame_height(x), length(.bare(x)))
   }))
 }
 
+#' @takes any
 dimnames.data.frame <- function(x) list(.frame_row_labels(x), names(x))
 
+#' @takes any
+`dimnames<-.data.frame` <- function(x, value) {
+  if (!is.list(value) || length(value) != 2L || is.null(value[[1L]]) || any(lengths(value) != dim(x))) {
+    stop("invalid 'dimnames' given for data frame")
+  }
+  setNames(.frame_set_row_names(x, as.character(value[[1L]])), value[[2L]])
+}
+
+#' @generic @takes data.frame
 row.names <- function(x) dimnames(x)[[1L]]
 
+#' @generic @takes data.frame
 `row.names<-` <- function(x, value) `rownames<-`(x, value)
 
 .frame_set_row_names <- function(x, value) {
@@ -52,6 +97,9 @@ row.names <- function(x) dimnames(x)[[1L]]
 .frame_fill <- function(column, n) {
   if (is.list(column) || length(dim(column)) > 1L || inherits(column, "table")) {
     .refuse("A new column of a data frame must be a vector or a factor.")
+  }
+  if (is.object(column) && !is.factor(column) && is.null(dim(column))) {
+    return(unname(if (.rarely(length(column) != n)) rep(column, length.out = n) else column))
   }
   values <- rep_len(.bare(column), n)
   if (is.factor(column)) .factor_like(values, column) else values
@@ -98,6 +146,7 @@ row.names <- function(x) dimnames(x)[[1L]]
   if (is.integer(rows)) as.double(rows) else .factor_labels(rows)
 }
 
+#' @takes factor data.frame Date POSIXct difftime ts
 data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = TRUE, fix.empty.names = TRUE,
                        stringsAsFactors = FALSE) {
   if (check.rows || !fix.empty.names) .refuse("`data.frame()` cannot take `check.rows` or `fix.empty.names`.")
@@ -138,6 +187,7 @@ data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = 
   .frame_build(filled, if (is.null(rows)) seq_len(n) else rows)
 }
 
+#' @generic @takes factor data.frame table
 as.data.frame <- function(x, row.names = NULL, optional = FALSE, ..., stringsAsFactors = FALSE) {
   if (!is.null(row.names) || optional || ...length() > 0L) .refuse("`as.data.frame()` cannot take these options.")
   if (is.data.frame(x)) return(x)
@@ -172,6 +222,7 @@ as.data.frame <- function(x, row.names = NULL, optional = FALSE, ..., stringsAsF
   if (.rarely(length(values) == 0L)) .like(logical(0), values) else values
 }
 
+#' @takes data.frame
 data.matrix <- function(frame, rownames.force = NA) {
   if (!is.data.frame(frame)) return(as.matrix(frame))
   columns <- lapply(.frame_vectors(frame), function(column) {
@@ -193,7 +244,9 @@ data.matrix <- function(frame, rownames.force = NA) {
   .generate(n, function(i) .at(operand, ((j - 1L) * n + i - 1L) %% length(operand) + 1L))
 }
 
-Ops.data.frame <- function(e1, e2, op) {
+#' @takes factor data.frame
+Ops.data.frame <- function(e1, e2) {
+  op <- .Generic
   x <- if (is.data.frame(e1)) e1 else e2
   unary <- missing(e2)
   if (!unary && is.data.frame(e1) && is.data.frame(e2) && .count(dim.data.frame(e1) != dim.data.frame(e2)) > 0L) {
@@ -210,11 +263,14 @@ Ops.data.frame <- function(e1, e2, op) {
   .frame_build(columns, attr(x, "row.names"))
 }
 
-.frame_math <- function(x, f) {
+#' @takes any
+Math.data.frame <- function(x, ...) {
+  f <- .library_function(.Generic)
   for (column in .frame_vectors(x)) {
     if (is.factor(column) || is.character(column)) stop("non-numeric-alike variable(s) in data frame")
   }
-  .frame_build(lapply(.frame_items(x), f), attr(x, "row.names"))
+  .frame_like(lapply(.frame_items(x), f, ...), x)
 }
 
+#' @takes data.frame
 is.na.data.frame <- function(x) .frame_bind_columns(lapply(.frame_vectors(x), function(column) is.na(column)), x)

@@ -17,8 +17,8 @@
   if (is.na(value)) .warned_nan() else value
 }
 
+#' @internal Math
 log <- function(x, base = exp(1)) {
-  if (is.data.frame(x)) return(if (missing(base)) .frame_math(x, log) else .frame_math(x, function(v) log(v, base)))
   if (missing(base)) {
     if (is.complex(x)) return(.elementwise(.complex_log, x))
     return(.real_map(x, function(v) if (v < 0) .warned_nan() else .log(v)))
@@ -33,6 +33,7 @@ log <- function(x, base = exp(1)) {
 
 logb <- function(x, base = exp(1)) if (missing(base)) log(x) else log(x, base)
 
+#' @internal Math
 sign <- function(x) .real_map(x, function(v) if (v > 0) 1 else if (v < 0) -1 else 0)
 
 atan2 <- function(y, x) {
@@ -48,6 +49,7 @@ atan2 <- function(y, x) {
   if (rest == -period / 2) -rest else rest
 }
 
+#' @internal Math
 sinpi <- function(x) {
   .real_map(x, function(v) {
     if (abs(v) == Inf) return(.warned_nan())
@@ -56,6 +58,7 @@ sinpi <- function(x) {
   })
 }
 
+#' @internal Math
 cospi <- function(x) {
   .real_map(x, function(v) {
     if (abs(v) == Inf) return(.warned_nan())
@@ -64,6 +67,7 @@ cospi <- function(x) {
   })
 }
 
+#' @internal Math
 tanpi <- function(x) {
   .real_map(x, function(v) {
     if (abs(v) == Inf) return(.warned_nan())

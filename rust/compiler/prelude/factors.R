@@ -1,13 +1,18 @@
 # Factors.
 
+#' @takes any
 is.factor <- function(x) inherits(x, "factor")
 
+#' @takes any
 is.ordered <- function(x) inherits(x, "ordered")
 
+#' @generic @takes any
 levels <- function(x) attr(x, "levels")
 
+#' @takes any
 nlevels <- function(x) length(attr(x, "levels"))
 
+#' @makes factor ordered
 .factor_build <- function(codes, levels, ordered) {
   attr(codes, "levels") <- levels
   class(codes) <- if (ordered) c("ordered", "factor") else "factor"
@@ -84,6 +89,7 @@ nlevels <- function(x) length(attr(x, "levels"))
   list(codes = numbers[first][codes], levels = .factor_labels(.keep(labels, fresh)))
 }
 
+#' @takes factor
 factor <- function(x = character(), levels, labels = levels, exclude = NA, ordered = is.ordered(x), nmax = NA) {
   if (!missing(nmax)) .refuse("`factor()` cannot take `nmax`.", "Leave it out.")
   if (missing(levels)) {
@@ -112,10 +118,13 @@ factor <- function(x = character(), levels, labels = levels, exclude = NA, order
   .factor_build(codes, coded$levels, ordered)
 }
 
+#' @takes factor
 as.factor <- function(x) if (is.factor(x)) x else factor(x)
 
+#' @takes factor
 ordered <- function(x = character(), ...) factor(x, ..., ordered = TRUE)
 
+#' @internal @takes factor
 `levels<-` <- function(x, value) {
   if (!is.factor(x)) {
     attr(x, "levels") <- value
@@ -136,6 +145,7 @@ ordered <- function(x = character(), ...) factor(x, ..., ordered = TRUE)
   .factor_build(codes, .keep(levels(x), used), is.ordered(x))
 }
 
+#' @generic @takes factor data.frame
 droplevels <- function(x, ...) {
   if (...length() > 0L) .refuse("`droplevels()` cannot take further arguments.")
   if (is.factor(x)) return(.factor_drop_unused(x))
@@ -144,6 +154,7 @@ droplevels <- function(x, ...) {
   .frame_build(columns, attr(x, "row.names"))
 }
 
+#' @takes factor
 as.character.factor <- function(x, ...) .bare(levels(x))[.bare(x)]
 
 .factor_codes <- function(x) {
@@ -152,14 +163,17 @@ as.character.factor <- function(x, ...) .bare(levels(x))[.bare(x)]
   codes
 }
 
+#' @takes factor
 `[.factor` <- function(x, i, ..., drop = FALSE) {
   if (...length() > 0L) stop("incorrect number of dimensions")
   result <- if (missing(i)) x else .factor_like(.factor_codes(x)[i], x)
   if (drop) .factor_drop_unused(result) else result
 }
 
+#' @takes factor
 `[[.factor` <- function(x, i) .factor_like(.factor_codes(x)[[i]], x)
 
+#' @takes factor
 `[<-.factor` <- function(x, i, value) {
   replacement <- match(value, levels(x))
   if (.count(is.na(replacement) & !is.na(.set_plain(value))) > 0L) warning("invalid factor level, NA generated")
@@ -168,6 +182,7 @@ as.character.factor <- function(x, ...) .bare(levels(x))[.bare(x)]
   .factor_like(codes, x)
 }
 
+#' @takes factor
 `[[<-.factor` <- function(x, i, value) {
   if (length(i) != 1L || length(value) != 1L) .leave_to_r("`[[<-` on a factor got other than one value.")
   `[<-.factor`(x, i, value)
@@ -190,7 +205,7 @@ as.character.factor <- function(x, ...) .bare(levels(x))[.bare(x)]
   .generate(length(labels), function(k) if (is.na(.at(labels, k))) "  NA " else .at(labels, k))[.bare(x)]
 }
 
-Ops.factor <- function(e1, e2, op) {
+.factor_operator <- function(e1, e2, op) {
   ordered <- is.ordered(e1) || (!missing(e2) && is.ordered(e2))
   both <- !missing(e2) && is.factor(e1) && is.factor(e2)
   if (both && is.ordered(e1) != is.ordered(e2)) .refuse("An ordered factor cannot be compared with an unordered one.")
@@ -214,7 +229,17 @@ Ops.factor <- function(e1, e2, op) {
   .generate(if (missing(e2) || length(e1) > length(e2)) length(e1) else length(e2), function(i) NA)
 }
 
-Ops.ordered <- function(e1, e2, op) if (missing(e2)) Ops.factor(e1, op = op) else Ops.factor(e1, e2, op)
+#' @takes factor
+Ops.factor <- function(e1, e2) .factor_operator(e1, e2, .Generic)
+
+#' @takes factor
+Ops.ordered <- function(e1, e2) .factor_operator(e1, e2, .Generic)
+
+#' @takes any
+Math.factor <- function(x, ...) stop(paste0("\u2018", .Generic, "\u2019 not meaningful for factors"))
+
+#' @takes factor
+as.logical.factor <- function(x, ...) as.logical(levels(x))[.bare(x)]
 
 # c() of a list of factors.
 .factor_combine <- function(factors) {
@@ -234,6 +259,7 @@ gl <- function(n, k, length = n * k, labels = seq_len(n), ordered = FALSE) {
   .factor_build(codes, .factor_labels(labels), ordered)
 }
 
+#' @generic @takes factor ordered
 relevel <- function(x, ref) {
   if (is.ordered(x)) stop("'relevel' only for unordered factors")
   if (!is.factor(x)) stop("'relevel' only for (unordered) factors")

@@ -12,6 +12,7 @@
   if (.one_value_each(.common_length(ordered))) .flatten_items(ordered, TRUE) else ordered
 }
 
+#' @takes factor data.frame
 Reduce <- function(f, x, init, right = FALSE, accumulate = FALSE) {
   combine <- match.fun(f)
   step <- function(state, value) if (right) combine(value, state) else combine(state, value)
@@ -29,6 +30,7 @@ Reduce <- function(f, x, init, right = FALSE, accumulate = FALSE) {
   state
 }
 
+#' @takes factor data.frame
 Filter <- function(f, x) x[which(as.logical(unlist(lapply(x, match.fun(f)), use.names = FALSE)))]
 
 Position <- function(f, x, right = FALSE, nomatch = NA_integer_) {
@@ -45,6 +47,7 @@ Find <- function(f, x, right = FALSE, nomatch = NULL) {
   if (position > 0L) x[[position]] else nomatch
 }
 
+#' @takes any
 Negate <- function(f) {
   test <- match.fun(f)
   function(...) !test(...)
@@ -65,6 +68,7 @@ Vectorize <- function(FUN, vectorize.args, SIMPLIFY = TRUE, USE.NAMES = TRUE) {
   }
 }
 
+#' @takes any
 `%||%` <- .lazy(function(x, y) {
   if (.r_version() < 404L) stop("could not find function \"%||%\"")
   if (is.null(x)) y else x

@@ -33,6 +33,7 @@
   )
 }
 
+#' @generic @takes factor data.frame formula
 kruskal.test <- function(x, g = NULL, ...) {
   observed <- .groups_observed(x, g, ...)
   ranks <- rank(observed$values)
@@ -46,6 +47,7 @@ kruskal.test <- function(x, g = NULL, ...) {
   )
 }
 
+#' @generic @takes factor data.frame formula
 bartlett.test <- function(x, g = NULL, ...) {
   observed <- .groups_observed(x, g, ...)
   groups <- .groups_moments(observed)
@@ -62,6 +64,7 @@ bartlett.test <- function(x, g = NULL, ...) {
   )
 }
 
+#' @takes data.frame
 oneway.test <- function(formula, data = NULL, ..., var.equal = FALSE) {
   observed <- .groups_of_formula(formula, data, data, ...)
   groups <- .groups_moments(observed)

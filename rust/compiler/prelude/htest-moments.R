@@ -86,6 +86,7 @@
   )
 }
 
+#' @generic @takes data.frame formula
 t.test <- function(x, ...) {
   if (missing(x)) return(.t_test_formula(...))
   if (inherits(x, "formula")) .t_test_formula(x, ...) else .t_test(x, ...)
@@ -176,6 +177,7 @@ t.test <- function(x, ...) {
   )
 }
 
+#' @generic @takes data.frame formula
 var.test <- function(x, ...) {
   if (missing(x)) return(.var_test_formula(...))
   if (inherits(x, "formula")) .var_test_formula(x, ...) else .var_test(x, ...)

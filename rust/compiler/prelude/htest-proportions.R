@@ -121,6 +121,7 @@ prop.test <- function(x, n, p = NULL, alternative = c("two.sided", "less", "grea
   table(x[complete], y[complete])
 }
 
+#' @takes factor
 fisher.test <- function(x, y = NULL, ..., or = 1, alternative = "two.sided", conf.int = TRUE, conf.level = 0.95) {
   if (...length() > 0L || !missing(or)) .refuse("fisher.test() is compiled with 'alternative' and no other options.")
   alternative <- match.arg(alternative, c("two.sided", "less", "greater"))
@@ -145,6 +146,7 @@ fisher.test <- function(x, y = NULL, ..., or = 1, alternative = "two.sided", con
   )
 }
 
+#' @takes factor
 mcnemar.test <- function(x, y = NULL, correct = TRUE) {
   x <- .htest_cross_table(x, y)
   r <- nrow(x)

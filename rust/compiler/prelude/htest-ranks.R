@@ -37,6 +37,7 @@
   masses
 }
 
+#' @generic @takes data.frame formula
 wilcox.test <- function(x, ...) {
   if (missing(x)) return(.wilcox_formula(...))
   if (inherits(x, "formula")) .wilcox_formula(x, ...) else .wilcox_test(x, ...)
@@ -127,6 +128,7 @@ wilcox.test <- function(x, ...) {
   )
 }
 
+#' @generic @takes data.frame formula
 cor.test <- function(x, ...) {
   if (missing(x) || inherits(x, "formula")) .refuse("cor.test() is not compiled for a formula.", "Pass two vectors.")
   .cor_test(x, ...)

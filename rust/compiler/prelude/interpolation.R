@@ -13,19 +13,22 @@ approxfun <- function(x, y = NULL, method = "linear", yleft, yright, rule = 1, f
   }
   left <- if (!missing(yleft)) as.double(yleft) else if (rule[1L] == 1) NA_real_ else .at(values, 1L)
   right <- if (!missing(yright)) as.double(yright) else if (rule[length(rule)] == 1) NA_real_ else .at(values, n)
-  function(v) {
-    .elementwise(function(point) {
-      if (is.na(point)) return(point)
-      if (point < .at(knots, 1L)) return(left)
-      if (point > .at(knots, n)) return(right)
-      i <- .bin_search(point, knots, FALSE)
-      low <- .at(values, i)
-      if (point == .at(knots, i)) return(low)
-      high <- .at(values, i + 1L)
-      if (method == "constant") return((if (f == 1) 0 else low * (1 - f)) + if (f == 0) 0 else high * f)
-      low + (high - low) * ((point - .at(knots, i)) / (.at(knots, i + 1L) - .at(knots, i)))
-    }, as.double(v))
-  }
+  function(v) .interpolate(knots, values, v, method == "constant", left, right, f)
+}
+
+.interpolate <- function(knots, values, v, is_constant, left, right, f) {
+  n <- length(knots)
+  .elementwise(function(point) {
+    if (is.na(point)) return(point)
+    if (point < .at(knots, 1L)) return(left)
+    if (point > .at(knots, n)) return(right)
+    i <- .bin_search(point, knots, FALSE)
+    low <- .at(values, i)
+    if (point == .at(knots, i)) return(low)
+    high <- .at(values, i + 1L)
+    if (is_constant) return((if (f == 1) 0 else low * (1 - f)) + if (f == 0) 0 else high * f)
+    low + (high - low) * ((point - .at(knots, i)) / (.at(knots, i + 1L) - .at(knots, i)))
+  }, as.double(v))
 }
 
 approx <- function(x, y = NULL, xout, method = "linear", n = 50, ...) {

@@ -170,6 +170,7 @@ norm <- function(x, type = c("O", "I", "F", "M", "2")) {
   switch(method, euclidean = .quietly(sqrt(total)), minkowski = total^(1 / p), total)
 }
 
+#' @takes data.frame @makes dist
 dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
   methods <- c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
   chosen <- pmatch(method, methods)
@@ -213,6 +214,7 @@ dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
   result
 }
 
+#' @takes data.frame
 mahalanobis <- function(x, center, cov, inverted = FALSE, ...) {
   if (inherits(x, "data.frame")) x <- as.matrix(x)
   a <- if (is.matrix(x)) .linear_matrix(x) else t(.linear_matrix(x))

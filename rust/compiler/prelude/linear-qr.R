@@ -103,6 +103,7 @@
   a
 }
 
+#' @generic @makes qr
 qr <- function(x, tol = 1e-07, LAPACK = FALSE, ...) {
   if (LAPACK) .refuse("qr() is not compiled with 'LAPACK = TRUE'.")
   a <- .linear_matrix(x)

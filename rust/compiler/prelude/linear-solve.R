@@ -109,6 +109,7 @@
   }
 }
 
+#' @generic @takes qr
 solve <- function(a, b, ...) {
   if (inherits(a, "qr")) {
     if (missing(b)) qr.solve(a, ...) else qr.solve(a, b, ...)
@@ -137,6 +138,7 @@ solve <- function(a, b, ...) {
   .linear_solution(.linear_lu_solve(lu, right), b, .linear_column_names(a))
 }
 
+#' @generic
 determinant <- function(x, logarithm = TRUE, ...) {
   if (!is.matrix(x)) .refuse("A determinant needs a matrix.")
   a <- .linear_matrix(x)
@@ -164,6 +166,7 @@ det <- function(x, ...) {
   parts$sign * exp(.bare(parts$modulus))
 }
 
+#' @generic
 chol <- function(x, pivot = FALSE, ...) {
   if (pivot) .refuse("chol() is not compiled with 'pivot = TRUE'.")
   r <- .linear_matrix(x)

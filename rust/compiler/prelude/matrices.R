@@ -92,9 +92,16 @@ lower.tri <- function(x, diag = FALSE) .matrix_mask(x, function(i, j) if (diag) 
   values
 }
 
+#' @takes data.frame @ignores ts
 rowSums <- function(x, na.rm = FALSE, dims = 1L) .margin_summary(x, TRUE, na.rm, dims, FALSE)
+
+#' @takes data.frame @ignores ts
 colSums <- function(x, na.rm = FALSE, dims = 1L) .margin_summary(x, FALSE, na.rm, dims, FALSE)
+
+#' @takes data.frame @ignores ts
 rowMeans <- function(x, na.rm = FALSE, dims = 1L) .margin_summary(x, TRUE, na.rm, dims, TRUE)
+
+#' @takes data.frame @ignores ts
 colMeans <- function(x, na.rm = FALSE, dims = 1L) .margin_summary(x, FALSE, na.rm, dims, TRUE)
 
 .sweep_check <- function(extents, stats) {
@@ -204,6 +211,7 @@ tcrossprod <- function(x, y = NULL) {
   left %*% if (nrow(left) == 1L) as.matrix(right) else t(right)
 }
 
+#' @generic
 isSymmetric <- function(object, tol = 2.220446049250313e-14, ...) {
   if (!is.matrix(object) || is.complex(object)) .refuse("isSymmetric() can be compiled only for a real matrix.")
   nrow(object) == ncol(object) && isTRUE(all.equal(object, t(object), tolerance = tol, ...))

@@ -16,12 +16,14 @@
   }
 }
 
+#' @takes factor data.frame
 complete.cases <- function(...) {
   complete <- .missing_complete(list(...))
   if (is.null(complete)) stop("no input has determined the number of cases")
   complete
 }
 
+#' @generic @takes factor data.frame
 na.omit <- function(object, ...) {
   if (is.null(object) || (is.list(object) && !is.data.frame(object)) || length(dim(object)) > 2L) return(object)
   complete <- .missing_complete(object)
@@ -52,6 +54,7 @@ na.omit <- function(object, ...) {
   .shaped_as(as.logical(unlist(missing)), x)
 }
 
+#' @generic @takes factor
 `is.na<-` <- function(x, value) {
   if (is.list(x)) .refuse("`is.na<-` can be compiled only for plain vectors and matrices.", "Assign NA instead.")
   x[value] <- NA

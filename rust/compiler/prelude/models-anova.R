@@ -1,5 +1,6 @@
 # Analysis of variance: of one model term by term, and between nested models.
 
+#' @takes data.frame @makes aov
 aov <- .lazy(function(formula, data = NULL, ...) {
   if (...length() > 0L) .refuse("aov() is compiled with the arguments 'formula' and 'data'.")
   fit <- lm(formula, data)
@@ -64,6 +65,7 @@ aov <- .lazy(function(formula, data = NULL, ...) {
   table
 }
 
+#' @generic @takes lm
 anova <- function(object, ..., test = if (!.lm_is_glm(object)) "F") {
   if (...length() > 0L) return(.anova_nested(list(object, ...), test))
   columns <- .anova_columns(object)
@@ -75,7 +77,7 @@ anova <- function(object, ..., test = if (!.lm_is_glm(object)) "F") {
   table
 }
 
-.aov_summary <- function(object, ...) {
+summary.aov <- function(object, ...) {
   .lm_no_extras(...)
   columns <- .anova_columns(object)
   columns$Df <- as.double(columns$Df)

@@ -1,5 +1,6 @@
 # From a formula and its data to a design matrix.
 
+#' @takes any @makes AsIs
 I <- function(x) {
   class(x) <- c("AsIs", attr(x, "class"))
   x
@@ -213,6 +214,7 @@ as.formula <- function(object, env) {
   x
 }
 
+#' @generic @takes data.frame lm
 model.matrix <- function(object, data = NULL, ...) {
   .lm_no_extras(...)
   if (!inherits(object, "formula")) .refuse("model.matrix() is compiled for a formula.")

@@ -66,6 +66,7 @@ lm.wfit <- function(x, y, w, offset = NULL, method = "qr", tol = 1e-07, singular
   setNames(as.double(.bare(response)), frame$rows)
 }
 
+#' @takes data.frame @makes lm
 lm <- .lazy(function(formula, data = NULL, subset, weights, na.action, method = "qr", model = TRUE, x = FALSE,
                      y = FALSE, qr = TRUE, singular.ok = TRUE, contrasts = NULL, offset, ...) {
   .lm_check_options(FALSE, method, !is.null(contrasts))

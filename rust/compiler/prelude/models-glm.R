@@ -90,6 +90,7 @@ glm.control <- function(epsilon = 1e-8, maxit = 25, trace = FALSE) {
   list(epsilon = epsilon, maxit = maxit, trace = trace)
 }
 
+#' @takes data.frame @makes glm
 glm <- .lazy(function(formula, family = gaussian, data = NULL, weights, subset, na.action, ..., offset,
                       control = list(...)) {
   if (.count(.argument_names(...) == "epsilon" | .argument_names(...) == "maxit") < ...length()) {
@@ -156,7 +157,7 @@ glm <- .lazy(function(formula, family = gaussian, data = NULL, weights, subset, 
   if (object$df.residual > 0L) .sum(.bare(object$weights * object$residuals^2)) / object$df.residual else NaN
 }
 
-.glm_likelihood <- function(object) {
+logLik.glm <- function(object, ...) {
   kind <- .glm_kind(.glm_family_of(object))
   is_quasi <- .r_version() >= 403L && .glm_has_dispersion(.glm_family_of(object))
   count <- if (kind == "gaussian" || kind == "Gamma" || is_quasi) object$rank + 1 else object$rank
@@ -167,7 +168,7 @@ glm <- .lazy(function(formula, family = gaussian, data = NULL, weights, subset, 
   value
 }
 
-.glm_residuals <- function(object, type = c("deviance", "pearson", "working", "response", "partial"), ...) {
+residuals.glm <- function(object, type = c("deviance", "pearson", "working", "response", "partial"), ...) {
   type <- match.arg(type)
   kind <- .glm_kind(.glm_family_of(object))
   if (is.null(object$y)) .refuse("This needs a model fitted with 'y = TRUE'.")
@@ -182,7 +183,8 @@ glm <- .lazy(function(formula, family = gaussian, data = NULL, weights, subset, 
   )
 }
 
-.glm_summary <- function(object, ...) {
+#' @makes summary.glm
+summary.glm <- function(object, ...) {
   .lm_no_extras(...)
   unscaled <- .lm_unscaled(object)
   dispersion <- .glm_dispersion(object)
@@ -202,7 +204,7 @@ glm <- .lazy(function(formula, family = gaussian, data = NULL, weights, subset, 
   )
   result$na.action <- object$na.action
   result <- c(result, list(
-    deviance.resid = .glm_residuals(object), coefficients = table, aliased = is.na(object$coefficients),
+    deviance.resid = residuals.glm(object), coefficients = table, aliased = is.na(object$coefficients),
     dispersion = dispersion, df = c(object$rank, object$df.residual, length(object$coefficients)),
     cov.unscaled = unscaled, cov.scaled = unscaled * dispersion
   ))
@@ -210,13 +212,14 @@ glm <- .lazy(function(formula, family = gaussian, data = NULL, weights, subset, 
   result
 }
 
-.glm_predict <- function(object, newdata = NULL, type = c("link", "response", "terms"), ...) {
+#' @takes data.frame
+predict.glm <- function(object, newdata = NULL, type = c("link", "response", "terms"), ...) {
   .lm_no_extras(...)
   type <- match.arg(type)
   link <- .constant(.glm_family_of(object)$link)
   if (type == "terms") .refuse("predict() is not compiled for terms.")
   if (is.null(newdata)) return(if (type == "link") object$linear.predictors else object$fitted.values)
   class(object) <- "lm"
-  eta <- .lm_predict(object, newdata)
+  eta <- predict.lm(object, newdata)
   if (type == "link") eta else .glm_mean(eta, link)
 }

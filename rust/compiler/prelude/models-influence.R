@@ -10,6 +10,7 @@
   setNames(leverage, names(model$residuals))
 }
 
+#' @generic @takes lm
 hatvalues <- function(model, ...) {
   .lm_no_extras(...)
   .influence_leverage(model)
@@ -19,14 +20,17 @@ hatvalues <- function(model, ...) {
   .lm_weighted(model, model$residuals) / .quietly(sqrt(deviance(model) / model$df.residual * (1 - leverage)))
 }
 
+#' @generic @takes lm
 rstandard <- function(model, ...) .influence_standardised(model, hatvalues(model, ...))
 
+#' @generic @takes lm
 rstudent <- function(model, ...) {
   standardised <- rstandard(model, ...)
   if (.rarely(model$df.residual < 2L)) .leave_to_r("A model has fewer than two residual degrees of freedom.")
   standardised * .quietly(sqrt((model$df.residual - 1) / (model$df.residual - standardised^2)))
 }
 
+#' @generic @takes lm
 cooks.distance <- function(model, ...) {
   leverage <- hatvalues(model, ...)
   .influence_standardised(model, leverage)^2 * leverage / (1 - leverage) / model$rank

@@ -15,6 +15,7 @@
 
 .lm_no_extras <- function(...) if (...length() > 0L) .refuse("This function is compiled without further arguments.")
 
+#' @generic @takes aov
 coef <- function(object, complete = !inherits(object, "aov"), ...) {
   summarised <- inherits(object, "summary.lm") || inherits(object, "summary.glm")
   .lm_check(object, .lm_is_plain(object) || .lm_is_glm(object) || summarised)
@@ -22,9 +23,16 @@ coef <- function(object, complete = !inherits(object, "aov"), ...) {
   if (complete) values else values[!is.na(values)]
 }
 
-coefficients <- function(object, ...) coef(object, ...)
+# The other names of a generic dispatch as it does.
+.on_behalf <- function(generic, ...) generic(...)
 
-residuals <- function(object, ...) if (.lm_is_glm(object)) .glm_residuals(object, ...) else .lm_residuals(object, ...)
+#' @takes any
+coefficients <- function(object, ...) .on_behalf(coef, object, ...)
+
+#' @generic
+residuals <- function(object, ...) .lm_residuals(object, ...)
+
+residuals.lm <- function(object, ...) .lm_residuals(object, ...)
 
 .lm_residuals <- function(object, type = c("working", "response", "deviance", "pearson", "partial"), ...) {
   .lm_check(object, .lm_is_plain(object))
@@ -37,38 +45,46 @@ residuals <- function(object, ...) if (.lm_is_glm(object)) .glm_residuals(object
   }
 }
 
-resid <- function(object, ...) residuals(object, ...)
+#' @takes any
+resid <- function(object, ...) .on_behalf(residuals, object, ...)
 
+#' @generic
 fitted <- function(object, ...) {
   .lm_check(object, .lm_is_plain(object) || .lm_is_glm(object))
   if (is.null(object$fitted.values)) object$fitted else object$fitted.values
 }
 
-fitted.values <- function(object, ...) fitted(object, ...)
+#' @takes any
+fitted.values <- function(object, ...) .on_behalf(fitted, object, ...)
 
+#' @generic
 df.residual <- function(object, ...) {
   .lm_check(object, .lm_is_plain(object) || .lm_is_glm(object))
   object$df.residual
 }
 
+deviance.glm <- function(object, ...) object$deviance
+
+#' @generic @takes lm
 deviance <- function(object, ...) {
-  if (.lm_is_glm(object)) return(object$deviance)
   .lm_check(object)
   .sum(.bare(.lm_weighted(object, object$residuals))^2)
 }
 
+#' @generic @takes lm glm
 nobs <- function(object, ...) {
   .lm_check(object, .lm_is_glm(object))
   object$rank + object$df.residual
 }
 
+#' @generic @takes glm
 sigma <- function(object, ...) {
   by_dispersion <- .r_version() >= 403L && .lm_is_glm(object)
   .quietly(sqrt(if (by_dispersion) .glm_dispersion(object) else deviance(object) / object$df.residual))
 }
 
+#' @generic @takes lm @makes logLik
 logLik <- function(object, REML = FALSE, ...) {
-  if (.lm_is_glm(object)) return(.glm_likelihood(object))
   if (REML) .refuse("logLik() is not compiled with 'REML = TRUE'.")
   n <- nobs(object)
   weights <- object$weights
@@ -81,12 +97,14 @@ logLik <- function(object, REML = FALSE, ...) {
   value
 }
 
+#' @generic @takes logLik
 AIC <- function(object, ..., k = 2) {
   .lm_no_extras(...)
   value <- if (inherits(object, "logLik")) object else logLik(object)
   -2 * .bare(value) + k * attr(value, "df")
 }
 
+#' @generic
 BIC <- function(object, ...) AIC(object, ..., k = .log(as.double(nobs(object))))
 
 .lm_unscaled <- function(object) {
@@ -104,13 +122,8 @@ BIC <- function(object, ...) AIC(object, ..., k = .log(as.double(nobs(object))))
   variance
 }
 
-summary <- function(object, ...) {
-  if (.lm_is_glm(object)) return(.glm_summary(object, ...))
-  if (class(object)[1L] == "aov") return(.aov_summary(object, ...))
-  if (is.list(object)) .lm_summary(object, ...) else .summary_numbers(object, ...)
-}
-
-.summary_numbers <- function(object, ..., digits, quantile.type = 7) {
+#' @generic @takes factor
+summary <- function(object, ..., digits, quantile.type = 7) {
   if (!is.numeric(object) || is.matrix(object) || !.lm_is_plain(object)) {
     .refuse("summary() is compiled only for a numeric vector and for the result of lm().")
   }
@@ -135,7 +148,8 @@ summary <- function(object, ...) {
   table
 }
 
-.lm_summary <- function(object, correlation = FALSE, symbolic.cor = FALSE, ...) {
+#' @makes summary.lm
+summary.lm <- function(object, correlation = FALSE, symbolic.cor = FALSE, ...) {
   .lm_check(object)
   if (correlation) .refuse("summary() is not compiled with 'correlation = TRUE'.", "Use cov2cor(vcov(fit)).")
   rank <- object$rank
@@ -181,6 +195,7 @@ summary <- function(object, ...) {
   )
 }
 
+#' @generic @takes lm glm aov
 vcov <- function(object, complete = !inherits(object, "aov"), ...) {
   .lm_check(object, .lm_is_glm(object))
   .lm_no_extras(...)
@@ -195,6 +210,7 @@ vcov <- function(object, complete = !inherits(object, "aov"), ...) {
   covariance
 }
 
+#' @generic @takes lm
 confint <- function(object, parm, level = 0.95, ...) {
   .lm_check(object)
   .lm_intervals(object, if (!missing(parm)) parm, level, function(p) qt(p, object$df.residual))
@@ -226,11 +242,13 @@ confint.default <- function(object, parm, level = 0.95, ...) {
   limits
 }
 
-predict <- function(object, ...) if (.lm_is_glm(object)) .glm_predict(object, ...) else .lm_predict(object, ...)
+#' @generic @takes data.frame
+predict <- function(object, ...) stop("no applicable method for 'predict' applied to an object of this class")
 
-.lm_predict <- function(object, newdata = NULL, se.fit = FALSE, scale = NULL, df = Inf,
-                        interval = c("none", "confidence", "prediction"), level = 0.95,
-                        type = c("response", "terms"), ...) {
+#' @takes data.frame
+predict.lm <- function(object, newdata = NULL, se.fit = FALSE, scale = NULL, df = Inf,
+                       interval = c("none", "confidence", "prediction"), level = 0.95,
+                       type = c("response", "terms"), ...) {
   .lm_check(object)
   .lm_no_extras(...)
   if (is.null(object$qr)) .refuse("This needs a model fitted with 'qr = TRUE'.")

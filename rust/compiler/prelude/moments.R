@@ -172,6 +172,7 @@
   }
 }
 
+#' @takes data.frame @ignores ts
 var <- function(x, y = NULL, na.rm = FALSE, use) {
   if (is.null(x)) stop("'x' is NULL")
   .moment_check_not_factor(x)
@@ -180,6 +181,7 @@ var <- function(x, y = NULL, na.rm = FALSE, use) {
   .moment_covariance(.moment_data(x), .moment_data(y), rule, "pearson", FALSE)
 }
 
+#' @ignores ts
 sd <- function(x, na.rm = FALSE) {
   .moment_check_not_factor(x)
   if (is.list(x) || is.character(x) || is.complex(x)) .refuse("`sd()` needs a numeric vector.")
@@ -191,6 +193,7 @@ sd <- function(x, na.rm = FALSE) {
   if (is.null(y) && length(dim(x)) != 2L) stop("supply both 'x' and 'y' or a matrix-like 'x'")
 }
 
+#' @takes data.frame @ignores ts
 cov <- function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
   method <- match.arg(method)
   use <- .moment_use(use)
@@ -200,6 +203,7 @@ cov <- function(x, y = NULL, use = "everything", method = c("pearson", "kendall"
   .moment_covariance(.moment_data(x), .moment_data(y), use, method, FALSE)
 }
 
+#' @takes data.frame @ignores ts
 cor <- function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
   method <- match.arg(method)
   use <- .moment_use(use)
@@ -209,6 +213,7 @@ cor <- function(x, y = NULL, use = "everything", method = c("pearson", "kendall"
   .moment_covariance(.moment_data(x), .moment_data(y), use, method, TRUE)
 }
 
+#' @generic
 weighted.mean <- function(x, w, ..., na.rm = FALSE) {
   if (is.list(x) || is.factor(x) || is.complex(x)) .refuse("`weighted.mean()` needs real numbers.")
   values <- as.double(.bare(x))
@@ -238,6 +243,7 @@ weighted.mean <- function(x, w, ..., na.rm = FALSE) {
 
 .scale_spread_over <- function(x, by) .generate(length(x), function(k) .at(by, (k - 1L) %/% dim(x)[1L] + 1L))
 
+#' @generic @takes data.frame
 scale <- function(x, center = TRUE, scale = TRUE) {
   if (is.complex(x)) .refuse("scale() cannot be compiled for complex numbers.")
   x <- as.matrix(.moment_data(x))

@@ -1,19 +1,63 @@
 # Questions about values, and comparisons of whole objects.
 
+#' @takes any
 identity <- function(x) x
 
+#' @internal @takes any
 is.numeric <- function(x) (is.integer(x) || is.double(x)) && !inherits(x, "factor")
+
+#' @takes any
 is.atomic <- function(x) if (is.null(x)) .r_version() < 404L else .type_order(typeof(x)) < 6L
+
+#' @takes any
+is.recursive <- function(x) !is.null(x) && !is.atomic(x) && !is.name(x)
+
+#' @takes any
+is.call <- function(x) typeof(x) == "language"
+
+#' @takes any
+is.name <- function(x) typeof(x) == "symbol"
+
+#' @takes any
+is.symbol <- function(x) is.name(x)
+
+#' @takes any
+is.language <- function(x) is.call(x) || is.name(x)
+
+#' @takes any
+is.environment <- function(x) typeof(x) == "environment"
+
+#' @takes any
+is.expression <- function(x) typeof(x) == "expression"
+
+#' @takes any
+is.raw <- function(x) typeof(x) == "raw"
+
+#' @takes any
+is.pairlist <- function(x) is.null(x)
+
+#' @takes any
+isS4 <- function(object) typeof(object) == "S4"
+
+#' @internal @takes any
 is.matrix <- function(x) length(attr(x, "dim")) == 2L
+
+#' @internal @takes any
 is.array <- function(x) !is.null(attr(x, "dim"))
 
+#' @takes any
 is.vector <- function(x, mode = "any") {
-  if (is.null(x) || is.function(x)) return(FALSE)
+  if (is.null(x) || is.function(x) || is.language(x)) return(FALSE)
   for (name in .attribute_names(x)) if (name != "names") return(FALSE)
   mode == "any" || mode == typeof(x) || (mode == "numeric" && is.numeric(x))
 }
 
-mode <- function(x) if (is.integer(x) || typeof(x) == "integer" || is.double(x)) "numeric" else storage.mode(x)
+#' @takes any
+mode <- function(x) {
+  switch(typeof(x), integer = , double = "numeric", symbol = "name", language = "call", storage.mode(x))
+}
+
+#' @takes any
 storage.mode <- function(x) if (is.function(x)) "function" else typeof(x)
 
 .classify_each <- function(x, test) {
@@ -25,12 +69,14 @@ storage.mode <- function(x) if (is.function(x)) "function" else typeof(x)
 .finite_real <- function(v) !is.na(v) && (!is.double(v) || abs(v) < Inf)
 .infinite_real <- function(v) is.double(v) && !is.na(v) && abs(v) == Inf
 
+#' @internal
 is.finite <- function(x) {
   .classify_each(x, function(v) {
     if (is.complex(v)) .finite_real(Re(v)) && .finite_real(Im(v)) else !is.character(v) && .finite_real(v)
   })
 }
 
+#' @internal
 is.infinite <- function(x) {
   .classify_each(x, function(v) {
     if (is.complex(v)) .infinite_real(Re(v)) || .infinite_real(Im(v)) else .infinite_real(v)
@@ -64,20 +110,25 @@ xor <- function(x, y) (x & TRUE) != (y & TRUE)
   same
 }
 
+#' @takes any
 attributes <- function(x) {
   labels <- .attribute_names(x)
-  if (is.data.frame(x)) .refuse("attributes() cannot be compiled for a data frame.", "Use names() or rownames().")
-  if (length(labels) > 1L && !is.array(x)) .refuse("The order of these attributes is not known.", "Use attr().")
-  if (length(labels) > 0L) setNames(lapply(labels, function(name) attr(x, name, exact = TRUE)), labels)
+  # A package takes them by name.
+  if (length(labels) > 1L && !is.array(x) && .caller() != "package") {
+    .refuse("The order of these attributes is not known.", "Use attr().")
+  }
+  value_of <- function(name) if (name == "row.names") .frame_stored_rows(x) else attr(x, name, exact = TRUE)
+  if (length(labels) > 0L) setNames(lapply(labels, value_of), labels)
 }
 
+#' @takes any
 identical <- function(x, y, ...) {
   .check_no_dots(...)
   if (is.function(x) && is.function(y)) .refuse("Functions cannot be compared in compiled code.")
   if (typeof(x) != typeof(y)) return(FALSE)
   if (is.null(x)) return(TRUE)
-  if (length(x) != length(y) || !.identical_attributes(x, y)) return(FALSE)
-  if (!is.list(x)) return(.count(!.elementwise(.identical_cells, .bare(x), .bare(y))) == 0L)
+  if (length(unclass(x)) != length(unclass(y)) || !.identical_attributes(x, y)) return(FALSE)
+  if (!is.list(x)) return(.count(!.elementwise(.identical_cells, .bare(unclass(x)), .bare(unclass(y)))) == 0L)
   same <- TRUE
   k <- 0L
   for (item in unclass(x)) {
@@ -99,6 +150,7 @@ identical <- function(x, y, ...) {
 }
 
 # Compiled code cannot format numbers, so only R can say what a difference is.
+#' @generic
 all.equal <- function(target, current, tolerance = 1.4901161193847656e-8, scale = NULL, countEQ = FALSE, ...,
                       check.attributes = TRUE, check.names = TRUE) {
   .check_no_dots(...)

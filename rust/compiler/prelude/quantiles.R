@@ -10,6 +10,7 @@
   if (is.integer(unclass(x))) as.integer(values) else if (is.logical(x)) as.logical(values) else values
 }
 
+#' @generic
 median <- function(x, na.rm = FALSE, ...) {
   if (is.factor(x) || is.data.frame(x)) stop("need numeric data")
   if (is.null(x)) return(NULL)
@@ -30,6 +31,7 @@ median <- function(x, na.rm = FALSE, ...) {
   if (is.double(x) || averaged) middle else .quantile_as_type_of(middle, x)
 }
 
+#' @ignores ts
 mad <- function(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = FALSE, high = FALSE) {
   if (na.rm) x <- x[!is.na(x)]
   distances <- as.double(abs(x - center))
@@ -108,6 +110,7 @@ mad <- function(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = F
   })
 }
 
+#' @generic @ignores ts
 quantile <- function(x, probs = c(0, 0.25, 0.5, 0.75, 1), na.rm = FALSE, names = TRUE, type = 7, digits = 7, ...) {
   if (.r_version() >= 405L && !is.null(list(...)$fuzz)) .refuse("`quantile()` cannot take `fuzz`.")
   if (inherits(x, "ordered")) .refuse("`quantile()` cannot take an ordered factor.", "Use `as.integer(x)`.")
@@ -131,6 +134,7 @@ quantile <- function(x, probs = c(0, 0.25, 0.5, 0.75, 1), na.rm = FALSE, names =
   result
 }
 
+#' @ignores ts
 IQR <- function(x, na.rm = FALSE, type = 7) {
   quartiles <- quantile(as.double(x), c(0.25, 0.75), na.rm = na.rm, names = FALSE, type = type)
   .at(quartiles, 2L) - .at(quartiles, 1L)
@@ -156,10 +160,9 @@ fivenum <- function(x, na.rm = TRUE) {
 ecdf <- function(x) {
   sorted <- .sort_ascending(.quantile_values(x, TRUE))
   if (length(sorted) == 0L) stop("'x' must have 1 or more non-missing values")
-  .ecdf_of(sorted)
+  structure(.ecdf_of(sorted), class = c("ecdf", "stepfun", "function"))
 }
 
-# The compiler gives the function that this makes its class.
 .ecdf_of <- function(sorted) {
   function(v) {
     points <- as.double(v)

@@ -1,5 +1,6 @@
 # The r* functions: counts, recycling and warnings around the scalar samplers of the other random-*.R files.
 
+#' @acts
 set.seed <- function(seed, kind = NULL, normal.kind = NULL, sample.kind = NULL) {
   if (!.random_default_kind(kind, "Mersenne-Twister") || !.random_default_kind(normal.kind, "Inversion") ||
         !.random_default_kind(sample.kind, "Rejection")) {

@@ -21,6 +21,7 @@
   if (is.double(x)) .sum(terms) else .plain_sum(terms)
 }
 
+#' @internal Summary @takes data.frame @ignores ts
 sum <- function(..., na.rm = FALSE) {
   total <- NULL
   whole <- TRUE
@@ -58,6 +59,7 @@ sum <- function(..., na.rm = FALSE) {
   if (!is_short && .rarely(!is.finite(plain) || plain == 0)) .scaled_product(x) else plain
 }
 
+#' @internal Summary @takes data.frame @ignores ts
 prod <- function(..., na.rm = FALSE) {
   total <- 1
   for (item in list(...)) {
@@ -84,6 +86,7 @@ prod <- function(..., na.rm = FALSE) {
   .sum(.generate(n - 2L * dropped, function(i) .at(sorted, i + dropped)), n - 2L * dropped)
 }
 
+#' @generic @takes data.frame @ignores ts
 mean <- function(x, trim = 0, na.rm = FALSE, ...) {
   if (!is.numeric(x) && !is.logical(x) && !is.complex(x)) {
     warning("argument is not numeric or logical: returning NA")
@@ -136,9 +139,13 @@ mean <- function(x, trim = 0, na.rm = FALSE, ...) {
   best
 }
 
+#' @internal Summary @takes data.frame @ignores ts
 max <- function(..., na.rm = FALSE) .extreme(list(...), na.rm, TRUE)
+
+#' @internal Summary @takes data.frame @ignores ts
 min <- function(..., na.rm = FALSE) .extreme(list(...), na.rm, FALSE)
 
+#' @internal Summary @takes data.frame @ignores ts
 range <- function(..., na.rm = FALSE, finite = FALSE) {
   flatten <- function(x) .summary_operand(if (is.list(x)) unlist(x, use.names = FALSE) else x, "range")
   x <- unlist(lapply(list(...), flatten), use.names = FALSE)
@@ -160,9 +167,13 @@ range <- function(..., na.rm = FALSE, finite = FALSE) {
   if (verdict == 2L) decisive else if (verdict == 1L && !na.rm) NA else !decisive
 }
 
+#' @internal Summary @takes data.frame
 any <- function(..., na.rm = FALSE) .logical_verdict(list(...), TRUE, na.rm)
+
+#' @internal Summary @takes data.frame
 all <- function(..., na.rm = FALSE) .logical_verdict(list(...), FALSE, na.rm)
 
+#' @internal @takes factor data.frame @ignores ts
 anyNA <- function(x, recursive = FALSE) {
   if (!is.list(x)) return(!is.null(x) && .count(is.na(.bare(x))) > 0L)
   deep <- recursive || inherits(x, "data.frame")
@@ -181,5 +192,8 @@ anyNA <- function(x, recursive = FALSE) {
   if (is.null(names(x))) position else .with_names(position, .at(names(x), position))
 }
 
+#' @ignores ts
 which.min <- function(x) .which_extreme(x, FALSE)
+
+#' @ignores ts
 which.max <- function(x) .which_extreme(x, TRUE)

@@ -52,16 +52,17 @@
   .elementwise(function(v, d) rule(as.double(v), as.double(d)), x, digits)
 }
 
+#' @internal Math
 round <- function(x, digits = 0) {
-  if (is.data.frame(x)) return(.frame_math(x, function(v) round(v, digits)))
   if (is.complex(x)) return(.elementwise(.complex, round(Re(x), digits), round(Im(x), digits)))
   if (!missing(digits)) return(.round_each(x, digits, .round_decimal))
   .check_math_operand(x)
   .elementwise(function(v) if (!is.double(v) || is.na(v)) as.double(v) else .rint(v), x)
 }
 
+#' @internal Math
 signif <- function(x, digits = 6) {
-  if (is.data.frame(x)) .frame_math(x, function(v) signif(v, digits)) else .round_each(x, digits, .round_significant)
+  .round_each(x, digits, .round_significant)
 }
 
 zapsmall <- function(x, digits) {

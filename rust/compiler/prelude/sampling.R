@@ -1,5 +1,6 @@
 # sample and sample.int. The workers take `pick`, which turns a drawn position into the value to return.
 
+#' @takes factor data.frame @ignores ts
 sample <- function(x, size, replace = FALSE, prob = NULL) {
   if (.sample_is_range(x)) {
     n <- .at(x, 1L)

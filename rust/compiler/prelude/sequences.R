@@ -28,6 +28,7 @@
   .take(x, length(positions), function(i) .at(positions, i))
 }
 
+#' @internal @takes factor
 rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
   .check_no_dots(...)
   if (is.null(x)) return(NULL)
@@ -43,10 +44,12 @@ rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
   .rep_to_length(x, n, copies)
 }
 
+#' @internal @takes factor
 rep.int <- function(x, times) {
   if (inherits(x, "factor")) unname(rep(x, times)) else .rep_times(.bare(x), times, 1L, "invalid 'times' value")
 }
 
+#' @internal @takes factor
 rep_len <- function(x, length.out) {
   if (inherits(x, "factor")) return(unname(rep(x, length.out = length.out)))
   .rep_to_length(.bare(x), .as_count(length.out, "invalid 'length.out' value"), 1L)
@@ -111,6 +114,7 @@ rep_len <- function(x, length.out) {
   if (is.null(to)) .seq_stepping(if (is.null(from)) 1 else from, step, n, 1L) else .seq_stepping(to, step, n, n)
 }
 
+#' @generic
 seq <- function(from = 1, to = 1, by, length.out = NULL, along.with = NULL, ...) {
   .check_no_dots(...)
   count <- if (missing(along.with)) length.out else length(along.with)
@@ -127,6 +131,7 @@ seq <- function(from = 1, to = 1, by, length.out = NULL, along.with = NULL, ...)
 }
 
 # With a length, or from R 4.5 on with a step of one, seq.int() gives integers whenever the values are whole.
+#' @internal
 seq.int <- function(...) {
   values <- seq(...)
   if (is.integer(values) || !(.seq_has_length(...) || (.r_version() >= 405L && .seq_by_one(...)))) return(values)
@@ -140,6 +145,7 @@ seq.int <- function(...) {
 
 .seq_by_one <- function(from, to, by) !missing(by) && abs(.at(by, 1L)) == 1
 
+#' @generic
 sequence <- function(nvec, from = 1L, by = 1L, ...) {
   .check_no_dots(...)
   if (length(nvec) == 0L) return(integer(0L))

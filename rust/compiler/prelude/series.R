@@ -45,3 +45,36 @@ embed <- function(x, dimension = 1) {
     .at(values, ((j - 1L) %% series) * n + i + lags - 1L - (j - 1L) %/% series)
   })
 }
+
+# The attribute `tsp` of a series with `rows` observations, checked.
+.series_times <- function(times, rows) {
+  if (!is.numeric(times) || length(times) != 3L) stop("'tsp' attribute must be numeric of length three")
+  times <- c(.at(times, 1L), .at(times, 2L), .at(times, 3L)) + 0
+  if (rows == 0L) stop("cannot assign 'tsp' to zero-length vector")
+  if (times[3L] <= 0 || abs(times[2L] - times[1L] - (rows - 1L) / times[3L]) > 1e-5) {
+    stop("invalid time series parameters specified")
+  }
+  times
+}
+
+# Two series meet only at the times that they share.
+#' @takes any
+Ops.ts <- function(e1, e2) {
+  if (!missing(e2) && all(nzchar(.Method))) {
+    if (!is.null(dim(e1)) || !is.null(dim(e2))) .refuse("Two time series are combined only if each is a single one.")
+    first <- attr(e1, "tsp")
+    second <- attr(e2, "tsp")
+    from <- max(first[1L], second[1L])
+    to <- min(first[2L], second[2L])
+    if (first[3L] != second[3L] || from > to) .leave_to_r("Two time series differ in frequency, or do not overlap.")
+    shared <- function(x, times) {
+      skipped <- (from - times[1L]) * times[3L]
+      if (abs(skipped - round(skipped)) > 1e-5) .leave_to_r("Two time series are out of step.")
+      values <- unclass(x)[round(skipped) + seq_len(round((to - from) * times[3L]) + 1)]
+      ts(unname(values), start = from, frequency = times[3L])[]
+    }
+    e1 <- shared(e1, first)
+    e2 <- shared(e2, second)
+  }
+  NextMethod(.Generic)
+}

@@ -89,6 +89,7 @@
   }
 }
 
+#' @takes factor
 match <- function(x, table, nomatch = NA_integer_, incomparables = NULL) {
   .set_check_comparable(incomparables)
   found <- .set_match(x, table)
@@ -96,8 +97,10 @@ match <- function(x, table, nomatch = NA_integer_, incomparables = NULL) {
   .generate(length(found), function(i) if (.at(found, i) == 0L) otherwise else .at(found, i))
 }
 
+#' @takes factor
 `%in%` <- function(x, table) .set_match(x, table) > 0L
 
+#' @takes factor
 is.element <- function(el, table) .set_match(el, table) > 0L
 
 # One plain value for each item of a vector or row of a matrix or data frame, equal where those are equal.
@@ -124,6 +127,7 @@ is.element <- function(el, table) .set_match(el, table) > 0L
   if (fromLast) rev(repeats) else repeats
 }
 
+#' @generic @takes factor data.frame
 duplicated <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {
   repeats <- .set_repeats(x, incomparables, fromLast, ...)
   if (!is.null(dim(x)) && !is.data.frame(x) && !inherits(x, "table")) {
@@ -134,11 +138,13 @@ duplicated <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {
   repeats
 }
 
+#' @generic @takes factor data.frame
 anyDuplicated <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {
   repeats <- .set_repeats(x, incomparables, fromLast, ...)
   if (fromLast) .greatest(c(0L, .keep(seq_along(repeats), repeats))) else .set_scan(TRUE, repeats)
 }
 
+#' @generic @takes factor data.frame
 unique <- function(x, incomparables = FALSE, fromLast = FALSE, ...) {
   if (is.null(x)) return(NULL)
   fresh <- !.set_repeats(x, incomparables, fromLast, ...)

@@ -83,6 +83,7 @@
   as.logical(decreasing)
 }
 
+#' @takes factor
 order <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "shell", "radix")) {
   method <- match.arg(method)
   if (...length() == 0L) return(NULL)
@@ -100,17 +101,24 @@ order <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "s
   if (is.character(x)) .refuse("Strings cannot be sorted with `method = \"radix\"`.", "Leave `method` out.")
 }
 
+#' @generic @takes factor
 sort <- function(x, decreasing = FALSE, na.last = NA, ...) {
   if (inherits(x, "table")) return(.sort_table(x, decreasing, na.last))
   sort.int(x, na.last = na.last, decreasing = decreasing, ...)
 }
 
+#' @takes factor
 sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE,
                      method = c("auto", "shell", "quick", "radix"), index.return = FALSE) {
   method <- match.arg(method)
   if (is.null(x)) return(NULL)
   if (is.list(x)) stop("'x' must be atomic")
-  if (!is.null(partial)) .refuse("`sort()` cannot take `partial`.", "Leave it out, or use `quantile()`.")
+  if (!is.null(partial)) {
+    if (!is.numeric(x) || !is.na(na.last) || decreasing || index.return || method == "radix" || method == "quick") {
+      .refuse("`sort()` takes `partial` only for numbers, and with no other option.")
+    }
+    return(.sort_partly(.keep(x, !is.na(x)), partial))
+  }
   if (method == "radix") .sort_check_collation(x)
   if (length(decreasing) != 1L) .leave_to_r("`decreasing` is not one value.")
   decreasing <- .sort_direction(decreasing)
@@ -132,6 +140,52 @@ sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE,
   if (na.last) c(sorted, absent) else c(absent, sorted)
 }
 
+# Hoare's FIND: puts the right value at position `k` of the part from `low` to `high`.
+.sort_place <- function(values, low, high, k) {
+  .quietly(while (low < high) {
+    pivot <- .at(values, k)
+    i <- low
+    j <- high
+    while (i <= j) {
+      while (.at(values, i) < pivot) i <- i + 1L
+      while (pivot < .at(values, j)) j <- j - 1L
+      if (i <= j) {
+        held <- .at(values, i)
+        .at(values, i) <- .at(values, j)
+        .at(values, j) <- held
+        i <- i + 1L
+        j <- j - 1L
+      }
+    }
+    if (j < k) low <- i
+    if (k < i) high <- j
+  })
+  values
+}
+
+# Each step places the wanted position that is last at or before the middle of its part, which splits the part in two.
+.sort_partly <- function(values, partial) {
+  if (.rarely(length(partial) > 10L || .count(!(partial >= 1 & partial <= length(values))) > 0L || anyNA(partial))) {
+    .leave_to_r("`partial` has many positions, or one that is out of range.")
+  }
+  wanted <- .sort_ascending(as.integer(partial))
+  low <- 1L
+  while (.count(wanted >= low) > 0L) {
+    high <- length(values)
+    for (placed in -.keep(wanted, wanted < 0L)) if (placed >= low && placed <= high) high <- placed - 1L
+    inside <- wanted >= low & wanted <= high
+    if (.count(inside) == 0L) {
+      low <- high + 2L
+      next
+    }
+    early <- .keep(wanted, inside & wanted <= (low + high) %/% 2L)
+    k <- if (length(early) > 0L) .greatest(early) else .least(.keep(wanted, inside))
+    values <- .sort_place(values, low, high, k)
+    wanted[wanted == k] <- -k
+  }
+  values
+}
+
 .sort_table <- function(x, decreasing, na.last) {
   positions <- .sort_order(list(.sort_key(x)), .sort_direction(decreasing), na.last)
   sorted <- .bare(x)[positions]
@@ -146,6 +200,7 @@ sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE,
   .table_build(sorted, length(sorted), margins)
 }
 
+#' @internal @takes factor
 is.unsorted <- function(x, na.rm = FALSE, strictly = FALSE) {
   if (length(x) <= 1L) return(FALSE)
   key <- .sort_key(x)
@@ -183,6 +238,7 @@ is.unsorted <- function(x, na.rm = FALSE, strictly = FALSE) {
   ranks
 }
 
+#' @takes factor
 rank <- function(x, na.last = TRUE, ties.method = c("average", "first", "last", "random", "max", "min")) {
   ties.method <- match.arg(ties.method)
   key <- .sort_key(x)

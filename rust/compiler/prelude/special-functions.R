@@ -40,6 +40,7 @@
   product
 })
 
+#' @internal Math
 gamma <- function(x) {
   .special_map(function(x) {
     if (.gamma_is_imprecise(x)) warning("full precision may not have been achieved in 'gammafn'")
@@ -48,6 +49,7 @@ gamma <- function(x) {
   }, x)
 }
 
+#' @internal Math
 lgamma <- function(x) {
   .special_map(function(x) {
     if (.gamma_is_imprecise(x)) warning("full precision may not have been achieved in 'lgamma'")
@@ -90,8 +92,10 @@ lfactorial <- function(x) lgamma(x + 1)
   if (x < 0) (pi / sin(pi * (x - .rint(x))))^2 - total else total
 })
 
+#' @internal Math
 digamma <- function(x) .special_map(.digamma_scalar, x)
 
+#' @internal Math
 trigamma <- function(x) .special_map(.trigamma_scalar, x)
 
 .lbeta_scalar <- .routine(function(a, b) {

@@ -8,6 +8,7 @@
   counts
 }
 
+#' @takes factor
 tabulate <- function(bin, nbins = max(1L, .bare(bin), na.rm = TRUE)) {
   if (!is.numeric(bin) && !is.factor(bin)) stop("'bin' must be numeric or a factor")
   bins <- as.integer(nbins)
@@ -15,6 +16,7 @@ tabulate <- function(bin, nbins = max(1L, .bare(bin), na.rm = TRUE)) {
   .table_count(as.integer(.bare(bin)), bins)
 }
 
+#' @makes table
 .table_build <- function(counts, extents, margins) {
   dim(counts) <- extents
   dimnames(counts) <- margins
@@ -50,6 +52,7 @@ tabulate <- function(bin, nbins = max(1L, .bare(bin), na.rm = TRUE)) {
   list(codes = codes, levels = labels[seq_len(length(labels) + extra)])
 }
 
+#' @takes factor data.frame
 table <- function(..., exclude, useNA = c("no", "ifany", "always"), dnn, deparse.level = 1) {
   if (!missing(exclude) && !(is.null(exclude) && missing(useNA))) {
     .refuse("`table()` takes `exclude` only as NULL, and without `useNA`.", "Remove those values first.")
@@ -70,6 +73,7 @@ table <- function(..., exclude, useNA = c("no", "ifany", "always"), dnn, deparse
   .table_build(.table_count(layout$cells, layout$size), layout$extents, layout$margins)
 }
 
+#' @takes any
 is.table <- function(x) inherits(x, "table")
 
 proportions <- function(x, margin = NULL) {
@@ -104,6 +108,7 @@ marginSums <- function(x, margin = NULL) {
 
 margin.table <- function(x, margin = NULL) marginSums(x, margin)
 
+#' @generic @takes factor data.frame
 rowsum <- function(x, group, reorder = TRUE, na.rm = FALSE) {
   if (is.list(x) || length(dim(x)) > 2L) .refuse("`rowsum()` is compiled only for a vector or a matrix.")
   if (!is.numeric(x)) stop("'x' must be numeric")
@@ -145,6 +150,7 @@ rowsum <- function(x, group, reorder = TRUE, na.rm = FALSE) {
   .table_cells(lapply(variables, function(x) .table_group(x)))
 }
 
+#' @generic @takes factor data.frame
 split <- function(x, f, drop = FALSE, ...) {
   if (...length() > 0L || (is.list(f) && length(f) != 1L)) {
     .refuse("`split()` takes one grouping and no further options.", "Combine the groupings into one number.")
@@ -163,6 +169,7 @@ split <- function(x, f, drop = FALSE, ...) {
   pieces
 }
 
+#' @takes factor
 tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE) {
   if (is.data.frame(X)) .refuse("`tapply()` cannot take a data frame.", "Use `sapply(split(X, INDEX), FUN)`.")
   layout <- .group_layout(INDEX)
@@ -187,6 +194,7 @@ tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE) {
   result
 }
 
+#' @takes factor
 ave <- function(x, ..., FUN = mean) {
   if (...length() == 0L) {
     x[] <- FUN(x)
@@ -203,6 +211,7 @@ ave <- function(x, ..., FUN = mean) {
   result
 }
 
+#' @takes factor
 unsplit <- function(value, f) {
   if (is.list(value[[1L]]) || is.factor(value[[1L]])) .refuse("`unsplit()` is compiled only for plain vectors.")
   if (!is.null(names(value[[1L]]))) .refuse("`unsplit()` is not compiled for vectors with names.", "Use unname().")

@@ -6,12 +6,15 @@ numeric <- function(length = 0L) vector("double", length)
 double <- function(length = 0L) vector("double", length)
 character <- function(length = 0L) vector("character", length)
 
+#' @generic @takes factor data.frame
 as.list <- function(x, ...) {
   if (is.null(x)) return(list())
+  if (is.call(x)) return(.call_parts(x))
   if (inherits(x, "data.frame")) return(.with_names(.bare(x), names(x)))
-  if (is.list(x)) x else lapply(x, identity)
+  if (is.list(x)) x else .each(x, identity)
 }
 
+#' @internal @takes factor @ignores ts
 as.vector <- function(x, mode = "any") {
   if (mode == "list") return(as.list(x))
   if (mode != "any") return(.as_type(x, if (mode == "numeric") "double" else mode))
@@ -28,11 +31,13 @@ as.vector <- function(x, mode = "any") {
   x
 }
 
+#' @takes any
 setNames <- function(object = nm, nm) {
   names(object) <- nm
   object
 }
 
+#' @takes factor data.frame
 unname <- function(obj, force = FALSE) {
   if (inherits(obj, "data.frame")) .refuse("unname() cannot be compiled for a data frame.", "Use as.matrix() first.")
   if (is.array(obj)) dimnames(obj) <- NULL
@@ -40,6 +45,13 @@ unname <- function(obj, force = FALSE) {
   obj
 }
 
+.with_attribute <- function(x, name, value) {
+  if (name == "row.names") return(.frame_store_rows(x, value))
+  attr(x, name) <- value
+  x
+}
+
+#' @takes any
 structure <- function(.Data, ...) {
   values <- list(...)
   # Setting `dim` removes names and dimnames, so it goes first.
@@ -48,8 +60,9 @@ structure <- function(.Data, ...) {
     for (value in values) {
       k <- k + 1L
       given <- names(values)[[k]]
-      name <- switch(given, .Dim = "dim", .Dimnames = "dimnames", .Names = "names", .Label = "levels", given)
-      if ((name == "dim") == shape) attr(.Data, name) <- value
+      name <- switch(given, .Dim = "dim", .Dimnames = "dimnames", .Names = "names", .Label = "levels",
+                     .Tsp = "tsp", given)
+      if ((name == "dim") == shape) .Data <- .with_attribute(.Data, name, value)
     }
   }
   .Data
@@ -69,6 +82,7 @@ modifyList <- function(x, val, keep.null = FALSE) {
   x
 }
 
+#' @internal @takes factor
 `length<-` <- function(x, value) {
   n <- .as_count(value, "invalid value")
   if (is.null(x)) return(if (n > 0L) .leave_to_r("NULL is given a length."))
@@ -80,6 +94,7 @@ modifyList <- function(x, val, keep.null = FALSE) {
   .with_names(resized, .generate(n, function(i) if (i <= length(labels)) .at(labels, i) else ""))
 }
 
+#' @generic @takes factor data.frame
 rev <- function(x) {
   n <- length(x)
   if (!is.null(x) && !is.vector(x) && .rarely(n == 0L)) return(x)
@@ -108,6 +123,7 @@ append <- function(x, values, after = length(x)) {
   }
 }
 
+#' @generic @takes factor data.frame
 head <- function(x, n = 6L, ...) {
   .check_no_dots(...)
   .end_check(x, n)
@@ -133,6 +149,7 @@ head <- function(x, n = 6L, ...) {
   paste0(padding, "[", rows, ",]")
 }
 
+#' @generic @takes factor data.frame table
 tail <- function(x, n = 6L, keepnums = TRUE, ...) {
   .check_no_dots(...)
   .end_check(x, n)
@@ -154,6 +171,7 @@ tail <- function(x, n = 6L, keepnums = TRUE, ...) {
   kept
 }
 
+#' @acts
 gc <- function(...) .unsupported("The report of gc() is not available on a device.")
 
 # `x[positions] <- items` for a list, which the compiler calls when it does not know how many positions there are.

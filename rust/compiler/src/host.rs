@@ -24,6 +24,50 @@ pub enum Kind {
     Other(String),
 }
 
+/// The package in which a closure was defined.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Home {
+    pub package: String,
+    /// Its name there, unless another function made it.
+    pub name: Option<String>,
+    /// Whether the package is a part of R.
+    pub comes_with_r: bool,
+}
+
+/// The search for one S3 method.
+#[derive(Clone, Copy, Debug)]
+pub struct MethodSearch<'a> {
+    /// As in `mean.Date`.
+    pub name: &'a str,
+    /// The closure in whose environment the generic was called, unless one of R's own functions called it.
+    pub caller: Option<Handle>,
+    /// The generic, unless it is one of R's own.
+    pub generic: Option<Handle>,
+}
+
+/// R code for the host to evaluate once.
+#[derive(Clone, Copy, Debug)]
+pub struct Computation<'a> {
+    pub code: &'a str,
+    /// Gives the environment of the code's own variables. It may use `.objects[[k]]`, and `.varies()` for a value that
+    /// must not be read.
+    pub variables: &'a str,
+    pub objects: &'a [Handle],
+    /// The closure in whose environment other names are found.
+    pub scope: Handle,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Computed<T> {
+    Value {
+        object: T,
+        warns: bool,
+    },
+    Error(String),
+    /// It drew, printed or read what varies, so that running it once is not the same as running it each time.
+    NotInvariant,
+}
+
 /// The objects and variables of the embedding program. Logical and integer `NA` is `i32::MIN`.
 pub trait Host {
     fn kind(&self, object: Handle) -> Kind;
@@ -50,13 +94,42 @@ pub trait Host {
     fn source(&self, closure: Handle) -> Arc<str>;
     /// The value that `name` has in a closure's environment; for a call, only functions count.
     fn lookup(&self, closure: Handle, name: &str, functions_only: bool) -> Option<Handle>;
-    /// The value of `package::name`.
-    fn lookup_in_package(&self, closure: Handle, package: &str, name: &str) -> Option<Handle>;
+    /// The value of `package::name`, or if it need not be `exported`, of `package:::name`.
+    fn lookup_in_package(&self, package: &str, name: &str, exported: bool) -> Option<Handle>;
     /// Whether two closures have the same code and environment.
     fn same_closure(&self, first: Handle, second: Handle) -> bool;
-    /// The S3 methods for `generic` that R's own packages did not define and that a call from `closure` could
-    /// reach, among those for `classes`. Returns the first one's name.
-    fn foreign_method(&self, closure: Handle, generic: &str, classes: &[&str]) -> Option<String>;
+    /// The S3 method that R would find.
+    fn method(&self, search: MethodSearch<'_>) -> Option<Handle>;
+    /// Whether code that takes an object of this class for plain data could miss a method: any for one of `internal`,
+    /// or one for one of `others` that is not R's own.
+    fn has_methods(&self, class: &str, internal: &[&str], others: &[&str]) -> bool;
+    /// A method for plain vectors or matrices, of one of `generics` and not R's own, that R's `function` may reach.
+    fn plain_method_behind(&self, _function: &str, _generics: &[&str]) -> Option<String> {
+        None
+    }
+    /// The function of this name in R's own packages, exported or not.
+    fn own_function(&self, _name: &str) -> Option<Handle> {
+        None
+    }
+    /// `None` for a primitive, and for a closure that is in no package.
+    fn home(&self, _function: Handle) -> Option<Home> {
+        None
+    }
+    /// The formals on which an S4 generic dispatches.
+    fn s4_signature(&self, _generic: Handle) -> Vec<String> {
+        Vec::new()
+    }
+    /// The method that an S4 generic selects for arguments of these classes.
+    fn s4_method(&self, _generic: Handle, _classes: &[String]) -> Option<Handle> {
+        None
+    }
+    /// Whether a package's function is known to do nothing but give a value, an error or warnings.
+    fn is_pure(&self, _function: Handle) -> bool {
+        false
+    }
+    fn compute(&self, _computation: Computation<'_>) -> Computed<Handle> {
+        Computed::NotInvariant
+    }
     /// The R whose answers are wanted where versions differ, as 100 times the major version plus the minor.
     fn r_version(&self) -> i32 {
         402

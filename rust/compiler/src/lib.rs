@@ -21,7 +21,7 @@ pub use emit::{
     KERNEL_NAME, PRODUCT_KERNEL_NAME, TILE, TILE_GROUP, Target, double_precision, single_precision, status,
 };
 pub use form::{Column, Contents, Form, Leaf, ResultField, ResultLayout, Uniform};
-pub use host::{Argument, Call, Handle, Host, Kind, Passing};
+pub use host::{Argument, Call, Computation, Computed, Handle, Home, Host, Kind, MethodSearch, Passing};
 pub use inputs::{Input, InputValue, Inquiry};
 pub use plan::{Assumption, Description, Needs, Options, Plan, Site, SiteKind, Speculation};
 pub use refusal::{Location, Problem, Refusal};

@@ -58,6 +58,8 @@ pub enum SiteKind {
     Retry(Assumption),
     /// No kernel has code for what the element met.
     Leave,
+    /// The element reached code that cannot be compiled. The message is the reason, then a line of advice.
+    Refuse,
 }
 
 /// A place where a kernel may report on an element.

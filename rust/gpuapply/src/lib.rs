@@ -36,6 +36,7 @@ pub use api::{Call, Device, Diagnostic, Error, ErrorKind, Output, Runner, Script
 pub mod embed {
     pub use gpuapply_compiler::single_precision;
     pub use gpuapply_compiler::{Argument, Call, Handle, Host, Kind, Location, Passing, Problem, Refusal, vocabulary};
+    pub use gpuapply_compiler::{Computation, Computed, Home, MethodSearch};
     pub use gpuapply_device as device;
 
     pub use crate::api::with_host;

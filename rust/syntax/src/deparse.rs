@@ -20,6 +20,23 @@ pub fn deparse(expr: &Expr) -> String {
     writer.text
 }
 
+/// As [`deparse`], but R reads it back as the same code: doubles keep every bit, and any name is quoted if need be.
+pub fn deparse_exactly(expr: &Expr) -> String {
+    let mut writer = Writer { is_exact: true, ..Writer::default() };
+    writer.free(expr, Next::Nothing);
+    writer.text
+}
+
+/// R's own parser may miss the nearest double of a long decimal, but not of a hexadecimal number.
+fn exact_double(value: f64) -> String {
+    if !value.is_finite() || (value.abs() < 1e5 && value.fract() == 0.0 && value.to_bits() != (-0f64).to_bits()) {
+        return format_double(value, 15);
+    }
+    let (sign, bits) = (if value.is_sign_negative() { "-" } else { "" }, value.abs().to_bits());
+    let (exponent, fraction) = ((bits >> 52) as i32, bits & ((1 << 52) - 1));
+    format!("{sign}0x{}.{fraction:013x}p{}", u8::from(exponent > 0), exponent.max(1) - 1023)
+}
+
 /// What will be written straight after an expression, and so might be read as part of it.
 #[derive(Clone, Copy, PartialEq)]
 enum Next {
@@ -116,6 +133,7 @@ fn is_one_token(text: &str, kinds: &[Token]) -> bool {
 #[derive(Default)]
 struct Writer {
     text: String,
+    is_exact: bool,
 }
 
 impl Writer {
@@ -162,6 +180,8 @@ impl Writer {
         match *constant {
             ExprKind::Logical(Some(value)) => self.put(if value { "TRUE" } else { "FALSE" }),
             ExprKind::Integer(Some(value)) => self.put(&value.to_string()).put("L"),
+            ExprKind::Double(Some(value)) if self.is_exact => self.put(&exact_double(value)),
+            ExprKind::Imaginary(Some(value)) if self.is_exact => self.put(&exact_double(value)).put("i"),
             ExprKind::Double(Some(value)) => self.put(&format_double(value, 15)),
             ExprKind::Imaginary(Some(value)) => self.put("0+").put(&format_double(value, 15)).put("i"),
             ExprKind::Logical(None) => self.put("NA"),

@@ -21,7 +21,7 @@ lalrpop_util::lalrpop_mod!(
 );
 
 pub use ast::*;
-pub use deparse::deparse;
+pub use deparse::{deparse, deparse_exactly};
 pub use error::SyntaxError;
 pub use format::format_double;
 pub use tree::MAX_DEPTH;

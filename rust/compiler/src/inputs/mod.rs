@@ -2,17 +2,18 @@
 //! any later call that gives the same answers, and the same questions lead to that call's data.
 
 mod layout;
+mod questions;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use layout::Layout;
+pub use questions::{Answer, Node, Path, Question, Recipe};
 
-use crate::host::{Call, Handle, Host, Kind};
+use crate::host::{Call, Computation, Computed, Handle, Host, Kind, MethodSearch};
 use crate::ir::{MAX_LENGTH, NA_INTEGER};
 use crate::strings::StringTable;
 
@@ -21,70 +22,6 @@ pub const SHORT: usize = 16;
 /// Sums of more terms than this use plain doubles.
 pub const LONGEST_EXACT_SUM: usize = 4096;
 const MOST_DISTINCT: usize = 1024;
-
-/// A host object, numbered in the order of discovery.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Node(usize);
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Path {
-    Function,
-    Argument(usize),
-    Attribute(Node, String),
-    Item(Node, usize),
-    Variable { closure: Node, name: String, functions_only: bool },
-    InPackage { closure: Node, package: String, name: String },
-    Option(String),
-    FormulaClosure(Node),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Question {
-    Find(Path),
-    Kind(Node),
-    AttributeNames(Node),
-    /// The object's length, or with an index, that cell of it taken as a size.
-    Size(Node, Option<usize>),
-    ExactLength(Node),
-    Numbers(Node),
-    Strings(Node),
-    /// The different strings of a vector, or none if there are very many.
-    DistinctStrings(Node),
-    Collation(Vec<String>),
-    /// Whether the first cell is `NA` or NaN.
-    IsMissing(Node),
-    /// Whether it is a sequence of positions that counts up in ones.
-    IsRange(Node),
-    IsResident(Node),
-    Source(Node),
-    SameClosure(Node, Node),
-    Layout(Node),
-    ForeignMethod {
-        closure: Node,
-        generic: String,
-        classes: Vec<String>,
-    },
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Answer {
-    Found(Option<Node>),
-    Kind(Kind),
-    Names(Vec<String>),
-    Exactly(usize),
-    /// Equal sizes share a number, so that the compiler can rely on their being equal.
-    Varying {
-        number: usize,
-        long: bool,
-    },
-    TooLong,
-    /// Integers as they are; doubles by their bits.
-    Numbers(Vec<i64>),
-    Strings(Vec<Option<String>>),
-    Flag(bool),
-    Source(Arc<str>),
-    Layout(Option<Layout>),
-}
 
 /// Where a kernel argument comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -113,12 +50,25 @@ pub enum InputValue<'h> {
     Reals(Cow<'h, [f64]>),
 }
 
-pub type Guards = Vec<(Question, Answer)>;
+/// The library's functions that dispatch: R's internal generics with their groups, and the others.
+#[derive(Default)]
+pub struct Generics {
+    pub internal: Vec<&'static str>,
+    pub others: Vec<&'static str>,
+}
+
+static NO_GENERICS: Generics = Generics { internal: Vec::new(), others: Vec::new() };
+
+pub struct Guards {
+    generics: &'static Generics,
+    asked: Vec<(Question, Answer)>,
+}
 
 /// The objects of one call.
 pub struct Inquiry<'h> {
     host: &'h dyn Host,
     pub(crate) call: &'h Call,
+    pub(crate) generics: &'static Generics,
     handles: Vec<Handle>,
     sizes: IndexSet<usize, FxBuildHasher>,
     layouts: FxHashMap<Node, Layout>,
@@ -129,17 +79,25 @@ pub struct Inquiry<'h> {
 impl<'h> Inquiry<'h> {
     pub fn new(host: &'h dyn Host, call: &'h Call) -> Inquiry<'h> {
         let (sizes, layouts, columns, asked) = Default::default();
-        Inquiry { host, call, handles: Vec::new(), sizes, layouts, columns, asked }
+        Inquiry { host, call, generics: &NO_GENERICS, handles: Vec::new(), sizes, layouts, columns, asked }
     }
 
     /// The call's objects, if it answers as the one did that `guards` came from.
     pub fn confirm(host: &'h dyn Host, call: &'h Call, guards: &Guards) -> Option<Inquiry<'h>> {
-        let mut inquiry = Inquiry::new(host, call);
-        guards.iter().all(|(question, answer)| inquiry.answer(question) == *answer).then_some(inquiry)
+        let mut inquiry = Inquiry { generics: guards.generics, ..Inquiry::new(host, call) };
+        guards.asked.iter().all(|(question, answer)| inquiry.answer(question) == *answer).then_some(inquiry)
     }
 
     pub(crate) fn guards(&self) -> Guards {
-        self.asked.iter().map(|(question, answer)| (question.clone(), answer.clone())).collect()
+        Guards { generics: self.generics, asked: self.asked.clone().into_iter().collect() }
+    }
+
+    /// The objects found so far, in order.
+    pub(crate) fn found(&self) -> impl Iterator<Item = (&Path, Node)> {
+        self.asked.iter().filter_map(|asked| match asked {
+            (Question::Find(path), Answer::Found(Some(node))) => Some((path, *node)),
+            _ => None,
+        })
     }
 
     pub(crate) fn ask(&mut self, question: Question) -> Answer {
@@ -185,11 +143,7 @@ impl<'h> Inquiry<'h> {
         let host = self.host;
         let handle = |node: &Node| self.handles[node.0];
         match question {
-            Question::Find(path) => {
-                let found = self.follow(path);
-                self.handles.extend(found);
-                Answer::Found(found.map(|_| Node(self.handles.len() - 1)))
-            }
+            Question::Find(path) => Answer::Found(self.follow(path).map(|found| self.node(found))),
             Question::Kind(node) => Answer::Kind(host.kind(handle(node))),
             Question::AttributeNames(node) => Answer::Names(host.attribute_names(handle(node))),
             Question::Size(node, None) => self.classify(host.length(handle(node))),
@@ -221,11 +175,30 @@ impl<'h> Inquiry<'h> {
                 self.layouts.extend(layout.clone().map(|layout| (*node, layout)));
                 Answer::Layout(layout)
             }
-            Question::ForeignMethod { closure, generic, classes } => {
-                let classes: Vec<&str> = classes.iter().map(String::as_str).collect();
-                Answer::Names(host.foreign_method(handle(closure), generic, &classes).into_iter().collect())
+            Question::Home(node) => Answer::Home(host.home(handle(node))),
+            Question::HasMethods(class) => {
+                Answer::Flag(host.has_methods(class, &self.generics.internal, &self.generics.others))
+            }
+            Question::PlainMethodBehind(function) => {
+                Answer::Names(host.plain_method_behind(function, &self.generics.others).into_iter().collect())
+            }
+            Question::S4Signature(node) => Answer::Names(host.s4_signature(handle(node))),
+            Question::IsPure(node) => Answer::Flag(host.is_pure(handle(node))),
+            Question::Compute(Recipe { code, variables, objects, scope }) => {
+                let objects: Vec<Handle> = objects.iter().map(handle).collect();
+                let computed = host.compute(Computation { code, variables, objects: &objects, scope: handle(scope) });
+                Answer::Computed(match computed {
+                    Computed::Value { object, warns } => Computed::Value { object: self.node(object), warns },
+                    Computed::Error(message) => Computed::Error(message),
+                    Computed::NotInvariant => Computed::NotInvariant,
+                })
             }
         }
+    }
+
+    fn node(&mut self, object: Handle) -> Node {
+        self.handles.push(object);
+        Node(self.handles.len() - 1)
     }
 
     fn follow(&self, path: &Path) -> Option<Handle> {
@@ -238,7 +211,13 @@ impl<'h> Inquiry<'h> {
             Path::Variable { closure, name, functions_only } => {
                 self.host.lookup(handle(closure), name, *functions_only)
             }
-            Path::InPackage { closure, package, name } => self.host.lookup_in_package(handle(closure), package, name),
+            Path::InPackage { package, name, exported } => self.host.lookup_in_package(package, name, *exported),
+            Path::OwnFunction(name) => self.host.own_function(name),
+            Path::Method { name, caller, generic } => {
+                let [caller, generic] = [caller, generic].map(|node| node.as_ref().map(handle));
+                self.host.method(MethodSearch { name, caller, generic })
+            }
+            Path::S4Method(generic, classes) => self.host.s4_method(handle(generic), classes),
             Path::Option(name) => self.host.option(name),
             Path::FormulaClosure(node) => self.host.formula_closure(handle(node)),
         }

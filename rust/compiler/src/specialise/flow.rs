@@ -6,11 +6,21 @@ use crate::refusal::Problem;
 pub enum Stop {
     /// The code that was emitted jumps away or ends the element.
     Diverged,
-    Refused(Box<Problem>),
+    Refused(Box<Obstacle>),
     /// The innermost trial should be taken back, since another way is better.
     Declined,
     /// Something was learned that the code so far did not allow for.
     Restart,
+}
+
+/// A refusal on its way out, with what decides whether another way is worth trying.
+#[derive(Clone, Debug)]
+pub struct Obstacle {
+    pub problem: Problem,
+    /// How many expressions outside the prelude were open.
+    pub depth: usize,
+    /// The user's code has an effect here, which running it once in R would not reproduce.
+    pub acts: bool,
 }
 
 pub type Flow<T> = Result<T, Stop>;

@@ -43,6 +43,7 @@ pub fn builtin_names() -> impl Iterator<Item = (&'static str, &'static str)> {
 }
 
 pub fn specialise(inquiry: &mut Inquiry<'_>, options: &Options) -> Result<Specialised, Refusal> {
+    inquiry.generics = BUILTINS.generics();
     let code = Codegen::new(options.speculation.clone(), inquiry.r_version());
     let mut evaluator = Evaluator::new(code, Importer::new(inquiry), &BUILTINS, options.seeded);
     for _ in 0..MOST_RESTARTS {
@@ -55,7 +56,8 @@ pub fn specialise(inquiry: &mut Inquiry<'_>, options: &Options) -> Result<Specia
                 let (program, inputs, strings) = code.finish(written);
                 return Ok(Specialised { program, inputs, strings, result, described_inputs, described_result });
             }
-            Err(Stop::Refused(problem)) => return Err(refusals::with_other_problems(&mut evaluator, *problem)),
+            Err(Stop::Refused(_)) if evaluator.start_deferring() => evaluator = evaluator.restarted(),
+            Err(Stop::Refused(found)) => return Err(refusals::with_other_problems(&mut evaluator, found.problem)),
             Err(Stop::Restart | Stop::Diverged | Stop::Declined) => evaluator = evaluator.restarted(),
         }
     }

@@ -3,10 +3,26 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use gpuapply_compiler::{Handle, Host, Kind};
+use gpuapply_compiler::{Handle, Host, Kind, MethodSearch};
 
 use super::value::Cells;
 use super::{Call, Value};
+
+/// R has methods for these that change what arithmetic or subscripts mean, and without R they cannot be read.
+const CLASSES_THAT_NEED_R: [&str; 12] = [
+    "Date",
+    "POSIXct",
+    "POSIXlt",
+    "difftime",
+    "ts",
+    "mts",
+    "numeric_version",
+    "octmode",
+    "hexmode",
+    "roman",
+    "noquote",
+    "dendrogram",
+];
 
 /// The first handles are the script's functions, in order. The rest are other objects, as they are asked for.
 pub(super) struct ScriptHost<'c> {
@@ -109,7 +125,7 @@ impl Host for ScriptHost<'_> {
         own.or_else(|| functions_only.then(|| self.add(Object::Builtin(name.into()))))
     }
 
-    fn lookup_in_package(&self, _closure: Handle, package: &str, name: &str) -> Option<Handle> {
+    fn lookup_in_package(&self, package: &str, name: &str, _exported: bool) -> Option<Handle> {
         let is_own = matches!(package, "base" | "stats" | "utils");
         Some(self.add(Object::Builtin(if is_own { name.into() } else { format!("{package}::{name}") })))
     }
@@ -118,7 +134,13 @@ impl Host for ScriptHost<'_> {
         first == second
     }
 
-    fn foreign_method(&self, _closure: Handle, generic: &str, classes: &[&str]) -> Option<String> {
-        classes.iter().map(|class| format!("{generic}.{class}")).find(|method| self.function(method).is_some())
+    fn method(&self, search: MethodSearch<'_>) -> Option<Handle> {
+        let needs_r = search.name.rsplit_once('.').is_some_and(|(_, class)| CLASSES_THAT_NEED_R.contains(&class));
+        self.function(search.name).or_else(|| needs_r.then(|| self.add(Object::Builtin(search.name.into()))))
+    }
+
+    fn has_methods(&self, class: &str, internal: &[&str], others: &[&str]) -> bool {
+        let is_defined = |generic: &&str| self.function(&format!("{generic}.{class}")).is_some();
+        CLASSES_THAT_NEED_R.contains(&class) || internal.iter().chain(others).any(is_defined)
     }
 }

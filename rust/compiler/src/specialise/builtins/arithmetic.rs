@@ -9,7 +9,7 @@ use crate::specialise::flow::Flow;
 use crate::specialise::value::{Data, Type, Value, Vector};
 
 pub const TABLE: Table = &[
-    ("+ - * / ^ %% %/%", "e1 e2", Split(arithmetic)),
+    ("+ - * / ^ %% %/%", "e1 e2 @internal Ops", Split(arithmetic)),
     ("bitwAnd bitwOr bitwXor", "a b", Split(bitwise)),
     ("bitwShiftL bitwShiftR", "a n", Split(bitwise)),
     ("bitwNot", "a", Split(bitwise)),

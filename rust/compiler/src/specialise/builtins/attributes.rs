@@ -1,44 +1,31 @@
 //! Reading and setting attributes.
 
+use std::rc::Rc;
+
 use super::ranges::count_from;
 use super::subset::gather;
+use crate::inputs::Path;
 use crate::ir::Op;
 use crate::specialise::codegen::{Branches, Codegen, partial_match};
 use crate::specialise::eval::Run::Split;
 use crate::specialise::eval::{Evaluator, Invocation, Table};
 use crate::specialise::flow::Flow;
-use crate::specialise::value::{Type, Value, Vector};
-
-/// Classes whose methods in R would change what arithmetic or subscripts mean.
-const CLASSES_WITH_METHODS: [&str; 12] = [
-    "Date",
-    "POSIXct",
-    "POSIXlt",
-    "difftime",
-    "ts",
-    "mts",
-    "numeric_version",
-    "octmode",
-    "hexmode",
-    "roman",
-    "noquote",
-    "dendrogram",
-];
+use crate::specialise::value::{Closure, Type, Value, Vector};
 
 pub const TABLE: Table = &[
-    ("length", "x", Split(|this, call| length_of(this, &call[0]))),
-    ("names dim dimnames", "x", Split(|this, call| get(this, &call[0], call.name))),
+    ("length", "x @internal", Split(|this, call| length_of(this, &call[0]))),
+    ("names dim dimnames", "x @internal", Split(|this, call| get(this, &call[0], call.name))),
     ("attr", "x which exact", Split(attr)),
     (
-        "names<- dim<- dimnames<- class<-",
-        "x value",
+        "names<- dim<- dimnames<-",
+        "x value @internal",
         Split(|this, call| set(this, &call[0], &call.name[..call.name.len() - 2], &call[1])),
     ),
-    (
-        "attr<-",
-        "x which value",
-        Split(|this, call| this.known_text(&call[1]).and_then(|name| set(this, &call[0], &name, &call[2]))),
-    ),
+    ("attr<-", "x which value", Split(set_any)),
+    ("class<-", "x value", Split(set_class)),
+    ("oldClass<-", "x value", Split(|this, call| set(this, &call[0], "class", &call[1]))),
+    ("oldClass", "x", Split(|this, call| get(this, &call[0], "class"))),
+    ("is.object", "x", Split(is_object)),
     ("unclass", "x", Split(|this, call| set(this, &call[0], "class", &Value::Null))),
     (
         "class",
@@ -47,7 +34,7 @@ pub const TABLE: Table = &[
             class_of(this, &call[0]).map(|class| this.texts(class.iter().map(|name| Some(name.as_str()))).into())
         }),
     ),
-    ("inherits", "x what", Split(inherits)),
+    ("inherits", "x what which", Split(inherits)),
     (".attribute_names", "x", Split(attribute_names)),
 ];
 
@@ -62,9 +49,26 @@ fn attribute_names(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     Ok(this.texts(vector.attributes.iter().map(|(name, _)| Some(&**name))).into())
 }
 
-fn get(this: &mut Codegen, value: &Value, name: &str) -> Flow<Value> {
+fn is_object(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    if matches!(call[0], Value::Opaque(_)) {
+        this.vector(&call[0])?;
+    }
+    Ok(this.flag(call[0].is_object()))
+}
+
+/// As `length(x)`, with any method.
+pub(super) fn dispatched_length(this: &mut Evaluator, value: &Value) -> Flow<Value> {
+    if value.is_object() { this.call_library("length", vec![value.clone()]) } else { length_of(this, value) }
+}
+
+fn get(this: &mut Evaluator, value: &Value, name: &str) -> Flow<Value> {
+    if name == "class" && value.is_object() {
+        let classes = this.explicit_classes(value);
+        return Ok(this.texts(classes.iter().map(|class| Some(class.as_str()))).into());
+    }
     if value.is_function() {
-        return Ok(Value::Null);
+        let Some(function) = this.importer().node_of(value) else { return Ok(Value::Null) };
+        return this.import_path(Path::Attribute(function, name.into()), &format!("the attribute \"{name}\""));
     }
     let vector = this.vector(value)?;
     Ok(match name {
@@ -85,7 +89,7 @@ fn attr(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
         name = own[at].clone().unwrap_or(name);
     }
     if name == "row.names" && !this.is_in_prelude(call.frame) {
-        return this.refuse("`attr` cannot be compiled for row names.", Some("Use rownames()."));
+        return this.call_library(".frame_stored_rows", vec![call[0].clone()]);
     }
     get(this, &call[0], &name)
 }
@@ -93,13 +97,11 @@ fn attr(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
 fn class_of(this: &mut Codegen, value: &Value) -> Flow<Vec<String>> {
     let implicit: &[&str] = match value {
         Value::Null => &["NULL"],
-        Value::Formula(..) => &["formula"],
-        Value::Closure(made) if made.source.is_prelude() && made.source.name == ".ecdf_of" => {
-            &["ecdf", "stepfun", "function"]
-        }
+        object if object.is_object() => return Ok(this.explicit_classes(object)),
+        Value::Language(code) => &[code.class()],
+        Value::Environment(_) => &["environment"],
         function if function.is_function() => &["function"],
         _ => match &*this.vector(value)? {
-            vector if vector.attribute("class").is_some() => return Ok(this.classes(vector)),
             vector if vector.dim().is_some_and(|dim| dim.len() == 2) => &["matrix", "array"],
             vector if vector.dim().is_some() => &["array"],
             vector if vector.ty == Type::Double => &["numeric"],
@@ -111,12 +113,48 @@ fn class_of(this: &mut Codegen, value: &Value) -> Flow<Vec<String>> {
 
 fn inherits(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (own, wanted) = (class_of(this, &call[0])?, this.known_texts(&call[1])?);
+    if this.known_flag(&call[2], false)? {
+        let position =
+            |class: &Option<String>| own.iter().position(|own| Some(own) == class.as_ref()).map_or(0, |at| at + 1);
+        let positions = wanted.iter().map(|class| this.ir().int(position(class) as i32)).collect();
+        return Ok(this.items(Type::Integer, positions).into());
+    }
     Ok(this.flag(wanted.iter().flatten().any(|class| own.contains(class))))
+}
+
+fn set_any(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    match &*this.known_text(&call[1])? {
+        // The prelude has a form of its own for these.
+        "row.names" if !this.is_in_prelude(call.frame) => {
+            this.call_library(".frame_store_rows", vec![call[0].clone(), call[2].clone()])
+        }
+        name => set(this, &call[0], name, &call[2]),
+    }
+}
+
+/// The name of a plain type converts the value instead.
+fn set_class(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    let plain = ["numeric", "integer", "logical", "character", "complex", "list", "function", "matrix", "array"];
+    match &this.known_texts(&call[1])?[..] {
+        [Some(class)] if plain.contains(&class.as_str()) => {
+            let unclassed = set(this, &call[0], "class", &Value::Null)?;
+            this.call_library(".as_plain_class", vec![unclassed, call[1].clone()])
+        }
+        _ => set(this, &call[0], "class", &call[1]),
+    }
 }
 
 fn set(this: &mut Evaluator, target: &Value, name: &str, value: &Value) -> Flow<Value> {
     if *target == Value::Null {
         return if *value == Value::Null { Ok(Value::Null) } else { this.fail("attempt to set an attribute on NULL") };
+    }
+    match target {
+        Value::Closure(closure) if name == "class" => {
+            let classes = this.known_texts(value)?.into_iter().flatten().collect();
+            return Ok(Value::Closure(Rc::new(Closure { classes, ..Closure::clone(closure) })));
+        }
+        Value::Library(_) if name == "class" && *value == Value::Null => return Ok(target.clone()),
+        _ => {}
     }
     let mut vector = (*this.vector(target)?).clone();
     let checked = match name {
@@ -133,7 +171,10 @@ fn set(this: &mut Evaluator, target: &Value, name: &str, value: &Value) -> Flow<
         "names" => checked_names(this, &vector, value)?,
         "dimnames" => return with_dimnames(this, &vector, value),
         "class" => checked_class(this, value)?,
-        "tsp" => return this.refuse("Time series cannot be made on a device.", None),
+        "tsp" => {
+            let rows = this.scalar(Type::Integer, vector.dim().map_or(vector.length, |dim| dim[0]));
+            this.call_library(".series_times", vec![value.clone(), rows])?
+        }
         _ if value.contains(&|inner| matches!(inner, Value::Union(_))) => {
             return this.refuse("The type of this attribute depends on the data, and it must not.", None);
         }
@@ -143,7 +184,7 @@ fn set(this: &mut Evaluator, target: &Value, name: &str, value: &Value) -> Flow<
     Ok(vector.into())
 }
 
-fn labels(this: &mut Evaluator, value: &Value) -> Flow<std::rc::Rc<Vector>> {
+fn labels(this: &mut Evaluator, value: &Value) -> Flow<Rc<Vector>> {
     let text = this.call_library("as.character", vec![value.clone()])?;
     this.vector(&text)
 }
@@ -214,15 +255,5 @@ fn with_dimnames(this: &mut Evaluator, array: &Vector, value: &Value) -> Flow<Va
 
 fn checked_class(this: &mut Codegen, value: &Value) -> Flow<Value> {
     let classes = this.known_texts(value)?;
-    let converts = ["numeric", "integer", "logical", "character", "complex", "list", "function", "matrix", "array"];
-    match classes.iter().flatten().find(|class| {
-        CLASSES_WITH_METHODS.contains(&class.as_str()) || (classes.len() == 1 && converts.contains(&class.as_str()))
-    }) {
-        Some(class) => this.refuse(
-            format!("A value cannot be given the class \"{class}\" on a device."),
-            Some("Set it on the result afterwards."),
-        ),
-        None if classes.is_empty() => Ok(Value::Null),
-        None => Ok(this.texts(classes.iter().map(Option::as_deref)).into()),
-    }
+    Ok(if classes.is_empty() { Value::Null } else { this.texts(classes.iter().map(Option::as_deref)).into() })
 }

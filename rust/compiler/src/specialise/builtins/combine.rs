@@ -12,7 +12,7 @@ use crate::strings::{EMPTY_STRING, UNKNOWN_STRING};
 
 const LONGEST_CONSTANT: usize = 4096;
 
-pub const TABLE: Table = &[("c", "... recursive use.names", Whole(c))];
+pub const TABLE: Table = &[("c", "... recursive use.names @internal @takes factor", Whole(c))];
 
 fn c(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (recursive, use_names) = (this.known_flag(&call[1], false)?, this.known_flag(&call[2], true)?);

@@ -9,8 +9,8 @@ use crate::specialise::flow::Flow;
 use crate::specialise::value::{Type, Value, Vector};
 
 pub const TABLE: Table = &[
-    (".sum", "x over", Split(sum)),
-    (".plain_sum .product", "x", Split(plain)),
+    (".sum", "x over @reads_cells", Split(sum)),
+    (".plain_sum .product", "x @reads_cells", Split(plain)),
     (
         ".count",
         "mask",
@@ -19,10 +19,10 @@ pub const TABLE: Table = &[
             this.count(&mask, &mut |this, flag| Ok(this.is_true(flag))).map(|count| this.scalar(Type::Integer, count))
         }),
     ),
-    (".least", "x", Split(|this, call| extreme(this, call, FoldOp::Least))),
-    (".greatest", "x", Split(|this, call| extreme(this, call, FoldOp::Greatest))),
-    (".which_least", "x", Split(|this, call| which_extreme(this, call, FoldOp::WhichLeast))),
-    (".which_greatest", "x", Split(|this, call| which_extreme(this, call, FoldOp::WhichGreatest))),
+    (".least", "x @reads_cells", Split(|this, call| extreme(this, call, FoldOp::Least))),
+    (".greatest", "x @reads_cells", Split(|this, call| extreme(this, call, FoldOp::Greatest))),
+    (".which_least", "x @reads_cells", Split(|this, call| which_extreme(this, call, FoldOp::WhichLeast))),
+    (".which_greatest", "x @reads_cells", Split(|this, call| which_extreme(this, call, FoldOp::WhichGreatest))),
 ];
 
 fn numbers(this: &mut Codegen, value: &Value, at_least: Type) -> Flow<Vector> {

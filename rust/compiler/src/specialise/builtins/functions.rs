@@ -1,4 +1,4 @@
-//! `do.call`.
+//! Calling a function that is given by name, or with its arguments in a list.
 
 use super::unlist::flatten_list;
 use crate::specialise::eval::Run::Split;
@@ -6,7 +6,14 @@ use crate::specialise::eval::{Evaluator, Invocation, Table};
 use crate::specialise::flow::Flow;
 use crate::specialise::value::{Type, Value};
 
-pub const TABLE: Table = &[("do.call", "what args", Split(do_call))];
+pub const TABLE: Table = &[
+    ("do.call", "what args quote", Split(do_call)),
+    (
+        ".library_function",
+        "name",
+        Split(|this, call| this.known_text(&call[0]).map(|name| Value::Library(name.into()))),
+    ),
+];
 
 fn do_call(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (function, list) = (this.match_function(&call[0], call.frame)?, this.vector(&call[1])?);
@@ -23,8 +30,6 @@ fn do_call(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
             let all = flatten_list(this, &list, false, false)?;
             this.call_with(&function, &[all], call.frame)
         }
-        _ => this
-            .as_arguments(&call[1])
-            .and_then(|args| this.call(&function, args, this.caller_of_passed(&function, call.frame))),
+        _ => this.as_arguments(&call[1]).and_then(|args| this.call(&function, args, call.frame)),
     }
 }

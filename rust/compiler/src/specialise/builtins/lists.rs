@@ -1,6 +1,6 @@
 //! Making lists and applying a function to their items.
 
-use super::attributes::length_of;
+use super::attributes::dispatched_length;
 use super::folds::extreme_cell;
 use super::logic::is_structural;
 use super::ranges::count_from;
@@ -8,11 +8,11 @@ use super::recycling::inherit_attributes;
 use super::unlist::shared_length;
 use crate::inputs::SHORT;
 use crate::ir::{FoldOp, Op, Ty, Var};
-use crate::specialise::codegen::{Branches, Collects, Generates, LONGEST_UNROLLED, Trials};
+use crate::specialise::codegen::{Branches, Collects, Defers, Generates, LONGEST_UNROLLED};
 use crate::specialise::eval::Run::{Split, Whole};
 use crate::specialise::eval::{Evaluator, Invocation, Table};
 use crate::specialise::flow::{Flow, Stop};
-use crate::specialise::value::{Arg, Data, Sequence, Type, Value, Vector};
+use crate::specialise::value::{Arg, Data, Sequence, Type, Value, Vector, item_templates};
 use crate::strings::EMPTY_STRING;
 
 /// `lapply` over a short vector is unrolled if that makes no more variables than this.
@@ -22,7 +22,7 @@ pub const TABLE: Table = &[
     ("list", "...", Whole(list)),
     ("vector", "mode length", Split(vector)),
     (".each", "X FUN", Split(each)),
-    ("lengths", "x use.names", Split(lengths)),
+    ("lengths", "x use.names @internal", Split(lengths)),
     (".common_length", "items", Split(common_length)),
 ];
 
@@ -67,10 +67,9 @@ fn vector(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
 
 fn each(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (items, function) = (this.vector(&call[0])?, this.match_function(&call[1], call.frame)?);
-    let caller = this.caller_of_passed(&function, call.frame);
     let apply = |this: &mut Evaluator, index: Var| {
         let item = this.list_item(&items, index)?;
-        this.call(&function, vec![Arg::of(item)], caller)
+        this.call(&function, vec![Arg::of(item)], call.frame)
     };
     let looped = |this: &mut Evaluator| this.collect(items.length, &mut |this, index| apply(this, index));
     let unrolled = |this: &mut Evaluator, length: usize, budget: u32| {
@@ -88,9 +87,9 @@ fn each(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
         }
         Some(length) if length <= LONGEST_UNROLLED as usize || items.fields().is_some() => {
             let budget = if length <= SHORT { UNROLLED_SIZE } else { 0 };
-            match this.trial(|this| unrolled(this, length, budget))?.kept() {
+            match this.first_way(|this| unrolled(this, length, budget))? {
                 Some(results) => results,
-                None => this.trial(looped)?.kept().map_or_else(|| unrolled(this, length, u32::MAX), Ok)?,
+                None => this.first_way(looped)?.map_or_else(|| unrolled(this, length, u32::MAX), Ok)?,
             }
         }
         _ => looped(this)?,
@@ -100,7 +99,7 @@ fn each(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
 
 fn item_length(this: &mut Evaluator, list: &Vector, index: Var) -> Flow<Var> {
     let item = this.item(list, index)?;
-    let length = this.split(&item, &mut |this, item| length_of(this, item))?;
+    let length = this.split(&item, &mut |this, item| dispatched_length(this, item))?;
     this.single_as(&length, Type::Integer)
 }
 
@@ -112,7 +111,8 @@ fn lengths(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
 
 fn common_length(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let list = this.vector(&call[0])?;
-    if let Some(length) = shared_length(this, &list) {
+    let is_classed = item_templates(&list).iter().flat_map(Value::alternatives).any(Value::is_object);
+    if let Some(length) = shared_length(this, &list).filter(|_| !is_classed) {
         return Ok(this.scalar(Type::Integer, length));
     }
     let lengths = this.generate(Type::Integer, list.length, &[], &mut |this, index| item_length(this, &list, index))?;

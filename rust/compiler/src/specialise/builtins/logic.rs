@@ -8,8 +8,11 @@ use crate::specialise::eval::{Evaluator, Invocation, Table};
 use crate::specialise::flow::Flow;
 use crate::specialise::value::{Type, Value};
 
-pub const TABLE: Table =
-    &[("== != < <= > >=", "e1 e2", Split(compare)), ("& |", "e1 e2", Split(connective)), ("!", "x", Split(negation))];
+pub const TABLE: Table = &[
+    ("== != < <= > >=", "e1 e2 @internal Ops", Split(compare)),
+    ("& |", "e1 e2 @internal Ops", Split(connective)),
+    ("!", "x @internal Ops", Split(negation)),
+];
 
 pub fn is_structural(attribute: &str) -> bool {
     matches!(attribute, "names" | "dim" | "dimnames")

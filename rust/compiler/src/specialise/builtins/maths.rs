@@ -13,11 +13,11 @@ use crate::specialise::value::{Type, Value, Vector};
 pub const TABLE: Table = &[
     (
         "abs sqrt exp expm1 log1p log2 log10 floor ceiling trunc sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh",
-        "x",
+        "x @internal Math",
         Split(elementary),
     ),
-    ("is.na is.nan", "x", Split(is_missing)),
-    ("Re Im", "z", Split(part)),
+    ("is.na is.nan", "x @internal", Split(is_missing)),
+    ("Re Im", "z @internal Complex", Split(part)),
 ];
 
 fn math_named(name: &str) -> Math {
@@ -63,10 +63,6 @@ fn outside_domain(this: &mut Codegen, math: Math, x: Var) -> Var {
 
 fn elementary(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (vector, math) = (this.vector(&call[0])?, math_named(call.name));
-    if this.inherits(&vector, "data.frame") {
-        let function = Value::Library(call.name.into());
-        return this.call_library(".frame_math", vec![call[0].clone(), function]);
-    }
     let result = match vector.ty {
         _ if vector.ty > Type::Complex || call[0] == Value::Null => {
             return this.fail("non-numeric argument to mathematical function");

@@ -27,7 +27,7 @@ fn literal_column(this: &mut Codegen, text: &str) -> Column {
 
 fn column_of(this: &mut Evaluator, value: &Value) -> Flow<Column> {
     let is_numeric =
-        |source: &Vector| matches!(source.ty, Type::Integer | Type::Double) && !this.inherits(source, "factor");
+        |source: &Vector| matches!(source.ty, Type::Integer | Type::Double) && source.attribute("class").is_none();
     let spells_numbers = value.as_vector().is_some_and(is_numeric);
     Ok(Column { texts: as_texts(this, value)?, spells_numbers })
 }

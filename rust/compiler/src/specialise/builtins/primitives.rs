@@ -3,21 +3,30 @@
 use super::stores::scatter;
 use super::subset::gather;
 use crate::ir::{Fact, Math, Op, Stmt, Ty, Var};
-use crate::specialise::codegen::{Generates, Trials};
+use crate::specialise::codegen::{Generates, Trials, Tried};
 use crate::specialise::eval::Run::{Split, Whole};
 use crate::specialise::eval::{Evaluator, Invocation, Table};
-use crate::specialise::flow::Flow;
+use crate::specialise::flow::{Flow, Stop};
 use crate::specialise::value::{Type, Value, Vector};
 
 pub const TABLE: Table = &[
-    (".keep", "x mask", Split(keep)),
-    (".at", "x i j", Split(|this, call| locate(this, call).and_then(|(vector, index)| this.item(&vector, index)))),
-    (".at<-", "x i j value", Split(set_at)),
-    (".bare", "x", Split(|_, call| Ok(call[0].as_vector().map_or(call[0].clone(), |vector| vector.bare().into())))),
+    (".keep", "x mask @reads_cells", Split(keep)),
+    (
+        ".at",
+        "x i j @reads_cells",
+        Split(|this, call| locate(this, call).and_then(|(vector, index)| this.item(&vector, index))),
+    ),
+    (".at<-", "x i j value @reads_cells", Split(set_at)),
+    (
+        ".bare",
+        "x @reads_cells",
+        Split(|_, call| Ok(call[0].as_vector().map_or(call[0].clone(), |vector| vector.bare().into()))),
+    ),
     (".like", "x y", Split(like)),
     (".rarely", "condition", Split(rarely)),
     (".refuse .unsupported", "reason hint", Split(refuse)),
     (".leave_to_r", "reason", Split(leave)),
+    (".if_possible", "f", Split(if_possible)),
     (".constant", "x", Split(constant)),
     (
         ".is_fixed",
@@ -42,7 +51,7 @@ pub const TABLE: Table = &[
         }),
     ),
     (".uniform", "", Whole(uniform)),
-    (".set_seed", "seed", Split(set_seed)),
+    (".set_seed", "seed @acts", Split(set_seed)),
 ];
 
 fn keep(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
@@ -104,6 +113,16 @@ fn refuse(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
         this.refuse(reason, hint.as_deref())
     } else {
         Ok(Value::opaque(reason, hint.as_deref()))
+    }
+}
+
+/// What the function gives, or a stand-in that is refused, for the same reason, only if it is used.
+fn if_possible(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    match this.trial(|this| this.call_with(&call[0], &[], call.frame))? {
+        Tried::Kept(value) => Ok(value),
+        Tried::Refused(obstacle) if obstacle.acts => Err(Stop::Refused(obstacle)),
+        Tried::Refused(obstacle) => Ok(Value::opaque(obstacle.problem.reason, obstacle.problem.hint.as_deref())),
+        Tried::Declined => Err(Stop::Declined),
     }
 }
 

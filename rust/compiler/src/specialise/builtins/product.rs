@@ -8,7 +8,7 @@ use crate::specialise::flow::Flow;
 use crate::specialise::value::{Type, Value, Vector};
 use crate::strings::EMPTY_STRING;
 
-pub const TABLE: Table = &[("%*%", "x y", Split(product))];
+pub const TABLE: Table = &[("%*%", "x y @internal matrixOps", Split(product))];
 
 fn matrix_dim(vector: &Vector) -> Option<[Var; 2]> {
     vector.dim()?.try_into().ok()

@@ -1,5 +1,6 @@
 //! `:`, `seq_len` and `seq_along`, which store nothing.
 
+use super::attributes::dispatched_length;
 use crate::ir::{Fact, MAX_LENGTH, Math, Op, Var};
 use crate::specialise::codegen::{Branches, Codegen, Generates};
 use crate::specialise::eval::Run::Split;
@@ -23,7 +24,15 @@ pub const TABLE: Table = &[
     (
         "seq_along",
         "along.with",
-        Split(|this, call| this.vector(&call[0]).map(|vector| this.positions_to(vector.length).into())),
+        Split(|this, call| {
+            let length = match &call[0] {
+                object if object.is_object() => {
+                    dispatched_length(this, object).and_then(|length| count_from(this, &length, "invalid length"))?
+                }
+                plain => this.vector(plain)?.length,
+            };
+            Ok(this.positions_to(length).into())
+        }),
     ),
 ];
 

@@ -31,6 +31,12 @@ pub(super) fn zip_cells<'i, 'h>(
         let (x, y) = (this.recycled(&a, index, length), this.recycled(&b, index, length));
         combine(this, x, y)
     })?;
+    let mut is_series = false;
+    for series in [&a, &b].into_iter().filter(|operand| operand.attribute("tsp").is_some()) {
+        let is_recycled = this.ir().binary(Op::Less, series.length, length);
+        this.fail_if(is_recycled, "time-series/vector length mismatch")?;
+        is_series = true;
+    }
     let is_array = a.dim().is_some() || b.dim().is_some();
     // Arithmetic passes on attributes that are not structural, unless its result is empty.
     let has_others = arithmetic && a.attributes.iter().chain(&b.attributes).any(|(name, _)| !is_structural(name));
@@ -40,6 +46,7 @@ pub(super) fn zip_cells<'i, 'h>(
         let passes_on = |name: &str| match name {
             "names" => !is_array,
             "dim" | "dimnames" => true,
+            "tsp" | "class" if is_series => true,
             _ => arithmetic && !empty,
         };
         inherit_attributes(this, result.clone(), &[&a, &b], &passes_on)

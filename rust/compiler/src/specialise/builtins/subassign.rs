@@ -14,7 +14,7 @@ use crate::specialise::value::{Arg, Type, Value, Vector};
 
 const UNEVEN: &str = "number of items to replace is not a multiple of replacement length";
 
-pub const TABLE: Table = &[("[<-", "x ... value", Split(replace))];
+pub const TABLE: Table = &[("[<-", "x ... value @internal", Split(replace))];
 
 fn assigned_positions(this: &mut Evaluator, target: &Vector, subscript: &Arg) -> Flow<Vector> {
     if let Some(positions) = positions_of_cells(this, &subscript.value, target)? {

@@ -11,7 +11,7 @@ use crate::specialise::eval::{Evaluator, Invocation, Table};
 use crate::specialise::flow::Flow;
 use crate::specialise::value::{Arg, Type, Value};
 
-pub const TABLE: Table = &[("[[<- $<-", "x ... value", Whole(replace_one))];
+pub const TABLE: Table = &[("[[<- $<-", "x ... value @internal", Whole(replace_one))];
 
 /// The value is split only where it must be, so that a list can hold a union.
 fn replace_one(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {

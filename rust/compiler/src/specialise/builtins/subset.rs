@@ -8,8 +8,11 @@ use crate::specialise::eval::{Evaluator, Invocation, Table};
 use crate::specialise::flow::Flow;
 use crate::specialise::value::{Arg, Data, Type, Value, Vector};
 
-pub const TABLE: Table =
-    &[("[", "x ... drop", Split(subset)), ("[[", "x ... exact", Split(extract)), ("$", "x name", Split(field))];
+pub const TABLE: Table = &[
+    ("[", "x ... drop @internal @takes table", Split(subset)),
+    ("[[", "x ... exact @internal", Split(extract)),
+    ("$", "x name @internal", Split(field)),
+];
 
 /// The positions chosen along each dimension of an array.
 pub struct Block {

@@ -11,8 +11,8 @@ use crate::specialise::value::{Data, Type, Value, Vector};
 pub const TABLE: Table = &[
     (".generate", "n f", Split(generate)),
     (".generate_matrix", "nrow ncol f", Split(generate_matrix)),
-    (".elementwise", "f ...", Split(elementwise)),
-    (".scan", "x init f", Split(scan)),
+    (".elementwise", "f ... @reads_cells", Split(elementwise)),
+    (".scan", "x init f @reads_cells", Split(scan)),
 ];
 
 /// Gives a scalar for an index, counted from zero, by calling a function of the prelude.

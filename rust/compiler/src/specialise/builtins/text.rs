@@ -7,7 +7,7 @@ use super::recycling::inherit_attributes;
 use crate::ir::{NA_INTEGER, Op, Ty, Var};
 use crate::specialise::codegen::{Codegen, Generates, partial_match};
 use crate::specialise::eval::Run::Split;
-use crate::specialise::eval::{Evaluator, Invocation, Table, lists};
+use crate::specialise::eval::{Evaluator, Invocation, Table};
 use crate::specialise::flow::Flow;
 use crate::specialise::value::{Type, Value, Vector};
 use crate::strings::{StringTable, UNKNOWN_STRING};
@@ -20,7 +20,7 @@ type ComputeOne<'f> = &'f dyn Fn(&mut StringTable, &str) -> Option<i32>;
 
 pub const TABLE: Table = &[
     ("toupper tolower", "x", Split(change_case)),
-    ("nchar", "x", Split(count_characters)),
+    ("nchar", "x @internal", Split(count_characters)),
     ("substr", "x start stop", Split(substring)),
     (".syntactic_names", "x", Split(syntactic_names)),
     ("startsWith", "x prefix", Split(starts_with)),
@@ -73,7 +73,7 @@ pub(super) fn tabulate_texts(this: &mut Codegen, codes: &[Var], compute: Compute
 pub(super) fn as_texts(this: &mut Evaluator, value: &Value) -> Flow<Vector> {
     let texts = this.call_library("as.character", vec![value.clone()])?;
     let texts = this.vector(&texts)?;
-    let is_plain = |source: &&Vector| source.ty != Type::List && !this.inherits(source, "factor");
+    let is_plain = |source: &&Vector| source.ty != Type::List && source.attribute("class").is_none();
     let source = value.as_vector().filter(is_plain).unwrap_or(&texts).clone().into();
     Ok(match this.texts_if_known(&source)? {
         Some(known) => this.texts(known.iter().map(Option::as_deref)),
@@ -155,7 +155,7 @@ fn syntactic(name: &str) -> String {
     };
     let kept = name.chars().map(|letter| if letter.is_alphanumeric() || letter == '_' { letter } else { '.' });
     let kept: String = (!starts_well).then_some('X').into_iter().chain(kept).collect();
-    if lists(RESERVED, &kept) { kept + "." } else { kept }
+    if RESERVED.split_ascii_whitespace().any(|word| word == kept) { kept + "." } else { kept }
 }
 
 /// As `make.names(unique = TRUE)`. An unknown string stays unknown.

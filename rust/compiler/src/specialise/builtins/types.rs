@@ -1,22 +1,26 @@
 //! Testing and converting types.
 
+use gpuapply_syntax::{Expr, ExprKind};
+
 use crate::specialise::codegen::{Codegen, Generates};
 use crate::specialise::eval::Run::Split;
 use crate::specialise::eval::{Evaluator, Invocation, Table};
 use crate::specialise::flow::Flow;
-use crate::specialise::value::{Type, Value};
+use crate::specialise::value::{Language, Type, Value};
 
 pub const TABLE: Table = &[
     ("is.null", "x", Split(|this, call| Ok(this.flag(call[0] == Value::Null)))),
     ("typeof", "x", Split(|this, call| type_name(this, &call[0]).map(|name| this.text(name)))),
     ("is.logical is.integer is.double is.complex is.character is.list is.function", "x", Split(has_type)),
-    ("as.logical as.integer as.double as.numeric as.complex as.character", "x", Split(convert)),
+    ("as.logical as.integer as.double as.numeric as.complex as.character", "x ... @internal", Split(convert)),
 ];
 
 fn type_name(this: &mut Codegen, value: &Value) -> Flow<&'static str> {
     Ok(match value {
         Value::Null => "NULL",
-        Value::Formula(..) => "language",
+        Value::Language(code) if code.class() == "name" => "symbol",
+        Value::Formula(_) | Value::Language(_) => "language",
+        Value::Environment(_) => "environment",
         function if function.is_function() => "closure",
         _ => this.vector(value)?.ty.name(),
     })
@@ -37,6 +41,11 @@ fn convert(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
         "as.character" => Type::Character,
         _ => Type::Double,
     };
+    if let (Value::Language(code), Type::Character) = (&call[0], ty) {
+        if let Language::Written(Expr { kind: ExprKind::Symbol(name), .. }, _) = &**code {
+            return Ok(this.text(name));
+        }
+    }
     let vector = this.vector(if call[0] == Value::Missing { &Value::Null } else { &call[0] })?;
     if vector.ty != Type::List {
         return Ok(this.coerce(&vector.bare(), ty)?.into());

@@ -5,6 +5,7 @@ use std::ops::Range;
 use indexmap::IndexSet;
 
 use super::bindings::Changes;
+use super::deferring::Defers;
 use super::{Codegen, Emitter};
 use crate::ir::{Block, Op, Stmt, Var, Vars};
 use crate::specialise::flow::{Flow, reached};
@@ -72,7 +73,11 @@ pub trait Branches: Emitter {
     /// Runs `body` on the value, once for each alternative if it is a union.
     fn split(&mut self, value: &Value, body: &mut dyn FnMut(&mut Self, &Value) -> Flow<Value>) -> Flow<Value> {
         let Value::Union(union) = value else { return body(self, value) };
-        self.switch(union.tag, 0..union.alternatives.len(), &mut |this, tag| body(this, &union.alternatives[tag]))
+        self.among_paths(|this| {
+            this.switch(union.tag, 0..union.alternatives.len(), &mut |this, tag| {
+                this.optional_path(|this| body(this, &union.alternatives[tag]))
+            })
+        })
     }
 
     /// Runs `body` on values none of which is a union.

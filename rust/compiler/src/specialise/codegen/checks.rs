@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Codegen;
 use crate::ir::{Stmt, Var};
+use crate::refusal::Problem;
 use crate::specialise::flow::{Flow, Stop};
 use crate::{Assumption, Site, SiteKind, Speculation};
 
@@ -74,6 +75,24 @@ impl Codegen {
         self.signal(failed, SiteKind::Leave, event, true)
     }
 
+    pub(super) fn refuse_when_reached<T>(&mut self, Problem { reason, hint, location }: Problem) -> Flow<T> {
+        let message = [Some(reason), hint].into_iter().flatten().collect::<Vec<_>>().join("\n");
+        let kind = self.mode.tentative.map_or(SiteKind::Refuse, SiteKind::Retry);
+        let always = self.ir.bool(true);
+        self.check(always, Site { kind, message, exact: true, location });
+        Err(Stop::Diverged)
+    }
+
+    fn check(&mut self, failed: Var, site: Site) -> Var {
+        let site = self.checks.sites.iter().position(|seen| *seen == site).unwrap_or_else(|| {
+            self.checks.sites.push(site);
+            self.checks.sites.len() - 1
+        });
+        let failed = self.ir.settled(failed);
+        self.ir.push(Stmt::Check { failed, site });
+        failed
+    }
+
     pub fn signal(&mut self, failed: Var, kind: SiteKind, message: &str, exact: bool) -> Flow<()> {
         let is_warning = kind == SiteKind::Warning;
         let failed = self.mode.warns_if.filter(|_| is_warning).map_or(failed, |runs| self.ir.and(runs, failed));
@@ -93,13 +112,7 @@ impl Codegen {
             (SiteKind::Retry(_), _) | (_, None) => kind,
             (_, Some(assumption)) => SiteKind::Retry(assumption),
         };
-        let site = Site { kind, message: message.into(), exact, location: self.location() };
-        let site = self.checks.sites.iter().position(|seen| *seen == site).unwrap_or_else(|| {
-            self.checks.sites.push(site);
-            self.checks.sites.len() - 1
-        });
-        let failed = self.ir.settled(failed);
-        self.ir.push(Stmt::Check { failed, site });
+        let failed = self.check(failed, Site { kind, message: message.into(), exact, location: self.location() });
         match kind {
             SiteKind::Warning => Ok(()),
             _ if known == Some(true) => Err(Stop::Diverged),

@@ -6,7 +6,7 @@ use super::Codegen;
 use super::generate::Generates;
 use crate::ir::{Fact, FoldOp, Op, Ty, Var};
 use crate::specialise::flow::{Flow, Stop};
-use crate::specialise::value::{Data, Type, Vector};
+use crate::specialise::value::{Data, Type, Value, Vector};
 use crate::strings::{EMPTY_STRING, PATTERN_SIZE, Pattern, SPELLED_ZERO, StringTable, UNKNOWN_STRING};
 
 #[derive(Default)]
@@ -101,9 +101,25 @@ impl Codegen {
         Ok(Some(self.ir.select(fits, code, unknown)))
     }
 
+    /// The strings of a vector that lists them as constants; otherwise none.
+    pub fn constant_texts(&self, vector: &Vector) -> Vec<String> {
+        let Data::Items(codes) = &vector.data else { return Vec::new() };
+        let text = |&code: &Var| Some(self.labels.table.text(self.ir.vars.as_int(code)?)?.unwrap_or("NA".into()));
+        codes.iter().map(text).collect::<Option<_>>().unwrap_or_default()
+    }
+
     pub fn classes(&self, vector: &Vector) -> Vec<String> {
-        let codes = vector.attribute("class").map(|class| class.leaves()).unwrap_or_default();
-        codes.iter().skip(1).filter_map(|&code| self.labels.table.text(self.ir.vars.as_int(code)?)?).collect()
+        vector.vector_attribute("class").map(|classes| self.constant_texts(classes)).unwrap_or_default()
+    }
+
+    /// As `oldClass()`.
+    pub fn explicit_classes(&self, value: &Value) -> Vec<String> {
+        match value {
+            Value::Vector(vector) => self.classes(vector),
+            Value::Closure(closure) => closure.classes.clone(),
+            Value::Formula(_) => vec!["formula".into()],
+            _ => Vec::new(),
+        }
     }
 
     pub fn inherits(&self, vector: &Vector, class: &str) -> bool {

@@ -7,6 +7,7 @@ mod bindings;
 mod branches;
 mod checks;
 mod conform;
+mod deferring;
 mod exits;
 mod generate;
 mod known;
@@ -23,6 +24,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use self::checks::Checks;
+use self::deferring::Deferrals;
 use self::exits::OpenExits;
 use self::generate::simple_loop;
 use self::known::Inputs;
@@ -37,13 +39,14 @@ use crate::{Assumption, Speculation};
 
 pub use self::bindings::{Bindings, Changes, Moment};
 pub use self::branches::Branches;
+pub use self::deferring::Defers;
 pub use self::exits::{ExitKind, Exits};
 pub use self::generate::{Generates, MakePair};
 pub use self::labels::{Axis, partial_match};
-pub use self::position::Positions;
+pub use self::position::{CALL_IT_OUTSIDE, Positions};
 pub use self::routines::{Parameter, Routines, Signature};
 pub use self::sequence::{Collects, LONGEST_UNROLLED};
-pub use self::trial::{Checkpoint, Trials};
+pub use self::trial::{Checkpoint, Trials, Tried};
 
 /// Settings that hold for the extent of an expression.
 #[derive(Clone, Copy, Default)]
@@ -58,6 +61,8 @@ pub struct Mode {
     pub warns_if: Option<Var>,
     /// The value is of use only if it is a constant already, so no input is compiled in for it.
     pub constants_only: bool,
+    /// The code is one of several ways, so that a refusal must not be deferred.
+    pub has_other_way: bool,
 }
 
 /// The kernel so far.
@@ -69,6 +74,7 @@ pub struct Codegen {
     mode: Mode,
     position: Position,
     checks: Checks,
+    deferrals: Deferrals,
     inputs: Inputs,
     labels: Labels,
     routines: IndexMap<Signature, (Routine, Type), FxBuildHasher>,
@@ -106,7 +112,14 @@ impl Codegen {
     /// An empty kernel that keeps what this one learned.
     pub fn restarted(self) -> Codegen {
         let (checks, inputs, labels) = (self.checks.restarted(), self.inputs.restarted(), self.labels.restarted());
-        Codegen { checks, inputs, labels, r_version: self.r_version, ..Codegen::default() }
+        Codegen {
+            checks,
+            deferrals: self.deferrals.restarted(),
+            inputs,
+            labels,
+            r_version: self.r_version,
+            ..Codegen::default()
+        }
     }
 
     /// The program that ends by writing `results`, with its inputs and strings.

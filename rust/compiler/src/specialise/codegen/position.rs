@@ -1,6 +1,7 @@
 //! Where in the R code the kernel has got to, which refusals and checks point at, and how much work that has taken.
 
 use std::hash::{BuildHasher, Hash};
+use std::rc::Rc;
 
 use gpuapply_syntax::Span;
 use rustc_hash::FxBuildHasher;
@@ -9,8 +10,8 @@ use super::{Codegen, Emitter};
 use crate::Assumption;
 use crate::ir::Var;
 use crate::refusal::{Location, Problem};
-use crate::specialise::flow::{Flow, Stop};
-use crate::specialise::value::{Origin, Place};
+use crate::specialise::flow::{Flow, Obstacle, Stop};
+use crate::specialise::value::{Origin, Place, Source};
 
 /// The deepest nesting of calls, counting those inside the functions that are inlined.
 const DEEPEST: usize = 700;
@@ -19,12 +20,18 @@ const MOST_STEPS: usize = 4_000_000;
 /// Trials that are taken back count too.
 pub(super) const MOST_VARIABLES: Var = Var(3_000_000);
 
+pub const CALL_IT_OUTSIDE: &str =
+    "Call it outside the function and pass in the result, or write it with those in gpuFunctions().";
+
 #[derive(Default)]
 pub(super) struct Position {
     /// The innermost expression being evaluated, and the innermost one in the user's own code.
     here: Span,
     user: Option<Place>,
+    /// The package's function through which the user's code led here.
+    through: Option<Rc<Source>>,
     depth: usize,
+    depth_outside_prelude: usize,
     steps: usize,
 }
 
@@ -33,14 +40,23 @@ pub trait Positions: Emitter {
     fn at<T>(&mut self, place: Place, body: impl FnOnce(&mut Self) -> T) -> T {
         let position = &mut self.code().position;
         let outer = std::mem::replace(&mut position.here, place.span);
-        let outer_user = (place.source.origin == Origin::User).then(|| position.user.replace(place));
+        let is_outside = usize::from(!place.source.is_prelude());
+        let outer_blame = match place.source.origin {
+            Origin::User => Some((position.user.replace(place), position.through.take())),
+            Origin::Package(_) if position.through.is_none() => {
+                Some((position.user.clone(), position.through.replace(place.source)))
+            }
+            _ => None,
+        };
         position.depth += 1;
+        position.depth_outside_prelude += is_outside;
         let result = body(self);
         let position = &mut self.code().position;
         position.depth -= 1;
+        position.depth_outside_prelude -= is_outside;
         position.here = outer;
-        if let Some(outer_user) = outer_user {
-            position.user = outer_user;
+        if let Some(blame) = outer_blame {
+            (position.user, position.through) = blame;
         }
         result
     }
@@ -58,8 +74,41 @@ impl Codegen {
     }
 
     pub fn refuse<T>(&self, reason: impl Into<String>, hint: Option<&str>) -> Flow<T> {
-        let problem = Problem { reason: reason.into(), hint: hint.map(Into::into), location: self.location() };
-        Err(Stop::Refused(Box::new(problem)))
+        Err(Stop::Refused(self.obstacle(reason.into(), hint)))
+    }
+
+    /// Refuses code for what it does besides giving a value.
+    pub fn refuse_effect<T>(&self, reason: String, hint: &str) -> Flow<T> {
+        let obstacle = self.obstacle(reason, Some(hint));
+        Err(Stop::Refused(Box::new(Obstacle { acts: self.is_in_users_code(), ..*obstacle })))
+    }
+
+    fn obstacle(&self, reason: String, hint: Option<&str>) -> Box<Obstacle> {
+        // Advice on how to rewrite a package's code would be of no use.
+        let (reason, hint) = match &self.position.through {
+            Some(function) => (
+                format!("`{}` cannot be compiled for this call. Inside it: {reason}", function.name),
+                Some(CALL_IT_OUTSIDE),
+            ),
+            None => (reason, hint),
+        };
+        let problem = Problem { reason, hint: hint.map(Into::into), location: self.location() };
+        Box::new(Obstacle { problem, depth: self.position.depth_outside_prelude, acts: false })
+    }
+
+    /// Whether no package's code lies between the user's and this place.
+    pub fn is_in_users_code(&self) -> bool {
+        self.position.through.is_none()
+    }
+
+    /// Whether the refusal points at the same place in the user's code as one made here would.
+    pub fn points_here(&self, obstacle: &Obstacle) -> bool {
+        obstacle.problem.location == self.location()
+    }
+
+    /// Whether it was the library itself that refused the call being compiled, and no code that the call led to.
+    pub fn arose_here(&self, obstacle: &Obstacle) -> bool {
+        obstacle.depth == self.position.depth_outside_prelude
     }
 
     /// Names an assumption made at this place in a way that holds from one compilation to the next.

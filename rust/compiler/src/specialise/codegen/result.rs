@@ -47,7 +47,7 @@ impl Codegen {
     }
 
     /// Whether the host would have to compute every element for the sake of a string.
-    fn has_unknown_text(&self, value: &Value) -> bool {
+    pub fn has_unknown_text(&self, value: &Value) -> bool {
         let Value::Vector(vector) = value else { return false };
         let unknown = |fact: Fact| fact.low == f64::from(UNKNOWN_STRING) && fact.high == fact.low && !fact.missing;
         let own = match &vector.data {
@@ -118,7 +118,7 @@ impl Codegen {
             Value::Opaque(opaque) => return self.refuse(opaque.reason.clone(), opaque.hint.as_deref()),
             _ => {
                 return self.refuse(
-                    "The function returns a function or a formula.",
+                    "The function returns a function, a formula or other code.",
                     Some("Return numbers, or lists of them."),
                 );
             }

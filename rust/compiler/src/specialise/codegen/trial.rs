@@ -6,15 +6,14 @@ use super::bindings::Moment;
 use super::checks::ChecksMark;
 use super::{Codegen, Emitter};
 use crate::ir::{Effects, Mark, Stmt, effects_of};
-use crate::refusal::Problem;
-use crate::specialise::flow::{Flow, Stop, reached};
+use crate::specialise::flow::{Flow, Obstacle, Stop, reached};
 
 /// How a trial ended. Unless it was kept, nothing of it remains.
 #[must_use]
 pub enum Tried<T> {
     Kept(T),
     Declined,
-    Refused(Box<Problem>),
+    Refused(Box<Obstacle>),
 }
 
 impl<T> Tried<T> {
@@ -24,7 +23,7 @@ impl<T> Tried<T> {
 
     /// For a trial whose refusal no other way would avoid.
     pub fn unless_refused(self) -> Flow<Option<T>> {
-        if let Tried::Refused(problem) = self { Err(Stop::Refused(problem)) } else { Ok(self.kept()) }
+        if let Tried::Refused(obstacle) = self { Err(Stop::Refused(obstacle)) } else { Ok(self.kept()) }
     }
 }
 
@@ -79,7 +78,7 @@ pub trait Trials: Emitter {
         let start = self.code().checkpoint();
         let tried = match body(self) {
             Err(Stop::Declined) => Tried::Declined,
-            Err(Stop::Refused(problem)) if !self.code().is_exhausted() => Tried::Refused(problem),
+            Err(Stop::Refused(obstacle)) if !self.code().is_exhausted() => Tried::Refused(obstacle),
             other => return other.map(Tried::Kept),
         };
         self.code().roll_back(start);

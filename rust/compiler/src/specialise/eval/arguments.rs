@@ -1,16 +1,40 @@
 //! Gathers a call's arguments and matches them to formals as R does: by name, by prefix, then by position.
 
+use std::rc::Rc;
+
 use gpuapply_syntax::{Arg as Written, Call, Expr, ExprKind};
 
 use super::Evaluator;
 use super::usage::symbol;
+use crate::inputs::Node;
 use crate::specialise::flow::Flow;
 use crate::specialise::value::{Arg, FrameId, Value};
 
 /// One entry for each formal, and what goes to `...`.
+#[derive(Clone)]
 pub struct Matched {
     pub formals: Vec<Option<Arg>>,
     pub dots: Vec<Arg>,
+    /// The formal of each argument, in the order of the call. `None` stands for the next of the dots.
+    order: Vec<Option<usize>>,
+    /// How the function was chosen, if it is a method.
+    pub dispatch: Option<Rc<Dispatch>>,
+}
+
+/// The state of a search for S3 methods, which `NextMethod` takes up again.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dispatch {
+    pub generic: String,
+    pub group: Option<&'static str>,
+    /// The classes after that of the method which runs.
+    pub classes_left: Vec<String>,
+    /// As `.Method`: for each operand, the name of its method or nothing.
+    pub methods: Vec<String>,
+    /// The frame in which the generic was called, and the host's closure that it is, unless it is R's own.
+    pub caller: FrameId,
+    pub definer: Option<Node>,
+    /// How many values the object consists of.
+    pub object_size: usize,
 }
 
 impl Matched {
@@ -24,7 +48,24 @@ impl Matched {
         let replace = |arg: &Arg, value: &Value| Arg { value: value.clone(), ..arg.clone() };
         let formals = self.formals.iter().zip(values).map(|(arg, value)| arg.as_ref().map(|arg| replace(arg, value)));
         let dots = self.dots.iter().zip(&values[self.formals.len()..]).map(|(arg, value)| replace(arg, value));
-        Matched { formals: formals.collect(), dots: dots.collect() }
+        Matched {
+            formals: formals.collect(),
+            dots: dots.collect(),
+            order: self.order.clone(),
+            dispatch: self.dispatch.clone(),
+        }
+    }
+
+    /// The arguments in the order of the call, each with its formal.
+    pub fn in_order(&self) -> impl Iterator<Item = (Option<usize>, &Arg)> {
+        let mut dots = self.dots.iter();
+        self.order.iter().filter_map(move |&formal| {
+            Some((formal, formal.map_or_else(|| dots.next(), |at| self.formals[at].as_ref())?))
+        })
+    }
+
+    pub fn arguments(&self) -> Vec<Arg> {
+        self.in_order().map(|(_, arg)| arg.clone()).collect()
     }
 }
 
@@ -38,11 +79,11 @@ pub fn match_arguments(formals: &[&str], args: Vec<Arg>) -> Result<Matched, Mism
     let dots_at = formals.iter().position(|&formal| formal == "...");
     let before_dots = dots_at.unwrap_or(formals.len());
     let mut matched: Vec<Option<Arg>> = vec![None; formals.len()];
-    let mut rest = Vec::new();
+    let (mut rest, mut order) = (Vec::new(), vec![None; args.len()]);
     for (position, arg) in args.into_iter().enumerate() {
         match arg.name.as_ref().and_then(|name| formals.iter().position(|formal| *formal == &**name)) {
             Some(at) if matched[at].is_some() => return Err(Mismatch::Repeated(formals[at].into())),
-            Some(at) => matched[at] = Some(arg),
+            Some(at) => (matched[at], order[position]) = (Some(arg), Some(at)),
             None => rest.push((position, arg)),
         }
     }
@@ -51,23 +92,34 @@ pub fn match_arguments(formals: &[&str], args: Vec<Arg>) -> Result<Matched, Mism
     for (position, arg) in rest {
         let completes = |&&at: &&usize| arg.name.as_ref().is_some_and(|name| formals[at].starts_with(&**name));
         match open.iter().filter(completes).collect::<Vec<_>>()[..] {
-            [] => unnamed.push(arg),
+            [] => unnamed.push((position, arg)),
             [&at] if matched[at].is_some() => return Err(Mismatch::Repeated(formals[at].into())),
-            [&at] => matched[at] = Some(arg),
+            [&at] => (matched[at], order[position]) = (Some(arg), Some(at)),
             _ => return Err(Mismatch::Ambiguous(position + 1)),
         }
     }
     let mut dots = Vec::new();
     let mut next = 0;
-    for arg in unnamed {
+    for (position, arg) in unnamed {
         next += matched[next..before_dots].iter().take_while(|slot| slot.is_some()).count();
         match &arg.name {
-            None if next < before_dots => matched[next] = Some(arg),
+            None if next < before_dots => (matched[next], order[position]) = (Some(arg), Some(next)),
             _ if dots_at.is_some() => dots.push(arg),
             name => return Err(Mismatch::Unused(name.as_deref().map(Into::into))),
         }
     }
-    Ok(Matched { formals: matched, dots })
+    Ok(Matched { formals: matched, dots, order, dispatch: None })
+}
+
+/// The argument that a generic with this first formal dispatches on.
+pub fn first_argument(formal: &str, args: &[Arg]) -> Option<usize> {
+    let named = |test: &dyn Fn(&str) -> bool| args.iter().position(|arg| arg.name.as_deref().is_some_and(test));
+    if formal == "..." {
+        return (!args.is_empty()).then_some(0);
+    }
+    (named(&|name| name == formal).or_else(|| named(&|name| formal.starts_with(name))))
+        .or_else(|| args.iter().position(|arg| arg.name.is_none()))
+        .or((!args.is_empty()).then_some(0))
 }
 
 impl Evaluator<'_, '_> {
@@ -97,7 +149,7 @@ impl Evaluator<'_, '_> {
             {
                 Value::Missing
             }
-            (Value::Unbound, Some((expr, frame))) => self.eval(expr, *frame)?,
+            (Value::Unbound, Some((expr, frame))) => self.eval_noting_origin(expr, *frame)?,
             (Value::Promise(promise), _) => self.force(promise)?,
             _ => return Ok(()),
         };

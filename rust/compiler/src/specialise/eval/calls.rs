@@ -1,45 +1,29 @@
-//! Calls a function value by inlining it.
+//! Calls a function that has been chosen: runs a built-in, or inlines a closure.
 
 use std::rc::Rc;
 
-use gpuapply_syntax::Expr;
+use gpuapply_syntax::{Arg as Written, Call, Expr, ExprKind};
 
 use super::Evaluator;
-use super::arguments::{Matched, match_arguments};
+use super::arguments::{Dispatch, Matched, match_arguments};
 use super::table::{Builtin, Invocation, Run};
 use super::usage::Usage;
 use crate::specialise::codegen::{Branches, Emitter, ExitKind, Exits, Mode};
 use crate::specialise::flow::Flow;
-use crate::specialise::value::{Arg, Closure, Flavour, FrameId, Value};
+use crate::specialise::import::bare_name;
+use crate::specialise::value::{Arg, Closure, Flavour, FrameId, Scope, Value};
 
 /// The formals through which the library is handed a function.
 const HANDED: [&str; 3] = ["FUN", "f", "fn"];
 
+fn formals_of(closure: &Closure) -> Vec<&str> {
+    closure.function.params.iter().map(|param| &*param.name).collect()
+}
+
 impl Evaluator<'_, '_> {
-    /// `caller` is the frame in which the call was written.
-    pub fn call(&mut self, callee: &Value, args: Vec<Arg>, caller: FrameId) -> Flow<Value> {
-        match callee {
-            Value::Library(name) => match self.builtins.find(name) {
-                Some(builtin) => self.call_builtin(builtin, args, caller),
-                None => match self.prelude_value(name)? {
-                    Some(Value::Closure(closure)) => self.call_closure(&closure, args, caller),
-                    _ => self.refuse_function(name),
-                },
-            },
-            Value::Closure(closure) => self.call_closure(closure, args, caller),
-            Value::Union(_) => self.split(callee, &mut |this, callee| this.call(callee, args.clone(), caller)),
-            Value::Opaque(opaque) => self.refuse(opaque.reason.clone(), opaque.hint.as_deref()),
-            _ => self.fail("attempt to apply non-function"),
-        }
-    }
-
-    pub fn call_with(&mut self, callee: &Value, values: &[Value], caller: FrameId) -> Flow<Value> {
-        self.call(callee, values.iter().cloned().map(Arg::of).collect(), caller)
-    }
-
-    fn call_builtin(&mut self, builtin: &'static Builtin, mut args: Vec<Arg>, frame: FrameId) -> Flow<Value> {
+    pub(super) fn run_builtin(&mut self, builtin: &'static Builtin, mut args: Vec<Arg>, frame: FrameId) -> Flow<Value> {
         let (Run::Split(run) | Run::Whole(run)) = builtin.run else {
-            return self.refuse(format!("`{}` can only be compiled where it is called directly.", builtin.name), None);
+            return self.run_form_on_values(builtin, args, frame);
         };
         args.iter_mut().try_for_each(|arg| self.evaluate(arg))?;
         // The last argument of `[<-` and its kin is the value, whatever its name.
@@ -48,66 +32,92 @@ impl Evaluator<'_, '_> {
         if let (true, [_, .., last]) = (needs_name, &mut args[..]) {
             last.name = Some("value".into());
         }
-        let matched = match match_arguments(&builtin.formals, args) {
-            Ok(matched) => matched,
-            Err(mismatch) => return self.mismatch(mismatch, Some(builtin.name)),
+        let matched =
+            match_arguments(&builtin.formals, args).or_else(|fault| self.mismatch(fault, Some(builtin.name)))?;
+        let mut invoke = |this: &mut Self, values: &[Value]| {
+            if builtin.traits.reads_cells {
+                values.iter().try_for_each(|value| this.check_cells_are_plain(value))?;
+            }
+            let (formals, dots) = (values[..builtin.formals.len()].to_vec(), matched.with_values(values).dots);
+            run(this, &Invocation { name: builtin.name, formals, dots, frame })
         };
-        let invoke = |this: &mut Self, values: &[Value]| {
-            let Matched { dots, .. } = matched.with_values(values);
-            let call =
-                Invocation { name: builtin.name, formals: values[..builtin.formals.len()].to_vec(), dots, frame };
-            this.check_dispatch(builtin.name, values, frame)?;
-            this.call_method(builtin, &call)?.map_or_else(|| run(this, &call), Ok)
+        let values = matched.values();
+        if matches!(builtin.run, Run::Whole(_)) { invoke(self, &values) } else { self.split_all(&values, &mut invoke) }
+    }
+
+    /// Runs a form such as `switch` or `stop` for `do.call` and its kin, with the arguments as the dots of a frame.
+    fn run_form_on_values(&mut self, form: &'static Builtin, mut args: Vec<Arg>, caller: FrameId) -> Flow<Value> {
+        let (Run::Special(run), ["..."]) = (form.run, &form.formals[..]) else {
+            return self
+                .refuse(format!("`{}` can only be compiled where it is called directly.", bare_name(form.name)), None);
         };
-        let mut values = matched.values();
-        self.see_through_classes(builtin.name, &mut values)?;
-        if matches!(builtin.run, Run::Whole(_)) {
-            invoke(self, &values)
-        } else {
-            self.split_all(&values, &mut { invoke })
+        let frame =
+            self.open_frame(Scope::Frame(caller), self.frames[caller].source.clone(), Rc::default(), Some(caller));
+        args.iter_mut().try_for_each(|arg| self.defer(arg, frame))?;
+        let binding = self.binding(frame, &"...".into());
+        self.bindings_mut().set(binding, Value::Dots(args.into()));
+        let symbol = |name: &str| Expr { kind: ExprKind::Symbol(name.into()), span: self.here() };
+        let call =
+            Rc::new(Call { callee: symbol(form.name), args: vec![Written { name: None, value: Some(symbol("...")) }] });
+        self.with_exit(ExitKind::Return, frame, &mut |this| run(this, &call, frame, true))
+    }
+
+    pub(super) fn call_closure(
+        &mut self,
+        closure: &Rc<Closure>,
+        args: Vec<Arg>,
+        caller: FrameId,
+        dispatch: Option<Rc<Dispatch>>,
+    ) -> Flow<Value> {
+        if closure.source.is_prelude() {
+            return self
+                .prepare_twin(closure, args, dispatch, &mut |this, matched| this.run_twin(closure, matched, caller));
         }
-    }
-
-    /// Calls the library's function `name`.
-    pub fn call_library(&mut self, name: &str, args: Vec<Value>) -> Flow<Value> {
-        let frame = self.library_frame();
-        self.call(&Value::Library(name.into()), args.into_iter().map(Arg::of).collect(), frame)
-    }
-
-    fn call_closure(&mut self, closure: &Rc<Closure>, args: Vec<Arg>, caller: FrameId) -> Flow<Value> {
-        let formals: Vec<&str> = closure.function.params.iter().map(|param| &*param.name).collect();
-        let in_library = closure.source.is_prelude();
-        let mut matched = match match_arguments(&formals, args) {
-            Ok(matched) => matched,
-            Err(mismatch) => return self.mismatch(mismatch, in_library.then_some(&closure.source.name)),
-        };
-        if !in_library && self.is_recursive(closure, caller)? {
+        let mut matched = match_arguments(&formals_of(closure), args).or_else(|fault| self.mismatch(fault, None))?;
+        matched.dispatch = dispatch;
+        if self.is_recursive(closure, &matched, caller)? {
             return self.call_recursive(closure, matched, caller);
         }
-        if closure.flavour == Flavour::Lazy {
-            return self.inline(closure, matched, caller);
+        self.inline(closure, matched, caller)
+    }
+
+    /// Matches the arguments of one of the prelude's functions. Unless it is lazy, evaluates them, and goes on once
+    /// for each combination of their forms.
+    pub(super) fn prepare_twin(
+        &mut self,
+        twin: &Closure,
+        args: Vec<Arg>,
+        dispatch: Option<Rc<Dispatch>>,
+        go_on: &mut dyn FnMut(&mut Self, Matched) -> Flow<Value>,
+    ) -> Flow<Value> {
+        let (formals, name) = (formals_of(twin), &twin.source.name);
+        let mut matched =
+            match_arguments(&formals, args).or_else(|fault| self.mismatch(fault, Some(bare_name(name))))?;
+        matched.dispatch = dispatch;
+        if twin.flavour == Flavour::Lazy {
+            return go_on(self, matched);
         }
-        self.check_views(&closure.source.name, caller)?;
         // What the library only hands on to a function is evaluated when that function uses it.
-        let hands_on = !closure.source.name.starts_with('.') && formals.iter().any(|formal| HANDED.contains(formal));
-        let lazy_dots = if hands_on { std::mem::take(&mut matched.dots) } else { Vec::new() };
+        let lazy_dots = if hands_on_dots(twin) { std::mem::take(&mut matched.dots) } else { Vec::new() };
         let dots_at = formals.iter().position(|&formal| formal == "...").unwrap_or(formals.len());
         let (before, after) = matched.formals.split_at_mut(dots_at);
         let in_order = before.iter_mut().flatten().chain(&mut matched.dots).chain(after.iter_mut().flatten());
         in_order.into_iter().try_for_each(|arg| self.evaluate(arg))?;
-        let mut values = matched.values();
-        self.see_through_classes(&closure.source.name, &mut values)?;
-        self.split_all(&values, &mut |this, values| {
-            this.check_dispatch(&closure.source.name, values, caller)?;
+        self.split_all(&matched.values(), &mut |this, values| {
             let mut matched = matched.with_values(values);
-            this.check_view_subscripts(&closure.source.name, &matched)?;
             matched.dots.extend(lazy_dots.iter().cloned());
-            if closure.flavour == Flavour::Routine {
-                this.call_as_routine(closure, matched)
-            } else {
-                this.inline(closure, matched, caller)
-            }
+            go_on(this, matched)
         })
+    }
+
+    pub(super) fn run_twin(&mut self, twin: &Rc<Closure>, matched: Matched, caller: FrameId) -> Flow<Value> {
+        self.check_views(&twin.source.name, caller)?;
+        self.check_view_subscripts(&twin.source.name, &matched)?;
+        if twin.flavour == Flavour::Routine {
+            self.call_as_routine(twin, matched)
+        } else {
+            self.inline(twin, matched, caller)
+        }
     }
 
     pub(super) fn inline(&mut self, closure: &Rc<Closure>, matched: Matched, caller: FrameId) -> Flow<Value> {
@@ -115,6 +125,7 @@ impl Evaluator<'_, '_> {
         let usage = self.usage(&**function, Usage::of_function);
         let frame = self.open_frame(closure.scope, closure.source.clone(), usage, Some(caller));
         self.frames[frame].closure = Some(closure.clone());
+        self.frames[frame].dispatch = matched.dispatch.clone();
         let start = self.bindings().now();
         let quiet = self.mode().quiet && closure.source.is_prelude();
         let mut matched = Some(matched);
@@ -130,6 +141,12 @@ impl Evaluator<'_, '_> {
 
     fn bind(&mut self, closure: &Closure, mut matched: Matched, frame: FrameId) -> Flow<()> {
         matched.formals.iter_mut().flatten().chain(&mut matched.dots).try_for_each(|arg| self.defer(arg, frame))?;
+        if self.frames[frame].usage.inspects_call {
+            self.frames[frame].supplied = Some(matched.clone());
+        }
+        if let Some(dispatch) = &matched.dispatch {
+            self.bind_dispatch(dispatch, frame);
+        }
         for (param, arg) in closure.function.params.iter().zip(matched.formals) {
             let value = match (arg.map_or(Value::Missing, |arg| arg.value), &param.default) {
                 _ if &*param.name == "..." => Value::Dots(std::mem::take(&mut matched.dots).into()),
@@ -151,4 +168,22 @@ impl Evaluator<'_, '_> {
         }
         Ok(())
     }
+
+    /// Gives a method the variables that tell how it was reached.
+    fn bind_dispatch(&mut self, dispatch: &Dispatch, frame: FrameId) {
+        let generic = std::slice::from_ref(&dispatch.generic);
+        for (name, texts) in [(".Generic", generic), (".Method", &dispatch.methods), (".Class", &dispatch.classes_left)]
+        {
+            if self.frames[frame].usage.mentions.contains_key(name) {
+                let (binding, value) =
+                    (self.binding(frame, &name.into()), self.texts(texts.iter().map(|text| Some(&**text))));
+                self.bindings_mut().set(binding, value.into());
+            }
+        }
+    }
+}
+
+/// Whether a public function of the prelude passes its dots to a function that it was handed.
+pub(super) fn hands_on_dots(twin: &Closure) -> bool {
+    !twin.source.name.starts_with('.') && twin.function.params.iter().any(|param| HANDED.contains(&&*param.name))
 }

@@ -1,161 +1,238 @@
-//! Host objects whose class the library lacks, in the calls where R would use only their plain contents.
+//! Decides what every call reaches: a closure, an S3 method, a built-in, the prelude's twin of one of R's functions,
+//! that function's own source, a value that R computes once, or a refusal.
+
+use std::rc::Rc;
+
+use gpuapply_syntax::Call;
 
 use super::Evaluator;
-use super::table::{Builtin, Invocation};
-use crate::host::Kind;
-use crate::inputs::{Path, SHORT};
+use super::arguments::{Dispatch, first_argument};
+use super::methods::Method;
+use super::table::{Advice, Run};
+use super::usage::{Usage, symbol};
 use crate::prelude;
-use crate::specialise::flow::Flow;
-use crate::specialise::value::{Arg, FrameId, Scope, Value};
+use crate::prelude::{Dispatching, Traits};
+use crate::specialise::codegen::{Branches, CALL_IT_OUTSIDE, Trials, Tried};
+use crate::specialise::flow::{Flow, Stop};
+use crate::specialise::import::Original;
+use crate::specialise::value::{Arg, FrameId, Value};
 
-/// The functions that make no use of a time series' times.
-const FOR_SERIES: &str = "[[ length dim nrow ncol NROW NCOL colnames seq_along as.numeric as.double as.integer as.vector \
-    c sum prod mean var sd cov cor min max range quantile IQR mad which.min which.max cumsum cumprod sample anyNA \
-    colMeans colSums rowMeans rowSums lapply sapply vapply";
-const FOR_ANY_LIST: &str = "$ with";
-const FOR_OTHER_FRAMES: &str = "[[ names length";
-
-const OPERATORS: [&str; 16] = ["+", "-", "*", "/", "^", "%%", "%/%", "==", "!=", "<", "<=", ">", ">=", "&", "|", "!"];
-
-const DISPATCHED: [&str; 10] = ["is.na", "[", "[[", "$", "[<-", "[[<-", "$<-", "dim", "dimnames", "as.character"];
-
-/// The library's functions for which R looks for a method even on plain vectors.
-const GENERICS: &str = "mean median quantile sort rev unique duplicated anyDuplicated t diff head tail seq summary solve chol \
-    aperm as.matrix as.array as.list cut split scale weighted.mean all.equal determinant qr t.test cor.test wilcox.test \
-    var.test ks.test kruskal.test bartlett.test density na.omit levels with hist as.data.frame";
-
-const IMPLICIT_CLASSES: [&str; 9] =
-    ["matrix", "array", "numeric", "double", "integer", "logical", "character", "list", "default"];
-
-/// What the user's code may do to any value with a class, and what it may also do to a factor or a data frame.
-const FOR_ANY_CLASS: &str = "[ [[ $ [<- [[<- $<- length names names<- class inherits unclass attr is.null is.list is.function \
-    is.numeric is.factor is.data.frame is.matrix is.character is.logical is.integer is.double is.atomic is.vector typeof list \
-    lapply sapply vapply mapply Map Reduce Filter do.call dim nrow ncol NROW NCOL seq_along identity invisible force with \
-    setNames unname structure lengths sample head tail split na.omit complete.cases data.frame as.data.frame as.list table \
-    == != < > <= >= + - * / ^ %% %/% & | !";
-
-const FOR_FACTORS: &str = "\
-    levels nlevels factor as.factor droplevels as.integer as.numeric as.double as.character is.na anyNA tapply ave \
-    tabulate unique duplicated order sort rev rep match %in% is.element chisq.test paste paste0 sprintf levels<- \
-    is.ordered ordered is.unsorted rank summary kruskal.test bartlett.test fisher.test mcnemar.test rowsum cbind \
-    rbind c identical as.vector anyDuplicated relevel unsplit expand.grid toupper tolower";
-
-const FOR_FRAMES: &str = "\
-    as.matrix data.matrix apply colnames rownames colnames<- dimnames rowSums colSums rowMeans colMeans cor cov var \
-    scale unlist cbind rbind t lm predict t.test wilcox.test var.test dist unique duplicated anyDuplicated row.names \
-    droplevels mahalanobis kruskal.test oneway.test bartlett.test cor.test chisq.test model.matrix cov.wt rowsum \
-    rownames<- row.names<- aggregate identical is.na anyNA c rev as.double as.numeric as.integer sum prod min max \
-    range any all mean log round signif abs sqrt exp expm1 log1p log2 log10 floor ceiling trunc sin cos tan asin \
-    acos atan sinh cosh tanh asinh acosh atanh";
-
-pub fn lists(names: &str, name: &str) -> bool {
-    names.split_ascii_whitespace().any(|listed| listed == name)
+/// Where a function of the library is called from.
+#[derive(Clone, Copy)]
+pub(super) struct Caller {
+    pub frame: FrameId,
+    /// The prelude names the function for its own ends, and not on anyone's behalf.
+    pub is_prelude: bool,
 }
 
 impl Evaluator<'_, '_> {
-    /// `values` are the arguments of `function`, in the order of its formals and then the dots.
-    pub(super) fn see_through_classes(&mut self, function: &str, values: &mut [Value]) -> Flow<()> {
-        for at in 0..values.len() {
-            let Value::Opaque(opaque) = &values[at] else { continue };
-            let Some(node) = opaque.classed else { continue };
-            let (kind, classes) = (self.importer.kind(node), self.importer.host_classes(node));
-            let classes: Vec<String> = classes.into_iter().flatten().collect();
-            let is_series = classes.iter().any(|class| class == "ts")
-                && classes.iter().all(|class| lists("ts mts matrix array", class));
-
-            let is_plain = match kind {
-                Kind::List if at > 0 => false,
-                Kind::List => {
-                    let is_frame = classes.iter().any(|class| class == "data.frame");
-                    lists(FOR_ANY_LIST, function) || (is_frame && lists(FOR_OTHER_FRAMES, function))
-                }
-                // The first subscript follows `x`, `...` and `drop`. Without it, the result is a series.
-                _ if function == "[" => is_series && at == 0 && values.get(3).is_some_and(|i| *i != Value::Missing),
-                _ => is_series && lists(FOR_SERIES, function) && (at == 0 || !function.ends_with("apply")),
-            };
-            if is_plain && !self.has_own_method(function, classes) {
-                values[at] = self.importer.import_contents(&mut self.code, node, &kind, "the object", SHORT, false)?;
-            }
+    /// `caller` is the frame in which the call was written.
+    pub fn call(&mut self, callee: &Value, args: Vec<Arg>, caller: FrameId) -> Flow<Value> {
+        match callee {
+            Value::Library(name) => self.call_named(name, args, Caller { frame: caller, is_prelude: false }),
+            Value::Closure(closure) => self.call_closure(closure, args, caller, None),
+            Value::Union(_) => self.split(callee, &mut |this, callee| this.call(callee, args.clone(), caller)),
+            Value::Opaque(opaque) => self.refuse(opaque.reason.clone(), opaque.hint.as_deref()),
+            _ => self.fail("attempt to apply non-function"),
         }
-        Ok(())
     }
 
-    fn has_own_method(&mut self, generic: &str, classes: Vec<String>) -> bool {
-        let Some(closure) = self.importer.find(Path::Function) else { return true };
-        let is_defined = |class: &String| {
-            let method = Path::Variable { closure, name: format!("{generic}.{class}"), functions_only: true };
-            self.importer.find(method).is_some_and(|method| self.importer.kind(method) == Kind::Closure)
-        };
-        classes.iter().any(is_defined) || self.importer.foreign_method(closure, generic, classes).is_some()
+    pub fn call_with(&mut self, callee: &Value, values: &[Value], caller: FrameId) -> Flow<Value> {
+        self.call(callee, values.iter().cloned().map(Arg::of).collect(), caller)
     }
 
-    /// Calls the prelude's method, if an operand has a class for which there is one.
-    pub(super) fn call_method(&mut self, builtin: &Builtin, call: &Invocation) -> Flow<Option<Value>> {
-        let is_operator = OPERATORS.contains(&call.name);
-        if !is_operator && !DISPATCHED.contains(&call.name) {
-            return Ok(None);
-        }
-        let operands = call.formals.iter().take(1 + usize::from(is_operator)).filter_map(Value::as_vector);
-        let generic = if is_operator { "Ops" } else { call.name };
-        let methods = operands.flat_map(|operand| self.classes(operand)).map(|class| format!("{generic}.{class}"));
-        let method = match methods.collect::<Vec<_>>().into_iter().find(|method| prelude::defines(method)) {
-            None => return Ok(None),
-            Some(method) if method == "[.data.frame" && call.dots.len() == 1 => ".frame_columns".into(),
-            Some(method) if method == "[<-.data.frame" && call.dots.len() == 1 => ".frame_replace_columns".into(),
-            Some(method) => method,
-        };
-        let mut args = Vec::new();
-        for (&formal, value) in builtin.formals.iter().zip(&call.formals) {
-            match formal {
-                "..." => args.extend(call.dots.iter().cloned()),
-                _ if *value == Value::Missing => {}
-                "drop" | "exact" | "value" => args.push(Arg::named(formal, value.clone())),
-                _ => args.push(Arg::of(value.clone())),
-            }
-        }
-        if is_operator {
-            args.push(Arg::named("op", self.text(call.name)));
-        }
-        let method = Value::Library(method.into());
+    /// Calls the library's function `name` as the prelude would.
+    pub fn call_library(&mut self, name: &str, args: Vec<Value>) -> Flow<Value> {
         let frame = self.library_frame();
-        self.call(&method, args, frame).map(Some)
+        self.call_named(name, args.into_iter().map(Arg::of).collect(), Caller { frame, is_prelude: true })
     }
 
-    /// The frame to blame for a call of a function that was passed in: the user's, if the function is the library's.
-    pub fn caller_of_passed(&self, function: &Value, frame: FrameId) -> FrameId {
-        if matches!(function, Value::Closure(closure) if closure.scope != Scope::Prelude) {
-            return frame;
+    /// Evaluates a call as it is written.
+    pub(super) fn eval_call(&mut self, call: &Rc<Call>, frame: FrameId, used: bool) -> Flow<Value> {
+        let written = symbol(&call.callee);
+        let callee = match written {
+            Some(name) => self.find_function(name, frame)?,
+            None => self.eval(&call.callee, frame)?,
+        };
+        let after_dollar = written.is_some_and(|name| &**name == "$");
+        let Value::Library(name) = &callee else {
+            return self.arguments(&call.args, frame, after_dollar).and_then(|args| self.call(&callee, args, frame));
+        };
+        if let Some(Run::Special(run)) = self.builtins.find(name).map(|builtin| builtin.run) {
+            return run(self, call, frame, used);
         }
-        let mut callers = std::iter::successors(Some(frame), |&frame| self.frames[frame].caller);
-        callers.find(|&frame| self.host_closure(frame).is_some()).unwrap_or(frame)
+        let caller = Caller { frame, is_prelude: self.is_in_prelude(frame) && written == Some(name) };
+        let compile = |this: &mut Self| {
+            this.arguments(&call.args, frame, after_dollar).and_then(|args| this.call_named(name, args, caller))
+        };
+        if self.is_in_prelude(frame) { compile(self) } else { self.compile_or_compute(name, call, frame, compile) }
     }
 
-    /// Refuses the user's call of a library function if R would run a method that the library lacks.
-    pub(super) fn check_dispatch(&mut self, function: &str, args: &[Value], caller: FrameId) -> Flow<()> {
-        let Some(closure) = self.host_closure(caller).filter(|_| !function.starts_with('.')) else { return Ok(()) };
-        let vectors = args.iter().filter_map(Value::as_vector);
-        let mut classes: Vec<String> = vectors.flat_map(|vector| self.classes(vector)).collect();
-        for (class, allowed, plain) in [("factor", FOR_FACTORS, "as.integer"), ("data.frame", FOR_FRAMES, "as.matrix")]
-        {
-            if classes.iter().any(|own| own == class) && !lists(FOR_ANY_CLASS, function) && !lists(allowed, function) {
-                let reason = format!("`{function}` cannot be compiled for a {}.", class.replace('.', " "));
-                return self.refuse(reason, Some(&format!("Convert it first, for instance with {plain}().")));
+    /// R computes an invariant call that has no twin, or that turns out not to compile.
+    fn compile_or_compute(
+        &mut self,
+        name: &str,
+        call: &Rc<Call>,
+        frame: FrameId,
+        compile: impl FnOnce(&mut Self) -> Flow<Value>,
+    ) -> Flow<Value> {
+        // A generic may reach a method of the user's, and only compiling it shows whether that is pure.
+        let prefers_r = !self.has_function(name) && self.importer.is_pure(name) && !self.is_generic(name)?;
+        if prefers_r {
+            return self.compute_in_r(call, frame)?.map_or_else(|| compile(self), Ok);
+        }
+        match self.trial(compile)? {
+            Tried::Kept(value) if self.has_unknown_text(&value) => Ok(self.compute_in_r(call, frame)?.unwrap_or(value)),
+            Tried::Kept(value) => Ok(value),
+            Tried::Refused(obstacle) if obstacle.acts => Err(Stop::Refused(obstacle)),
+            Tried::Refused(obstacle) => self.compute_in_r(call, frame)?.ok_or(Stop::Refused(obstacle)),
+            Tried::Declined => Err(Stop::Declined),
+        }
+    }
+
+    fn is_generic(&mut self, name: &str) -> Flow<bool> {
+        let Original::Source(closure) = self.importer.original(&mut self.code, name)? else { return Ok(false) };
+        Ok(self.usage(&*closure.function, Usage::of_function).mentions.contains_key("UseMethod"))
+    }
+
+    /// Calls a function of the library, or the method that R would choose in its place.
+    fn call_named(&mut self, name: &str, mut args: Vec<Arg>, caller: Caller) -> Flow<Value> {
+        let builtins = self.builtins;
+        let Some(traits) = builtins.traits(name) else { return self.call_original(name, args, caller.frame, None) };
+        let operands = self.evaluate_operands(name, traits, &mut args)?;
+        let values: Vec<Value> = operands.iter().map(|&at| args[at].value.clone()).collect();
+        let mut has_method = false;
+        for form in values.iter().flat_map(Value::alternatives) {
+            has_method |= self.method_for(name, traits, form, caller)?.is_some();
+        }
+        if !has_method {
+            return self.call_default(name, args, caller, None);
+        }
+        self.split_all(&values, &mut |this, values| {
+            let mut args = args.clone();
+            operands.iter().zip(values).for_each(|(&at, value)| args[at].value = value.clone());
+            let Some(method) = this.method_for_operands(name, traits, values, caller)? else {
+                return this.call_default(name, args, caller, None);
+            };
+            if method.dispatch.group == Some("Summary") && args.iter().all(|arg| arg.name.as_deref() != Some("na.rm")) {
+                args.push(Arg::named("na.rm", this.flag(false)));
+            }
+            this.call_method(method, args, caller)
+        })
+    }
+
+    /// Evaluates the arguments whose classes choose the method, and gives their positions.
+    fn evaluate_operands(&mut self, name: &str, traits: &Traits, args: &mut [Arg]) -> Flow<Vec<usize>> {
+        let operands = match traits.dispatching {
+            Dispatching::Never => return Ok(Vec::new()),
+            Dispatching::Internal(Some("matrixOps")) if self.r_version() < 403 => return Ok(Vec::new()),
+            Dispatching::Internal(Some("Ops" | "matrixOps")) => (0..args.len().min(2)).collect(),
+            Dispatching::Internal(Some("bind")) => (0..args.len()).collect(),
+            _ => {
+                let twin = self.twin(name)?;
+                let formal = twin.as_ref().and_then(|twin| twin.function.params.first());
+                Vec::from_iter(first_argument(formal.map_or("...", |formal| &formal.name), args))
+            }
+        };
+        operands.iter().try_for_each(|&at| self.evaluate(&mut args[at]))?;
+        Ok(operands)
+    }
+
+    pub(super) fn call_method(&mut self, method: Method, args: Vec<Arg>, caller: Caller) -> Flow<Value> {
+        let dispatch = Some(Rc::new(method.dispatch.clone()));
+        let builtins = self.builtins;
+        match &method.function {
+            Value::Closure(closure) => self.call_closure(closure, args, caller.frame, dispatch),
+            Value::Library(name)
+                if prelude::traits(name).is_some_and(|traits| traits.dispatching == Dispatching::Never) =>
+            {
+                self.call_twin(name, name, args, caller, dispatch)
+            }
+            Value::Library(name) if builtins.traits(name).is_none() => {
+                if builtins.traits(&method.dispatch.generic).is_some_and(|traits| method.is_covered_by(traits)) {
+                    self.call_default(&method.dispatch.generic, args, caller, Some(&method))
+                } else {
+                    self.call_original(name, args, caller.frame, dispatch)
+                }
+            }
+            other => self.call(other, args, caller.frame),
+        }
+    }
+
+    /// Calls a function of the library without looking for a method. It stands in for R's own `method`, if given.
+    pub(super) fn call_default(
+        &mut self,
+        name: &str,
+        args: Vec<Arg>,
+        caller: Caller,
+        method: Option<&Method>,
+    ) -> Flow<Value> {
+        let builtins = self.builtins;
+        if let Some(builtin) = builtins.find(name) {
+            return self.run_builtin(builtin, args, caller.frame);
+        }
+        let original = match (method.map(|method| &method.function), builtins.traits(name)) {
+            (Some(Value::Library(own)), _) => own.to_string(),
+            (_, Some(traits)) if traits.dispatching == Dispatching::Always => format!("{name}.default"),
+            (_, Some(_)) => name.into(),
+            (_, None) => return self.call_original(name, args, caller.frame, None),
+        };
+        self.call_twin(name, &original, args, caller, method.map(|method| Rc::new(method.dispatch.clone())))
+    }
+
+    /// Calls a function that the library lacks, by compiling its source.
+    fn call_original(
+        &mut self,
+        name: &str,
+        mut args: Vec<Arg>,
+        caller: FrameId,
+        dispatch: Option<Rc<Dispatch>>,
+    ) -> Flow<Value> {
+        let builtins = self.builtins;
+        let generic = name.strip_suffix(".default").and_then(|generic| Some((generic, builtins.traits(generic)?)));
+        if let Some((generic, traits)) = generic {
+            let operands = self.evaluate_operands(generic, traits, &mut args)?;
+            if !operands.iter().any(|&at| args[at].value.alternatives().iter().any(Value::is_object)) {
+                return self.call_default(generic, args, Caller { frame: caller, is_prelude: false }, None);
             }
         }
-        let mut generics = vec![function];
-        if !classes.is_empty() {
-            generics.extend(["Ops", "Math", "Summary"]);
-        } else if lists(GENERICS, function) {
-            classes.extend(IMPLICIT_CLASSES.map(String::from));
+        let advice = (builtins.advise)(name);
+        let is_worth_trying = advice.is_none() || self.is_generic(name)?;
+        let source = match self.importer.original(&mut self.code, name)? {
+            Original::Source(source) if is_worth_trying => source,
+            _ => return self.refuse_function(name),
+        };
+        match self.trial(|this| this.call_closure(&source, args, caller, dispatch))? {
+            Tried::Kept(value) => Ok(value),
+            Tried::Declined => Err(Stop::Declined),
+            Tried::Refused(obstacle) if advice.is_some() && self.points_here(&obstacle) => self.refuse_function(name),
+            Tried::Refused(mut obstacle) => {
+                obstacle.acts |= self.is_in_users_code() && !self.importer.is_pure(name);
+                Err(Stop::Refused(obstacle))
+            }
+        }
+    }
+
+    fn refuse_function<T>(&mut self, name: &str) -> Flow<T> {
+        let advice = (self.builtins.advise)(name).unwrap_or_else(|| advice_for_absent(name));
+        if self.importer.is_pure(name) {
+            self.refuse(advice.reason, Some(advice.hint))
         } else {
-            return Ok(());
+            self.refuse_effect(advice.reason, advice.hint)
         }
-        for generic in generics {
-            if let Some(method) = self.importer.foreign_method(closure, generic, classes.clone()) {
-                let reason = format!("The method `{method}` may change what `{function}` means here.");
-                return self.refuse(reason, Some("Call the function that you mean directly."));
-            }
-        }
-        Ok(())
     }
+
+    /// Why no call of this function can be compiled, if its name alone tells.
+    pub fn certain_refusal(&mut self, name: &str) -> Option<Advice> {
+        if self.has_function(name) || self.importer.is_pure(name) {
+            return None;
+        }
+        let has_source = matches!(self.importer.original(&mut self.code, name), Ok(Original::Source(_)));
+        (self.builtins.advise)(name).or_else(|| (!has_source).then(|| advice_for_absent(name)))
+    }
+}
+
+fn advice_for_absent(name: &str) -> Advice {
+    let reason = format!("`{}` is not among the functions that can be compiled.", name.trim_start_matches("base::"));
+    Advice { reason, hint: CALL_IT_OUTSIDE }
 }

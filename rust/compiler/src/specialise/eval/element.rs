@@ -4,14 +4,26 @@ use super::Evaluator;
 use crate::host::Passing;
 use crate::inputs::Path;
 use crate::ir::{Def, Fact, MAX_LENGTH, Op, Ty};
+use crate::specialise::codegen::Branches;
 use crate::specialise::flow::{Flow, Stop, reached};
 use crate::specialise::value::{Arg, Scope, Type, Value};
 
 impl Evaluator<'_, '_> {
     /// The value of `FUN`, unless every path ends in an error.
     pub fn run_element(&mut self) -> Flow<Option<Value>> {
-        let value = reached(self.call_for_element())?;
+        let value = reached(self.call_for_element().and_then(|value| self.without_unusable_forms(value)))?;
         if self.promises.must_restart() { Err(Stop::Restart) } else { Ok(value) }
+    }
+
+    /// A form that cannot be returned matters only to the elements that have it.
+    fn without_unusable_forms(&mut self, value: Value) -> Flow<Value> {
+        if !value.alternatives().iter().any(|form| matches!(form, Value::Opaque(_))) {
+            return Ok(value);
+        }
+        self.split(&value, &mut |this, form| match form {
+            Value::Opaque(_) => this.vector(form).map(Value::Vector),
+            _ => Ok(form.clone()),
+        })
     }
 
     fn call_for_element(&mut self) -> Flow<Value> {

@@ -2,15 +2,13 @@
 
 use std::rc::Rc;
 
-use gpuapply_syntax::{Call, Expr, ExprKind, Span};
+use gpuapply_syntax::{Expr, ExprKind, Span};
 
 use super::Evaluator;
-use super::table::Run;
-use super::usage::symbol;
 use crate::ir::{NA_INTEGER, NA_REAL_BITS, Op};
 use crate::specialise::codegen::Positions;
 use crate::specialise::flow::Flow;
-use crate::specialise::value::{Closure, Flavour, FrameId, Place, Scope, Type, Value};
+use crate::specialise::value::{Closure, FrameId, Place, Scope, Type, Value};
 
 /// Lists that hold themselves twice over double with each step, and every part is compiled separately.
 const MOST_PARTS: usize = 20_000;
@@ -42,7 +40,7 @@ impl Evaluator<'_, '_> {
             ExprKind::Function(function) => {
                 let source = self.frames[frame].source.clone();
                 let scope = Scope::Frame(frame);
-                Value::Closure(Rc::new(Closure { function: function.clone(), scope, source, flavour: Flavour::Lazy }))
+                Value::Closure(Rc::new(Closure::new(function.clone(), scope, source)))
             }
             ExprKind::Call(call) => self.at_place(expr.span, frame, true, |this| this.eval_call(call, frame, used))?,
         })
@@ -65,26 +63,9 @@ impl Evaluator<'_, '_> {
     }
 
     fn of_bounded_size(&self, value: Value) -> Flow<Value> {
-        let parts = std::cell::Cell::new(0);
-        if value.contains(&|_| parts.replace(parts.get() + 1) >= MOST_PARTS) {
+        if value.parts(MOST_PARTS) > MOST_PARTS {
             return self.refuse(format!("A list here has more than {MOST_PARTS} parts of different forms."), None);
         }
         Ok(value)
-    }
-
-    fn eval_call(&mut self, call: &Rc<Call>, frame: FrameId, used: bool) -> Flow<Value> {
-        let callee = match symbol(&call.callee) {
-            Some(name) => self.find_function(name, frame)?,
-            None => self.eval(&call.callee, frame)?,
-        };
-        let builtin = if let Value::Library(name) = &callee { self.builtins.find(name) } else { None };
-        if let Some(Run::Special(run)) = builtin.map(|builtin| builtin.run) {
-            return run(self, call, frame, used);
-        }
-        let args = self.arguments(&call.args, frame, symbol(&call.callee).is_some_and(|name| &**name == "$"))?;
-        // The library calls what it was handed as `f` or `FUN`.
-        let was_passed = symbol(&call.callee).is_some_and(|name| matches!(&**name, "f" | "FUN" | "combine" | "test"));
-        let caller = if was_passed { self.caller_of_passed(&callee, frame) } else { frame };
-        self.call(&callee, args, caller)
     }
 }

@@ -6,6 +6,7 @@ use gpuapply_syntax::{Expr, Name};
 use rustc_hash::FxHashMap;
 
 use super::Evaluator;
+use super::arguments::{Dispatch, Matched};
 use super::usage::Usage;
 use crate::inputs::Node;
 use crate::specialise::value::{BindingId, Closure, FrameId, Quoted, Scope, Source};
@@ -18,6 +19,9 @@ pub(super) struct Frame {
     pub(super) closure: Option<Rc<Closure>>,
     /// The frame in which the call was written.
     pub(super) caller: Option<FrameId>,
+    /// The arguments as they were given, if the code asks about them.
+    pub(super) supplied: Option<Matched>,
+    pub(super) dispatch: Option<Rc<Dispatch>>,
     pub(super) variables: FxHashMap<Name, BindingId>,
 }
 
@@ -46,8 +50,17 @@ impl Evaluator<'_, '_> {
         usage: Rc<Usage>,
         caller: Option<FrameId>,
     ) -> FrameId {
-        let keeps_promises = !source.is_prelude() && usage.mentions.contains_key("missing");
-        self.frames.0.push(Frame { parent, source, usage, closure: None, caller, variables: FxHashMap::default() });
+        let keeps_promises = !source.is_prelude() && usage.inspects_call;
+        self.frames.0.push(Frame {
+            parent,
+            source,
+            usage,
+            closure: None,
+            caller,
+            supplied: None,
+            dispatch: None,
+            variables: FxHashMap::default(),
+        });
         self.bindings_mut().open_frame(keeps_promises)
     }
 
@@ -80,6 +93,6 @@ impl Evaluator<'_, '_> {
     }
 
     pub fn is_in_prelude(&self, frame: FrameId) -> bool {
-        self.host_closure(frame).is_none()
+        self.frames[frame].source.is_prelude()
     }
 }

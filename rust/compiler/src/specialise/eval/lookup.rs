@@ -38,23 +38,27 @@ impl Evaluator<'_, '_> {
         }
     }
 
-    fn search(&mut self, mut scope: Scope, name: &Name, functions_only: bool) -> Flow<Option<Value>> {
+    /// The function of this name among the variables of the calls being inlined.
+    pub(super) fn local_function(&mut self, name: &Name, frame: FrameId) -> Flow<Option<Value>> {
+        Ok(self.search_frames(Scope::Frame(frame), name, true)?.ok())
+    }
+
+    fn search(&mut self, scope: Scope, name: &Name, functions_only: bool) -> Flow<Option<Value>> {
+        match self.search_frames(scope, name, functions_only)? {
+            Ok(value) => Ok(Some(value)),
+            Err(Scope::Host(closure)) => self.host_variable(closure, name, functions_only),
+            Err(_) => self.library(name),
+        }
+    }
+
+    /// The variable's value, or else the scope beyond the frames.
+    fn search_frames(&mut self, mut scope: Scope, name: &Name, functions_only: bool) -> Flow<Result<Value, Scope>> {
         loop {
-            let frame = match scope {
-                Scope::Frame(frame) => frame,
-                Scope::Host(closure) => return self.host_variable(closure, name, functions_only),
-                Scope::Prelude => return self.library(name),
-            };
+            let Scope::Frame(frame) = scope else { return Ok(Err(scope)) };
             scope = self.frames[frame].parent;
             let Some(binding) = self.own_binding(frame, name) else { continue };
-            if self.frames[frame].usage.assigned_from_inside.contains(name) {
-                self.bindings_mut().note_touched(binding);
-            }
-            self.note_read(binding);
+            self.note_use(binding, name);
             let held = self.bindings().get(binding).clone();
-            if held.alternatives().contains(&Value::Unbound) {
-                self.bindings_mut().note_missed(binding);
-            }
             let may_be_function =
                 |form: &Value| form.is_function() || matches!(form, Value::Promise(_) | Value::Opaque(_));
             if held == Value::Unbound || (functions_only && !held.alternatives().iter().any(may_be_function)) {
@@ -62,8 +66,19 @@ impl Evaluator<'_, '_> {
             }
             let value = self.resolve(&held, scope, name, functions_only)?;
             if !functions_only || value.alternatives().iter().any(is_callable) {
-                return Ok(Some(value));
+                return Ok(Ok(value));
             }
+        }
+    }
+
+    /// Tells the loops and promises around that a variable is read.
+    pub(super) fn note_use(&mut self, binding: BindingId, name: &Name) {
+        if self.frames[self.bindings().owner(binding)].usage.assigned_from_inside.contains(name) {
+            self.bindings_mut().note_touched(binding);
+        }
+        self.note_read(binding);
+        if self.bindings().may_be_unbound(binding) {
+            self.bindings_mut().note_missed(binding);
         }
     }
 
@@ -124,7 +139,7 @@ impl Evaluator<'_, '_> {
             scope = self.frames[outer].parent;
         }
         let (reason, hint) = shared_write(name);
-        self.refuse(reason, Some(hint))
+        self.refuse_effect(reason, hint)
     }
 
     /// Makes an enclosing variable local before a loop that updates part of it, as the first update would.
@@ -177,8 +192,16 @@ impl Evaluator<'_, '_> {
         }
     }
 
+    /// As `package::name`, or `package:::name` if it need not be `exported`.
+    pub(super) fn package_value(&mut self, package: &str, name: &str, exported: bool) -> Flow<Value> {
+        match self.importer.find(Path::InPackage { package: package.into(), name: name.into(), exported }) {
+            Some(node) => self.import(node, name),
+            None => self.fail(&format!("'{name}' is not an exported object from 'namespace:{package}'")),
+        }
+    }
+
     /// One of the library's definitions that users may name.
-    pub(super) fn public_library(&mut self, name: &str) -> Flow<Option<Value>> {
+    fn public_library(&mut self, name: &str) -> Flow<Option<Value>> {
         let private = name.starts_with('.') && !matches!(name, "...length" | ".Machine");
         if private { Ok(super::gpumagic::raw_opencl(name)) } else { self.library(&name.into()) }
     }
@@ -205,7 +228,7 @@ impl Evaluator<'_, '_> {
         };
         let source = Source::in_prelude(name);
         let value = if let ExprKind::Function(function) = &expr.kind {
-            Value::Closure(Rc::new(Closure { function: function.clone(), scope: Scope::Prelude, source, flavour }))
+            Value::Closure(Rc::new(Closure { flavour, ..Closure::new(function.clone(), Scope::Prelude, source) }))
         } else {
             let frame = self.open_frame(Scope::Prelude, source, Rc::default(), None);
             self.eval(expr, frame)?
@@ -217,13 +240,8 @@ impl Evaluator<'_, '_> {
     }
 
     /// Whether the library has this function.
-    pub fn has_function(&self, name: &str) -> bool {
+    pub(super) fn has_function(&self, name: &str) -> bool {
         self.builtins.find(name).is_some() || prelude::defines(name)
-    }
-
-    pub(super) fn refuse_function<T>(&self, name: &str) -> Flow<T> {
-        let (reason, hint) = (self.builtins.advise)(name);
-        self.refuse(reason, Some(hint))
     }
 }
 

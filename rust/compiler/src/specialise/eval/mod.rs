@@ -8,11 +8,16 @@ mod expressions;
 mod forms;
 mod frames;
 mod gpumagic;
+mod invariant;
 mod items;
+mod literals;
 mod lookup;
+mod methods;
 mod promises;
+mod purity;
 mod routines;
 mod table;
+mod twins;
 mod usage;
 
 use std::ops::{Deref, DerefMut};
@@ -23,6 +28,7 @@ use rustc_hash::FxHashMap;
 
 use self::forms::Recursion;
 use self::frames::Frames;
+use self::invariant::Origins;
 use self::promises::Promises;
 use crate::inputs::{Node, Path};
 use crate::ir::{For, Var};
@@ -31,9 +37,8 @@ use crate::specialise::flow::Flow;
 use crate::specialise::import::Importer;
 use crate::specialise::value::Value;
 
-pub use self::dispatch::lists;
 pub use self::lookup::shared_write;
-pub use self::table::{Builtins, Invocation, Run, Table};
+pub use self::table::{Advice, Builtins, Invocation, Run, Table};
 pub use self::usage::{Usage, assigned_name, call_to, symbol};
 
 /// Built-ins get only its public verbs, and the [`Codegen`] to which it dereferences.
@@ -47,6 +52,7 @@ pub struct Evaluator<'i, 'h> {
     prelude: FxHashMap<String, Value>,
     open_routines: Vec<String>,
     recursions: Vec<Recursion>,
+    origins: Origins,
     knowledge: Knowledge,
 }
 
@@ -62,9 +68,9 @@ struct Knowledge {
 
 impl<'i, 'h> Evaluator<'i, 'h> {
     pub fn new(code: Codegen, importer: Importer<'i, 'h>, builtins: &'static Builtins, seeded: bool) -> Self {
-        let (frames, promises, prelude, open_routines, recursions) = Default::default();
+        let (frames, promises, prelude, open_routines, recursions, origins) = Default::default();
         let knowledge = Knowledge { seeded, ..Knowledge::default() };
-        Evaluator { code, importer, builtins, frames, promises, prelude, open_routines, recursions, knowledge }
+        Evaluator { code, importer, builtins, frames, promises, prelude, open_routines, recursions, origins, knowledge }
     }
 
     /// Starts again with what has been learned.

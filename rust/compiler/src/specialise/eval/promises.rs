@@ -55,7 +55,8 @@ impl Evaluator<'_, '_> {
         let first_frame = start.bindings.first_frame();
         let quiet = self.mode().quiet && self.frames[promise.frame].source.is_prelude();
         self.promises.open.push((promise.clone(), first_frame));
-        let value = self.in_mode(Mode { quiet, ..self.mode() }, |this| this.eval(&promise.expr, promise.frame));
+        let value =
+            self.in_mode(Mode { quiet, ..self.mode() }, |this| this.eval_noting_origin(&promise.expr, promise.frame));
         self.promises.open.pop();
         let footprint = self.footprint_since(start);
         let goes_stale = self.promises.stale.contains(&self.place_of(promise));

@@ -3,9 +3,12 @@
 use std::rc::Rc;
 
 use gpuapply_syntax::Call;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Evaluator, forms};
+use crate::inputs::Generics;
+use crate::prelude;
+use crate::prelude::{Dispatching, Traits};
 use crate::specialise::flow::Flow;
 use crate::specialise::value::{Arg, FrameId, Value};
 
@@ -27,18 +30,27 @@ pub struct Builtin {
     pub name: &'static str,
     topic: &'static str,
     pub(super) formals: Vec<&'static str>,
+    pub(super) traits: Traits,
     pub run: Run,
 }
 
-/// Names and formals, each separated by spaces, and the code that they share.
+/// Names, formals and then tags as in the prelude, each separated by spaces, and the code that they share.
 pub type Table = &'static [(&'static str, &'static str, Run)];
 
-/// Why a function cannot be compiled, and what to write instead.
-pub type Advise = fn(&str) -> (String, &'static str);
+/// What keeps a function from being compiled, where more can be said than that the library lacks it.
+pub struct Advice {
+    pub reason: String,
+    pub hint: &'static str,
+}
+
+type Advise = fn(&str) -> Option<Advice>;
 
 pub struct Builtins {
     by_name: FxHashMap<&'static str, Builtin>,
     pub(super) advise: Advise,
+    generics: Generics,
+    /// The classes that the whole library allows for.
+    stock_classes: FxHashSet<&'static str>,
 }
 
 impl Builtins {
@@ -48,11 +60,40 @@ impl Builtins {
         for &(topic, table) in forms::TABLES.iter().chain(tables) {
             for &(names, formals, run) in table {
                 for name in names.split(' ') {
-                    by_name.insert(name, Builtin { name, topic, formals: formals.split_whitespace().collect(), run });
+                    let (traits, formals) = (Traits::parse(formals), formals.split('@').next().unwrap_or_default());
+                    by_name.insert(
+                        name,
+                        Builtin { name, topic, formals: formals.split_whitespace().collect(), traits, run },
+                    );
                 }
             }
         }
-        Builtins { by_name, advise }
+        let (mut generics, mut stock_classes) = (Generics::default(), FxHashSet::default());
+        let own = by_name.values().map(|builtin| (builtin.name, builtin.traits.clone()));
+        for (name, traits) in own.chain(prelude::all_traits().map(|(name, traits)| (name, traits.clone()))) {
+            stock_classes.extend(traits.makes);
+            match traits.dispatching {
+                Dispatching::Never => {}
+                Dispatching::Always => generics.others.push(name),
+                Dispatching::Internal(group) => generics.internal.extend(group.into_iter().chain([name])),
+            }
+        }
+        generics.internal.sort_unstable();
+        generics.internal.dedup();
+        Builtins { by_name, advise, generics, stock_classes }
+    }
+
+    pub fn generics(&self) -> &Generics {
+        &self.generics
+    }
+
+    pub(super) fn is_stock_class(&self, class: &str) -> bool {
+        self.stock_classes.contains(class)
+    }
+
+    /// What the built-in or the prelude's function of this name declares.
+    pub(super) fn traits(&self, name: &str) -> Option<&Traits> {
+        self.find(name).map(|builtin| &builtin.traits).or_else(|| prelude::traits(name))
     }
 
     pub(super) fn find(&self, name: &str) -> Option<&Builtin> {
@@ -61,10 +102,9 @@ impl Builtins {
 
     /// The names and topics of those that users can call.
     pub fn public_names(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        let is_public = |name: &str| name == "...length" || !name.starts_with(['.', '#']);
         self.by_name
             .values()
-            .filter(move |builtin| is_public(builtin.name))
+            .filter(|builtin| prelude::is_public(builtin.name))
             .map(|builtin| (builtin.name, builtin.topic))
     }
 }

@@ -6,6 +6,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 type Names = IndexSet<Name, FxBuildHasher>;
 
+const CALL_INSPECTORS: [&str; 8] =
+    ["missing", "nargs", "hasArg", "substitute", "match.call", "UseMethod", "NextMethod", "standardGeneric"];
+
 #[derive(Debug, Default)]
 pub struct Usage {
     /// Assigned in this frame, not in functions defined inside it.
@@ -17,12 +20,15 @@ pub struct Usage {
     /// Assigned with `<<-` at any depth.
     pub assigned_from_inside: Names,
     pub mentions: FxHashMap<Name, usize>,
+    /// Whether it asks how its arguments were given.
+    pub inspects_call: bool,
 }
 
 impl Usage {
     pub fn of_function(function: &Function) -> Usage {
         let mut usage = Usage::default();
         usage.visit_function(function, true);
+        usage.inspects_call = CALL_INSPECTORS.iter().any(|&name| usage.mentions.contains_key(name));
         usage
     }
 

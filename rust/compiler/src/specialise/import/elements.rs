@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::{Importer, atomic_type, is_known_class};
+use super::{Importer, atomic_type};
 use crate::host::Kind;
-use crate::inputs::{Answer, Input, Node, Path, Question};
+use crate::inputs::{Input, Node, Path};
 use crate::ir::{Fact, MAX_LENGTH, Op, Ty, Var};
 use crate::specialise::codegen::Codegen;
 use crate::specialise::flow::Flow;
@@ -24,7 +24,6 @@ impl Importer<'_, '_> {
         let kind = self.inquiry.kind(node);
         let classes = self.host_classes(node);
         let whole = match kind {
-            _ if !classes.is_empty() && !is_known_class(&classes) => None,
             Kind::List => {
                 self.sequence_of(code, node)?.map(|items| Vector::new(Type::List, length, Data::Sequence(items)))
             }
@@ -56,13 +55,11 @@ impl Importer<'_, '_> {
             Path::Variable { name, functions_only: false, .. } => Some(name.clone()),
             _ => None,
         };
+        let named: Vec<_> = self.inquiry.found().filter_map(|(path, node)| Some((name_of(path)?, node))).collect();
         let mut described = Vec::new();
-        for (question, answer) in self.inquiry.guards() {
-            let (Question::Find(path), Answer::Found(Some(node))) = (&question, answer) else { continue };
-            if let Some(name) = name_of(path) {
-                let each = format!("one item of a {:?} vector", self.inquiry.kind(node)).to_lowercase();
-                described.push((name, self.imported.get(&node).map_or(each, |value| code.describe(value))));
-            }
+        for (name, node) in named {
+            let each = format!("one item of a {:?} vector", self.inquiry.kind(node)).to_lowercase();
+            described.push((name, self.imported.get(&node).map_or(each, |value| code.describe(value))));
         }
         described
     }

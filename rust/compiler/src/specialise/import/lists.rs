@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Importer, atomic_type, is_known_class};
+use super::{Importer, atomic_type};
 use crate::inputs::{Answer, Input, Layout, Node, Path, Question};
 use crate::ir::{Fact, Op, Ty, Var};
 use crate::specialise::codegen::Codegen;
 use crate::specialise::flow::Flow;
-use crate::specialise::value::{Data, Sequence, Type, Union, Value, Vector, hole, holes};
+use crate::specialise::value::{Attributes, Data, Sequence, Type, Union, Value, Vector, hole, holes};
 
 /// Lists up to this long keep a type for each item. So do longer ones whose items have no common layout.
 const LONGEST_RECORD: usize = 64;
@@ -23,7 +23,15 @@ struct Columns {
 }
 
 impl Importer<'_, '_> {
-    pub(super) fn import_list(&mut self, code: &mut Codegen, node: Node, name: &str, is_record: bool) -> Flow<Vector> {
+    pub(super) fn import_list(
+        &mut self,
+        code: &mut Codegen,
+        node: Node,
+        name: &str,
+        attributes: &Attributes,
+    ) -> Flow<Vector> {
+        let attribute = |wanted: &str| attributes.iter().find(|(name, _)| &**name == wanted).map(|(_, value)| value);
+        let is_record = attribute("class").is_some();
         let is_long = !is_record && self.inquiry.peek_length(node) > LONGEST_RECORD;
         if let Some(sequence) = if is_long { self.sequence_of(code, node)? } else { None } {
             return Ok(Vector::new(Type::List, self.size(code, node, None)?, Data::Sequence(sequence)));
@@ -32,8 +40,14 @@ impl Importer<'_, '_> {
         if length > LONGEST_MIXED_LIST {
             return code.refuse(format!("`{name}` is a long list whose items are of too many different kinds."), None);
         }
-        let fields =
-            (0..length).map(|at| self.import_path(code, Path::Item(node, at), &format!("{name}[[{}]]", at + 1)));
+        let labels = attribute("names").and_then(Value::as_vector).map(|names| code.constant_texts(names));
+        let fields = (0..length).map(|at| {
+            let item = match labels.as_ref().and_then(|labels| labels.get(at)).filter(|label| !label.is_empty()) {
+                Some(label) => format!("{name}${label}"),
+                None => format!("{name}[[{}]]", at + 1),
+            };
+            self.import_path(code, Path::Item(node, at), &item)
+        });
         let fields = fields.collect::<Flow<_>>()?;
         Ok(code.list(fields))
     }
@@ -96,12 +110,8 @@ impl Importer<'_, '_> {
                 (Vector::new(ty, length, Data::Array(cells)), attributes)
             }
         };
-        let foreign = |(name, layout): &(String, Layout)| matches!(layout, Layout::Strings(classes) if name == "class" && !is_known_class(classes));
         for (name, layout) in attributes {
             vector.attributes.push((name.as_str().into(), self.template_of(code, layout, columns, name == "dim")));
-        }
-        if attributes.iter().any(foreign) {
-            return Value::opaque("An item of the list has a class whose methods cannot be compiled.".into(), None);
         }
         vector.into()
     }

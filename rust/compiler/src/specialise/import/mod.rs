@@ -3,28 +3,34 @@
 mod elements;
 mod functions;
 mod lists;
+mod methods;
 
 use std::rc::Rc;
 
+use gpuapply_syntax::Name;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::host::{Call, Kind};
-use crate::inputs::{Answer, Input, Inquiry, LONGEST_EXACT_SUM, Node, Path, Question, SHORT};
+use crate::host::{Call, Computed, Kind};
+use crate::inputs::{Answer, Input, Inquiry, LONGEST_EXACT_SUM, Node, Path, Question, Recipe, SHORT};
 use crate::ir::{Fact, MAX_LENGTH, Op, Ty, Var};
-use crate::specialise::codegen::Codegen;
-use crate::specialise::flow::Flow;
-use crate::specialise::value::{Attributes, Closure, Data, Opaque, Type, Value, Vector};
+use crate::specialise::codegen::{Codegen, Trials, Tried};
+use crate::specialise::flow::{Flow, Stop};
+use crate::specialise::value::{Attributes, Closure, Data, Type, Value, Vector};
+
+pub use self::functions::{Original, bare_name};
 
 /// Attributes such as names are compiled in up to this length, and values that must be known up to the next.
 const LONGEST_KNOWN_LABELS: usize = 64;
 const LONGEST_PINNED: usize = 1024;
 
-/// The classes whose methods the library has.
-fn is_known_class(classes: &[Option<String>]) -> bool {
-    let classes: Vec<&str> = classes.iter().flatten().map(String::as_str).collect();
-    matches!(classes[..], ["data.frame" | "factor" | "table"] | ["ordered", "factor"])
-        || matches!(classes[..], ["lm" | "qr" | "family"] | ["glm" | "aov", "lm"])
+fn is_same(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Closure(a), Value::Closure(b)) => Rc::ptr_eq(a, b),
+        (Value::Formula(a), Value::Formula(b)) => Rc::ptr_eq(a, b),
+        (Value::Opaque(a), Value::Opaque(b)) => Rc::ptr_eq(a, b),
+        _ => false,
+    }
 }
 
 fn atomic_type(kind: &Kind) -> Type {
@@ -41,13 +47,18 @@ fn atomic_type(kind: &Kind) -> Type {
 pub struct Importer<'i, 'h> {
     inquiry: &'i mut Inquiry<'h>,
     imported: FxHashMap<Node, Value>,
+    /// The objects that the imported vectors stand for.
+    nodes: FxHashMap<*const Vector, Node>,
     host_lists: Vec<(Node, Value)>,
+    /// The functions that were imported by name.
+    named: FxHashMap<Name, Node>,
     functions: IndexMap<Node, Rc<Closure>, FxBuildHasher>,
 }
 
 impl<'i, 'h> Importer<'i, 'h> {
     pub fn new(inquiry: &'i mut Inquiry<'h>) -> Self {
-        Importer { inquiry, imported: FxHashMap::default(), host_lists: Vec::new(), functions: IndexMap::default() }
+        let (imported, nodes, host_lists, named, functions) = Default::default();
+        Importer { inquiry, imported, nodes, host_lists, named, functions }
     }
 
     /// For a new kernel. Functions are kept, since what was learned about them goes by their addresses.
@@ -79,12 +90,24 @@ impl<'i, 'h> Importer<'i, 'h> {
         ranks.into_iter().map(|rank| rank as i32).collect()
     }
 
-    pub fn kind(&mut self, node: Node) -> Kind {
-        self.inquiry.kind(node)
+    /// Whether reading the variable twice gives the same, as far as its kind tells.
+    pub fn is_steady(&mut self, node: Node) -> bool {
+        !matches!(self.inquiry.kind(node), Kind::Other(what) if what.contains("active binding"))
     }
 
-    pub fn foreign_method(&mut self, closure: Node, generic: &str, classes: Vec<String>) -> Option<String> {
-        self.inquiry.names(Question::ForeignMethod { closure, generic: generic.into(), classes }).pop()
+    /// The value of an attribute that is one integer.
+    pub fn integer_attribute(&mut self, node: Node, name: &str) -> Option<i64> {
+        let attribute = self.inquiry.find(Path::Attribute(node, name.into()))?;
+        let Answer::Numbers(numbers) = self.inquiry.ask(Question::Numbers(attribute)) else { return None };
+        numbers.first().copied()
+    }
+
+    /// What the host makes of the recipe. It is asked again for each call.
+    pub fn compute(&mut self, recipe: Recipe) -> Computed<Node> {
+        let Answer::Computed(computed) = self.inquiry.ask(Question::Compute(recipe)) else {
+            return Computed::NotInvariant;
+        };
+        computed
     }
 
     /// The variable for an argument of the kernel that comes from `node`.
@@ -97,7 +120,7 @@ impl<'i, 'h> Importer<'i, 'h> {
         self.inquiry.find(path).map_or(Ok(Value::Null), |node| self.import(code, node, name))
     }
 
-    pub fn host_classes(&mut self, node: Node) -> Vec<Option<String>> {
+    fn host_classes(&mut self, node: Node) -> Vec<Option<String>> {
         let classed = self.inquiry.names(Question::AttributeNames(node)).iter().any(|name| name == "class");
         let class = if classed { self.inquiry.find(Path::Attribute(node, "class".into())) } else { None };
         class.map(|class| self.inquiry.strings(class)).unwrap_or_default()
@@ -110,16 +133,33 @@ impl<'i, 'h> Importer<'i, 'h> {
         }
         let value = match self.inquiry.kind(node) {
             Kind::Null => Value::Null,
-            Kind::Closure => Value::Closure(self.import_closure(code, node, name)?),
-            Kind::Builtin(name) => Value::Library(name.into()),
+            Kind::Closure => self.import_function(code, node, name)?,
+            Kind::Builtin(name) => self.import_own_function(node, &name),
             Kind::Other(what) => match self.inquiry.find(Path::FormulaClosure(node)) {
                 Some(closure) => self.import_formula(code, closure, name)?,
                 None => Value::opaque(format!("`{name}` is {what}, which cannot be used on a device."), None),
             },
-            kind => self.import_vector(code, node, &kind, name, SHORT)?,
+            // What is refused here may never be read.
+            kind => match code.trial(|code| self.import_vector(code, node, &kind, name, SHORT))? {
+                Tried::Kept(value) => value,
+                Tried::Refused(found) => Value::opaque(found.problem.reason, found.problem.hint.as_deref()),
+                Tried::Declined => return Err(Stop::Declined),
+            },
         };
+        if let Value::Vector(vector) = &value {
+            self.nodes.insert(Rc::as_ptr(vector), node);
+        }
         self.imported.insert(node, value.clone());
         Ok(value)
+    }
+
+    /// The host's object that the value is, if it has not been changed.
+    pub fn node_of(&self, value: &Value) -> Option<Node> {
+        match value {
+            Value::Vector(vector) => self.nodes.get(&Rc::as_ptr(vector)).copied(),
+            Value::Library(name) => self.named.get(name).copied(),
+            _ => self.imported.iter().filter(|(_, known)| is_same(known, value)).map(|(&node, _)| node).min(),
+        }
     }
 
     fn import_vector(
@@ -130,45 +170,10 @@ impl<'i, 'h> Importer<'i, 'h> {
         name: &str,
         known_strings: usize,
     ) -> Flow<Value> {
-        let classes = self.host_classes(node);
-        if !classes.is_empty() && !is_known_class(&classes) {
-            let class = classes[0].clone().unwrap_or_default();
-            let is_frame = classes.iter().flatten().any(|class| class == "data.frame");
-            let plain = match class.as_str() {
-                _ if is_frame => "as.data.frame",
-                "ts" | "Date" | "POSIXct" | "difftime" => "as.numeric",
-                _ => "unclass",
-            };
-            return Ok(Value::Opaque(Rc::new(Opaque {
-                reason: format!("`{name}` has the class \"{class}\", whose methods cannot be compiled."),
-                hint: Some(format!("If its plain contents are what you mean, pass {plain}({name}) instead.")),
-                classed: Some(node),
-                is_function: false,
-            })));
-        }
-        self.import_contents(code, node, kind, name, known_strings, true)
-    }
-
-    pub fn import_contents(
-        &mut self,
-        code: &mut Codegen,
-        node: Node,
-        kind: &Kind,
-        name: &str,
-        known_strings: usize,
-        classed: bool,
-    ) -> Flow<Value> {
-        let attributes = self.import_attributes(code, node, name, &|attribute| {
-            classed || matches!(attribute, "names" | "dim" | "dimnames")
-        })?;
+        let attributes = self.import_attributes(code, node, name, &|_| true)?;
         let ty = atomic_type(kind);
         let mut vector = if *kind == Kind::List {
-            self.import_list(
-                code,
-                node,
-                name,
-                attributes.iter().any(|(attribute, _)| &**attribute == "class") || !classed,
-            )?
+            self.import_list(code, node, name, &attributes)?
         } else if code.is_pinned(node) || (ty == Type::Character && self.inquiry.peek_length(node) <= known_strings) {
             self.known_cells(code, node, ty)
         } else {

@@ -1,6 +1,6 @@
 //! What is refused by name, with the way out.
 
-use crate::specialise::eval::lists;
+use crate::specialise::eval::Advice;
 
 /// Functions, what they do that a kernel cannot, and what to write instead.
 const ADVICE: &[(&str, &str, &str)] = &[
@@ -15,14 +15,13 @@ const ADVICE: &[(&str, &str, &str)] = &[
         "Return the values and print them afterwards; `.progress = TRUE` shows progress.",
     ),
     (
-        "assign get0 mget exists eval evalq parse quote bquote substitute deparse parent.frame environment new.env \
-         sys.call sys.function match.call",
+        "assign get0 mget exists evalq parse bquote environment new.env sys.function",
         "works on variables or code by name",
         "Use ordinary variables and arguments, or keep the values in a list.",
     ),
     (
         "strsplit substring gsub sub grepl grep regmatches format formatC toString trimws",
-        "works on text",
+        "works on text that differs between elements",
         "Compute the numbers on the device and the text before or after.",
     ),
     (
@@ -41,26 +40,26 @@ const ADVICE: &[(&str, &str, &str)] = &[
         "runs a loop of its own in R",
         "Use sapply(), lapply() or replicate() inside the function.",
     ),
-    ("UseMethod NextMethod standardGeneric", "dispatches on a class", "Call the method that you mean directly."),
     (
-        "library require source Sys.time Sys.Date Sys.sleep Sys.getenv proc.time system.time options getOption RNGkind",
+        "library require source Sys.time Sys.Date Sys.sleep Sys.getenv proc.time system.time options RNGkind",
         "acts on the R session",
         "Move it outside the function.",
     ),
     (
-        ".Call .C .Fortran .External .Internal",
+        ".C .Fortran .External2",
         "runs compiled code that exists only on the host",
         "Write this step in R, or compute it before the call.",
     ),
 ];
 
-/// Why the function cannot be compiled, and what to write instead.
-pub fn advise(name: &str) -> (String, &'static str) {
-    match ADVICE.iter().find(|(names, ..)| lists(names, name)) {
-        Some((_, does, hint)) => (format!("`{name}` {does}, which cannot be done on a device."), hint),
-        None => (
-            format!("`{name}` is not among the functions that can be compiled."),
-            "Call it outside the function and pass in the result, or write it with those in gpuFunctions().",
-        ),
-    }
+pub fn advise(name: &str) -> Option<Advice> {
+    let name = name
+        .strip_prefix("base::")
+        .or(name.strip_prefix("boot::"))
+        .or(name.strip_prefix("future.apply::"))
+        .unwrap_or(name);
+    let (_, does, hint) =
+        ADVICE.iter().find(|(names, ..)| names.split_ascii_whitespace().any(|listed| listed == name))?;
+    let reason = format!("`{name}` {does}, which cannot be done on a device.");
+    Some(Advice { reason, hint })
 }

@@ -2,11 +2,10 @@
 
 use gpuapply_syntax::{Call, Expr, ExprKind, Name, Span};
 
-use super::advice::advise;
 use crate::inputs::Path;
 use crate::refusal::{Problem, Refusal};
-use crate::specialise::eval::{Evaluator, Usage, assigned_name, call_to, shared_write, symbol};
-use crate::specialise::value::{Closure, Place, Scope, Value};
+use crate::specialise::eval::{Advice, Evaluator, Usage, assigned_name, call_to, shared_write, symbol};
+use crate::specialise::value::{Closure, Origin, Place, Scope, Value};
 
 const MOST_PROBLEMS: usize = 20;
 
@@ -28,6 +27,9 @@ pub fn with_other_problems(evaluator: &mut Evaluator, first: Problem) -> Refusal
     // The search meets more functions as it goes.
     for number in 0.. {
         let Some(closure) = evaluator.importer().closure(number).cloned() else { break };
+        if closure.source.origin != Origin::User {
+            continue;
+        }
         let whole = Expr { kind: ExprKind::Function(closure.function.clone()), span: closure.function.body.span };
         Search { evaluator, closure: &closure, locals: Vec::new(), problems: &mut problems }.visit(&whole);
     }
@@ -63,9 +65,10 @@ impl Search<'_, '_, '_> {
         for (function, span) in [(&call.callee, expr.span)].into_iter().chain(passed) {
             match self.named_function(function) {
                 Some(Value::Opaque(opaque)) => self.note(opaque.reason.clone(), opaque.hint.as_deref(), span),
-                Some(Value::Library(name)) if !self.evaluator.has_function(&name) => {
-                    let (reason, hint) = advise(&name);
-                    self.note(reason, Some(hint), span);
+                Some(Value::Library(name)) => {
+                    if let Some(Advice { reason, hint }) = self.evaluator.certain_refusal(&name) {
+                        self.note(reason, Some(hint), span);
+                    }
                 }
                 _ => {}
             }
@@ -99,7 +102,7 @@ impl Search<'_, '_, '_> {
         let names: Vec<&Name> =
             call_to(callee, "::")?.args.iter().filter_map(|arg| symbol(arg.value.as_ref()?)).collect();
         let [package, name] = names[..] else { return None };
-        let path = Path::InPackage { closure, package: package.to_string(), name: name.to_string() };
+        let path = Path::InPackage { package: package.to_string(), name: name.to_string(), exported: true };
         self.evaluator.import_path(path, name).ok()
     }
 }

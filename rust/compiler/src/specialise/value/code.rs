@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use gpuapply_syntax::{Expr, Function, Span};
+use gpuapply_syntax::{Arg as Written, Expr, Function, Name, Span};
 
 use crate::inputs::Node;
 use crate::refusal::Location;
@@ -31,7 +31,6 @@ pub enum Scope {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Origin {
     User,
-    #[expect(dead_code)]
     Package(String),
     Prelude,
 }
@@ -97,11 +96,18 @@ pub struct Closure {
     pub scope: Scope,
     pub source: Rc<Source>,
     pub flavour: Flavour,
+    pub classes: Vec<String>,
+}
+
+impl Closure {
+    pub fn new(function: Rc<Function>, scope: Scope, source: Rc<Source>) -> Closure {
+        Closure { function, scope, source, flavour: Flavour::Lazy, classes: Vec::new() }
+    }
 }
 
 impl PartialEq for Closure {
     fn eq(&self, other: &Closure) -> bool {
-        Rc::ptr_eq(&self.function, &other.function) && self.scope == other.scope
+        Rc::ptr_eq(&self.function, &other.function) && self.scope == other.scope && self.classes == other.classes
     }
 }
 
@@ -121,5 +127,27 @@ pub struct Promise {
 impl PartialEq for Promise {
     fn eq(&self, other: &Promise) -> bool {
         self.binding == other.binding
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Language {
+    /// An expression, and the call in whose code it stands.
+    Written(Expr, FrameId),
+    /// An argument whose text is not known. The variable of this name in the call has its value.
+    Unwritten(Name, FrameId),
+    /// A call with its arguments matched, as `match.call()` gives it.
+    Call(FrameId),
+}
+
+impl Language {
+    /// As `class()`, for the commonest forms.
+    pub fn class(&self) -> &'static str {
+        if matches!(self, Language::Written(expr, _) if expr.as_symbol().is_some()) { "name" } else { "call" }
+    }
+
+    pub fn frame(&self) -> FrameId {
+        let (Language::Written(_, frame) | Language::Unwritten(_, frame) | Language::Call(frame)) = self;
+        *frame
     }
 }

@@ -4,14 +4,14 @@ mod code;
 mod template;
 mod vector;
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use gpuapply_syntax::{Expr, Name};
 
-use crate::inputs::Node;
 use crate::ir::Var;
 
-pub use self::code::{BindingId, Closure, Flavour, FrameId, Origin, Place, Promise, Quoted, Scope, Source};
+pub use self::code::{BindingId, Closure, Flavour, FrameId, Language, Origin, Place, Promise, Quoted, Scope, Source};
 pub use self::template::{JoinFault, JoinPoint, alike, column_types, fill, hole, holes, instantiate, join};
 pub use self::vector::{Attributes, Data, Sequence, Type, Vector, item_templates};
 
@@ -25,6 +25,10 @@ pub enum Value {
     /// One of several kinds of value; the tag says which when the element runs.
     Union(Rc<Union>),
     Formula(Rc<Quoted>),
+    /// Code as a value, which can be shown or evaluated.
+    Language(Rc<Language>),
+    /// The variables of a call, as a place to evaluate code in.
+    Environment(FrameId),
     /// Something that can be passed around but is refused when used.
     Opaque(Rc<Opaque>),
     /// The rest are the contents of variables, and never the value of an expression.
@@ -44,8 +48,6 @@ pub struct Union {
 pub struct Opaque {
     pub reason: String,
     pub hint: Option<String>,
-    /// A host object with a class of its own, whose contents some functions can still read.
-    pub classed: Option<Node>,
     pub is_function: bool,
 }
 
@@ -76,7 +78,7 @@ impl From<Vector> for Value {
 
 impl Value {
     pub fn opaque(reason: String, hint: Option<&str>) -> Value {
-        Value::Opaque(Rc::new(Opaque { reason, hint: hint.map(Into::into), classed: None, is_function: false }))
+        Value::Opaque(Rc::new(Opaque { reason, hint: hint.map(Into::into), is_function: false }))
     }
 
     pub fn as_vector(&self) -> Option<&Vector> {
@@ -85,6 +87,22 @@ impl Value {
 
     pub fn is_function(&self) -> bool {
         matches!(self, Value::Library(_) | Value::Closure(_))
+    }
+
+    /// Whether it has a class attribute.
+    pub fn is_object(&self) -> bool {
+        match self {
+            Value::Vector(vector) => vector.attribute("class").is_some(),
+            Value::Closure(closure) => !closure.classes.is_empty(),
+            other => matches!(other, Value::Formula(_)),
+        }
+    }
+
+    /// How many values it consists of, counted up to just past `most`.
+    pub fn parts(&self, most: usize) -> usize {
+        let parts = Cell::new(0);
+        self.contains(&|_| parts.replace(parts.get() + 1) >= most);
+        parts.get()
     }
 
     pub fn alternatives(&self) -> &[Value] {
@@ -113,6 +131,8 @@ impl Value {
         self.contains(&|inner| match inner {
             Value::Closure(closure) => matches!(closure.scope, Scope::Frame(frame) if frame >= since),
             Value::Formula(formula) => matches!(formula.scope, Scope::Frame(frame) if frame >= since),
+            Value::Language(code) => code.frame() >= since,
+            Value::Environment(frame) => *frame >= since,
             _ => false,
         })
     }

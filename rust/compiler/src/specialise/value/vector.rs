@@ -100,6 +100,14 @@ impl Vector {
         self
     }
 
+    /// Where the new name is taken, the attribute that has it stays and the other goes.
+    pub fn rename_attribute(&mut self, old: &str, new: &str) {
+        if self.attribute(new).is_some() {
+            return self.set(old, Value::Null);
+        }
+        self.attributes.iter_mut().filter(|(name, _)| &**name == old).for_each(|(name, _)| *name = new.into());
+    }
+
     pub fn with_attributes_of(self, model: &Vector) -> Vector {
         Vector { attributes: model.attributes.clone(), ..self }
     }

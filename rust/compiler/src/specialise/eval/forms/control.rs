@@ -8,13 +8,13 @@ use super::settling::LoopText;
 use crate::SiteKind;
 use crate::inputs::SHORT;
 use crate::ir::{Op, Var};
-use crate::specialise::codegen::{Branches, ExitKind, Exits, LONGEST_UNROLLED, Trials};
+use crate::specialise::codegen::{Branches, Defers, ExitKind, Exits, LONGEST_UNROLLED};
 use crate::specialise::eval::Evaluator;
 use crate::specialise::eval::table::Run::Special;
 use crate::specialise::eval::table::Table;
 use crate::specialise::eval::usage::{Usage, symbol};
 use crate::specialise::flow::{Flow, Stop};
-use crate::specialise::value::{Arg, FrameId, Type, Value, Vector};
+use crate::specialise::value::{Arg, FrameId, Origin, Type, Value, Vector};
 
 /// A short loop is unrolled if that makes no more variables than this.
 const UNROLLED_SIZE: u32 = 600;
@@ -27,14 +27,14 @@ pub const TABLE: Table = &[
         Special(|this, call, frame, used| this.operands(call).and_then(|[inner]| this.eval_as(inner, frame, used))),
     ),
     ("if", "", Special(if_else)),
-    ("for", "", Special(for_loop)),
-    ("while repeat", "", Special(while_loop)),
-    ("break", "", Special(|this, _, frame, _| this.exit(ExitKind::Break, frame, Value::Null))),
-    ("next", "", Special(|this, _, frame, _| this.exit(ExitKind::Next, frame, Value::Null))),
-    ("return return_nocpy", "", Special(leave_function)),
+    ("for", "@framed", Special(for_loop)),
+    ("while repeat", "@framed", Special(while_loop)),
+    ("break", "@framed", Special(|this, _, frame, _| this.exit(ExitKind::Break, frame, Value::Null))),
+    ("next", "@framed", Special(|this, _, frame, _| this.exit(ExitKind::Next, frame, Value::Null))),
+    ("return return_nocpy", "@framed", Special(leave_function)),
     ("&&", "", Special(|this, call, frame, _| short_circuit(this, call, frame, false))),
     ("||", "", Special(|this, call, frame, _| short_circuit(this, call, frame, true))),
-    ("switch", "", Special(switch)),
+    ("switch", "...", Special(switch)),
 ];
 
 fn braces(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, used: bool) -> Flow<Value> {
@@ -92,9 +92,15 @@ fn if_else(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, used: bool) ->
     let Some(test) = part(0) else { return this.fail("argument is of length zero") };
     let condition = Condition::evaluate(this, test, frame)?;
     condition.check(this)?;
-    this.branch(condition.truth, &mut |this, truth| {
+    let arm = |this: &mut Evaluator, truth: bool| {
         let value = part(if truth { 1 } else { 2 }).map_or(Ok(Value::Null), |arm| this.eval_as(arm, frame, used))?;
         Ok(if used { value } else { Value::Null })
+    };
+    if !matches!(this.frames[frame].source.origin, Origin::Package(_)) || this.known_bool(condition.truth).is_some() {
+        return this.branch(condition.truth, &mut |this, truth| arm(this, truth));
+    }
+    this.among_paths(|this| {
+        this.branch(condition.truth, &mut |this, truth| this.optional_path(|this| arm(this, truth)))
     })
 }
 
@@ -144,12 +150,12 @@ fn for_loop(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> F
         if length <= 1 || vector.fields().is_some() || (vector.ty == Type::Character && this.is_constant(&vector)) {
             return unrolled(this, u32::MAX);
         }
-        let small = if length <= SHORT { this.trial(|this| unrolled(this, UNROLLED_SIZE))?.kept() } else { None };
+        let small = if length <= SHORT { this.first_way(|this| unrolled(this, UNROLLED_SIZE))? } else { None };
         if let Some(value) = small {
             return Ok(value);
         }
         // Some code, such as naming a result, can be compiled only where the counter is a constant.
-        this.trial(looped)?.kept().map_or_else(|| unrolled(this, u32::MAX), Ok)
+        this.first_way(looped)?.map_or_else(|| unrolled(this, u32::MAX), Ok)
     })
 }
 

@@ -13,7 +13,7 @@ use crate::specialise::eval::table::Run::{Special, Split};
 use crate::specialise::eval::table::{Invocation, Table};
 use crate::specialise::eval::usage::{Usage, call_to};
 use crate::specialise::flow::Flow;
-use crate::specialise::value::{Closure, Flavour, FrameId, Quoted, Type, Value};
+use crate::specialise::value::{Closure, FrameId, Quoted, Type, Value};
 
 const MOST_TERMS: usize = 256;
 
@@ -203,5 +203,5 @@ fn reader(this: &mut Evaluator, Quoted { expr: term, scope, source }: Quoted) ->
         this.knowledge.term_readers.push((term.clone(), function.clone()));
         function
     });
-    Value::Closure(Rc::new(Closure { function, scope, source, flavour: Flavour::Lazy }))
+    Value::Closure(Rc::new(Closure::new(function, scope, source)))
 }

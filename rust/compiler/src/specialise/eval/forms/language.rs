@@ -4,34 +4,39 @@ use std::rc::Rc;
 
 use gpuapply_syntax::{Call, ExprKind, deparse};
 
-use crate::inputs::Path;
+use super::quoting::LONGEST_DEPARSED;
+use crate::ir::Op;
 use crate::specialise::codegen::{Axis, Branches, partial_match};
 use crate::specialise::eval::Evaluator;
-use crate::specialise::eval::table::Run::{Special, Whole};
-use crate::specialise::eval::table::Table;
+use crate::specialise::eval::arguments::Matched;
+use crate::specialise::eval::table::Run::{Special, Split, Whole};
+use crate::specialise::eval::table::{Invocation, Table};
 use crate::specialise::eval::usage::assigned_name;
 use crate::specialise::flow::Flow;
-use crate::specialise::value::{Arg, FrameId, Type, Value};
-
-/// R breaks longer code into lines.
-const LONGEST_DEPARSED: usize = 55;
+use crate::specialise::value::{Arg, FrameId, Origin, Type, Value};
 
 pub const TABLE: Table = &[
-    ("missing", "", Special(missing)),
+    ("missing", "@framed", Special(missing)),
     (
         "invisible force",
         "x",
         Whole(|_, call| Ok(if call[0] == Value::Missing { Value::Null } else { call[0].clone() })),
     ),
     (
-        "...length",
-        "",
+        "...length base::...length",
+        "@framed",
         Special(|this, _, frame, _| this.dots(frame).map(|dots| this.constant(Type::Integer, dots.len() as i32))),
     ),
-    ("match.arg", "", Special(match_arg)),
+    ("match.arg", "@framed", Special(match_arg)),
     ("match.fun", "FUN descend", Whole(|this, call| this.match_function(&call[0], call.frame))),
-    ("Recall", "", Special(recall)),
-    (":: :::", "", Special(from_package)),
+    ("Recall", "@framed", Special(recall)),
+    ("::", "", Special(|this, call, _, _| from_package(this, call, true))),
+    (":::", "", Special(|this, call, _, _| from_package(this, call, false))),
+    (".caller", "", Special(caller)),
+    ("nargs", "@framed", Special(nargs)),
+    ("hasArg", "@framed", Special(has_argument)),
+    ("base::...elt", "n @framed", Split(dots_item)),
+    ("base::...names", "@framed", Split(dots_names)),
     (".argument_names", "", Special(argument_names)),
     (".argument_texts", "", Special(argument_texts)),
 ];
@@ -116,17 +121,57 @@ fn recall(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flo
     this.call(&Value::Closure(closure), args, frame)
 }
 
-fn from_package(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
+fn from_package(this: &mut Evaluator, call: &Call, exported: bool) -> Flow<Value> {
     let [Some(package), Some(name)] = this.operands(call)?.map(assigned_name) else {
         return this.fail("bad namespace name");
     };
-    let path = |closure| Path::InPackage { closure, package: package.to_string(), name: name.to_string() };
-    let found = match this.host_closure(frame).and_then(|closure| this.importer.find(path(closure))) {
-        Some(node) => Some(this.import(node, name)?),
-        None if ["base", "stats", "utils"].contains(&&**package) => this.public_library(name)?,
-        None => None,
+    this.package_value(package, name, exported)
+}
+
+fn supplied(this: &Evaluator, frame: FrameId) -> Flow<Matched> {
+    let supplied = this.frames[frame].supplied.clone();
+    supplied.map_or_else(|| this.refuse("This can be compiled only directly in a function's body.", None), Ok)
+}
+
+/// Who wrote the call of the running function.
+fn caller(this: &mut Evaluator, _: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
+    let origin = this.frames[frame].caller.map(|caller| this.frames[caller].source.origin.clone());
+    Ok(this.text(match origin {
+        Some(Origin::User) => "user",
+        Some(Origin::Package(_)) => "package",
+        _ => "prelude",
+    }))
+}
+
+fn nargs(this: &mut Evaluator, _: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
+    let count = supplied(this, frame)?.in_order().count();
+    Ok(this.constant(Type::Integer, count as i32))
+}
+
+fn has_argument(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
+    let ([name], supplied) = (this.operands(call)?.map(assigned_name), supplied(this, frame)?);
+    let Some(name) = name else { return this.fail("invalid 'name' argument") };
+    let closure = this.frames[frame].closure.as_ref();
+    let is_given = match closure.is_some_and(|closure| closure.function.params.iter().any(|param| param.name == *name))
+    {
+        true => !this.is_missing(frame, name, true),
+        false => supplied.dots.iter().any(|arg| arg.name.as_ref() == Some(name)),
     };
-    found.map_or_else(|| this.fail(&format!("'{name}' is not an exported object from 'namespace:{package}'")), Ok)
+    Ok(this.flag(is_given))
+}
+
+fn dots_item(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    let (position, count) = (this.single_as(&call[0], Type::Integer)?, this.dots(call.frame)?.len());
+    let (low, high) = (this.ir().with(Op::Less, position, 1), this.ir().exceeds(position, count as i32));
+    let outside = this.ir().or(low, high);
+    this.fail_if(outside, "the ... list contains too few elements")?;
+    this.switch(position, 1..count + 1, &mut |this, at| this.read(&format!("..{at}").into(), call.frame))
+}
+
+fn dots_names(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    let dots = this.dots(call.frame)?;
+    let names = dots.iter().map(|arg| Some(arg.name.as_deref().unwrap_or("")));
+    Ok(if dots.iter().any(|arg| arg.name.is_some()) { this.texts(names).into() } else { Value::Null })
 }
 
 fn argument_names(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {

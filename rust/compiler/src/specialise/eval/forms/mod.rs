@@ -3,7 +3,11 @@
 mod assignment;
 mod control;
 mod formula;
+mod generics;
 mod language;
+mod natives;
+mod pipe;
+mod quoting;
 mod recursion;
 mod scopes;
 mod settling;
@@ -20,4 +24,8 @@ pub(super) const TABLES: &[(&str, Table)] = &[
     ("functions", language::TABLE),
     ("functions", formula::TABLE),
     ("functions", scopes::TABLE),
+    ("functions", generics::TABLE),
+    ("functions", quoting::TABLE),
+    ("private", natives::TABLE),
+    ("private", pipe::TABLE),
 ];

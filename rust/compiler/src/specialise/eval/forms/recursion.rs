@@ -5,7 +5,9 @@ use std::rc::Rc;
 use crate::ir::{Label, Stmt, Var};
 use crate::specialise::codegen::{Emitter, Mode, Trials};
 use crate::specialise::eval::Evaluator;
-use crate::specialise::eval::arguments::Matched;
+use crate::specialise::eval::arguments::{Dispatch, Matched};
+use crate::specialise::eval::frames::Frame;
+use crate::specialise::eval::usage::Usage;
 use crate::specialise::flow::{Flow, Stop, reached};
 use crate::specialise::value::{Closure, FrameId, JoinPoint, Value, instantiate};
 
@@ -20,6 +22,7 @@ const KEEPS_CHANGING: &str = "The form of this recursive function's arguments or
 /// A recursive function whose body is being specialised.
 pub struct Recursion {
     closure: Rc<Closure>,
+    route: Route,
     label: Label,
     join_point: Rc<JoinPoint>,
     params: Vec<Value>,
@@ -29,13 +32,34 @@ pub struct Recursion {
     muffled: bool,
 }
 
+/// For a method, its generic and the classes after its own, on which its body may depend.
+type Route = Option<(String, Vec<String>)>;
+
+fn route(matched: &Matched) -> Route {
+    matched.dispatch.as_ref().map(|dispatch| (dispatch.generic.clone(), dispatch.classes_left.clone()))
+}
+
 impl Evaluator<'_, '_> {
-    pub(in crate::specialise::eval) fn is_recursive(&mut self, closure: &Rc<Closure>, caller: FrameId) -> Flow<bool> {
+    pub(in crate::specialise::eval) fn is_recursive(
+        &mut self,
+        closure: &Rc<Closure>,
+        matched: &Matched,
+        caller: FrameId,
+    ) -> Flow<bool> {
+        // A generic only passes the call on, so it is its methods that recur.
+        let usage = self.usage(&*closure.function, Usage::of_function);
+        if ["UseMethod", "standardGeneric"].iter().any(|&name| usage.mentions.contains_key(name)) {
+            return Ok(false);
+        }
         if self.knowledge.recursive.iter().any(|function| Rc::ptr_eq(function, &closure.function)) {
             return Ok(true);
         }
         let callers = std::iter::successors(Some(caller), |&frame| self.frames[frame].caller);
-        if callers.filter(|&frame| self.frames[frame].closure.as_ref() == Some(closure)).count() < MOST_NESTED {
+        // A method that goes down into the parts of an object comes to an end by itself.
+        let size = |dispatch: &Option<Rc<Dispatch>>| dispatch.as_ref().map(|dispatch| dispatch.object_size);
+        let is_repeated =
+            |frame: &Frame| frame.closure.as_ref() == Some(closure) && size(&frame.dispatch) <= size(&matched.dispatch);
+        if callers.filter(|&frame| is_repeated(&self.frames[frame])).count() < MOST_NESTED {
             return Ok(false);
         }
         self.knowledge.recursive.push(closure.function.clone());
@@ -60,7 +84,7 @@ impl Evaluator<'_, '_> {
                 Some("Compute it into a variable before the call."),
             );
         }
-        match self.recursions.iter().rposition(|open| open.closure == *closure) {
+        match self.recursions.iter().rposition(|open| open.closure == *closure && open.route == route(&matched)) {
             Some(open) => self.recurse(open, &matched.values()),
             None => self.define_recursive(closure, &matched, caller),
         }
@@ -96,6 +120,7 @@ impl Evaluator<'_, '_> {
         let (label, params) = (self.vars_mut().label(), matched.values());
         self.recursions.push(Recursion {
             closure: closure.clone(),
+            route: route(matched),
             label,
             join_point,
             params,

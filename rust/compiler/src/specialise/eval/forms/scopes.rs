@@ -4,8 +4,10 @@ use std::rc::Rc;
 
 use gpuapply_syntax::{Call, Expr, Name};
 
+use crate::prelude::{Dispatching, Traits};
 use crate::specialise::codegen::{Branches, Emitter, ExitKind, Exits, Mode, Trials};
 use crate::specialise::eval::Evaluator;
+use crate::specialise::eval::dispatch::Caller;
 use crate::specialise::eval::table::Run::{Special, Split};
 use crate::specialise::eval::table::{Invocation, Table};
 use crate::specialise::eval::usage::{Usage, symbol};
@@ -24,18 +26,28 @@ pub const TABLE: Table = &[
     (".again", "", Special(again)),
     (".is_harmless", "", Special(is_harmless)),
     (".among", "", Special(among)),
-    ("get", "x", Split(get)),
-    ("rm", "", Special(remove)),
+    ("get", "x @acts", Split(get)),
+    ("rm", "@acts", Special(remove)),
 ];
 
 fn with(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
     let matched = this.match_lazily(call, frame, &["data", "expr"])?;
-    let mut data = [this.value_of(matched.formals[0].as_ref())?];
-    this.see_through_classes("with", &mut data)?;
-    let Some(Arg { value: Value::Unbound, code: Some((body, _)), .. }) = &matched.formals[1] else {
+    let data = this.value_of(matched.formals[0].as_ref())?;
+    let Some((body, _)) =
+        matched.formals[1].as_ref().and_then(|arg| arg.code.as_ref()).filter(|(_, place)| *place == frame)
+    else {
         return this.refuse("`with` needs its expression to be written in the call.", None);
     };
-    this.split(&data[0], &mut |this, data| {
+    this.split(&data, &mut |this, data| {
+        let generic = Traits { dispatching: Dispatching::Always, ..Traits::default() };
+        let caller = Caller { frame, is_prelude: !data.is_object() };
+        if let Some(method) =
+            this.method_for("with", &generic, data, caller)?.filter(|method| !method.is_covered_by(&generic))
+        {
+            let mut matched = matched.clone();
+            matched.formals[0].iter_mut().for_each(|arg| arg.value = data.clone());
+            return this.call_method(method, matched.arguments(), caller);
+        }
         if data.as_vector().is_some_and(|vector| vector.ty != Type::List) {
             return this.fail("invalid 'envir' argument");
         }
@@ -44,7 +56,7 @@ fn with(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<
     })
 }
 
-fn evaluate_among(this: &mut Evaluator, fields: Vec<Arg>, body: &Expr, outer: FrameId) -> Flow<Value> {
+pub(super) fn evaluate_among(this: &mut Evaluator, fields: Vec<Arg>, body: &Expr, outer: FrameId) -> Flow<Value> {
     let (source, usage) = (this.frames[outer].source.clone(), Rc::new(Usage::of_expr(body)));
     let frame = this.open_frame(Scope::Frame(outer), source, usage, Some(outer));
     for Arg { name, value, .. } in fields.into_iter().rev() {

@@ -215,7 +215,10 @@ impl Evaluator<'_, '_> {
         };
         let starts_afresh = text.variable.as_ref() == Some(name)
             || (*self.bindings().get(binding) == Value::Unbound && !self.bindings().was_missed_since(binding, start));
-        starts_afresh && frame.usage.mentions.get(name) == text.usage.mentions.get(name)
+        // A formula that is made from text may name any variable.
+        let makes_formulas =
+            ["as.formula", "formula", "reformulate"].iter().any(|&name| frame.usage.mentions.contains_key(name));
+        starts_afresh && !makes_formulas && frame.usage.mentions.get(name) == text.usage.mentions.get(name)
     }
 
     /// Guesses that the numbers in assigned variables vary while their form stays, which usually saves a trial.

@@ -10,18 +10,26 @@ use crate::specialise::eval::Evaluator;
 use crate::specialise::eval::table::Run::Special;
 use crate::specialise::eval::table::Table;
 use crate::specialise::flow::{Flow, Stop};
-use crate::specialise::value::{Arg, FrameId, Type, Value};
+use crate::specialise::value::{Arg, FrameId, Origin, Type, Value};
 
 pub const TABLE: Table = &[
-    ("stop", "", Special(|this, call, frame, _| signal(this, call, frame, SiteKind::Error).and(Err(Stop::Diverged)))),
-    ("warning", "", Special(|this, call, frame, used| warning(this, call, frame, used))),
-    ("stopifnot", "", Special(stop_if_not)),
+    (
+        "stop",
+        "...",
+        Special(|this, call, frame, _| signal(this, call, frame, SiteKind::Error).and(Err(Stop::Diverged))),
+    ),
+    ("warning", "...", Special(|this, call, frame, used| warning(this, call, frame, used))),
+    ("stopifnot", "...", Special(stop_if_not)),
     (
         "suppressWarnings",
         "",
         Special(|this, call, frame, used| within(this, call, frame, used, Mode { muffled: true, ..this.mode() })),
     ),
-    ("suppressMessages", "", Special(|this, call, frame, used| within(this, call, frame, used, this.mode()))),
+    (
+        "suppressMessages suppressPackageStartupMessages",
+        "",
+        Special(|this, call, frame, used| within(this, call, frame, used, this.mode())),
+    ),
     (
         ".quietly",
         "",
@@ -52,7 +60,7 @@ fn signal(this: &mut Evaluator, call: &Call, frame: FrameId, kind: SiteKind) -> 
     let parts = matched.dots.iter().map(|arg| constant_text(this, arg)).collect::<Flow<Vec<_>>>()?;
     let complete = parts.iter().all(Option::is_some);
     let message: String = parts.into_iter().map(|part| part.unwrap_or("...".into())).collect();
-    let exact = complete && (kind == SiteKind::Warning || !this.frames[frame].source.is_prelude());
+    let exact = complete && (kind == SiteKind::Warning || this.frames[frame].source.origin == Origin::User);
     let always = this.ir().bool(true);
     this.signal(always, kind, &message, exact)?;
     Ok(complete.then_some(message))

@@ -1,5 +1,7 @@
 //! Finds definitions in the library that is written in R. Each is parsed when it is first needed.
 
+mod traits;
+
 use std::cell::RefCell;
 use std::sync::LazyLock;
 
@@ -7,12 +9,15 @@ use gpuapply_syntax::{Expr, ExprKind, parse};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+pub use self::traits::{Dispatching, Purity, Traits};
+
 /// Each file's topic and text.
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/prelude.rs"));
 
 struct Definition {
     topic: &'static str,
     text: &'static str,
+    traits: Traits,
 }
 
 static DEFINITIONS: LazyLock<IndexMap<&'static str, Definition>> = LazyLock::new(|| {
@@ -20,7 +25,9 @@ static DEFINITIONS: LazyLock<IndexMap<&'static str, Definition>> = LazyLock::new
     for &(topic, file) in FILES {
         let mut end = file.len();
         for (start, name) in definition_starts(file).into_iter().rev() {
-            definitions.insert(name, Definition { topic, text: &file[start..end] });
+            let tags = file[..start].split_inclusive('\n').rev().take_while(|line| line.starts_with("#' "));
+            let traits = Traits::parse(&file[start - tags.map(str::len).sum::<usize>()..start]);
+            definitions.insert(name, Definition { topic, text: &file[start..end], traits });
             end = start;
         }
     }
@@ -50,6 +57,14 @@ pub fn defines(name: &str) -> bool {
     DEFINITIONS.contains_key(name)
 }
 
+pub fn traits(name: &str) -> Option<&'static Traits> {
+    DEFINITIONS.get(name).map(|definition| &definition.traits)
+}
+
+pub fn all_traits() -> impl Iterator<Item = (&'static str, &'static Traits)> {
+    DEFINITIONS.iter().map(|(&name, definition)| (name, &definition.traits))
+}
+
 /// The right side of `name`'s definition.
 pub fn definition(name: &str) -> Option<Expr> {
     let (&name, definition) = DEFINITIONS.get_key_value(name)?;
@@ -62,9 +77,15 @@ pub fn definition(name: &str) -> Option<Expr> {
     })
 }
 
+/// Whether users reach a definition by this very name.
+pub fn is_public(name: &str) -> bool {
+    let is_qualified = name.contains("::") && !name.starts_with(':');
+    name == "...length" || !(name.starts_with(['.', '#']) || is_qualified)
+}
+
 /// The names and topics of the definitions that users can reach.
 pub fn public_names() -> impl Iterator<Item = (&'static str, &'static str)> {
-    DEFINITIONS.iter().filter(|(name, _)| !name.starts_with('.')).map(|(&name, definition)| (name, definition.topic))
+    DEFINITIONS.iter().filter(|(name, _)| is_public(name)).map(|(&name, definition)| (name, definition.topic))
 }
 
 #[cfg(test)]

@@ -1,0 +1,86 @@
+# What the native code in R's own functions does, for when such a function is compiled from its source. The compiler
+# looks for `.internal_NAME` for `.Internal(NAME(...))`, and `.PACKAGE_ROUTINE` for `.Call(ROUTINE, ...)`.
+
+.internal_mean <- function(x) mean(.bare(x))
+
+.internal_unique <- function(x, incomparables, fromLast, nmax) unique(.bare(x), incomparables, fromLast)
+
+.internal_duplicated <- function(x, incomparables, fromLast, nmax) duplicated(.bare(x), incomparables, fromLast)
+
+.internal_anyDuplicated <- function(x, incomparables, fromLast) anyDuplicated(.bare(x), incomparables, fromLast)
+
+.internal_pmin <- function(na.rm, ...) pmin.int(..., na.rm = na.rm)
+
+.internal_pmax <- function(na.rm, ...) pmax.int(..., na.rm = na.rm)
+
+.internal_which <- function(x) which(x)
+
+.internal_is.unsorted <- function(x, strictly) is.unsorted(.bare(x), strictly = strictly)
+
+.internal_t.default <- function(x) t(x)
+
+.internal_split <- function(x, f) split(.with_names(.bare(x), names(x)), f)
+
+.internal_rank <- function(x, length, ties.method) rank(.bare(x), ties.method = ties.method)
+
+.internal_tabulate <- function(bin, nbins) tabulate(.bare(bin), nbins)
+
+.internal_findInterval <- function(vec, x, rightmost.closed, all.inside, left.open) {
+  findInterval(.bare(x), .bare(vec), rightmost.closed, all.inside, left.open)
+}
+
+.internal_matrix <- function(data, nrow, ncol, byrow, dimnames, lacks_nrow, lacks_ncol) {
+  sizes <- list(nrow = nrow, ncol = ncol)[c(!lacks_nrow, !lacks_ncol)]
+  do.call(matrix, c(list(.bare(data), byrow = byrow, dimnames = dimnames), sizes))
+}
+
+.internal_array <- function(data, dim, dimnames) array(.bare(data), dim, dimnames)
+
+.native_matrix <- function(x, rows, columns) matrix(.bare(x), rows, columns)
+
+.internal_colSums <- function(x, m, n, na.rm) colSums(.native_matrix(x, m, n), na.rm)
+
+.internal_rowSums <- function(x, m, n, na.rm) rowSums(.native_matrix(x, m, n), na.rm)
+
+.internal_colMeans <- function(x, m, n, na.rm) colMeans(.native_matrix(x, m, n), na.rm)
+
+.internal_rowMeans <- function(x, m, n, na.rm) rowMeans(.native_matrix(x, m, n), na.rm)
+
+.internal_shortRowNames <- function(x, type) {
+  rows <- attr(x, "row.names")
+  automatic <- is.integer(rows)
+  switch(type + 1L,
+    if (automatic && length(rows) > 0L) c(NA, -length(rows)) else .frame_stored_rows(x),
+    if (automatic) -length(rows) else length(rows),
+    length(rows)
+  )
+}
+
+.native_moment <- function(moment, x, y, use, kendall) {
+  uses <- c("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
+  plain <- function(values) if (!is.null(values)) .shaped_as(.bare(values), values)
+  if (is.factor(x) || is.factor(y)) .refuse("A factor has no variance.")
+  moment(plain(x), plain(y), use = uses[[use]], method = if (kendall) "kendall" else "pearson")
+}
+
+.stats_C_cov <- function(x, y, use, kendall) .native_moment(cov, x, y, use, kendall)
+
+.stats_C_cor <- function(x, y, use, kendall) .native_moment(cor, x, y, use, kendall)
+
+.stats_C_Approx <- function(x, y, v, method, yleft, yright, f, na.rm) {
+  .interpolate(as.double(x), as.double(y), v, .constant(method) == 2L, as.double(yleft), as.double(yright), f)
+}
+
+# `z` has the knots and each piece's cubic. Its method is 1 for a periodic spline and 2 for a natural one.
+.stats_C_SplineEval <- function(points, z) {
+  knots <- z$x
+  first <- .at(knots, 1L)
+  .elementwise(function(point) {
+    if (is.na(point)) return(point)
+    if (z$method == 1L && length(knots) > 1L) point <- (point - first) %% (.at(knots, length(knots)) - first) + first
+    i <- .greater_count(.bin_search(point, knots, FALSE), 1L)
+    step <- point - .at(knots, i)
+    cubic <- if (z$method == 2L && point < first) 0 else .at(z$d, i)
+    .at(z$y, i) + step * (.at(z$b, i) + step * (.at(z$c, i) + step * cubic))
+  }, as.double(points))
+}

@@ -1,0 +1,66 @@
+//! What a function of the library declares about itself. The prelude's README describes the tags.
+
+/// When R looks for a method.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dispatching {
+    #[default]
+    Never,
+    /// For any first argument, as `UseMethod` does.
+    Always,
+    /// For an argument with a class, and then in this group too.
+    Internal(Option<&'static str>),
+}
+
+/// How far a call can be taken out of its place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Purity {
+    #[default]
+    Pure,
+    /// It reads or changes the call of the function that it is written in.
+    Framed,
+    Acts,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Traits {
+    pub dispatching: Dispatching,
+    pub purity: Purity,
+    /// The classes that it handles as R's function, or R's method for them, does.
+    pub takes: Vec<&'static str>,
+    /// The classes of which R's function uses only the contents.
+    pub ignores: Vec<&'static str>,
+    /// The classes that it makes, and that the whole library allows for.
+    pub makes: Vec<&'static str>,
+    /// Whether it reads an object's cells behind the back of any methods.
+    pub reads_cells: bool,
+}
+
+impl Traits {
+    /// Reads tags such as `@generic @takes factor`. Text before the first is skipped.
+    pub fn parse(text: &'static str) -> Traits {
+        let mut traits = Traits::default();
+        for tag in text.split('@').skip(1) {
+            let mut words = tag.split_whitespace().filter(|&word| word != "#'");
+            match words.next().unwrap_or_default() {
+                "generic" => traits.dispatching = Dispatching::Always,
+                "internal" => traits.dispatching = Dispatching::Internal(words.next()),
+                "framed" => traits.purity = Purity::Framed,
+                "acts" => traits.purity = Purity::Acts,
+                "takes" => traits.takes.extend(words),
+                "ignores" => traits.ignores.extend(words),
+                "makes" => traits.makes.extend(words),
+                "reads_cells" => traits.reads_cells = true,
+                other => panic!("the library has the unknown tag @{other}"),
+            }
+        }
+        traits
+    }
+
+    pub fn takes_any(&self) -> bool {
+        self.takes == ["any"]
+    }
+
+    pub fn takes(&self, class: &str) -> bool {
+        self.takes.contains(&class)
+    }
+}

@@ -1,0 +1,164 @@
+//! Code as a value. It can be shown, and evaluated where it was written, so that the names which a function's text
+//! mentions stay all that it can reach.
+
+use std::rc::Rc;
+
+use gpuapply_syntax::{Call, Expr, ExprKind, Name, deparse};
+
+use super::scopes::evaluate_among;
+use crate::specialise::eval::Evaluator;
+use crate::specialise::eval::frames::Frame;
+use crate::specialise::eval::table::Run::{Special, Split};
+use crate::specialise::eval::table::{Invocation, Table};
+use crate::specialise::eval::usage::Usage;
+use crate::specialise::flow::Flow;
+use crate::specialise::value::{Arg, FrameId, Language, Type, Value};
+
+/// R breaks longer code into lines.
+pub(super) const LONGEST_DEPARSED: usize = 55;
+
+pub const TABLE: Table = &[
+    ("quote", "", Special(|this, call, frame, _| this.operands(call).and_then(|[expr]| quoted(this, expr, frame)))),
+    ("substitute", "@framed", Special(substitute)),
+    ("match.call", "@framed", Special(match_call)),
+    ("sys.call", "@framed", Special(|_, _, _, _| Ok(unavailable("`sys.call()`")))),
+    ("parent.frame", "@acts", Special(parent_frame)),
+    ("eval", "expr envir enclos @acts", Split(eval)),
+    ("deparse deparse1", "expr ...", Split(deparsed)),
+    (".call_parts", "call", Split(call_parts)),
+];
+
+fn unavailable(what: &str) -> Value {
+    Value::opaque(format!("{what} gives code that is not available on a device."), None)
+}
+
+fn language(code: Language) -> Value {
+    Value::Language(Rc::new(code))
+}
+
+/// A literal stands for itself.
+fn quoted(this: &mut Evaluator, expr: &Expr, frame: FrameId) -> Flow<Value> {
+    match expr.kind {
+        ExprKind::Symbol(_) | ExprKind::Call(_) | ExprKind::Function(_) => {
+            Ok(language(Language::Written(expr.clone(), frame)))
+        }
+        _ => this.eval(expr, frame),
+    }
+}
+
+/// The code of an argument, which the variable `name` holds in `frame`.
+fn code_of(this: &mut Evaluator, arg: &Arg, name: Name, frame: FrameId) -> Flow<Value> {
+    match &arg.code {
+        Some((expr, written_in)) if !this.is_in_prelude(*written_in) => quoted(this, expr, *written_in),
+        _ if this.frames[frame].usage.changes(&name) => Ok(unavailable("An argument that is assigned to")),
+        _ => Ok(language(Language::Unwritten(name, frame))),
+    }
+}
+
+fn substitute(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
+    let [expr] = this.operands(call)?;
+    let Frame { closure, supplied, .. } = &this.frames[frame];
+    let formal = closure.as_ref().and_then(|closure| {
+        closure.function.params.iter().enumerate().find(|(_, param)| Some(&*param.name) == expr.as_symbol())
+    });
+    let (Some((at, param)), Some(supplied)) = (formal, supplied) else {
+        return Ok(unavailable("`substitute` of anything but an argument"));
+    };
+    let (name, default, arg) = (param.name.clone(), param.default.clone(), supplied.formals[at].clone());
+    let holds_promise = matches!(this.bindings().get(this.frames[frame].variables[&name]), Value::Promise(_));
+    match (arg, default) {
+        _ if this.frames[frame].usage.changes(&name) && !holds_promise => {
+            Ok(unavailable("An argument that is assigned to"))
+        }
+        (Some(arg), _) if arg.value != Value::Missing => code_of(this, &arg, name, frame),
+        (_, Some(default)) => quoted(this, &default, frame),
+        _ => Ok(unavailable("A missing argument")),
+    }
+}
+
+fn match_call(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
+    let is_plain = call.args.is_empty() && this.frames[frame].supplied.is_some();
+    Ok(if is_plain { language(Language::Call(frame)) } else { unavailable("`match.call` with arguments") })
+}
+
+/// As `as.list(match.call())`.
+fn call_parts(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    let frame = if let Value::Language(code) = &call[0] {
+        Some(code.frame()).filter(|&frame| **code == Language::Call(frame))
+    } else {
+        None
+    };
+    let running = frame
+        .and_then(|frame| Some((frame, this.frames[frame].closure.clone()?, this.frames[frame].supplied.clone()?)));
+    let Some((frame, closure, supplied)) = running else {
+        return this.refuse("Only the call that `match.call()` gives can be taken apart on a device.", None);
+    };
+    let (mut names, mut parts) = (vec![Name::from("")], vec![unavailable("The name of the function called")]);
+    for (param, arg) in closure.function.params.iter().zip(&supplied.formals) {
+        if &*param.name == "..." {
+            for (at, arg) in supplied.dots.iter().enumerate() {
+                names.push(arg.name.clone().unwrap_or_default());
+                parts.push(language(Language::Unwritten(format!("..{}", at + 1).into(), frame)));
+            }
+        } else if let Some(arg) = arg.as_ref().filter(|arg| arg.value != Value::Missing) {
+            names.push(param.name.clone());
+            // An argument that came through the caller's dots was written elsewhere.
+            let code = arg.code.clone().filter(|(_, written_in)| Some(*written_in) == this.frames[frame].caller);
+            parts.push(code_of(this, &Arg { code, ..arg.clone() }, param.name.clone(), frame)?);
+        }
+    }
+    let names = names.iter().any(|name| !name.is_empty()).then(|| this.texts(names.iter().map(|name| Some(&**name))));
+    Ok(this.list(parts).with("names", names).into())
+}
+
+fn parent_frame(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
+    let Frame { closure, caller, .. } = &this.frames[frame];
+    let caller = caller.filter(|_| closure.is_some() && call.args.is_empty());
+    Ok(caller.map_or_else(|| unavailable("`parent.frame` here"), Value::Environment))
+}
+
+fn eval(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    let code = match &call[0] {
+        Value::Language(code) => code,
+        Value::Opaque(_) | Value::Missing => return this.vector(&call[0]).map(Value::Vector),
+        value => return Ok(value.clone()),
+    };
+    let is_data = call[1] == Value::Null || call[1].as_vector().is_some_and(|data| data.ty == Type::List);
+    let place = match &call[1 + usize::from(is_data)] {
+        Value::Missing => Some(call.frame),
+        Value::Environment(frame) => Some(*frame),
+        _ => None,
+    };
+    match &**code {
+        Language::Unwritten(name, frame) if !is_data && place == this.frames[*frame].caller => this.read(name, *frame),
+        Language::Written(expr, frame) if place == Some(*frame) && is_data => {
+            this.as_arguments(&call[1]).and_then(|fields| evaluate_among(this, fields, expr, *frame))
+        }
+        Language::Written(expr, frame)
+            if place == Some(*frame) && !Usage::of_expr(expr).mentions.contains_key("return") =>
+        {
+            this.eval(expr, *frame)
+        }
+        _ => this.refuse_effect(
+            "`eval` can be compiled only for code that it runs where that code was written.".into(),
+            "Use ordinary variables and arguments, or keep the values in a list.",
+        ),
+    }
+}
+
+fn deparsed(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    let text = match &call[0] {
+        Value::Language(code) => match &**code {
+            Language::Written(expr, _) => Some(deparse(expr)),
+            _ => None,
+        },
+        Value::Formula(formula) => Some(deparse(&formula.expr)),
+        Value::Opaque(_) => None,
+        _ => return this.refuse(format!("`{}` can be compiled only for code.", call.name), None),
+    };
+    let has_options = call.dots.iter().any(|arg| !matches!(arg.name.as_deref(), Some("nlines" | "collapse")));
+    let is_exact =
+        |text: &String| text.len() <= LONGEST_DEPARSED && !text.contains(['{', '\n']) && !text.contains(".spliced");
+    let code = this.string_or_unknown(text.filter(|text| is_exact(text) && !has_options));
+    Ok(this.scalar(Type::Character, code))
+}

@@ -1,0 +1,340 @@
+//! Has R evaluate a call that no element changes, once for each call of an entry point.
+//!
+//! R gets the call as it was written, and the function's variables that it reads. Each must be a constant, one of the
+//! host's objects, or the value of another such expression.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use gpuapply_syntax::{Call, Expr, ExprKind, Name, Span, deparse, deparse_exactly};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Evaluator;
+use super::frames::Frame;
+use super::literals::{cells_as_text, quoted_name};
+use super::purity::Names;
+use crate::SiteKind;
+use crate::host::Computed;
+use crate::inputs::{Node, Path, Recipe};
+use crate::prelude::Dispatching;
+use crate::specialise::codegen::Trials;
+use crate::specialise::flow::{Flow, Stop, reached};
+use crate::specialise::value::{Arg, Data, FrameId, Quoted, Scope, Type, Value, Vector};
+
+/// Each is evaluated again for every call, so a function may need only so many.
+const MOST_COMPUTED: usize = 500;
+/// The attribute that says which frame an environment made in R stands for. R/callbacks.R knows it too.
+const FRAME_TAG: &str = "gpuapply_frame";
+
+/// An expression, with what the function's variables that it names held when it was evaluated.
+struct Derivation {
+    expr: Expr,
+    frame: FrameId,
+    names: Rc<Names>,
+    variables: Vec<(Name, Value)>,
+}
+
+#[derive(Default)]
+pub(super) struct Origins {
+    /// By the address of a value, which is kept so that no other gets it.
+    derived: FxHashMap<*const Vector, (Value, Rc<Derivation>)>,
+    names: FxHashMap<*const Call, (Rc<Call>, Rc<Names>)>,
+    computed: FxHashSet<Node>,
+}
+
+impl Evaluator<'_, '_> {
+    /// Evaluates an expression whose value may be kept, and remembers how it came about if no element changes it.
+    pub(super) fn eval_noting_origin(&mut self, expr: &Expr, frame: FrameId) -> Flow<Value> {
+        let value = self.eval(expr, frame)?;
+        if let (Value::Vector(vector), ExprKind::Call(call), false) = (&value, &expr.kind, self.is_in_prelude(frame)) {
+            if let Some(derivation) = (!self.may_be_invariant(&value)).then(|| self.derivation(call, frame)).flatten() {
+                self.origins.derived.insert(Rc::as_ptr(vector), (value.clone(), Rc::new(derivation)));
+            }
+        }
+        Ok(value)
+    }
+
+    fn may_be_invariant(&self, value: &Value) -> bool {
+        match value {
+            Value::Vector(vector) => {
+                let parts =
+                    vector.fields().unwrap_or_default().iter().chain(vector.attributes.iter().map(|(_, part)| part));
+                self.origins.derived.contains_key(&Rc::as_ptr(vector))
+                    || self.importer.node_of(value).is_some()
+                    || ((vector.fields().is_some() || self.is_constant(vector) && !self.has_unknown_text(value)) && {
+                        parts
+                    }
+                    .all(|part| self.may_be_invariant(part)))
+            }
+            Value::Dots(args) => args.iter().all(|arg| self.may_be_invariant(&arg.value)),
+            Value::Null | Value::Missing | Value::Formula(_) | Value::Library(_) => true,
+            _ => self.importer.node_of(value).is_some(),
+        }
+    }
+
+    fn names_in(&mut self, call: &Rc<Call>) -> Rc<Names> {
+        let find =
+            || (call.clone(), Rc::new(Names::of(&Expr { kind: ExprKind::Call(call.clone()), span: Span::default() })));
+        self.origins.names.entry(Rc::as_ptr(call)).or_insert_with(find).1.clone()
+    }
+
+    /// The frames whose variables code in `frame` sees, from the inside out.
+    fn visible_frames(&self, frame: FrameId) -> impl Iterator<Item = &Frame> {
+        let outer =
+            |frame: &&Frame| if let Scope::Frame(outer) = frame.parent { Some(&self.frames[outer]) } else { None };
+        std::iter::successors(Some(&self.frames[frame]), outer)
+    }
+
+    /// What a variable of the function holds now, with the values of promises that have been evaluated.
+    fn held(&self, name: &Name, frame: FrameId) -> Option<Value> {
+        let evaluated = |held: &Value| match held {
+            Value::Promise(promise) if !self.bindings().may_be_unbound(promise.binding) => {
+                self.bindings().get(promise.binding).clone()
+            }
+            other => other.clone(),
+        };
+        let mut held = self
+            .visible_frames(frame)
+            .filter_map(|frame| frame.variables.get(name))
+            .map(|&binding| self.bindings().get(binding));
+        Some(match held.find(|held| **held != Value::Unbound)? {
+            Value::Dots(args) => {
+                Value::Dots(args.iter().map(|arg| Arg { value: evaluated(&arg.value), ..arg.clone() }).collect())
+            }
+            held => evaluated(held),
+        })
+    }
+
+    /// `None` if the call reads a variable that differs between elements.
+    fn derivation(&mut self, call: &Rc<Call>, frame: FrameId) -> Option<Derivation> {
+        let (names, mut variables) = (self.names_in(call), Vec::new());
+        for (name, &only_in_formula) in &names.variables {
+            match self.held(name, frame) {
+                Some(value) if self.may_be_invariant(&value) => variables.push((name.clone(), value)),
+                Some(_) if !only_in_formula => return None,
+                _ => {}
+            }
+        }
+        for name in names.callees.keys().filter(|&name| !names.variables.contains_key(name)) {
+            match self.held(name, frame) {
+                None | Some(Value::Vector(_) | Value::Null) => {}
+                Some(function) if self.may_be_invariant(&function) => variables.push((name.clone(), function)),
+                Some(_) => return None,
+            }
+        }
+        Some(Derivation {
+            expr: Expr { kind: ExprKind::Call(call.clone()), span: self.here() },
+            frame,
+            names,
+            variables,
+        })
+    }
+
+    /// The value that R gives the call, unless it differs between elements or is not known to be pure. R's errors and
+    /// warnings are raised here, for the elements that get this far.
+    pub(super) fn compute_in_r(&mut self, call: &Rc<Call>, frame: FrameId) -> Flow<Option<Value>> {
+        if self.mode().constants_only || self.origins.computed.len() >= MOST_COMPUTED {
+            return Ok(None);
+        }
+        let tried = self.trial(|this| {
+            let names = this.names_in(call);
+            names
+                .variables
+                .keys()
+                .chain(names.callees.keys())
+                .try_for_each(|name| this.force_harmlessly(name, frame))?;
+            let (derivation, mut frames) = (this.derivation(call, frame).ok_or(Stop::Declined)?, Vec::new());
+            let (object, warns) = match this.compute(&derivation, Some(&mut frames))? {
+                Computed::Value { object, warns } => (object, warns),
+                Computed::Error(message) => return this.fail(&message),
+                Computed::NotInvariant => return Err(Stop::Declined),
+            };
+            let warns = this.ir().bool(warns);
+            this.signal(warns, SiteKind::Warning, "a call that R evaluated gave a warning", false)?;
+            let value = this.import(object, &format!("{}(...)", deparse(&call.callee)))?;
+            this.with_own_scopes(&value, &frames)
+        })?;
+        Ok(tried.kept())
+    }
+
+    /// Evaluates the promises that the variable holds, unless somebody could tell.
+    fn force_harmlessly(&mut self, name: &Name, frame: FrameId) -> Flow<()> {
+        let held = match self.held(name, frame) {
+            Some(Value::Dots(args)) => args.iter().map(|arg| arg.value.clone()).collect(),
+            held => Vec::from_iter(held),
+        };
+        for value in &held {
+            let Value::Promise(promise) = value else { continue };
+            let force = |this: &mut Self| {
+                reached(this.force(promise))?.filter(|_| promise.repeatable.get()).ok_or(Stop::Declined)
+            };
+            self.trial(force)?.kept();
+        }
+        // So that a loop knows of the dependence, as it does of any other read.
+        let read =
+            self.visible_frames(frame).filter_map(|frame| frame.variables.get(name).copied()).collect::<Vec<_>>();
+        read.into_iter().for_each(|binding| self.note_use(binding, name));
+        Ok(())
+    }
+
+    /// With `frames`, the variables are as they are now, so that a formula made in R may stand for one made here.
+    fn compute(&mut self, derivation: &Derivation, mut frames: Option<&mut Vec<FrameId>>) -> Flow<Computed<Node>> {
+        let Derivation { expr, frame, names, variables } = derivation;
+        let scope = self.host_closure(*frame).ok_or(Stop::Declined)?;
+        let is_local = |name: &Name| {
+            variables
+                .iter()
+                .any(|(own, value)| own == name && (value.is_function() || !names.callees.contains_key(name)))
+        };
+        if !self.names_only_pure(names, scope, &is_local, &mut Vec::new())? || self.has_local_methods(*frame) {
+            return Err(Stop::Declined);
+        }
+        // Text may name any of the function's variables, so R must know which ones it cannot have.
+        let locals = self.visible_frames(*frame).flat_map(|frame| frame.variables.keys());
+        let unlisted = locals.filter(|&name| !names.variables.contains_key(name) && !names.callees.contains_key(name));
+        let in_formula = names.variables.keys().filter(|name| self.held(name, *frame).is_some());
+        let mut bound: BTreeMap<Name, String> =
+            unlisted.chain(in_formula).map(|name| (name.clone(), ".varies()".into())).collect();
+        let (mut objects, mut dots) = (Vec::new(), Vec::new());
+        for (name, value) in variables {
+            match value {
+                Value::Dots(args) => {
+                    for arg in args.iter() {
+                        let tag = arg.name.as_deref().map_or(String::new(), |name| format!("{} = ", quoted_name(name)));
+                        dots.push(tag + &self.as_text(&arg.value, &mut objects, frames.as_deref_mut())?);
+                    }
+                }
+                _ => drop(bound.insert(name.clone(), self.as_text(value, &mut objects, frames.as_deref_mut())?)),
+            }
+        }
+        // A value that was spliced into the function's code has no variable in R.
+        for name in names.variables.keys().chain(names.callees.keys()).filter(|name| name.starts_with(".spliced")) {
+            let spliced =
+                self.importer.find(Path::Variable { closure: scope, name: name.to_string(), functions_only: false });
+            bound.extend(spliced.map(|node| (name.clone(), reference(node, &mut objects))));
+        }
+        let has_dots = bound.remove("...").is_some();
+        let formals: Vec<String> = bound.keys().map(|name| quoted_name(name)).collect();
+        let values: Vec<String> = bound.into_values().collect();
+        let (formals, values, dots) = (formals.join(", "), values.join(", "), dots.join(", "));
+        let mut variables = format!(
+            "(function({formals}) function({}) environment())({values})({dots})",
+            if has_dots { "..." } else { "" }
+        );
+        if let Some(frames) = frames {
+            variables = format!("structure({variables}, {FRAME_TAG} = {}L)", frames.len());
+            frames.push(*frame);
+        }
+        let computed = self.importer.compute(Recipe { code: deparse_exactly(expr), variables, objects, scope });
+        if let Computed::Value { object, .. } = computed {
+            self.origins.computed.insert(object);
+        }
+        Ok(computed)
+    }
+
+    /// R would not see a method that is defined inside the function.
+    fn has_local_methods(&self, frame: FrameId) -> bool {
+        let mut variables = self.visible_frames(frame).flat_map(|frame| &frame.variables);
+        variables.any(|(name, &binding)| {
+            let is_method = |(at, _)| {
+                at > 0
+                    && self.builtins.traits(&name[..at]).is_some_and(|traits| traits.dispatching != Dispatching::Never)
+            };
+            matches!(self.bindings().get(binding), Value::Closure(_)) && name.match_indices('.').any(is_method)
+        })
+    }
+
+    /// R code for an invariant value. It declines for any other.
+    fn as_text(
+        &mut self,
+        value: &Value,
+        objects: &mut Vec<Node>,
+        mut frames: Option<&mut Vec<FrameId>>,
+    ) -> Flow<String> {
+        if value.is_function() && !self.is_pure_function(value, false, &mut Vec::new())? {
+            return Err(Stop::Declined);
+        }
+        let known = match value {
+            Value::Library(name) => self.importer.function_named(name),
+            _ => self.importer.node_of(value),
+        };
+        let derivation = match value {
+            _ if known.is_some() => None,
+            Value::Null => return Ok("NULL".into()),
+            Value::Missing => return Ok(String::new()),
+            Value::Formula(formula) => self.formula_derivation(formula, frames.is_some()).map(Rc::new),
+            Value::Vector(vector) => match self.origins.derived.get(&Rc::as_ptr(vector)) {
+                Some((_, derivation)) => {
+                    frames = None;
+                    Some(derivation.clone())
+                }
+                None => return self.vector_as_text(vector, objects, frames),
+            },
+            _ => None,
+        };
+        match derivation.map(|derivation| self.compute(&derivation, frames)).transpose()? {
+            Some(Computed::Value { object, .. }) => Ok(reference(object, objects)),
+            _ => known.map(|node| reference(node, objects)).ok_or(Stop::Declined),
+        }
+    }
+
+    /// A formula reads its variables when it is used, so it has them only if that is `now`.
+    fn formula_derivation(&mut self, formula: &Quoted, now: bool) -> Option<Derivation> {
+        let (ExprKind::Call(call), Scope::Frame(frame)) = (&formula.expr.kind, formula.scope) else { return None };
+        let derivation = self.derivation(call, frame)?;
+        Some(if now { derivation } else { Derivation { variables: Vec::new(), ..derivation } })
+    }
+
+    fn vector_as_text(
+        &mut self,
+        vector: &Vector,
+        objects: &mut Vec<Node>,
+        mut frames: Option<&mut Vec<FrameId>>,
+    ) -> Flow<String> {
+        let mut text = match vector.fields() {
+            Some(fields) => {
+                let items = fields.iter().map(|field| self.as_text(field, objects, frames.as_deref_mut()));
+                format!("list({})", items.collect::<Flow<Vec<_>>>()?.join(", "))
+            }
+            None => cells_as_text(self, vector).ok_or(Stop::Declined)?,
+        };
+        let mut attributes = vector.attributes.clone();
+        attributes.sort_by_key(|(name, _)| (&**name != "dim", &**name == "class"));
+        for (name, value) in &attributes {
+            let mut value_text = self.as_text(value, objects, None)?;
+            if &**name == "row.names" && value.as_vector().is_some_and(|rows| rows.ty == Type::Double) {
+                value_text = format!("if (anyNA({value_text})) .varies() else as.integer({value_text})");
+            }
+            text = format!("`attr<-`({text}, {name:?}, {value_text})");
+        }
+        Ok(text)
+    }
+
+    /// The value, with each formula that R made among the function's variables moved to the function's own frame.
+    fn with_own_scopes(&mut self, value: &Value, frames: &[FrameId]) -> Flow<Value> {
+        match value {
+            Value::Formula(formula) => {
+                let Scope::Host(closure) = formula.scope else { return Ok(value.clone()) };
+                let frame = self.importer.integer_attribute(closure, FRAME_TAG).and_then(|at| frames.get(at as usize));
+                Ok(frame.map_or(value.clone(), |&frame| {
+                    Value::Formula(Rc::new(Quoted { scope: Scope::Frame(frame), ..Quoted::clone(formula) }))
+                }))
+            }
+            Value::Vector(list)
+                if list.attribute("class").is_none()
+                    && list
+                        .fields()
+                        .is_some_and(|fields| fields.iter().any(|field| matches!(field, Value::Formula(_)))) =>
+            {
+                let fields = list.fields().unwrap_or_default().iter().map(|field| self.with_own_scopes(field, frames));
+                Ok(Vector { data: Data::Fields(fields.collect::<Flow<_>>()?), ..Vector::clone(list) }.into())
+            }
+            _ => Ok(value.clone()),
+        }
+    }
+}
+
+fn reference(object: Node, objects: &mut Vec<Node>) -> String {
+    objects.push(object);
+    format!(".objects[[{}L]]", objects.len())
+}
