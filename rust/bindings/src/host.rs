@@ -214,8 +214,8 @@ impl Host for RHost {
         Some(self.keep(self.methods.find(&self.scopes, name, caller.map(scope_of), generic.map(scope_of))?))
     }
 
-    fn has_methods(&self, class: &str, internal: &[&str], others: &[&str]) -> bool {
-        self.methods.exist_for(&self.scopes, class, internal, others)
+    fn has_methods(&self, class: &str, generics: &[&str]) -> bool {
+        self.methods.exist_for(&self.scopes, class, generics)
     }
 
     fn plain_method_behind(&self, function: &str, generics: &[&str]) -> Option<String> {

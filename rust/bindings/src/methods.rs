@@ -65,19 +65,15 @@ impl Methods {
         Sexp::from(method).is_function() && functions::builtin_name(Sexp::from(method), self.callbacks).is_some()
     }
 
-    /// Whether R's own functions could find this method, unless it is `exempt` for being their own.
-    fn exists(&self, scopes: &Scopes, symbol: Sexp, name: &str, exempt: bool) -> bool {
+    /// The method as R's own functions would find it.
+    fn at_top_level(&self, scopes: &Scopes, symbol: Sexp, name: &str) -> Option<Robj> {
         let is_bound = |scope: Sexp| !matches!(scope.binding(symbol), Binding::Absent);
-        self.own_tables().chain([scopes.global()]).any(is_bound)
-            && self.find(scopes, name, None, None).is_some_and(|method| !exempt || !self.is_own(&method))
+        self.own_tables().chain([scopes.global()]).any(is_bound).then(|| self.find(scopes, name, None, None))?
     }
 
-    pub fn exist_for(&self, scopes: &Scopes, class: &str, internal: &[&str], others: &[&str]) -> bool {
-        let exists = |generic: &str, exempt: bool| {
-            let name = [generic, class].join(".");
-            scopes.symbol(&name).is_some_and(|symbol| self.exists(scopes, symbol, &name, exempt))
-        };
-        internal.iter().any(|generic| exists(generic, false)) || others.iter().any(|generic| exists(generic, true))
+    pub fn exist_for(&self, scopes: &Scopes, class: &str, generics: &[&str]) -> bool {
+        let mut names = generics.iter().map(|generic| [generic, class].join("."));
+        names.any(|name| scopes.symbol(&name).and_then(|symbol| self.at_top_level(scopes, symbol, &name)).is_some())
     }
 
     /// The methods of `generics`, which are the same in every call, that others have written for plain data.
@@ -92,7 +88,9 @@ impl Methods {
             PLAIN_METHODS.with(|all| {
                 let found =
                     all.get_or_init(candidates).iter().filter(|(symbol, ..)| self.may_be_foreign(scopes, *symbol));
-                let foreign = found.filter(|(symbol, name, _)| self.exists(scopes, *symbol, name, true));
+                let foreign = found.filter(|(symbol, name, _)| {
+                    self.at_top_level(scopes, *symbol, name).is_some_and(|method| !self.is_own(&method))
+                });
                 foreign.map(|(_, name, generic)| (name.clone(), generic.clone())).collect()
             })
         })

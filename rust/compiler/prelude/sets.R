@@ -50,6 +50,14 @@
 .set_is_short <- function(x, limit) .is_constant(length(x)) && length(x) <= limit
 
 .set_scan <- function(x, table) {
+  # Options are tested this way, so the answer for constants must be one too.
+  if (.is_constant(x) && .is_constant(table) && length(table) <= 128L) {
+    position <- function(value) {
+      same <- .elementwise(.set_same, .bare(table), value)
+      if (.count(same) > 0L) .which_greatest(same) else 0L
+    }
+    return(.elementwise(position, .bare(x)))
+  }
   .generate(length(x), function(i) {
     found <- 0L
     j <- 0L

@@ -100,9 +100,8 @@ pub trait Host {
     fn same_closure(&self, first: Handle, second: Handle) -> bool;
     /// The S3 method that R would find.
     fn method(&self, search: MethodSearch<'_>) -> Option<Handle>;
-    /// Whether code that takes an object of this class for plain data could miss a method: any for one of `internal`,
-    /// or one for one of `others` that is not R's own.
-    fn has_methods(&self, class: &str, internal: &[&str], others: &[&str]) -> bool;
+    /// Whether the class has a method for any of the generics.
+    fn has_methods(&self, class: &str, generics: &[&str]) -> bool;
     /// A method for plain vectors or matrices, of one of `generics` and not R's own, that R's `function` may reach.
     fn plain_method_behind(&self, _function: &str, _generics: &[&str]) -> Option<String> {
         None

@@ -50,14 +50,16 @@ pub enum InputValue<'h> {
     Reals(Cow<'h, [f64]>),
 }
 
-/// The library's functions that dispatch: R's internal generics with their groups, and the others.
+/// The library's functions that dispatch.
 #[derive(Default)]
 pub struct Generics {
-    pub internal: Vec<&'static str>,
-    pub others: Vec<&'static str>,
+    /// With their groups.
+    pub all: Vec<&'static str>,
+    /// Those that look for a method even if there is no class attribute.
+    pub of_plain_data: Vec<&'static str>,
 }
 
-static NO_GENERICS: Generics = Generics { internal: Vec::new(), others: Vec::new() };
+static NO_GENERICS: Generics = Generics { all: Vec::new(), of_plain_data: Vec::new() };
 
 pub struct Guards {
     generics: &'static Generics,
@@ -90,6 +92,16 @@ impl<'h> Inquiry<'h> {
 
     pub(crate) fn guards(&self) -> Guards {
         Guards { generics: self.generics, asked: self.asked.clone().into_iter().collect() }
+    }
+
+    /// The code that the host has evaluated, with its values.
+    pub(crate) fn computed(&self) -> impl Iterator<Item = (&str, Node)> {
+        self.asked.iter().filter_map(|asked| match asked {
+            (Question::Compute(recipe), Answer::Computed(Computed::Value { object, .. })) => {
+                Some((&*recipe.code, *object))
+            }
+            _ => None,
+        })
     }
 
     /// The objects found so far, in order.
@@ -176,11 +188,9 @@ impl<'h> Inquiry<'h> {
                 Answer::Layout(layout)
             }
             Question::Home(node) => Answer::Home(host.home(handle(node))),
-            Question::HasMethods(class) => {
-                Answer::Flag(host.has_methods(class, &self.generics.internal, &self.generics.others))
-            }
+            Question::HasMethods(class) => Answer::Flag(host.has_methods(class, &self.generics.all)),
             Question::PlainMethodBehind(function) => {
-                Answer::Names(host.plain_method_behind(function, &self.generics.others).into_iter().collect())
+                Answer::Names(host.plain_method_behind(function, &self.generics.of_plain_data).into_iter().collect())
             }
             Question::S4Signature(node) => Answer::Names(host.s4_signature(handle(node))),
             Question::IsPure(node) => Answer::Flag(host.is_pure(handle(node))),

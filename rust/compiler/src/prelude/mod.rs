@@ -43,9 +43,8 @@ fn definition_starts(file: &str) -> Vec<(usize, &str)> {
     let mut offset = 0;
     let mut starts = Vec::new();
     for line in file.split_inclusive('\n') {
-        if line.starts_with(|first: char| first.is_alphabetic() || first == '.' || first == '`')
-            && let Some((name, _)) = line.split_once(" <-")
-        {
+        let may_define = line.starts_with(|first: char| first.is_alphabetic() || first == '.' || first == '`');
+        if let Some((name, _)) = line.split_once(" <-").filter(|_| may_define) {
             starts.push((offset, name.trim_matches('`')));
         }
         offset += line.len();

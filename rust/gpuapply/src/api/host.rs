@@ -139,8 +139,8 @@ impl Host for ScriptHost<'_> {
         self.function(search.name).or_else(|| needs_r.then(|| self.add(Object::Builtin(search.name.into()))))
     }
 
-    fn has_methods(&self, class: &str, internal: &[&str], others: &[&str]) -> bool {
+    fn has_methods(&self, class: &str, generics: &[&str]) -> bool {
         let is_defined = |generic: &&str| self.function(&format!("{generic}.{class}")).is_some();
-        CLASSES_THAT_NEED_R.contains(&class) || internal.iter().chain(others).any(is_defined)
+        CLASSES_THAT_NEED_R.contains(&class) || generics.iter().any(is_defined)
     }
 }

@@ -4,7 +4,7 @@ use super::Evaluator;
 use crate::host::Passing;
 use crate::inputs::Path;
 use crate::ir::{Def, Fact, MAX_LENGTH, Op, Ty};
-use crate::specialise::codegen::Branches;
+use crate::specialise::codegen::{Branches, Trials};
 use crate::specialise::flow::{Flow, Stop, reached};
 use crate::specialise::value::{Arg, Scope, Type, Value};
 
@@ -17,12 +17,12 @@ impl Evaluator<'_, '_> {
 
     /// A form that cannot be returned matters only to the elements that have it.
     fn without_unusable_forms(&mut self, value: Value) -> Flow<Value> {
-        if !value.alternatives().iter().any(|form| matches!(form, Value::Opaque(_))) {
+        if !value.contains(&|part| !matches!(part, Value::Null | Value::Vector(_) | Value::Union(_))) {
             return Ok(value);
         }
-        self.split(&value, &mut |this, form| match form {
-            Value::Opaque(_) => this.vector(form).map(Value::Vector),
-            _ => Ok(form.clone()),
+        self.split(&value, &mut |this, form| {
+            let laid_out = this.trial::<()>(|this| this.lay_out_result(Some(form)).and(Err(Stop::Declined)))?;
+            laid_out.unless_refused().map(|_| form.clone())
         })
     }
 

@@ -74,12 +74,13 @@ impl Builtins {
             stock_classes.extend(traits.makes);
             match traits.dispatching {
                 Dispatching::Never => {}
-                Dispatching::Always => generics.others.push(name),
-                Dispatching::Internal(group) => generics.internal.extend(group.into_iter().chain([name])),
+                Dispatching::Always => generics.of_plain_data.push(name),
+                Dispatching::Internal(group) => generics.all.extend(group.into_iter().chain([name])),
             }
         }
-        generics.internal.sort_unstable();
-        generics.internal.dedup();
+        generics.all.extend(&generics.of_plain_data);
+        generics.all.sort_unstable();
+        generics.all.dedup();
         Builtins { by_name, advise, generics, stock_classes }
     }
 

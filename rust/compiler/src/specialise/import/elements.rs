@@ -55,7 +55,9 @@ impl Importer<'_, '_> {
             Path::Variable { name, functions_only: false, .. } => Some(name.clone()),
             _ => None,
         };
-        let named: Vec<_> = self.inquiry.found().filter_map(|(path, node)| Some((name_of(path)?, node))).collect();
+        let mut named: Vec<_> = self.inquiry.found().filter_map(|(path, node)| Some((name_of(path)?, node))).collect();
+        let computed = self.inquiry.computed().filter(|(_, node)| self.imported.contains_key(node));
+        named.extend(computed.map(|(code, node)| (format!("{code}, which R evaluates"), node)));
         let mut described = Vec::new();
         for (name, node) in named {
             let each = format!("one item of a {:?} vector", self.inquiry.kind(node)).to_lowercase();

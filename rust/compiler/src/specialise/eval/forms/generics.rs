@@ -122,13 +122,18 @@ fn dispatch_by_name(
     let mut dispatch = this.start_dispatch("", &object, frame)?;
     let generic_for = |(at, class): (usize, &String)| Some((at, name.strip_suffix(class)?.strip_suffix('.')?));
     let found = dispatch.classes_left.iter().enumerate().find_map(generic_for);
-    let Some((at, own)) = found.filter(|_| matches!(method.scope, Scope::Host(_) | Scope::Prelude)) else {
+    let Some((at, _)) = found.filter(|_| matches!(method.scope, Scope::Host(_) | Scope::Prelude)) else {
         return this
             .refuse("`NextMethod` is used in a function that was not called as a method.", Some("Call the generic."));
     };
     dispatch.classes_left.drain(..=at);
     dispatch.generic = match this.value_of(generic)? {
-        Value::Missing | Value::Null => own.into(),
+        Value::Missing | Value::Null => {
+            return this.refuse(
+                "`NextMethod` does not name its generic, in a method that is called directly.",
+                Some("Call the generic."),
+            );
+        }
         given => this.known_text(&given)?,
     };
     dispatch.definer = match this.find_function(&dispatch.generic.as_str().into(), frame)? {
