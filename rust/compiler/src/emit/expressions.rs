@@ -108,6 +108,10 @@ impl Emitter<'_> {
                 None => call("add_overflows"),
             },
             (Op::MultiplyOverflows, _) => call("multiply_overflows"),
+            // `&` and `|` widen a bool to an int. LLVM 15 miscompiles that for AVX-512 once it has packed several into
+            // a vector, so a CPU gets the operators that stay one bit wide.
+            (Op::And, _) if self.target.cpu => infix("&&"),
+            (Op::Or, _) if self.target.cpu => infix("||"),
             (Op::BitAnd | Op::And, _) => infix("&"),
             (Op::BitOr | Op::Or, _) => infix("|"),
             (Op::BitXor, _) => infix("^"),

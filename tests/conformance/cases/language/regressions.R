@@ -99,3 +99,10 @@ case("a product comes back from beyond the range of doubles", {
     c(prod(c(big, 1 / big)), prod(c(1 / big, -big)), prod(c(big, 0)), prod(c(big, big)), prod(c(big, NA)), prod(1 / big^9))
   })
 })
+
+case("a comparison beside its negation keeps NA", {
+  gpuSapply(c(TRUE, FALSE, NA), function(a) {
+    k <- c(TRUE, FALSE, NA)
+    c(a == k, !a == k)
+  })
+})
