@@ -7,12 +7,12 @@ use bytemuck::cast_slice_mut;
 use gpuapply_compiler::{Plan, SiteKind};
 use gpuapply_device::{DeviceError, DeviceKind, fault_in};
 
-use crate::cache::Experience;
+use crate::cache::Profile;
 use crate::job::{DenseBuffer, JobError, Report, Session};
-use crate::launch::Landed;
+use crate::launch::FinishedLaunch;
 use crate::results::DenseShape;
 use crate::round::Round;
-use crate::transfer::Held;
+use crate::transfer::DeviceInput;
 use crate::worker::Worker;
 
 const REPORTING_INTERVAL: Duration = Duration::from_millis(40);
@@ -56,29 +56,28 @@ pub struct Findings {
 }
 
 /// Is handed each launch's results.
-type Store<'s> = &'s mut dyn FnMut(&Landed, &mut dyn Session) -> Result<(), JobError>;
+type Store<'s> = &'s mut dyn FnMut(&FinishedLaunch, &mut dyn Session) -> Result<(), JobError>;
 
 pub struct Batch<'b> {
     pub round: &'b Round<'b>,
     pub plan: &'b Plan,
     pub scalars: &'b [Option<f64>],
     /// The inputs on each of the round's devices.
-    pub held: &'b [Vec<Held<'b>>],
+    pub inputs: &'b [Vec<DeviceInput<'b>>],
     pub dense: Option<&'b DenseShape>,
 }
 
 impl Batch<'_> {
     pub fn run(
         &self,
-        experience: &mut Experience,
+        profile: &mut Profile,
         session: &mut dyn Session,
         report: &mut Report,
         store: Store,
     ) -> Result<Findings, JobError> {
-        let (elements, sites, devices) = (&self.round.elements, self.plan.sites(), self.round.stations.len());
-        let mut workers = (0..devices)
-            .map(|at| Worker::new(self, at, experience, report))
-            .collect::<Result<Vec<_>, DeviceError>>()?;
+        let (elements, sites, devices) = (&self.round.elements, self.plan.sites(), self.round.devices.len());
+        let mut workers =
+            (0..devices).map(|at| Worker::new(self, at, profile, report)).collect::<Result<Vec<_>, DeviceError>>()?;
         if elements.are_consecutive() {
             report.schedule = workers[0].schedule();
         }
@@ -86,13 +85,13 @@ impl Batch<'_> {
         let mut queues = self.queues();
         let (shared_by, patience) =
             (if queues.len() == 1 { devices } else { 1 }, if devices == 1 { REPORTING_INTERVAL } else { SHARED_WAIT });
-        let mut finished = if elements.are_consecutive() { 0 } else { self.round.job.elements.len() - elements.len() };
+        let mut done = if elements.are_consecutive() { 0 } else { self.round.job.elements.len() - elements.len() };
         let (mut failed, mut busy, mut last_report) = (false, true, Instant::now());
         let mut unallocated = self.dense.filter(|_| elements.are_consecutive());
         while std::mem::take(&mut busy) {
             for (at, worker) in workers.iter_mut().enumerate() {
-                let landed = worker.poll(patience, experience, report)?;
-                for (site, item) in landed.iter().flat_map(|landed| landed.lowest.iter().enumerate()) {
+                let finished = worker.poll(patience, profile, report)?;
+                for (site, item) in finished.iter().flat_map(|finished| finished.lowest.iter().enumerate()) {
                     let Some(item) = *item else { continue };
                     findings.lowest[site] = findings.lowest[site].into_iter().chain([elements.at(item)]).min();
                     if sites[site].kind == SiteKind::Error {
@@ -101,14 +100,14 @@ impl Batch<'_> {
                     }
                 }
                 // The next launch runs while this one's results are read.
-                worker.take_work(&mut queues[if shared_by > 1 { 0 } else { at }], shared_by, experience)?;
+                worker.take_work(&mut queues[if shared_by > 1 { 0 } else { at }], shared_by, profile)?;
                 busy |= worker.is_busy();
-                let Some(landed) = landed else { continue };
-                finished += landed.items.len() - landed.unfinished.len();
-                findings.unfinished.extend(landed.unfinished.iter().map(|&(item, site)| (elements.at(item), site)));
+                let Some(finished) = finished else { continue };
+                done += finished.items.len() - finished.unfinished.len();
+                findings.unfinished.extend(finished.unfinished.iter().map(|&(item, site)| (elements.at(item), site)));
                 if !failed {
                     let start = Instant::now();
-                    store(&landed, session)?;
+                    store(&finished, session)?;
                     report.seconds.download += start.elapsed().as_secs_f64();
                 }
             }
@@ -117,7 +116,7 @@ impl Batch<'_> {
             }
             if busy && last_report.elapsed() >= REPORTING_INTERVAL {
                 last_report = Instant::now();
-                session.keep_going(finished).then_some(()).ok_or(JobError::Cancelled)?;
+                session.keep_going(done).then_some(()).ok_or(JobError::Cancelled)?;
             }
         }
         findings.unfinished.sort_unstable();
@@ -127,7 +126,7 @@ impl Batch<'_> {
     /// Called once the first launches are under way, so that the host's garbage collection and page faults overlap them.
     fn allocate_result(&self, shape: &DenseShape, session: &mut dyn Session) {
         let room = session.allocate(shape.kind, shape.width * self.round.elements.len());
-        if self.round.stations.iter().all(|station| station.device.info().kind != DeviceKind::Cpu) {
+        if self.round.devices.iter().all(|open| open.info().kind != DeviceKind::Cpu) {
             fault_in(first_bytes(match room {
                 DenseBuffer::Integers(cells) => cast_slice_mut(cells),
                 DenseBuffer::Doubles(cells) => cast_slice_mut(cells),
@@ -138,7 +137,7 @@ impl Batch<'_> {
     /// The items for each device, or one range for all to share.
     fn queues(&self) -> Vec<Range<usize>> {
         let whole = self.round.elements.len();
-        let Some(loading) = self.round.job.loading.as_ref().filter(|_| self.round.stations.len() > 1) else {
+        let Some(loading) = self.round.job.loading.as_ref().filter(|_| self.round.devices.len() > 1) else {
             return std::iter::once(0..whole).collect();
         };
         let total: f64 = loading.iter().sum();

@@ -14,7 +14,7 @@ const FIRST_POOL_CELLS: usize = 16;
 
 /// Pairs are for integers and for reals.
 #[derive(Clone, Debug)]
-pub struct Experience {
+pub struct Profile {
     pub scratch_cells: [usize; 2],
     pub pool_cells_per_item: [usize; 2],
     /// By device.
@@ -29,25 +29,25 @@ pub struct Entry {
     signature: Vec<(Option<String>, Passing)>,
     options: Options,
     pub plan: Arc<Plan>,
-    pub experience: Experience,
+    pub profile: Profile,
     /// For the step that computes what no element changes.
-    pub setup_experience: Experience,
+    pub setup_profile: Profile,
 }
 
 impl Entry {
     /// After a failure the sizes that were learned may be more than a device has, and would fail smaller jobs too.
     pub fn forget_sizes(&mut self) {
-        for experience in [&mut self.experience, &mut self.setup_experience] {
-            experience.scratch_cells = [FIRST_SCRATCH_CELLS; 2];
-            experience.pool_cells_per_item = [FIRST_POOL_CELLS; 2];
+        for profile in [&mut self.profile, &mut self.setup_profile] {
+            profile.scratch_cells = [FIRST_SCRATCH_CELLS; 2];
+            profile.pool_cells_per_item = [FIRST_POOL_CELLS; 2];
         }
     }
 }
 
-impl Default for Experience {
-    fn default() -> Experience {
+impl Default for Profile {
+    fn default() -> Profile {
         let (seconds_per_item, rejected_by, better_speculation) = Default::default();
-        Experience {
+        Profile {
             scratch_cells: [FIRST_SCRATCH_CELLS; 2],
             pool_cells_per_item: [FIRST_POOL_CELLS; 2],
             seconds_per_item,
@@ -85,8 +85,8 @@ impl Cache {
                 report.cached = false;
                 let mut inquiry = Inquiry::new(host, call);
                 let plan = Arc::new(compile(&mut inquiry, options)?);
-                let (experience, setup_experience) = Default::default();
-                (Entry { signature, options: options.clone(), plan, experience, setup_experience }, inquiry)
+                let (profile, setup_profile) = Default::default();
+                (Entry { signature, options: options.clone(), plan, profile, setup_profile }, inquiry)
             }
         };
         if self.0.len() >= MOST_PLANS {

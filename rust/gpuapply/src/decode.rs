@@ -7,7 +7,7 @@ use gpuapply_device::DeviceError;
 use indexmap::IndexMap;
 
 use crate::job::{DenseKind, Object, Values};
-use crate::launch::Landed;
+use crate::launch::FinishedLaunch;
 use crate::results::DenseShape;
 
 pub struct Rows {
@@ -18,9 +18,14 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub fn of(landed: &Landed) -> Result<Rows, DeviceError> {
-        let (integers, reals) = (landed.rows[0].integers()?, landed.rows[1].doubles()?);
-        Ok(Rows { integers, reals, integer_pool: landed.pools[0].integers()?, real_pool: landed.pools[1].doubles()? })
+    pub fn of(finished: &FinishedLaunch) -> Result<Rows, DeviceError> {
+        let (integers, reals) = (finished.rows[0].integers()?, finished.rows[1].doubles()?);
+        Ok(Rows {
+            integers,
+            reals,
+            integer_pool: finished.pools[0].integers()?,
+            real_pool: finished.pools[1].doubles()?,
+        })
     }
 }
 

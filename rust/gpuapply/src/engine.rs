@@ -9,9 +9,9 @@ use gpuapply_device::{Device, DeviceError};
 use crate::batch::{Elements, Findings};
 use crate::cache::Cache;
 use crate::job::{Condition, Explanation, Job, JobError, Outcome, Report, Session};
+use crate::open_device::{OpenDevice, OpenDevices, target, workload};
 use crate::results::Collector;
 use crate::round::{Round, after_preparing, scalars};
-use crate::station::{Station, Stations, target, workload};
 use crate::streams::stream_table;
 
 /// Up to this many elements go straight to the most general kernel, since its speed hardly matters for them.
@@ -26,7 +26,7 @@ const MOST_ROUNDS: usize = 12;
 #[derive(Default)]
 pub struct Engine {
     cache: Cache,
-    stations: Stations,
+    devices: OpenDevices,
 }
 
 /// What has become of a job's elements so far.
@@ -93,7 +93,7 @@ impl Engine {
         {
             let (entry, _) =
                 self.cache.entry(host, &job.call, &ordinary, &mut progress.report).map_err(JobError::Refused)?;
-            entry.experience.better_speculation = Some(speculation);
+            entry.profile.better_speculation = Some(speculation);
         }
         progress.leave(unfinished.elements, unfinished.reason);
         Ok(progress.into_outcome(session))
@@ -113,7 +113,7 @@ impl Engine {
         let (entry, mut inquiry) =
             self.cache.entry(host, &job.call, &options, &mut progress.report).map_err(JobError::Refused)?;
         if let Some(better) =
-            entry.experience.better_speculation.clone().filter(|better| chosen.is_none() && better != speculation)
+            entry.profile.better_speculation.clone().filter(|better| chosen.is_none() && better != speculation)
         {
             match self.round(host, session, progress, &mut better.clone(), None) {
                 Err(JobError::Refused(_)) => {}
@@ -121,14 +121,12 @@ impl Engine {
             }
             let (entry, _) =
                 self.cache.entry(host, &job.call, &options, &mut progress.report).map_err(JobError::Refused)?;
-            entry.experience.better_speculation = None;
+            entry.profile.better_speculation = None;
             return self.round(host, session, progress, speculation, None);
         }
-        let stations: Vec<Station> =
-            job.devices.iter().map(|&device| self.stations.open(device)).collect::<Result<_, _>>()?;
-        if let Some(info) =
-            stations.iter().map(|station| station.device.info()).find(|info| !info.doubles && !job.single_precision)
-        {
+        let devices: Vec<OpenDevice> =
+            job.devices.iter().map(|&device| self.devices.open(device)).collect::<Result<_, _>>()?;
+        if let Some(info) = devices.iter().map(|open| open.info()).find(|info| !info.doubles && !job.single_precision) {
             let advice = "Choose another device, or ask for single precision";
             return Err(DeviceError::InvalidRequest(format!("{} has no double precision. {advice}", info.name)).into());
         }
@@ -136,7 +134,7 @@ impl Engine {
             progress.streams = stream_table(session.first_stream());
         }
         let elements = chosen.map_or(Elements::Range(job.elements.clone()), Elements::Chosen);
-        let round = Round { job, elements, streams: &progress.streams, stations: &stations };
+        let round = Round { job, elements, streams: &progress.streams, devices: &devices };
         let findings = round.run(entry, &mut inquiry, session, &mut progress.collector, &mut progress.report);
         let findings = findings.inspect_err(|_| entry.forget_sizes())?;
         Ok(Unfinished {

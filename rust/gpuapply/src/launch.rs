@@ -12,10 +12,10 @@ use gpuapply_compiler::{
 use gpuapply_device::{Buffer, Device, DeviceError, Kernel, KernelArg, Launch, Origin};
 
 use crate::batch::{Batch, Elements};
-use crate::cache::Experience;
+use crate::cache::Profile;
 use crate::job::{DenseKind, Report};
-use crate::station::Station;
-use crate::transfer::{Cells, Held};
+use crate::open_device::OpenDevice;
+use crate::transfer::{DeviceCells, DeviceInput};
 
 const GROUP_SIZE: usize = 128;
 /// The work-items whose scratch is interleaved.
@@ -28,34 +28,34 @@ const MOST_RESULT_BYTES: usize = 256 << 20;
 const SAVED_VALUE_BYTES: usize = 24;
 
 /// A launch that has been queued. Pairs are for integers and for reals.
-pub struct Flight {
+pub struct PendingLaunch {
     /// In order; the last is the one that gives the results.
     pub launches: Vec<Launch>,
     pub items: Range<usize>,
-    status: Cells,
-    unfinished: Cells,
-    rows: [Cells; 2],
-    pools: [Cells; 2],
+    status: DeviceCells,
+    unfinished: DeviceCells,
+    rows: [DeviceCells; 2],
+    pools: [DeviceCells; 2],
     _working: Vec<Option<Buffer<'static>>>,
 }
 
 /// A launch that had all the room that it needed.
-pub struct Landed {
+pub struct FinishedLaunch {
     pub items: Range<usize>,
     /// For each site, the lowest item that met it.
     pub lowest: Vec<Option<usize>>,
     /// Items in increasing order, each with its site.
     pub unfinished: Vec<(usize, usize)>,
-    pub rows: [Cells; 2],
-    pub pools: [Cells; 2],
+    pub rows: [DeviceCells; 2],
+    pub pools: [DeviceCells; 2],
 }
 
 /// A built kernel with its inputs on one device.
 pub struct Launcher<'l> {
     pub choice: Choice<'l>,
-    station: &'l Station,
+    open: &'l OpenDevice,
     elements: &'l Elements<'l>,
-    inputs: &'l [Held<'l>],
+    inputs: &'l [DeviceInput<'l>],
     streams: Option<Buffer<'l>>,
     kernel: Kernel,
     /// The kernel of a tiled product, and the rows of the product.
@@ -77,11 +77,11 @@ impl<'l> Launcher<'l> {
         work: &Workload,
         report: &mut Report,
     ) -> Result<Launcher<'l>, DeviceError> {
-        let (station, plan, start) = (&batch.round.stations[at], choice.plan, Instant::now());
+        let (open, plan, start) = (&batch.round.devices[at], choice.plan, Instant::now());
         let source = plan.kernel(target);
         report.seconds.compile += start.elapsed().as_secs_f64();
         let start = Instant::now();
-        let (program, origin) = station.device.build_with_origin(&source, if target.plain { "" } else { "-w" })?;
+        let (program, origin) = open.device.build_with_origin(&source, if target.plain { "" } else { "-w" })?;
         let kernel = program.kernel(KERNEL_NAME)?;
         let product = plan
             .product_rows(work)
@@ -100,12 +100,12 @@ impl<'l> Launcher<'l> {
             _ if batch.dense.is_some_and(|shape| shape.kind == DenseKind::Double) => ([0, width], [false; 2]),
             _ => ([width, 0], [false; 2]),
         };
-        let streams = plan.needs.stream.then(|| station.device.share(cast_slice(batch.round.streams))).transpose()?;
+        let streams = plan.needs.stream.then(|| open.device.share(cast_slice(batch.round.streams))).transpose()?;
         let (elements, inputs, cell_bytes) =
-            (&batch.round.elements, &batch.held[at][..], [4, if target.single_precision { 4 } else { 8 }]);
+            (&batch.round.elements, &batch.inputs[at][..], [4, if target.single_precision { 4 } else { 8 }]);
         Ok(Launcher {
             choice,
-            station,
+            open,
             elements,
             inputs,
             streams,
@@ -120,7 +120,7 @@ impl<'l> Launcher<'l> {
     }
 
     fn device(&self) -> &Arc<Device> {
-        &self.station.device
+        &self.open.device
     }
 
     /// Whether the driver can run the groups that the schedule calls for.
@@ -148,29 +148,29 @@ impl<'l> Launcher<'l> {
         (info.global_memory / 12).min(info.max_buffer_size).min(MOST_BUFFER_BYTES)
     }
 
-    pub fn result_bytes_per_element(&self, experience: &Experience) -> usize {
+    pub fn result_bytes_per_element(&self, profile: &Profile) -> usize {
         let cells = |kind: usize| {
-            self.row_cells[kind].max(usize::from(self.has_pool[kind]) * experience.pool_cells_per_item[kind])
+            self.row_cells[kind].max(usize::from(self.has_pool[kind]) * profile.pool_cells_per_item[kind])
         };
         (cells(0) * self.cell_bytes[0]).max(cells(1) * self.cell_bytes[1])
     }
 
     /// The most elements whose results fit one launch's buffers.
-    pub fn capacity(&self, experience: &Experience) -> usize {
+    pub fn capacity(&self, profile: &Profile) -> usize {
         let product = self.product.as_ref().map_or(0, |(_, rows)| rows * self.cell_bytes[1]);
-        let bytes = self.result_bytes_per_element(experience).max(product).max(8);
+        let bytes = self.result_bytes_per_element(profile).max(product).max(8);
         let fitting = (self.budget().min(MOST_RESULT_BYTES) / bytes).max(1);
         // Work-items that take one element after another drift apart, and then no longer load their scratch together.
-        let takes_turns = !self.is_cpu && self.scratch_cells(experience) != [0, 0];
+        let takes_turns = !self.is_cpu && self.scratch_cells(profile) != [0, 0];
         let in_step = MOST_TURNS * self.device().info().compute_units * ITEMS_PER_UNIT;
         if takes_turns { fitting.min(in_step) } else { fitting }
     }
 
-    fn scratch_cells(&self, experience: &Experience) -> [usize; 2] {
+    fn scratch_cells(&self, profile: &Profile) -> [usize; 2] {
         let needs = self.choice.plan.needs;
         [
-            usize::from(needs.integer_scratch) * experience.scratch_cells[0],
-            usize::from(needs.real_scratch) * experience.scratch_cells[1],
+            usize::from(needs.integer_scratch) * profile.scratch_cells[0],
+            usize::from(needs.real_scratch) * profile.scratch_cells[1],
         ]
     }
 
@@ -197,31 +197,36 @@ impl<'l> Launcher<'l> {
         Ok([in_flight.next_multiple_of(group).min((affordable / group).max(1) * group), group, lanes])
     }
 
-    pub fn launch(&self, items: Range<usize>, experience: &Experience) -> Result<Flight, DeviceError> {
-        let (Station { device, stop, unused }, Choice { plan, parts, .. }) = (self.station, self.choice);
-        let (per_item, room) = (plan.elements_per_item, self.scratch_cells(experience));
+    pub fn launch(&self, items: Range<usize>, profile: &Profile) -> Result<PendingLaunch, DeviceError> {
+        let (OpenDevice { device, stop, unused }, Choice { plan, parts, .. }) = (self.open, self.choice);
+        let (per_item, room) = (plan.elements_per_item, self.scratch_cells(profile));
         let count = items.len().div_ceil(per_item);
         let [global, group, lanes] =
             self.work_size(count, (room[0] * self.cell_bytes[0]).max(room[1] * self.cell_bytes[1]))?;
-        let pair = |cells: &dyn Fn(usize) -> usize| -> Result<[Cells; 2], DeviceError> {
+        let pair = |cells: &dyn Fn(usize) -> usize| -> Result<[DeviceCells; 2], DeviceError> {
             Ok([
-                Cells::allocate(device, cells(0), self.cell_bytes[0])?,
-                Cells::allocate(device, cells(1), self.cell_bytes[1])?,
+                DeviceCells::allocate(device, cells(0), self.cell_bytes[0])?,
+                DeviceCells::allocate(device, cells(1), self.cell_bytes[1])?,
             ])
         };
         let [int_scratch, real_scratch] = pair(&|kind| room[kind] * global)?.map(|cells| cells.buffer);
         let rows = pair(&|kind| self.row_cells[kind] * count * per_item)?;
         let pools = pair(&|kind| {
-            usize::from(self.has_pool[kind]) * (experience.pool_cells_per_item[kind] * count).min(i32::MAX as usize)
+            usize::from(self.has_pool[kind]) * (profile.pool_cells_per_item[kind] * count).min(i32::MAX as usize)
         })?;
-        let (status, unfinished) =
-            (Cells::allocate(device, status::SITES + plan.sites().len(), 4)?, Cells::allocate(device, 2 * count, 4)?);
+        let (status, unfinished) = (
+            DeviceCells::allocate(device, status::SITES + plan.sites().len(), 4)?,
+            DeviceCells::allocate(device, 2 * count, 4)?,
+        );
         status.buffer.iter().try_for_each(|buffer| buffer.write(0, &vec![0; buffer.len()]))?;
         let (phases, saved_values) = if parts > 1 { plan.split_loops() } else { (0, 0) };
-        let saved = Cells::allocate(device, count * saved_values * parts, SAVED_VALUE_BYTES)?.buffer;
-        let product =
-            Cells::allocate(device, self.product.as_ref().map_or(0, |(_, rows)| rows * count), self.cell_bytes[1])?
-                .buffer;
+        let saved = DeviceCells::allocate(device, count * saved_values * parts, SAVED_VALUE_BYTES)?.buffer;
+        let product = DeviceCells::allocate(
+            device,
+            self.product.as_ref().map_or(0, |(_, rows)| rows * count),
+            self.cell_bytes[1],
+        )?
+        .buffer;
         let (first, chosen) = match self.elements {
             Elements::Range(range) => (KernelArg::I32((range.start + items.start) as i32), None),
             Elements::Chosen(all) => {
@@ -232,7 +237,7 @@ impl<'l> Launcher<'l> {
 
         let number = |number: usize| KernelArg::I32(number as i32);
         let buffer = |buffer| KernelArg::Buffer(Option::as_ref(buffer).unwrap_or(unused));
-        let inputs = || self.inputs.iter().flat_map(Held::arguments);
+        let inputs = || self.inputs.iter().flat_map(DeviceInput::arguments);
         let mut launches = Vec::new();
         if let Some((kernel, rows)) = &self.product {
             let (tiles, group) =
@@ -258,7 +263,7 @@ impl<'l> Launcher<'l> {
             let global = if phases > 0 && phase == phases { global.min(count * group) } else { global };
             launches.push(device.launch(&self.kernel, &arguments, global, group)?);
         }
-        Ok(Flight {
+        Ok(PendingLaunch {
             launches,
             items,
             status,
@@ -269,15 +274,15 @@ impl<'l> Launcher<'l> {
         })
     }
 
-    /// Reads the report of a finished launch. If it ran out of room, `experience` asks for more instead.
-    pub fn land(
+    /// Reads the report of a finished launch. If it ran out of room, `profile` asks for more instead.
+    pub fn finish(
         &self,
-        flight: Flight,
-        experience: &mut Experience,
+        pending: PendingLaunch,
+        profile: &mut Profile,
         report: &mut Report,
-    ) -> Result<Option<Landed>, DeviceError> {
-        let Flight { items, status, mut unfinished, rows, mut pools, .. } = flight;
-        let (status, room) = (status.integers()?, self.scratch_cells(experience));
+    ) -> Result<Option<FinishedLaunch>, DeviceError> {
+        let PendingLaunch { items, status, mut unfinished, rows, mut pools, .. } = pending;
+        let (status, room) = (status.integers()?, self.scratch_cells(profile));
         let mut had_room = true;
         for (kind, (scratch, pool)) in
             [(status::INTEGER_SCRATCH, status::INTEGER_POOL), (status::REAL_SCRATCH, status::REAL_POOL)]
@@ -286,10 +291,10 @@ impl<'l> Launcher<'l> {
         {
             let (asked, used) = (status[scratch] as usize, status[pool] as u32 as usize);
             if asked > 0 {
-                experience.scratch_cells[kind] = (asked + asked / 8).max(2 * room[kind]).next_multiple_of(16);
+                profile.scratch_cells[kind] = (asked + asked / 8).max(2 * room[kind]).next_multiple_of(16);
             }
             if used > pools[kind].count {
-                experience.pool_cells_per_item[kind] = 2 * used.div_ceil(items.len());
+                profile.pool_cells_per_item[kind] = 2 * used.div_ceil(items.len());
             }
             had_room &= asked == 0 && used <= pools[kind].count;
             pools[kind].count = used;
@@ -307,6 +312,6 @@ impl<'l> Launcher<'l> {
             .iter()
             .map(|&mark| (mark > 0).then(|| items.start + (i32::MAX - mark) as usize))
             .collect();
-        Ok(Some(Landed { items, lowest, unfinished, rows, pools }))
+        Ok(Some(FinishedLaunch { items, lowest, unfinished, rows, pools }))
     }
 }

@@ -6,19 +6,19 @@ use std::time::Instant;
 use gpuapply_compiler::{InputValue, Inquiry, Plan, Prepared, ResultField, ResultLayout};
 
 use crate::batch::{Batch, Elements, Findings};
-use crate::cache::{Entry, Experience};
+use crate::cache::{Entry, Profile};
 use crate::decode::{Decoder, Rows};
 use crate::job::{DenseBuffer, DenseKind, Job, JobError, Report, Session};
-use crate::launch::Landed;
+use crate::launch::FinishedLaunch;
+use crate::open_device::{OpenDevice, workload};
 use crate::results::{Collector, DenseShape};
-use crate::station::{Station, workload};
-use crate::transfer::{Held, Upload};
+use crate::transfer::{DeviceInput, HostInput};
 
 pub struct Round<'r> {
     pub job: &'r Job,
     pub elements: Elements<'r>,
     pub streams: &'r [u32],
-    pub stations: &'r [Station],
+    pub devices: &'r [OpenDevice],
 }
 
 /// The scalars among a plan's inputs, which is all that choosing a schedule needs.
@@ -43,28 +43,28 @@ impl Round<'_> {
         let (mut strings, mut scalars) = (plan.strings().clone(), scalars(plan, inquiry));
         let value = |&input| inquiry.resident(input).map_or_else(|| Ok(inquiry.value(input, &mut strings)), Err);
         let values: Vec<Result<InputValue, _>> = plan.inputs().iter().map(value).collect();
-        let uploads = values.iter().map(|value| match value {
-            Ok(value) => Ok(Upload::of(value, single)),
+        let host_inputs = values.iter().map(|value| match value {
+            Ok(value) => Ok(HostInput::of(value, single)),
             Err(resident) => {
-                Upload::resident(resident.clone(), self.stations.iter().map(|station| &station.device), single, session)
+                HostInput::resident(resident.clone(), self.devices.iter().map(|open| &open.device), single, session)
             }
         });
-        let uploads: Vec<Upload> = uploads.collect::<Result<_, _>>()?;
-        let (prepared_values, prepared_uploads): (Vec<InputValue>, Vec<Upload>);
-        let mut held: Vec<Vec<Held>> =
-            self.stations.iter().map(|station| Held::all(&uploads, &station.device)).collect::<Result<_, _>>()?;
+        let host_inputs: Vec<HostInput> = host_inputs.collect::<Result<_, _>>()?;
+        let (prepared_values, prepared_inputs): (Vec<InputValue>, Vec<HostInput>);
+        let mut inputs: Vec<Vec<DeviceInput>> =
+            self.devices.iter().map(|open| DeviceInput::all(&host_inputs, &open.device)).collect::<Result<_, _>>()?;
         report.seconds.upload += start.elapsed().as_secs_f64();
 
-        let work = workload(Some(self.stations[0].device.info()), &scalars, &self.elements)?;
+        let work = workload(Some(self.devices[0].info()), &scalars, &self.elements)?;
         let mut main = plan;
         if let Some(prepared) = plan.worth_preparing(&work)
             && let Some(values) =
-                self.prepare(prepared, &scalars, &held, &mut entry.setup_experience, session, report)?
+                self.prepare(prepared, &scalars, &inputs, &mut entry.setup_profile, session, report)?
         {
             prepared_values = values;
-            prepared_uploads = prepared_values.iter().map(|value| Upload::of(value, single)).collect();
-            for (held, station) in held.iter_mut().zip(self.stations) {
-                held.extend(Held::all(&prepared_uploads, &station.device)?);
+            prepared_inputs = prepared_values.iter().map(|value| HostInput::of(value, single)).collect();
+            for (inputs, open) in inputs.iter_mut().zip(self.devices) {
+                inputs.extend(DeviceInput::all(&prepared_inputs, &open.device)?);
             }
             scalars.extend(prepared_values.iter().map(InputValue::as_scalar));
             main = &prepared.main;
@@ -75,10 +75,10 @@ impl Round<'_> {
         if self.elements.are_consecutive() {
             collector.start(dense.clone());
         }
-        let batch = Batch { round: self, plan: main, scalars: &scalars, held: &held, dense: dense.as_ref() };
+        let batch = Batch { round: self, plan: main, scalars: &scalars, inputs: &inputs, dense: dense.as_ref() };
         let mut undecoded = Vec::new();
-        let findings = batch.run(&mut entry.experience, session, report, &mut |landed, session| {
-            self.collect(landed, &plan.result, &decoder, dense.as_ref(), session, collector)
+        let findings = batch.run(&mut entry.profile, session, report, &mut |finished, session| {
+            self.collect(finished, &plan.result, &decoder, dense.as_ref(), session, collector)
                 .map(|more| undecoded.extend(more))
         })?;
         if !std::ptr::eq(main, plan) && self.elements.are_consecutive() {
@@ -92,17 +92,17 @@ impl Round<'_> {
         &self,
         prepared: &Prepared,
         scalars: &[Option<f64>],
-        held: &[Vec<Held>],
-        experience: &mut Experience,
+        inputs: &[Vec<DeviceInput>],
+        profile: &mut Profile,
         session: &mut dyn Session,
         report: &mut Report,
     ) -> Result<Option<Vec<InputValue<'static>>>, JobError> {
         let first = [self.elements.at(0)];
-        let round = Round { elements: Elements::Chosen(&first), stations: &self.stations[..1], ..*self };
+        let round = Round { elements: Elements::Chosen(&first), devices: &self.devices[..1], ..*self };
         let mut rows = None;
-        let batch = Batch { round: &round, plan: &prepared.setup, scalars, held, dense: None };
-        let findings = batch.run(experience, session, report, &mut |landed, _| {
-            Rows::of(landed).map(|read| rows = Some(read)).map_err(Into::into)
+        let batch = Batch { round: &round, plan: &prepared.setup, scalars, inputs, dense: None };
+        let findings = batch.run(profile, session, report, &mut |finished, _| {
+            Rows::of(finished).map(|read| rows = Some(read)).map_err(Into::into)
         })?;
         let is_clean = findings.unfinished.is_empty() && findings.lowest.iter().all(Option::is_none);
         let (ResultLayout::Rows { fields, .. }, Some(rows), true) = (&prepared.setup.result, rows, is_clean) else {
@@ -128,7 +128,7 @@ impl Round<'_> {
     /// Stores a launch's results. Returns the elements whose results hold unknown text.
     fn collect(
         &self,
-        landed: &Landed,
+        finished: &FinishedLaunch,
         layout: &ResultLayout,
         decoder: &Decoder,
         dense: Option<&DenseShape>,
@@ -136,18 +136,18 @@ impl Round<'_> {
         collector: &mut Collector,
     ) -> Result<Vec<usize>, JobError> {
         if let Some(shape) = dense.filter(|_| self.elements.are_consecutive()) {
-            let cells = landed.items.start * shape.width..landed.items.end * shape.width;
+            let cells = finished.items.start * shape.width..finished.items.end * shape.width;
             match session.allocated() {
-                DenseBuffer::Integers(all) => landed.rows[0].read_integers(&mut all[cells])?,
-                DenseBuffer::Doubles(all) => landed.rows[1].read_doubles(&mut all[cells])?,
+                DenseBuffer::Integers(all) => finished.rows[0].read_integers(&mut all[cells])?,
+                DenseBuffer::Doubles(all) => finished.rows[1].read_doubles(&mut all[cells])?,
             }
-            let unknown = shape.attributes.is_none().then(|| landed.items.clone().map(|item| self.elements.at(item)));
+            let unknown = shape.attributes.is_none().then(|| finished.items.clone().map(|item| self.elements.at(item)));
             return Ok(unknown.into_iter().flatten().collect());
         }
-        let rows = Rows::of(landed)?;
-        let mut skipped = landed.unfinished.iter().map(|&(item, _)| item).peekable();
+        let rows = Rows::of(finished)?;
+        let mut skipped = finished.unfinished.iter().map(|&(item, _)| item).peekable();
         let mut undecoded = Vec::new();
-        for (row, item) in landed.items.clone().enumerate().filter(|(_, item)| skipped.next_if_eq(item).is_none()) {
+        for (row, item) in finished.items.clone().enumerate().filter(|(_, item)| skipped.next_if_eq(item).is_none()) {
             let object = match dense {
                 Some(shape) if shape.kind == DenseKind::Double => shape.object(&[], &rows.reals, row),
                 Some(shape) => shape.object(&rows.integers, &[], row),

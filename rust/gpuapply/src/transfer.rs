@@ -10,7 +10,7 @@ use gpuapply_device::{Buffer, Device, DeviceError, KernelArg};
 use crate::job::{CellType, Session};
 
 /// One of a kernel's inputs.
-pub enum Upload<'v> {
+pub enum HostInput<'v> {
     Scalar(KernelArg<'static>),
     Array {
         bytes: Cow<'v, [u8]>,
@@ -23,79 +23,79 @@ pub enum Upload<'v> {
     },
 }
 
-impl<'v> Upload<'v> {
+impl<'v> HostInput<'v> {
     pub fn resident<'d>(
         (object, kind, cells): (Handle, Kind, usize),
         devices: impl Iterator<Item = &'d Arc<Device>>,
         single: bool,
         session: &mut dyn Session,
-    ) -> Result<Upload<'v>, DeviceError> {
+    ) -> Result<HostInput<'v>, DeviceError> {
         let cell = match kind {
             Kind::Double if single => CellType::Float,
             Kind::Double => CellType::Double,
             _ => CellType::Int,
         };
         let buffers = devices.map(|device| session.resident(object, device, cell)).collect::<Result<_, _>>()?;
-        Ok(Upload::Resident { buffers, cells })
+        Ok(HostInput::Resident { buffers, cells })
     }
 
-    pub fn of(value: &'v InputValue, single: bool) -> Upload<'v> {
+    pub fn of(value: &'v InputValue, single: bool) -> HostInput<'v> {
         match value {
-            InputValue::Int(value) => Upload::Scalar(KernelArg::I32(*value)),
-            InputValue::Real(value) if single => Upload::Scalar(KernelArg::F32(single_precision(*value))),
-            InputValue::Real(value) => Upload::Scalar(KernelArg::F64(*value)),
-            InputValue::Ints(cells) => Upload::Array { bytes: cast_slice(cells).into(), cells: cells.len() },
-            InputValue::Reals(cells) if single => Upload::Array {
+            InputValue::Int(value) => HostInput::Scalar(KernelArg::I32(*value)),
+            InputValue::Real(value) if single => HostInput::Scalar(KernelArg::F32(single_precision(*value))),
+            InputValue::Real(value) => HostInput::Scalar(KernelArg::F64(*value)),
+            InputValue::Ints(cells) => HostInput::Array { bytes: cast_slice(cells).into(), cells: cells.len() },
+            InputValue::Reals(cells) if single => HostInput::Array {
                 bytes: cells.iter().flat_map(|&cell| single_precision(cell).to_ne_bytes()).collect(),
                 cells: cells.len(),
             },
-            InputValue::Reals(cells) => Upload::Array { bytes: cast_slice(cells).into(), cells: cells.len() },
+            InputValue::Reals(cells) => HostInput::Array { bytes: cast_slice(cells).into(), cells: cells.len() },
         }
     }
 }
 
 /// An input on one device. Arrays come with their numbers of cells.
-pub enum Held<'v> {
+pub enum DeviceInput<'v> {
     Scalar(KernelArg<'static>),
     Own(Buffer<'v>, usize),
     Resident(&'v Buffer<'static>, usize),
 }
 
-impl<'v> Held<'v> {
-    pub fn all(uploads: &'v [Upload<'v>], device: &Arc<Device>) -> Result<Vec<Held<'v>>, DeviceError> {
-        let hold = |upload: &'v Upload<'v>| match upload {
-            Upload::Scalar(scalar) => Ok(Held::Scalar(*scalar)),
-            Upload::Array { bytes, cells } => Ok(Held::Own(device.share(bytes)?, *cells)),
-            Upload::Resident { buffers, cells } => {
+impl<'v> DeviceInput<'v> {
+    pub fn all(host_inputs: &'v [HostInput<'v>], device: &Arc<Device>) -> Result<Vec<DeviceInput<'v>>, DeviceError> {
+        let hold = |input: &'v HostInput<'v>| match input {
+            HostInput::Scalar(scalar) => Ok(DeviceInput::Scalar(*scalar)),
+            HostInput::Array { bytes, cells } => Ok(DeviceInput::Own(device.share(bytes)?, *cells)),
+            HostInput::Resident { buffers, cells } => {
                 let own = buffers.iter().find(|buffer| Arc::ptr_eq(buffer.device(), device));
-                own.map(|own| Held::Resident(own, *cells))
+                own.map(|own| DeviceInput::Resident(own, *cells))
                     .ok_or(DeviceError::InvalidRequest("a matrix is not on this device".into()))
             }
         };
-        uploads.iter().map(hold).collect()
+        host_inputs.iter().map(hold).collect()
     }
 
     pub fn arguments(&self) -> impl Iterator<Item = KernelArg<'_>> {
         let (first, cells) = match self {
-            Held::Scalar(scalar) => (*scalar, None),
-            Held::Own(buffer, cells) => (KernelArg::Buffer(buffer), Some(*cells)),
-            Held::Resident(buffer, cells) => (KernelArg::Buffer(buffer), Some(*cells)),
+            DeviceInput::Scalar(scalar) => (*scalar, None),
+            DeviceInput::Own(buffer, cells) => (KernelArg::Buffer(buffer), Some(*cells)),
+            DeviceInput::Resident(buffer, cells) => (KernelArg::Buffer(buffer), Some(*cells)),
         };
         std::iter::once(first).chain(cells.map(|cells| KernelArg::I32(cells as i32)))
     }
 }
 
 /// Integers or reals on a device. There is no buffer for none.
-pub struct Cells {
+pub struct DeviceCells {
     pub buffer: Option<Buffer<'static>>,
     pub count: usize,
     cell_bytes: usize,
 }
 
-impl Cells {
-    pub fn allocate(device: &Arc<Device>, count: usize, cell_bytes: usize) -> Result<Cells, DeviceError> {
+impl DeviceCells {
+    pub fn allocate(device: &Arc<Device>, count: usize, cell_bytes: usize) -> Result<DeviceCells, DeviceError> {
         let buffer = (count > 0).then(|| device.allocate(count * cell_bytes)).transpose()?;
-        Ok(Cells { buffer, count, cell_bytes })
+        Ok(DeviceCells { buffer, count, cell_bytes })
     }
 
     fn read(&self, bytes: &mut [u8]) -> Result<(), DeviceError> {

@@ -8,10 +8,10 @@ use gpuapply_compiler::{Choice, Target, Workload};
 use gpuapply_device::DeviceError;
 
 use crate::batch::Batch;
-use crate::cache::Experience;
+use crate::cache::Profile;
 use crate::job::Report;
-use crate::launch::{Flight, Landed, Launcher};
-use crate::station::{Station, target, workload};
+use crate::launch::{FinishedLaunch, Launcher, PendingLaunch};
+use crate::open_device::{OpenDevice, target, workload};
 
 /// A launch aims to take this long, which is well inside a display's watchdog.
 const LAUNCH_SECONDS: f64 = 0.25;
@@ -28,7 +28,7 @@ pub struct Worker<'w> {
     at: usize,
     work: Workload<'w>,
     launcher: Launcher<'w>,
-    flight: Option<Flight>,
+    pending: Option<PendingLaunch>,
     /// Items that this worker took and has still to run.
     owed: Range<usize>,
     last_size: usize,
@@ -42,10 +42,10 @@ impl<'w> Worker<'w> {
     pub fn new(
         batch: &'w Batch<'w>,
         at: usize,
-        experience: &mut Experience,
+        profile: &mut Profile,
         report: &mut Report,
     ) -> Result<Worker<'w>, DeviceError> {
-        let info = batch.round.stations[at].device.info();
+        let info = batch.round.devices[at].info();
         let work = workload(Some(info), batch.scalars, &batch.round.elements)?;
         let mut build = |choice: Choice<'w>, plain: bool| {
             let tuned = target(Some(info), choice.schedule, batch.round.job.single_precision);
@@ -59,17 +59,17 @@ impl<'w> Worker<'w> {
             )
         };
         let launcher =
-            match (!experience.rejected_by.contains(&info.index)).then(|| build(batch.plan.choose(&work), false)) {
+            match (!profile.rejected_by.contains(&info.index)).then(|| build(batch.plan.choose(&work), false)) {
                 Some(Ok(launcher)) if launcher.fits() => launcher,
                 Some(Err(error)) if !matches!(error, DeviceError::Build { .. }) => return Err(error),
-                _ => build(batch.plan.plainly(), true).inspect(|_| experience.rejected_by.extend([info.index]))?,
+                _ => build(batch.plan.plainly(), true).inspect(|_| profile.rejected_by.extend([info.index]))?,
             };
         Ok(Worker {
             batch,
             at,
             work,
             launcher,
-            flight: None,
+            pending: None,
             owed: 0..0,
             last_size: usize::MAX,
             launched_at: Instant::now(),
@@ -82,11 +82,11 @@ impl<'w> Worker<'w> {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.flight.is_some()
+        self.pending.is_some()
     }
 
-    fn station(&self) -> &'w Station {
-        &self.batch.round.stations[self.at]
+    fn device(&self) -> &'w OpenDevice {
+        &self.batch.round.devices[self.at]
     }
 
     /// Launches what is owed, or else the next items of `queue`, which `shared_by` workers draw on.
@@ -94,7 +94,7 @@ impl<'w> Worker<'w> {
         &mut self,
         queue: &mut Range<usize>,
         shared_by: usize,
-        experience: &Experience,
+        profile: &Profile,
     ) -> Result<(), DeviceError> {
         if self.is_busy() {
             return Ok(());
@@ -103,9 +103,9 @@ impl<'w> Worker<'w> {
             let (wave, all) = (self.launcher.wave(), self.work.elements);
             let fair = if shared_by > 1 { queue.len().div_ceil(2 * shared_by) } else { all };
             let overlaps =
-                !self.work.machine.cpu && all * self.launcher.result_bytes_per_element(experience) > OVERLAPPED_BYTES;
+                !self.work.machine.cpu && all * self.launcher.result_bytes_per_element(profile) > OVERLAPPED_BYTES;
             let part = if overlaps { all.div_ceil(OVERLAPPED_LAUNCHES).max(4 * wave) } else { all };
-            let size = self.timed_size(experience).min(fair).min(part).max(1).next_multiple_of(wave);
+            let size = self.timed_size(profile).min(fair).min(part).max(1).next_multiple_of(wave);
             // A small remainder would leave most of the device idle.
             let size =
                 if queue.len() <= size + size / 4 && shared_by == 1 { queue.len() } else { size.min(queue.len()) };
@@ -114,31 +114,32 @@ impl<'w> Worker<'w> {
             self.owes_too_much = false;
         }
         if !self.owed.is_empty() {
-            let mut size = self.owed.len().min(self.launcher.capacity(experience));
+            let mut size = self.owed.len().min(self.launcher.capacity(profile));
             if self.owes_too_much {
-                size = size.min(self.timed_size(experience).max(1).next_multiple_of(self.launcher.wave()));
+                size = size.min(self.timed_size(profile).max(1).next_multiple_of(self.launcher.wave()));
             }
-            self.flight = Some(self.launcher.launch(self.owed.start..self.owed.start + size, experience)?);
+            self.pending = Some(self.launcher.launch(self.owed.start..self.owed.start + size, profile)?);
             self.launched_at = Instant::now();
         }
         Ok(())
     }
 
-    fn timed_size(&self, experience: &Experience) -> usize {
-        let seconds = experience.seconds_per_item.get(&self.station().device.info().index);
+    fn timed_size(&self, profile: &Profile) -> usize {
+        let seconds = profile.seconds_per_item.get(&self.device().info().index);
         seconds.map_or(0, |seconds| (LAUNCH_SECONDS / seconds) as usize).min(self.last_size.saturating_mul(GROWTH))
     }
 
     /// Whether the launch is late, and a smaller one would end sooner.
     fn is_overdue(&self) -> bool {
-        let can_shrink = |flight: &Flight| flight.launches.len() == 1 && flight.items.len() > 2 * self.launcher.wave();
-        self.launched_at.elapsed() > OVERDUE && self.flight.as_ref().is_some_and(can_shrink)
+        let can_shrink =
+            |pending: &PendingLaunch| pending.launches.len() == 1 && pending.items.len() > 2 * self.launcher.wave();
+        self.launched_at.elapsed() > OVERDUE && self.pending.as_ref().is_some_and(can_shrink)
     }
 
     /// Stops the launch, before the memory that it uses goes. Its items stay owed.
     fn recall(&mut self) -> Result<(), DeviceError> {
-        let Some(_flight) = self.flight.take() else { return Ok(()) };
-        let Station { device, stop, .. } = self.station();
+        let Some(_pending) = self.pending.take() else { return Ok(()) };
+        let OpenDevice { device, stop, .. } = self.device();
         stop.raise().and_then(|()| device.finish()).and_then(|()| stop.clear())
     }
 
@@ -146,23 +147,23 @@ impl<'w> Worker<'w> {
     pub fn poll(
         &mut self,
         patience: Duration,
-        experience: &mut Experience,
+        profile: &mut Profile,
         report: &mut Report,
-    ) -> Result<Option<Landed>, DeviceError> {
-        let last = self.flight.as_ref().and_then(|flight| flight.launches.last());
+    ) -> Result<Option<FinishedLaunch>, DeviceError> {
+        let last = self.pending.as_ref().and_then(|pending| pending.launches.last());
         let has_ended = last.map(|launch| launch.wait_for(patience)).transpose()?.flatten().is_some();
         if !has_ended && self.is_overdue() {
             self.recall()?;
-            experience.seconds_per_item.swap_remove(&self.station().device.info().index);
+            profile.seconds_per_item.swap_remove(&self.device().info().index);
             self.owes_too_much = true;
         }
-        let Some(flight) = self.flight.take_if(|_| has_ended) else { return Ok(None) };
-        let seconds = flight.launches.iter().map(|launch| launch.wait()).sum::<Result<f64, _>>()?;
+        let Some(pending) = self.pending.take_if(|_| has_ended) else { return Ok(None) };
+        let seconds = pending.launches.iter().map(|launch| launch.wait()).sum::<Result<f64, _>>()?;
         report.seconds.kernel += seconds;
-        let Some(landed) = self.launcher.land(flight, experience, report)? else { return Ok(None) };
-        let info = self.station().device.info();
+        let Some(finished) = self.launcher.finish(pending, profile, report)? else { return Ok(None) };
+        let info = self.device().info();
         if self.launcher.choice.plan.elements_per_item > 1
-            && (!landed.unfinished.is_empty() || landed.lowest.iter().any(Option::is_some))
+            && (!finished.unfinished.is_empty() || finished.lowest.iter().any(Option::is_some))
         {
             // Only a kernel with one element for each work-item can say which element it was.
             let choice = self.batch.plan.plainly();
@@ -170,9 +171,9 @@ impl<'w> Worker<'w> {
             self.launcher = Launcher::build(self.batch, self.at, choice, target, &self.work, report)?;
             return Ok(None);
         }
-        experience.seconds_per_item.insert(info.index, seconds.max(1e-6) / landed.items.len() as f64);
-        (self.owed.start, self.last_size) = (landed.items.end, landed.items.len());
-        Ok(Some(landed))
+        profile.seconds_per_item.insert(info.index, seconds.max(1e-6) / finished.items.len() as f64);
+        (self.owed.start, self.last_size) = (finished.items.end, finished.items.len());
+        Ok(Some(finished))
     }
 }
 

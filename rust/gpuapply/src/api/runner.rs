@@ -54,10 +54,10 @@ impl Runner {
     /// If the call is malformed or cannot be compiled, if the device fails, or with the R error of the lowest
     /// element that raises one.
     pub fn run(&mut self, call: &Call<'_>) -> Result<Output, Error> {
-        let mut room = Room { seed: call.seed, ..Room::default() };
+        let mut buffers = Buffers { seed: call.seed, ..Buffers::default() };
         let outcome = with_host(call, |host, job| {
             let job = Job { devices: self.devices.clone(), ..job };
-            (!job.elements.is_empty()).then(|| self.engine.run(host, &job, &mut room))
+            (!job.elements.is_empty()).then(|| self.engine.run(host, &job, &mut buffers))
         })?;
         let Some(outcome) = outcome.transpose().map_err(|error| call.failure(error))? else {
             return Ok(Output::new(Results::Objects(Vec::new()), Vec::new(), Vec::new(), Vec::new()));
@@ -70,7 +70,7 @@ impl Runner {
         assert!(outcome.left_to_host.is_empty(), "elements were left without a reason");
         let results = outcome.results.map_err(|error| Error::one(ErrorKind::Runtime, call.diagnostic(error)))?;
         let warnings = outcome.warnings.into_iter().map(|warning| call.diagnostic(warning)).collect();
-        Ok(Output::new(results, room.integers, room.doubles, warnings))
+        Ok(Output::new(results, buffers.integers, buffers.doubles, warnings))
     }
 }
 
@@ -82,14 +82,14 @@ impl fmt::Debug for Runner {
 
 /// Where one run puts its numbers.
 #[derive(Default)]
-struct Room {
+struct Buffers {
     seed: Option<i32>,
     holds_doubles: bool,
     integers: Vec<i32>,
     doubles: Vec<f64>,
 }
 
-impl Session for Room {
+impl Session for Buffers {
     fn allocate(&mut self, kind: DenseKind, length: usize) -> DenseBuffer<'_> {
         self.holds_doubles = kind == DenseKind::Double;
         (self.integers, self.doubles) =

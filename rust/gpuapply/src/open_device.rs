@@ -12,21 +12,27 @@ const SCHEDULE_VARIABLE: &str = "GPUAPPLY_SCHEDULE";
 
 /// An open device, and the buffers that every launch on it is given.
 #[derive(Clone)]
-pub struct Station {
+pub struct OpenDevice {
     pub device: Arc<Device>,
     pub stop: Arc<StopFlag>,
     pub unused: Arc<Buffer<'static>>,
 }
 
-#[derive(Default)]
-pub struct Stations(IndexMap<usize, Station>);
+impl OpenDevice {
+    pub fn info(&self) -> &DeviceInfo {
+        self.device.info()
+    }
+}
 
-impl Stations {
-    pub fn open(&mut self, index: usize) -> Result<Station, DeviceError> {
+#[derive(Default)]
+pub struct OpenDevices(IndexMap<usize, OpenDevice>);
+
+impl OpenDevices {
+    pub fn open(&mut self, index: usize) -> Result<OpenDevice, DeviceError> {
         let device = Device::open(index)?;
-        if self.0.get(&index).is_none_or(|station| !Arc::ptr_eq(&station.device, &device)) {
+        if self.0.get(&index).is_none_or(|open| !Arc::ptr_eq(&open.device, &device)) {
             let (stop, unused) = (Arc::new(StopFlag::new(&device)?), Arc::new(device.allocate(8)?));
-            self.0.insert(index, Station { device, stop, unused });
+            self.0.insert(index, OpenDevice { device, stop, unused });
         }
         Ok(self.0[&index].clone())
     }
