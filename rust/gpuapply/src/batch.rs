@@ -1,153 +1,21 @@
-//! Runs one kernel over a set of elements, cut into launches that go to whichever device is free.
+//! One plan, with all that it needs to run over a set of elements.
 
-use std::ops::Range;
-use std::time::{Duration, Instant};
+use gpuapply_compiler::Plan;
 
-use bytemuck::cast_slice_mut;
-use gpuapply_compiler::{Plan, SiteKind};
-use gpuapply_device::{DeviceError, DeviceKind, fault_in};
-
-use crate::cache::Profile;
-use crate::job::{DenseBuffer, JobError, Report, Session};
-use crate::launch::FinishedLaunch;
+use crate::elements::Elements;
+use crate::job::Job;
+use crate::open_device::OpenDevice;
 use crate::results::DenseShape;
-use crate::round::Round;
 use crate::transfer::DeviceInput;
-use crate::worker::Worker;
-
-const REPORTING_INTERVAL: Duration = Duration::from_millis(40);
-const SHARED_WAIT: Duration = Duration::from_micros(500);
-
-/// An *item* is a place in this list, counted from zero.
-#[derive(Clone)]
-pub enum Elements<'e> {
-    Range(Range<usize>),
-    /// In increasing order.
-    Chosen(&'e [usize]),
-}
-
-impl Elements<'_> {
-    pub fn are_consecutive(&self) -> bool {
-        matches!(self, Elements::Range(_))
-    }
-
-    pub fn len(&self) -> usize {
-        match self {
-            Elements::Range(range) => range.len(),
-            Elements::Chosen(chosen) => chosen.len(),
-        }
-    }
-
-    pub fn at(&self, item: usize) -> usize {
-        match self {
-            Elements::Range(range) => range.start + item,
-            Elements::Chosen(chosen) => chosen[item],
-        }
-    }
-}
-
-#[derive(Default)]
-pub struct Findings {
-    /// The lowest element that met each error or warning site.
-    pub lowest: Vec<Option<usize>>,
-    /// Elements in increasing order, each with the site at which it gave up.
-    pub unfinished: Vec<(usize, usize)>,
-    pub undecoded: Vec<usize>,
-}
-
-/// Is handed each launch's results.
-type Store<'s> = &'s mut dyn FnMut(&FinishedLaunch, &mut dyn Session) -> Result<(), JobError>;
 
 pub struct Batch<'b> {
-    pub round: &'b Round<'b>,
+    pub job: &'b Job,
+    pub elements: &'b Elements<'b>,
+    pub streams: &'b [u32],
+    pub devices: &'b [OpenDevice],
     pub plan: &'b Plan,
     pub scalars: &'b [Option<f64>],
-    /// The inputs on each of the round's devices.
+    /// The inputs on each of the devices.
     pub inputs: &'b [Vec<DeviceInput<'b>>],
     pub dense: Option<&'b DenseShape>,
-}
-
-impl Batch<'_> {
-    pub fn run(
-        &self,
-        profile: &mut Profile,
-        session: &mut dyn Session,
-        report: &mut Report,
-        store: Store,
-    ) -> Result<Findings, JobError> {
-        let (elements, sites, devices) = (&self.round.elements, self.plan.sites(), self.round.devices.len());
-        let mut workers =
-            (0..devices).map(|at| Worker::new(self, at, profile, report)).collect::<Result<Vec<_>, DeviceError>>()?;
-        if elements.are_consecutive() {
-            report.schedule = workers[0].schedule();
-        }
-        let mut findings = Findings { lowest: vec![None; sites.len()], ..Findings::default() };
-        let mut queues = self.queues();
-        let (shared_by, patience) =
-            (if queues.len() == 1 { devices } else { 1 }, if devices == 1 { REPORTING_INTERVAL } else { SHARED_WAIT });
-        let mut done = if elements.are_consecutive() { 0 } else { self.round.job.elements.len() - elements.len() };
-        let (mut failed, mut busy, mut last_report) = (false, true, Instant::now());
-        let mut unallocated = self.dense.filter(|_| elements.are_consecutive());
-        while std::mem::take(&mut busy) {
-            for (at, worker) in workers.iter_mut().enumerate() {
-                let finished = worker.poll(patience, profile, report)?;
-                for (site, item) in finished.iter().flat_map(|finished| finished.lowest.iter().enumerate()) {
-                    let Some(item) = *item else { continue };
-                    findings.lowest[site] = findings.lowest[site].into_iter().chain([elements.at(item)]).min();
-                    if sites[site].kind == SiteKind::Error {
-                        failed = true;
-                        queues.iter_mut().for_each(|queue| queue.end = queue.end.min(item).max(queue.start));
-                    }
-                }
-                // The next launch runs while this one's results are read.
-                worker.take_work(&mut queues[if shared_by > 1 { 0 } else { at }], shared_by, profile)?;
-                busy |= worker.is_busy();
-                let Some(finished) = finished else { continue };
-                done += finished.items.len() - finished.unfinished.len();
-                findings.unfinished.extend(finished.unfinished.iter().map(|&(item, site)| (elements.at(item), site)));
-                if !failed {
-                    let start = Instant::now();
-                    store(&finished, session)?;
-                    report.seconds.download += start.elapsed().as_secs_f64();
-                }
-            }
-            if let Some(shape) = unallocated.take() {
-                self.allocate_result(shape, session);
-            }
-            if busy && last_report.elapsed() >= REPORTING_INTERVAL {
-                last_report = Instant::now();
-                session.keep_going(done).then_some(()).ok_or(JobError::Cancelled)?;
-            }
-        }
-        findings.unfinished.sort_unstable();
-        Ok(findings)
-    }
-
-    /// Called once the first launches are under way, so that the host's garbage collection and page faults overlap them.
-    fn allocate_result(&self, shape: &DenseShape, session: &mut dyn Session) {
-        let room = session.allocate(shape.kind, shape.width * self.round.elements.len());
-        if self.round.devices.iter().all(|open| open.info().kind != DeviceKind::Cpu) {
-            fault_in(first_bytes(match room {
-                DenseBuffer::Integers(cells) => cast_slice_mut(cells),
-                DenseBuffer::Doubles(cells) => cast_slice_mut(cells),
-            }));
-        }
-    }
-
-    /// The items for each device, or one range for all to share.
-    fn queues(&self) -> Vec<Range<usize>> {
-        let whole = self.round.elements.len();
-        let Some(loading) = self.round.job.loading.as_ref().filter(|_| self.round.devices.len() > 1) else {
-            return std::iter::once(0..whole).collect();
-        };
-        let total: f64 = loading.iter().sum();
-        let edge = |devices: usize| (loading[..devices].iter().sum::<f64>() / total * whole as f64).round() as usize;
-        (0..loading.len()).map(|device| edge(device)..edge(device + 1).min(whole)).collect()
-    }
-}
-
-/// As much as can be made ready without keeping an interrupt waiting.
-fn first_bytes(all: &mut [u8]) -> &mut [u8] {
-    let length = all.len().min(256 << 20);
-    &mut all[..length]
 }

@@ -1,29 +1,14 @@
-//! Compiled plans, kept with what their runs have taught about memory and speed.
+//! Compiled plans, each kept with its profile.
 
 use std::sync::Arc;
 use std::time::Instant;
 
-use gpuapply_compiler::{Call, Host, Inquiry, Options, Passing, Plan, Refusal, Speculation, compile};
-use indexmap::{IndexMap, IndexSet};
+use gpuapply_compiler::{Call, Host, Inquiry, Options, Passing, Plan, Refusal, compile};
 
 use crate::job::Report;
+use crate::profile::{FIRST_POOL_CELLS, FIRST_SCRATCH_CELLS, Profile};
 
 const MOST_PLANS: usize = 128;
-const FIRST_SCRATCH_CELLS: usize = 128;
-const FIRST_POOL_CELLS: usize = 16;
-
-/// Pairs are for integers and for reals.
-#[derive(Clone, Debug)]
-pub struct Profile {
-    pub scratch_cells: [usize; 2],
-    pub pool_cells_per_item: [usize; 2],
-    /// By device.
-    pub seconds_per_item: IndexMap<usize, f64>,
-    /// The devices whose drivers took only the plainest kernel.
-    pub rejected_by: IndexSet<usize>,
-    /// The speculation to start from, because many elements broke this plan's assumptions.
-    pub better_speculation: Option<Speculation>,
-}
 
 pub struct Entry {
     signature: Vec<(Option<String>, Passing)>,
@@ -40,19 +25,6 @@ impl Entry {
         for profile in [&mut self.profile, &mut self.setup_profile] {
             profile.scratch_cells = [FIRST_SCRATCH_CELLS; 2];
             profile.pool_cells_per_item = [FIRST_POOL_CELLS; 2];
-        }
-    }
-}
-
-impl Default for Profile {
-    fn default() -> Profile {
-        let (seconds_per_item, rejected_by, better_speculation) = Default::default();
-        Profile {
-            scratch_cells: [FIRST_SCRATCH_CELLS; 2],
-            pool_cells_per_item: [FIRST_POOL_CELLS; 2],
-            seconds_per_item,
-            rejected_by,
-            better_speculation,
         }
     }
 }

@@ -3,31 +3,11 @@
 use gpuapply_compiler::{
     Column, Contents, Form, Input, InputValue, Inquiry, Kind, Leaf, ResultField, ResultLayout, StringTable, Uniform,
 };
-use gpuapply_device::DeviceError;
 use indexmap::IndexMap;
 
 use crate::job::{DenseKind, Object, Values};
-use crate::launch::FinishedLaunch;
+use crate::readback::Rows;
 use crate::results::DenseShape;
-
-pub struct Rows {
-    pub integers: Vec<i32>,
-    pub reals: Vec<f64>,
-    pub integer_pool: Vec<i32>,
-    pub real_pool: Vec<f64>,
-}
-
-impl Rows {
-    pub fn of(finished: &FinishedLaunch) -> Result<Rows, DeviceError> {
-        let (integers, reals) = (finished.rows[0].integers()?, finished.rows[1].doubles()?);
-        Ok(Rows {
-            integers,
-            reals,
-            integer_pool: finished.pools[0].integers()?,
-            real_pool: finished.pools[1].doubles()?,
-        })
-    }
-}
 
 /// The cells of one leaf.
 #[derive(Clone, Copy)]

@@ -6,8 +6,9 @@ use std::collections::BTreeSet;
 use gpuapply_compiler::{Assumption, Host, KERNEL_NAME, Options, SiteKind, Speculation};
 use gpuapply_device::{Device, DeviceError};
 
-use crate::batch::{Elements, Findings};
+use crate::balance::Findings;
 use crate::cache::Cache;
+use crate::elements::Elements;
 use crate::job::{Condition, Explanation, Job, JobError, Outcome, Report, Session};
 use crate::open_device::{OpenDevice, OpenDevices, target, workload};
 use crate::results::Collector;

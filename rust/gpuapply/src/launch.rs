@@ -11,10 +11,12 @@ use gpuapply_compiler::{
 };
 use gpuapply_device::{Buffer, Device, DeviceError, Kernel, KernelArg, Launch, Origin};
 
-use crate::batch::{Batch, Elements};
-use crate::cache::Profile;
+use crate::batch::Batch;
+use crate::elements::Elements;
 use crate::job::{DenseKind, Report};
 use crate::open_device::OpenDevice;
+use crate::profile::Profile;
+use crate::readback::FinishedLaunch;
 use crate::transfer::{DeviceCells, DeviceInput};
 
 const GROUP_SIZE: usize = 128;
@@ -37,17 +39,6 @@ pub struct PendingLaunch {
     rows: [DeviceCells; 2],
     pools: [DeviceCells; 2],
     _working: Vec<Option<Buffer<'static>>>,
-}
-
-/// A launch that had all the room that it needed.
-pub struct FinishedLaunch {
-    pub items: Range<usize>,
-    /// For each site, the lowest item that met it.
-    pub lowest: Vec<Option<usize>>,
-    /// Items in increasing order, each with its site.
-    pub unfinished: Vec<(usize, usize)>,
-    pub rows: [DeviceCells; 2],
-    pub pools: [DeviceCells; 2],
 }
 
 /// A built kernel with its inputs on one device.
@@ -77,7 +68,7 @@ impl<'l> Launcher<'l> {
         work: &Workload,
         report: &mut Report,
     ) -> Result<Launcher<'l>, DeviceError> {
-        let (open, plan, start) = (&batch.round.devices[at], choice.plan, Instant::now());
+        let (open, plan, start) = (&batch.devices[at], choice.plan, Instant::now());
         let source = plan.kernel(target);
         report.seconds.compile += start.elapsed().as_secs_f64();
         let start = Instant::now();
@@ -100,9 +91,9 @@ impl<'l> Launcher<'l> {
             _ if batch.dense.is_some_and(|shape| shape.kind == DenseKind::Double) => ([0, width], [false; 2]),
             _ => ([width, 0], [false; 2]),
         };
-        let streams = plan.needs.stream.then(|| open.device.share(cast_slice(batch.round.streams))).transpose()?;
+        let streams = plan.needs.stream.then(|| open.device.share(cast_slice(batch.streams))).transpose()?;
         let (elements, inputs, cell_bytes) =
-            (&batch.round.elements, &batch.inputs[at][..], [4, if target.single_precision { 4 } else { 8 }]);
+            (batch.elements, &batch.inputs[at][..], [4, if target.single_precision { 4 } else { 8 }]);
         Ok(Launcher {
             choice,
             open,

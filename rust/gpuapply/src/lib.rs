@@ -16,13 +16,17 @@
 //! The results are those of R. Code that cannot be compiled gives an [`Error`] that points into the script.
 
 mod api;
+mod balance;
 mod batch;
 mod cache;
 mod decode;
+mod elements;
 mod engine;
 mod job;
 mod launch;
 mod open_device;
+mod profile;
+mod readback;
 mod results;
 mod round;
 mod streams;

@@ -6,7 +6,7 @@ use gpuapply_compiler::{Forced, Machine, Schedule, Target, Workload};
 use gpuapply_device::{Buffer, Device, DeviceError, DeviceInfo, DeviceKind, StopFlag};
 use indexmap::IndexMap;
 
-use crate::batch::Elements;
+use crate::elements::Elements;
 
 const SCHEDULE_VARIABLE: &str = "GPUAPPLY_SCHEDULE";
 

@@ -5,12 +5,15 @@ use std::time::Instant;
 
 use gpuapply_compiler::{InputValue, Inquiry, Plan, Prepared, ResultField, ResultLayout};
 
-use crate::batch::{Batch, Elements, Findings};
-use crate::cache::{Entry, Profile};
-use crate::decode::{Decoder, Rows};
+use crate::balance::{Findings, run_batch};
+use crate::batch::Batch;
+use crate::cache::Entry;
+use crate::decode::Decoder;
+use crate::elements::Elements;
 use crate::job::{DenseBuffer, DenseKind, Job, JobError, Report, Session};
-use crate::launch::FinishedLaunch;
 use crate::open_device::{OpenDevice, workload};
+use crate::profile::Profile;
+use crate::readback::{FinishedLaunch, Rows};
 use crate::results::{Collector, DenseShape};
 use crate::transfer::{DeviceInput, HostInput};
 
@@ -75,9 +78,19 @@ impl Round<'_> {
         if self.elements.are_consecutive() {
             collector.start(dense.clone());
         }
-        let batch = Batch { round: self, plan: main, scalars: &scalars, inputs: &inputs, dense: dense.as_ref() };
+        let Round { job, ref elements, streams, devices } = *self;
+        let batch = Batch {
+            job,
+            elements,
+            streams,
+            devices,
+            plan: main,
+            scalars: &scalars,
+            inputs: &inputs,
+            dense: dense.as_ref(),
+        };
         let mut undecoded = Vec::new();
-        let findings = batch.run(&mut entry.profile, session, report, &mut |finished, session| {
+        let findings = run_batch(&batch, &mut entry.profile, session, report, &mut |finished, session| {
             self.collect(finished, &plan.result, &decoder, dense.as_ref(), session, collector)
                 .map(|more| undecoded.extend(more))
         })?;
@@ -98,10 +111,10 @@ impl Round<'_> {
         report: &mut Report,
     ) -> Result<Option<Vec<InputValue<'static>>>, JobError> {
         let first = [self.elements.at(0)];
-        let round = Round { elements: Elements::Chosen(&first), devices: &self.devices[..1], ..*self };
+        let (job, elements, streams, devices) = (self.job, &Elements::Chosen(&first), self.streams, &self.devices[..1]);
         let mut rows = None;
-        let batch = Batch { round: &round, plan: &prepared.setup, scalars, inputs, dense: None };
-        let findings = batch.run(profile, session, report, &mut |finished, _| {
+        let batch = Batch { job, elements, streams, devices, plan: &prepared.setup, scalars, inputs, dense: None };
+        let findings = run_batch(&batch, profile, session, report, &mut |finished, _| {
             Rows::of(finished).map(|read| rows = Some(read)).map_err(Into::into)
         })?;
         let is_clean = findings.unfinished.is_empty() && findings.lowest.iter().all(Option::is_none);

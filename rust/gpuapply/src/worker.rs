@@ -8,10 +8,11 @@ use gpuapply_compiler::{Choice, Target, Workload};
 use gpuapply_device::DeviceError;
 
 use crate::batch::Batch;
-use crate::cache::Profile;
 use crate::job::Report;
-use crate::launch::{FinishedLaunch, Launcher, PendingLaunch};
+use crate::launch::{Launcher, PendingLaunch};
 use crate::open_device::{OpenDevice, target, workload};
+use crate::profile::Profile;
+use crate::readback::FinishedLaunch;
 
 /// A launch aims to take this long, which is well inside a display's watchdog.
 const LAUNCH_SECONDS: f64 = 0.25;
@@ -45,10 +46,10 @@ impl<'w> Worker<'w> {
         profile: &mut Profile,
         report: &mut Report,
     ) -> Result<Worker<'w>, DeviceError> {
-        let info = batch.round.devices[at].info();
-        let work = workload(Some(info), batch.scalars, &batch.round.elements)?;
+        let info = batch.devices[at].info();
+        let work = workload(Some(info), batch.scalars, batch.elements)?;
         let mut build = |choice: Choice<'w>, plain: bool| {
-            let tuned = target(Some(info), choice.schedule, batch.round.job.single_precision);
+            let tuned = target(Some(info), choice.schedule, batch.job.single_precision);
             Launcher::build(
                 batch,
                 at,
@@ -86,7 +87,7 @@ impl<'w> Worker<'w> {
     }
 
     fn device(&self) -> &'w OpenDevice {
-        &self.batch.round.devices[self.at]
+        &self.batch.devices[self.at]
     }
 
     /// Launches what is owed, or else the next items of `queue`, which `shared_by` workers draw on.
@@ -167,7 +168,7 @@ impl<'w> Worker<'w> {
         {
             // Only a kernel with one element for each work-item can say which element it was.
             let choice = self.batch.plan.plainly();
-            let target = target(Some(info), choice.schedule, self.batch.round.job.single_precision);
+            let target = target(Some(info), choice.schedule, self.batch.job.single_precision);
             self.launcher = Launcher::build(self.batch, self.at, choice, target, &self.work, report)?;
             return Ok(None);
         }

@@ -1,19 +1,15 @@
 //! A function of a script, with the arguments for all of its elements.
 
-use std::panic::resume_unwind;
-use std::thread;
-
-use gpuapply_compiler::{Argument, Host, Passing};
+use gpuapply_compiler::Passing;
 use indexmap::IndexMap;
 
-use super::host::ScriptHost;
-use super::{Diagnostic, Error, ErrorKind, Script, Value};
-use crate::engine::Engine;
-use crate::job::{Condition, Job, JobError};
+use super::error::{Diagnostic, Error, ErrorKind};
+use super::script::Script;
+use super::value::Value;
+use crate::job::{Condition, JobError};
 
 /// Kernels number elements with an `int`, and need some room above them.
 const MOST_ELEMENTS: usize = i32::MAX as usize - (1 << 20);
-const COMPILER_STACK: usize = 32 << 20;
 
 /// A function to run once for each element, and its arguments in order. [`Script::call`] starts one.
 ///
@@ -33,20 +29,23 @@ const COMPILER_STACK: usize = 32 << 20;
 #[must_use = "a call does nothing until a `Runner` runs it"]
 pub struct Call<'a> {
     pub(super) script: &'a Script,
-    function: String,
-    arguments: Vec<(Option<String>, Value<'a>, Passing)>,
+    pub(super) function: String,
+    pub(super) arguments: Vec<(Option<String>, Value<'a>, Passing)>,
     pub(super) globals: IndexMap<String, Value<'a>>,
     times: Option<usize>,
     pub(super) seed: Option<i32>,
-    single_precision: bool,
+    pub(super) single_precision: bool,
+}
+
+impl Script {
+    /// Starts a call of one of the script's functions.
+    pub fn call<'a>(&'a self, function: &str) -> Call<'a> {
+        let (arguments, globals, times, seed, single_precision) = Default::default();
+        Call { script: self, function: function.into(), arguments, globals, times, seed, single_precision }
+    }
 }
 
 impl<'a> Call<'a> {
-    pub(super) fn new(script: &'a Script, function: &str) -> Call<'a> {
-        let (arguments, globals, times, seed, single_precision) = Default::default();
-        Call { script, function: function.into(), arguments, globals, times, seed, single_precision }
-    }
-
     fn push(mut self, name: Option<&str>, value: impl Into<Value<'a>>, passing: Passing) -> Self {
         self.arguments.push((name.filter(|name| !name.is_empty()).map(Into::into), value.into(), passing));
         self
@@ -108,18 +107,7 @@ impl<'a> Call<'a> {
         Call { single_precision: true, ..self }
     }
 
-    /// The OpenCL C that a GPU would be given. It needs no device and no driver. The text, and the kernel's
-    /// arguments, may change between releases.
-    ///
-    /// # Errors
-    ///
-    /// If the call is malformed or the code cannot be compiled.
-    pub fn opencl_c(&self) -> Result<String, Error> {
-        let explained = with_host(self, |host, job| Engine::default().explain(host, &job))?;
-        explained.map(|explanation| explanation.source).map_err(|error| self.failure(error))
-    }
-
-    fn element_count(&self) -> Result<usize, Error> {
+    pub(super) fn element_count(&self) -> Result<usize, Error> {
         let mut counts = Vec::from_iter(self.times);
         for (_, value, passing) in &self.arguments {
             match (passing, value.attribute("dim").and_then(Value::integers)) {
@@ -157,41 +145,4 @@ impl<'a> Call<'a> {
             other => Error::one(ErrorKind::Device, Diagnostic::new(other.to_string())),
         }
     }
-}
-
-/// Lends a call in the form that the compiler and the engine take. The job has no devices yet, and may be empty.
-///
-/// `body` runs on a thread of its own, because the most deeply nested code needs more stack than a caller may have.
-pub fn with_host<T: Send>(call: &Call<'_>, body: impl FnOnce(&dyn Host, Job) -> T + Send) -> Result<T, Error> {
-    thread::scope(|scope| {
-        let worker = thread::Builder::new().stack_size(COMPILER_STACK).spawn_scoped(scope, || lend(call, body));
-        let unstarted =
-            |error| Error::one(ErrorKind::Device, Diagnostic::new(format!("No thread could start: {error}.")));
-        worker.map_err(unstarted)?.join().unwrap_or_else(|panic| resume_unwind(panic))
-    })
-}
-
-fn lend<T>(call: &Call<'_>, body: impl FnOnce(&dyn Host, Job) -> T) -> Result<T, Error> {
-    let host = ScriptHost::new(call);
-    let function = host.function(&call.function);
-    let function =
-        function.ok_or_else(|| Error::invalid(format!("The script does not define `{}`.", call.function)))?;
-    if call.seed == Some(i32::MIN) {
-        return Err(Error::invalid("The seed cannot be `i32::MIN`, which is `NA` in R."));
-    }
-    let arguments = call.arguments.iter().map(|(name, value, passing)| Argument {
-        name: name.clone(),
-        value: host.handle(value),
-        passing: passing.clone(),
-    });
-    let job = Job {
-        call: gpuapply_compiler::Call { function, arguments: arguments.collect() },
-        elements: 0..call.element_count()?,
-        devices: Vec::new(),
-        loading: None,
-        seeded: call.seed.is_some(),
-        promote: true,
-        single_precision: call.single_precision,
-    };
-    Ok(body(&host, job))
 }

@@ -2,7 +2,7 @@
 
 use gpuapply_device::{DeviceInfo, DeviceKind};
 
-use super::Error;
+use super::error::Error;
 
 /// An OpenCL device, from [`devices`].
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use gpuapply_compiler::{Handle, Host, Kind, MethodSearch};
 
-use super::value::Cells;
-use super::{Call, Value};
+use super::call::Call;
+use super::value::{Cells, Value};
 
 /// R has methods for these that change what arithmetic or subscripts mean, and without R they cannot be read.
 const CLASSES_THAT_NEED_R: [&str; 12] = [

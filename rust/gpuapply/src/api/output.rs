@@ -1,7 +1,7 @@
 //! What a run gives back.
 
-use super::value::Cells;
-use super::{Diagnostic, Value};
+use super::error::Diagnostic;
+use super::value::{Cells, Value};
 use crate::job::{DenseKind, Object, Results, Values};
 
 /// The results of all elements, in order, and their warnings.

@@ -3,7 +3,11 @@
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
 
-use super::{Call, Device, Error, ErrorKind, Output, with_host};
+use super::call::Call;
+use super::device::Device;
+use super::error::{Error, ErrorKind};
+use super::lend::with_host;
+use super::output::Output;
 use crate::engine::Engine;
 use crate::job::{DenseBuffer, DenseKind, Job, Results, Session, StreamState};
 use crate::streams::first_stream;

@@ -7,7 +7,7 @@ use gpuapply_compiler::Location;
 use gpuapply_syntax::{Expr, ExprKind, Span};
 use indexmap::IndexMap;
 
-use super::{Call, Diagnostic, Error, ErrorKind};
+use super::error::{Diagnostic, Error, ErrorKind};
 
 /// R source that defines functions, which may call each other.
 #[derive(Clone, Debug)]
@@ -57,11 +57,6 @@ impl Script {
             return Err(Error::new(ErrorKind::Unsupported, others));
         }
         Ok(Script { text: text.into(), functions })
-    }
-
-    /// Starts a call of one of the script's functions.
-    pub fn call<'a>(&'a self, function: &str) -> Call<'a> {
-        Call::new(self, function)
     }
 
     /// A message about a place in one function, moved to that place in the whole text.

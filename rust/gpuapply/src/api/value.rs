@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
-use super::Error;
+use super::error::Error;
 use crate::job::{Object, Values};
 
 /// An R vector, matrix or list.

@@ -1,5 +1,6 @@
 //! The crate as its users see it. Only `runs` needs a device.
 
+mod imports;
 mod kernels;
 mod refusals;
 mod runs;

@@ -1,0 +1,37 @@
+//! What a finished launch wrote, on its device and once it has been read.
+
+use std::ops::Range;
+
+use gpuapply_device::DeviceError;
+
+use crate::transfer::DeviceCells;
+
+/// A launch that had all the room that it needed. Pairs are for integers and for reals.
+pub struct FinishedLaunch {
+    pub items: Range<usize>,
+    /// For each site, the lowest item that met it.
+    pub lowest: Vec<Option<usize>>,
+    /// Items in increasing order, each with its site.
+    pub unfinished: Vec<(usize, usize)>,
+    pub rows: [DeviceCells; 2],
+    pub pools: [DeviceCells; 2],
+}
+
+pub struct Rows {
+    pub integers: Vec<i32>,
+    pub reals: Vec<f64>,
+    pub integer_pool: Vec<i32>,
+    pub real_pool: Vec<f64>,
+}
+
+impl Rows {
+    pub fn of(finished: &FinishedLaunch) -> Result<Rows, DeviceError> {
+        let (integers, reals) = (finished.rows[0].integers()?, finished.rows[1].doubles()?);
+        Ok(Rows {
+            integers,
+            reals,
+            integer_pool: finished.pools[0].integers()?,
+            real_pool: finished.pools[1].doubles()?,
+        })
+    }
+}
