@@ -22,7 +22,7 @@ const MOST_INPUTS: usize = 400;
 
 /// Something that a kernel takes for granted at one place, such as that a subscript is positive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Assumption(pub(crate) u64);
+pub struct Assumption(pub u64);
 
 /// Which assumptions a kernel may make.
 #[derive(Clone, Debug, PartialEq, Eq)]

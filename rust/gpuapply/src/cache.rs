@@ -6,7 +6,8 @@ use std::time::Instant;
 use gpuapply_compiler::{Call, Host, Inquiry, Options, Passing, Plan, Refusal, compile};
 
 use crate::job::Report;
-use crate::profile::{FIRST_POOL_CELLS, FIRST_SCRATCH_CELLS, Profile};
+use crate::profile::Profile;
+use crate::room::Room;
 
 const MOST_PLANS: usize = 128;
 
@@ -22,10 +23,7 @@ pub struct Entry {
 impl Entry {
     /// After a failure the sizes that were learned may be more than a device has, and would fail smaller jobs too.
     pub fn forget_sizes(&mut self) {
-        for profile in [&mut self.profile, &mut self.setup_profile] {
-            profile.scratch_cells = [FIRST_SCRATCH_CELLS; 2];
-            profile.pool_cells_per_item = [FIRST_POOL_CELLS; 2];
-        }
+        (self.profile.room, self.setup_profile.room) = (Room::default(), Room::default());
     }
 }
 

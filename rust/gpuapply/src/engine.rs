@@ -1,9 +1,7 @@
 //! Runs a job: first with a kernel that assumes the ordinary, then again with more general ones for the elements
 //! that broke an assumption.
 
-use std::collections::BTreeSet;
-
-use gpuapply_compiler::{Assumption, Host, KERNEL_NAME, Options, SiteKind, Speculation};
+use gpuapply_compiler::{Host, KERNEL_NAME, Options, SiteKind, Speculation};
 use gpuapply_device::{Device, DeviceError};
 
 use crate::balance::Findings;
@@ -12,16 +10,9 @@ use crate::elements::Elements;
 use crate::job::{Condition, Explanation, Job, JobError, Outcome, Report, Session};
 use crate::open_device::{OpenDevice, OpenDevices, target, workload};
 use crate::results::Collector;
+use crate::retry::{History, Unfinished, is_better_start, next_retry};
 use crate::round::{Round, after_preparing, scalars};
 use crate::streams::stream_table;
-
-/// Up to this many elements go straight to the most general kernel, since its speed hardly matters for them.
-const FEW_ELEMENTS: usize = 1000;
-/// The most general form of a kernel above this size can take a driver minutes to build.
-const LARGE_KERNEL: usize = 1200;
-/// Rounds that drop only the assumptions that were broken.
-const MOST_AIMED_ROUNDS: usize = 6;
-const MOST_ROUNDS: usize = 12;
 
 /// Keeps compiled plans and open devices from one job to the next.
 #[derive(Default)]
@@ -42,65 +33,44 @@ struct Progress<'j> {
     reason_left: Option<Condition>,
 }
 
-/// Elements that must be run again, the assumptions that they broke, and the first one's complaint.
-#[derive(Default)]
-struct Unfinished {
-    elements: Vec<usize>,
-    broken: BTreeSet<Assumption>,
-    reason: Option<Condition>,
-    is_large: bool,
-}
-
 impl Engine {
     pub fn run(&mut self, host: &dyn Host, job: &Job, session: &mut dyn Session) -> Result<Outcome, JobError> {
         let report = Report { cached: true, ..Report::default() };
         let (streams, error, warnings, left, reason_left) = Default::default();
         let mut progress =
             Progress { job, collector: Collector::new(job), report, streams, error, warnings, left, reason_left };
-        let ordinary = Options { speculation: Speculation::default(), seeded: job.seeded };
         let mut speculation = Speculation::default();
         let mut unfinished = self.round(host, session, &mut progress, &mut speculation, None)?;
-        let is_common = unfinished.elements.len() * 2 > job.elements.len();
-        let mut general_is_refused = false;
-        for round in 1..MOST_ROUNDS {
-            let Speculation::AllBut(broken) = &speculation else { break };
-            let wider: BTreeSet<Assumption> = broken.union(&unfinished.broken).copied().collect();
-            if unfinished.elements.is_empty() {
-                break;
-            }
-            let learned = wider.len() > broken.len();
-            let is_time_for_general = (unfinished.elements.len() <= FEW_ELEMENTS && !unfinished.is_large)
-                || round > MOST_AIMED_ROUNDS
-                || !learned;
-            let mut next =
-                if is_time_for_general && !general_is_refused { Speculation::None } else { Speculation::AllBut(wider) };
-            match self.round(host, session, &mut progress, &mut next, Some(&unfinished.elements)) {
-                Ok(rest) if learned || next == Speculation::None => (unfinished, speculation) = (rest, next),
-                Ok(rest) => (unfinished, speculation) = (rest, Speculation::None),
-                Err(JobError::Refused(_)) if next == Speculation::None => general_is_refused = true,
+        let retried = unfinished.elements.len();
+        let mut history = History { rounds: 1, speculation, general_is_refused: false };
+        while let Some(mut retry) = next_retry(&history, &unfinished) {
+            history.rounds += 1;
+            match self.round(host, session, &mut progress, &mut retry.speculation, Some(&unfinished.elements)) {
+                Ok(rest) if retry.is_last => (unfinished, history.speculation) = (rest, Speculation::None),
+                Ok(rest) => (unfinished, history.speculation) = (rest, retry.speculation),
+                Err(JobError::Refused(_)) if retry.speculation == Speculation::None => {
+                    history.general_is_refused = true
+                }
                 Err(JobError::Refused(refusal)) => {
-                    unfinished
-                        .reason
-                        .iter_mut()
-                        .for_each(|reason| reason.message = format!("it reached this: {refusal}"));
+                    if let Some(reason) = &mut unfinished.reason {
+                        reason.message = format!("it reached this: {refusal}");
+                    }
                     break;
                 }
                 Err(error) => return Err(error),
             }
         }
-        if is_common
-            && unfinished.elements.is_empty()
-            && (speculation != Speculation::None || job.elements.len() > FEW_ELEMENTS)
-        {
+        if unfinished.elements.is_empty() && is_better_start(&history.speculation, retried, job.elements.len()) {
+            let ordinary = Options { speculation: Speculation::default(), seeded: job.seeded };
             let (entry, _) =
                 self.cache.entry(host, &job.call, &ordinary, &mut progress.report).map_err(JobError::Refused)?;
-            entry.profile.better_speculation = Some(speculation);
+            entry.profile.better_speculation = Some(history.speculation);
         }
         progress.leave(unfinished.elements, unfinished.reason);
         Ok(progress.into_outcome(session))
     }
 
-    /// Runs the `chosen` elements, or all. The first round may start from the speculation that an earlier job ended with.
+    /// Runs the `chosen` elements, or all. The first round may start from the speculation that ended an earlier job.
     fn round(
         &mut self,
         host: &dyn Host,
@@ -138,10 +108,7 @@ impl Engine {
         let round = Round { job, elements, streams: &progress.streams, devices: &devices };
         let findings = round.run(entry, &mut inquiry, session, &mut progress.collector, &mut progress.report);
         let findings = findings.inspect_err(|_| entry.forget_sizes())?;
-        Ok(Unfinished {
-            is_large: entry.plan.statements() > LARGE_KERNEL,
-            ..progress.absorb(entry.plan.sites(), findings)
-        })
+        Ok(Unfinished { statements: entry.plan.statements(), ..progress.absorb(entry.plan.sites(), findings) })
     }
 
     /// Asks the host for all that running an element again could need. A refusal only ends the asking.

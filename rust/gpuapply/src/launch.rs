@@ -17,6 +17,7 @@ use crate::job::{DenseKind, Report};
 use crate::open_device::OpenDevice;
 use crate::profile::Profile;
 use crate::readback::FinishedLaunch;
+use crate::room::{Demand, room_for_retry};
 use crate::transfer::{DeviceCells, DeviceInput};
 
 const GROUP_SIZE: usize = 128;
@@ -141,7 +142,7 @@ impl<'l> Launcher<'l> {
 
     pub fn result_bytes_per_element(&self, profile: &Profile) -> usize {
         let cells = |kind: usize| {
-            self.row_cells[kind].max(usize::from(self.has_pool[kind]) * profile.pool_cells_per_item[kind])
+            self.row_cells[kind].max(usize::from(self.has_pool[kind]) * profile.room.pool_cells_per_item[kind])
         };
         (cells(0) * self.cell_bytes[0]).max(cells(1) * self.cell_bytes[1])
     }
@@ -160,8 +161,8 @@ impl<'l> Launcher<'l> {
     fn scratch_cells(&self, profile: &Profile) -> [usize; 2] {
         let needs = self.choice.plan.needs;
         [
-            usize::from(needs.integer_scratch) * profile.scratch_cells[0],
-            usize::from(needs.real_scratch) * profile.scratch_cells[1],
+            usize::from(needs.integer_scratch) * profile.room.scratch_cells[0],
+            usize::from(needs.real_scratch) * profile.room.scratch_cells[1],
         ]
     }
 
@@ -203,7 +204,7 @@ impl<'l> Launcher<'l> {
         let [int_scratch, real_scratch] = pair(&|kind| room[kind] * global)?.map(|cells| cells.buffer);
         let rows = pair(&|kind| self.row_cells[kind] * count * per_item)?;
         let pools = pair(&|kind| {
-            usize::from(self.has_pool[kind]) * (profile.pool_cells_per_item[kind] * count).min(i32::MAX as usize)
+            usize::from(self.has_pool[kind]) * (profile.room.pool_cells_per_item[kind] * count).min(i32::MAX as usize)
         })?;
         let (status, unfinished) = (
             DeviceCells::allocate(device, status::SITES + plan.sites().len(), 4)?,
@@ -274,25 +275,17 @@ impl<'l> Launcher<'l> {
     ) -> Result<Option<FinishedLaunch>, DeviceError> {
         let PendingLaunch { items, status, mut unfinished, rows, mut pools, .. } = pending;
         let (status, room) = (status.integers()?, self.scratch_cells(profile));
-        let mut had_room = true;
-        for (kind, (scratch, pool)) in
-            [(status::INTEGER_SCRATCH, status::INTEGER_POOL), (status::REAL_SCRATCH, status::REAL_POOL)]
-                .into_iter()
-                .enumerate()
-        {
-            let (asked, used) = (status[scratch] as usize, status[pool] as u32 as usize);
-            if asked > 0 {
-                profile.scratch_cells[kind] = (asked + asked / 8).max(2 * room[kind]).next_multiple_of(16);
-            }
-            if used > pools[kind].count {
-                profile.pool_cells_per_item[kind] = 2 * used.div_ceil(items.len());
-            }
-            had_room &= asked == 0 && used <= pools[kind].count;
-            pools[kind].count = used;
-        }
-        if !had_room {
+        let counts = |places: [usize; 2]| places.map(|place| status[place] as u32 as usize);
+        let demand = Demand {
+            items: items.len(),
+            denied_scratch_cells: counts([status::INTEGER_SCRATCH, status::REAL_SCRATCH]),
+            pool_cells: counts([status::INTEGER_POOL, status::REAL_POOL]),
+        };
+        if let Some(more) = room_for_retry(profile.room, [pools[0].count, pools[1].count], &demand) {
+            profile.room = more;
             return Ok(None);
         }
+        [pools[0].count, pools[1].count] = demand.pool_cells;
         let scratch_bytes = room[0] * self.cell_bytes[0] + room[1] * self.cell_bytes[1];
         report.scratch_bytes_per_element = report.scratch_bytes_per_element.max(scratch_bytes);
         unfinished.count = 2 * status[status::UNFINISHED] as usize;

@@ -28,6 +28,8 @@ mod open_device;
 mod profile;
 mod readback;
 mod results;
+mod retry;
+mod room;
 mod round;
 mod streams;
 mod transfer;

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 
 /// Each module may import only those before it.
-const RUNTIME: &str = "job elements profile streams results transfer open_device cache readback decode batch \
-                       launch worker balance round engine api";
+const RUNTIME: &str = "job elements room profile retry streams results transfer open_device cache readback \
+                       decode batch launch worker balance round engine api";
 const API: &str = "error value device output script call host lend runner";
 
 /// Checks the modules in `folder`, which reach each other by paths that begin with `prefix`.
