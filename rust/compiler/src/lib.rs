@@ -18,7 +18,8 @@ mod specialise;
 mod strings;
 
 pub use emit::{
-    KERNEL_NAME, PRODUCT_KERNEL_NAME, TILE, TILE_GROUP, Target, double_precision, single_precision, status,
+    EntryPoint, KERNEL_NAME, Numbers, PRODUCT_KERNEL_NAME, Parameter, TILE, TILE_GROUP, Target, double_precision,
+    single_precision, status,
 };
 pub use form::{Column, Contents, Form, Leaf, ResultField, ResultLayout, Uniform};
 pub use host::{Argument, Call, Computation, Computed, Handle, Home, Host, Kind, MethodSearch, Passing};

@@ -161,7 +161,7 @@ impl Plan {
         Some(Plan { product: self.product.clone(), ..self.with_result(program, self.result.clone())? })
     }
 
-    /// The kernel's arguments after the fixed ones. An array is followed by its length.
+    /// What the kernel reads, in the order of its [`Parameter::Input`](crate::Parameter::Input)s.
     pub fn inputs(&self) -> &[Input] {
         &self.origin.inputs
     }

@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use bytemuck::cast_slice;
 use gpuapply_compiler::{
-    Choice, KERNEL_NAME, PRODUCT_KERNEL_NAME, ResultField, ResultLayout, Schedule, TILE, TILE_GROUP, Target, Workload,
-    status,
+    Choice, EntryPoint, KERNEL_NAME, PRODUCT_KERNEL_NAME, Parameter, ResultField, ResultLayout, Schedule, TILE,
+    TILE_GROUP, Target, Workload, status,
 };
 use gpuapply_device::{Buffer, Device, DeviceError, Kernel, KernelArg, Launch, Origin};
 
@@ -201,7 +201,7 @@ impl<'l> Launcher<'l> {
                 DeviceCells::allocate(device, cells(1), self.cell_bytes[1])?,
             ])
         };
-        let [int_scratch, real_scratch] = pair(&|kind| room[kind] * global)?.map(|cells| cells.buffer);
+        let scratch = pair(&|kind| room[kind] * global)?.map(|cells| cells.buffer);
         let rows = pair(&|kind| self.row_cells[kind] * count * per_item)?;
         let pools = pair(&|kind| {
             usize::from(self.has_pool[kind]) * (profile.room.pool_cells_per_item[kind] * count).min(i32::MAX as usize)
@@ -213,12 +213,8 @@ impl<'l> Launcher<'l> {
         status.buffer.iter().try_for_each(|buffer| buffer.write(0, &vec![0; buffer.len()]))?;
         let (phases, saved_values) = if parts > 1 { plan.split_loops() } else { (0, 0) };
         let saved = DeviceCells::allocate(device, count * saved_values * parts, SAVED_VALUE_BYTES)?.buffer;
-        let product = DeviceCells::allocate(
-            device,
-            self.product.as_ref().map_or(0, |(_, rows)| rows * count),
-            self.cell_bytes[1],
-        )?
-        .buffer;
+        let product_cells = self.product.as_ref().map_or(0, |(_, rows)| rows * count);
+        let product = DeviceCells::allocate(device, product_cells, self.cell_bytes[1])?.buffer;
         let (first, chosen) = match self.elements {
             Elements::Range(range) => (KernelArg::I32((range.start + items.start) as i32), None),
             Elements::Chosen(all) => {
@@ -229,31 +225,42 @@ impl<'l> Launcher<'l> {
 
         let number = |number: usize| KernelArg::I32(number as i32);
         let buffer = |buffer| KernelArg::Buffer(Option::as_ref(buffer).unwrap_or(unused));
-        let inputs = || self.inputs.iter().flat_map(DeviceInput::arguments);
+        let argument = |parameter: Parameter, phase: usize| match parameter {
+            Parameter::First => first,
+            Parameter::Count => number(count),
+            Parameter::Elements => number(items.len()),
+            Parameter::Batch => number((count / (global * 64)).max(1)),
+            Parameter::Chosen => buffer(&chosen),
+            Parameter::Status => buffer(&status.buffer),
+            Parameter::Unfinished => buffer(&unfinished.buffer),
+            Parameter::Stop => KernelArg::Buffer(stop.buffer()),
+            Parameter::Streams => buffer(&self.streams),
+            Parameter::Scratch(kind) => buffer(&scratch[kind as usize]),
+            Parameter::ScratchRoom(kind) => number(room[kind as usize]),
+            Parameter::Lanes => number(lanes),
+            Parameter::Rows(kind) => buffer(&rows[kind as usize].buffer),
+            Parameter::Width => number(self.width * per_item),
+            Parameter::Pool(kind) => buffer(&pools[kind as usize].buffer),
+            Parameter::PoolRoom(kind) => number(pools[kind as usize].count),
+            Parameter::Product => buffer(&product),
+            Parameter::Saved => buffer(&saved),
+            Parameter::Parts => number(parts),
+            Parameter::Phase => number(phase),
+            Parameter::Input(at) => self.inputs[at].argument(),
+            Parameter::InputLength(at) => number(self.inputs[at].cells()),
+        };
+        let arguments = |entry: EntryPoint, phase: usize| -> Vec<KernelArg> {
+            entry.parameters(plan).map(|parameter| argument(parameter, phase)).collect()
+        };
         let mut launches = Vec::new();
         if let Some((kernel, rows)) = &self.product {
             let (tiles, group) =
                 (rows.div_ceil(TILE[0]) * count.div_ceil(TILE[1]), if self.is_cpu { 1 } else { TILE_GROUP });
-            let arguments: Vec<KernelArg> =
-                [first, number(count), buffer(&chosen), buffer(&product)].into_iter().chain(inputs()).collect();
-            launches.push(device.launch(kernel, &arguments, tiles * group, group)?);
+            launches.push(device.launch(kernel, &arguments(EntryPoint::Product, 0), tiles * group, group)?);
         }
-        let batch = (count / (global * 64)).max(1);
-        let mut fixed = vec![first, number(count), number(items.len()), number(batch), buffer(&chosen)];
-        fixed.extend([
-            buffer(&status.buffer),
-            buffer(&unfinished.buffer),
-            KernelArg::Buffer(stop.buffer()),
-            buffer(&self.streams),
-        ]);
-        fixed.extend([buffer(&int_scratch), number(room[0]), buffer(&real_scratch), number(room[1]), number(lanes)]);
-        fixed.extend([buffer(&rows[0].buffer), buffer(&rows[1].buffer), number(self.width * per_item)]);
-        fixed.extend(pools.iter().flat_map(|pool| [buffer(&pool.buffer), number(pool.count)]));
-        fixed.extend([buffer(&product), buffer(&saved), number(parts)]);
         for phase in 0..=phases {
-            let arguments: Vec<KernelArg> = fixed.iter().copied().chain([number(phase)]).chain(inputs()).collect();
             let global = if phases > 0 && phase == phases { global.min(count * group) } else { global };
-            launches.push(device.launch(&self.kernel, &arguments, global, group)?);
+            launches.push(device.launch(&self.kernel, &arguments(EntryPoint::Main, phase), global, group)?);
         }
         Ok(PendingLaunch {
             launches,
@@ -262,7 +269,7 @@ impl<'l> Launcher<'l> {
             unfinished,
             rows,
             pools,
-            _working: vec![int_scratch, real_scratch, saved, product, chosen],
+            _working: scratch.into_iter().chain([saved, product, chosen]).collect(),
         })
     }
 

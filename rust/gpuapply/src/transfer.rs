@@ -75,13 +75,19 @@ impl<'v> DeviceInput<'v> {
         host_inputs.iter().map(hold).collect()
     }
 
-    pub fn arguments(&self) -> impl Iterator<Item = KernelArg<'_>> {
-        let (first, cells) = match self {
-            DeviceInput::Scalar(scalar) => (*scalar, None),
-            DeviceInput::Own(buffer, cells) => (KernelArg::Buffer(buffer), Some(*cells)),
-            DeviceInput::Resident(buffer, cells) => (KernelArg::Buffer(buffer), Some(*cells)),
-        };
-        std::iter::once(first).chain(cells.map(|cells| KernelArg::I32(cells as i32)))
+    pub fn argument(&self) -> KernelArg<'_> {
+        match self {
+            DeviceInput::Scalar(scalar) => *scalar,
+            DeviceInput::Own(buffer, _) => KernelArg::Buffer(buffer),
+            DeviceInput::Resident(buffer, _) => KernelArg::Buffer(buffer),
+        }
+    }
+
+    pub fn cells(&self) -> usize {
+        match self {
+            DeviceInput::Scalar(_) => 1,
+            DeviceInput::Own(_, cells) | DeviceInput::Resident(_, cells) => *cells,
+        }
     }
 }
 

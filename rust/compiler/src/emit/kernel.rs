@@ -1,6 +1,6 @@
-//! The kernel around an element's code: its arguments, the loop over elements, and the writing of results.
+//! The kernel around an element's code: its support code, the loop over elements, and the writing of results.
 
-use super::expressions::c_type;
+use super::parameters::EntryPoint;
 use super::routines::Outlined;
 use super::{Emitter, KERNEL_NAME, Target, status};
 use crate::form::{ResultField, ResultLayout};
@@ -31,15 +31,6 @@ typedef uint real_bits;
 #define SMALLEST_SAFE 1e-28f
 ";
 
-/// Item `k` of a launch is element `first + k`, or `chosen[k]` if `first` is negative. An item may stand
-/// for several consecutive elements, of which there are `elements` in all.
-const FIXED_PARAMETERS: &str = "int first, int count, int elements, int batch, global const int* chosen,
-    global int* status, global int* unfinished, volatile global int* stop, global const uint* streams,
-    global int* int_scratch, int INTS_room, global real* real_scratch, int REALS_room, int lanes,
-    global int* int_rows, global real* real_rows, int width,
-    global int* int_pool, int int_pool_room, global real* real_pool, int real_pool_room,
-    global const real* product, global void* saved, int parts, int phase";
-
 pub fn kernel(plan: &Plan, target: Target) -> String {
     let mut emitter = Emitter::new(plan, target);
     emitter.depth = 1;
@@ -55,8 +46,9 @@ pub fn kernel(plan: &Plan, target: Target) -> String {
     emitter.support(&outlined);
     emitter.tables.clone().into_iter().for_each(|table| emitter.table(table));
     format!(
-        "{}\n{routines}{product}kernel void {KERNEL_NAME}({FIXED_PARAMETERS}{parameters}) {{\n{main}}}\n",
-        emitter.text
+        "{}\n{routines}{product}kernel void {KERNEL_NAME}({}{parameters}) {{\n{main}}}\n",
+        emitter.text,
+        EntryPoint::Main.fixed_declarations()
     )
 }
 
@@ -104,15 +96,6 @@ impl Emitter<'_> {
             (stream || twister, &random),
         ];
         self.text.extend(parts.into_iter().filter(|(needed, _)| *needed).flat_map(|(_, part)| [part, "\n"]));
-    }
-
-    pub fn parameter(&mut self, input: Var) -> String {
-        let (ty, name) = (self.vars.ty(input), self.name(input));
-        if ty.is_array() {
-            format!("global const {}* restrict {name}, int {name}_length", c_type(ty))
-        } else {
-            format!("{} {name}", c_type(ty))
-        }
     }
 
     fn elements(&mut self) {

@@ -4,6 +4,7 @@ mod arrays;
 mod expressions;
 mod kernel;
 mod loops;
+mod parameters;
 mod polling;
 mod product;
 mod recursion;
@@ -16,6 +17,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 pub use kernel::kernel;
+pub use parameters::{EntryPoint, Numbers, Parameter};
 pub use product::{TILE, TILE_GROUP};
 pub use team::split_loops;
 

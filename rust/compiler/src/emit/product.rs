@@ -1,6 +1,7 @@
 //! The kernel for a tiled product, around two functions that give the cells of its factors.
 
 use super::Emitter;
+use super::parameters::EntryPoint;
 use crate::ir::Stmt;
 use crate::schedule::{Factor, Product};
 
@@ -21,7 +22,8 @@ impl Emitter<'_> {
         self.text += &format!(
             "#define ROWS {rows}\n#define INNER {inner}\n#define INPUTS {inputs}\n\
              #define ELEMENT(item) (first < 0 ? chosen[item] : first + (item))\n\
-             #define PRODUCT_PARAMETERS int first, int count, global const int* chosen, global real* product{}\n",
+             #define PRODUCT_PARAMETERS {}{}\n",
+            EntryPoint::Product.fixed_declarations(),
             parameters.replace("\n   ", "")
         );
         self.text += if self.target.cpu { include_str!("cl/panels.cl") } else { include_str!("cl/tiles.cl") };

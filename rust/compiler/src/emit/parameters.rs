@@ -1,0 +1,152 @@
+//! The kernels' parameters. The emitter declares them from these lists, and a launcher fills them from the same.
+
+use super::Emitter;
+use super::expressions::c_type;
+use crate::Plan;
+use crate::ir::Var;
+
+/// Item `k` of a launch is element `First + k`, or `Chosen[k]` if `First` is negative. An item may stand for several
+/// consecutive elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Parameter {
+    First,
+    /// The number of items.
+    Count,
+    /// The number of elements that the items stand for.
+    Elements,
+    /// The items that a CPU's work-item takes at a time.
+    Batch,
+    Chosen,
+    /// Laid out as [`status`](super::status) says.
+    Status,
+    /// Pairs of item and site.
+    Unfinished,
+    Stop,
+    /// The table from which an element finds its random stream.
+    Streams,
+    Scratch(Numbers),
+    /// The cells of scratch for each work-item.
+    ScratchRoom(Numbers),
+    /// The work-items whose scratch is interleaved.
+    Lanes,
+    /// The results, a row for each item.
+    Rows(Numbers),
+    /// The cells in a row of a dense result.
+    Width,
+    /// The parts of results whose lengths vary.
+    Pool(Numbers),
+    PoolRoom(Numbers),
+    Product,
+    /// What groups that share an element leave for the next phase.
+    Saved,
+    /// The groups that share an element.
+    Parts,
+    Phase,
+    /// The input at this place among the plan's.
+    Input(usize),
+    InputLength(usize),
+}
+
+/// What a buffer holds. As a `usize` it is an index into a pair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Numbers {
+    Integers,
+    Reals,
+}
+
+type Declared = (Parameter, &'static str);
+
+/// The main kernel's parameters before the inputs, line by line.
+const MAIN: &[&[Declared]] = {
+    use Numbers::*;
+    use Parameter::*;
+    &[
+        &[
+            (First, "int first"),
+            (Count, "int count"),
+            (Elements, "int elements"),
+            (Batch, "int batch"),
+            (Chosen, "global const int* chosen"),
+        ],
+        &[
+            (Status, "global int* status"),
+            (Unfinished, "global int* unfinished"),
+            (Stop, "volatile global int* stop"),
+            (Streams, "global const uint* streams"),
+        ],
+        &[
+            (Scratch(Integers), "global int* int_scratch"),
+            (ScratchRoom(Integers), "int INTS_room"),
+            (Scratch(Reals), "global real* real_scratch"),
+            (ScratchRoom(Reals), "int REALS_room"),
+            (Lanes, "int lanes"),
+        ],
+        &[(Rows(Integers), "global int* int_rows"), (Rows(Reals), "global real* real_rows"), (Width, "int width")],
+        &[
+            (Pool(Integers), "global int* int_pool"),
+            (PoolRoom(Integers), "int int_pool_room"),
+            (Pool(Reals), "global real* real_pool"),
+            (PoolRoom(Reals), "int real_pool_room"),
+        ],
+        &[
+            (Product, "global const real* product"),
+            (Saved, "global void* saved"),
+            (Parts, "int parts"),
+            (Phase, "int phase"),
+        ],
+    ]
+};
+
+/// The parameters of a tiled product's kernel before the inputs.
+const PRODUCT: &[&[Declared]] = &[&[
+    (Parameter::First, "int first"),
+    (Parameter::Count, "int count"),
+    (Parameter::Chosen, "global const int* chosen"),
+    (Parameter::Product, "global real* product"),
+]];
+
+/// One of the kernels in a plan's source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryPoint {
+    Main,
+    Product,
+}
+
+impl EntryPoint {
+    fn fixed(self) -> &'static [&'static [Declared]] {
+        match self {
+            EntryPoint::Main => MAIN,
+            EntryPoint::Product => PRODUCT,
+        }
+    }
+
+    /// All of its parameters, in order.
+    pub fn parameters(self, plan: &Plan) -> impl Iterator<Item = Parameter> {
+        let fixed = self.fixed().iter().copied().flatten().map(|&(parameter, _)| parameter);
+        fixed.chain((0..plan.input_vars.len()).flat_map(|at| for_input(plan, at)))
+    }
+
+    /// The declarations of the parameters before the inputs.
+    pub(super) fn fixed_declarations(self) -> String {
+        let line = |line: &&[Declared]| line.iter().map(|&(_, text)| text).collect::<Vec<_>>().join(", ");
+        self.fixed().iter().map(line).collect::<Vec<_>>().join(",\n    ")
+    }
+}
+
+/// An array is followed by its length, as [`Emitter::parameter`] declares it.
+fn for_input(plan: &Plan, at: usize) -> impl Iterator<Item = Parameter> {
+    let is_array = plan.program.vars.ty(plan.input_vars[at]).is_array();
+    std::iter::once(Parameter::Input(at)).chain(is_array.then_some(Parameter::InputLength(at)))
+}
+
+impl Emitter<'_> {
+    /// Declares a kernel's input or a routine's parameter.
+    pub fn parameter(&mut self, input: Var) -> String {
+        let (ty, name) = (self.vars.ty(input), self.name(input));
+        if ty.is_array() {
+            format!("global const {}* restrict {name}, int {name}_length", c_type(ty))
+        } else {
+            format!("{} {name}", c_type(ty))
+        }
+    }
+}
