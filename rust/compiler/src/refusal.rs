@@ -17,7 +17,7 @@ pub struct Location {
 impl Location {
     /// The line, counted from one, on which the place starts.
     pub fn line(&self) -> usize {
-        self.source[..self.span.start].matches('\n').count() + 1
+        gpuapply_syntax::line_number(&self.source, self.span.start)
     }
 
     /// The expression at this place.
@@ -29,13 +29,8 @@ impl Location {
 /// Shows the line with carets under the place.
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let start = self.source[..self.span.start].rfind('\n').map_or(0, |at| at + 1);
-        let end = self.source[start..].find('\n').map_or(self.source.len(), |at| start + at);
-        let before = self.source[start..self.span.start].trim_start();
-        let marked = self.source[self.span.start..self.span.end.min(end)].trim_end();
-        writeln!(f, "In `{}`:", self.function)?;
-        writeln!(f, "  {}", self.source[start..end].trim())?;
-        write!(f, "  {}{}", " ".repeat(before.chars().count()), "^".repeat(marked.chars().count().max(1)))
+        let excerpt = gpuapply_syntax::excerpt(&self.source, self.span.clone(), "");
+        write!(f, "In `{}`:\n{}", self.function, excerpt.unwrap_or_default())
     }
 }
 

@@ -6,6 +6,7 @@
 mod ast;
 mod deparse;
 mod error;
+mod excerpt;
 mod format;
 mod layout;
 mod number;
@@ -23,6 +24,7 @@ lalrpop_util::lalrpop_mod!(
 pub use ast::*;
 pub use deparse::{deparse, deparse_exactly};
 pub use error::SyntaxError;
+pub use excerpt::{excerpt, line_number};
 pub use format::format_double;
 pub use tree::MAX_DEPTH;
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use gpuapply_device::DeviceError;
+use gpuapply_syntax::{excerpt, line_number};
 
 /// Why a script could not be read, compiled or run. It prints with the lines at fault.
 ///
@@ -106,15 +107,8 @@ impl Diagnostic {
     }
 
     pub(super) fn at(self, text: &str, span: Range<usize>) -> Diagnostic {
-        let (Some(earlier), Some(marked)) = (text.get(..span.start), text.get(span.clone())) else { return self };
-        let line = earlier.matches('\n').count() + 1;
-        let before = earlier.rsplit('\n').next().unwrap_or_default().trim_start_matches('\u{feff}').trim_start();
-        let [marked, rest] = [marked, &text[span.start..]].map(|part| part.lines().next().unwrap_or_default());
-        let shown = format!("{before}{rest}").replace('\t', " ");
-        let gutter = format!("{line} | ");
-        let indent = " ".repeat(gutter.len() + before.chars().count());
-        let carets = "^".repeat(marked.trim_end().chars().count().max(1));
-        let excerpt = format!("  {gutter}{}\n  {indent}{carets}", shown.trim_end());
+        let line = line_number(text, span.start);
+        let Some(excerpt) = excerpt(text, span.clone(), &format!("{line} | ")) else { return self };
         Diagnostic { place: Some(Place { span, line, excerpt }), ..self }
     }
 
