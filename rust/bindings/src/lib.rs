@@ -103,7 +103,7 @@ fn set_attributes(vector: Robj, attributes: Robj) -> Robj {
 fn skip_streams(state: Robj, count: f64) -> Robj {
     answer(|| {
         let state = session::stream_state(&state).expect("a stream has six integers");
-        Ok(gpuapply::embed::skip_streams(state, count as u64).map(u32::cast_signed).to_vec().into())
+        Ok(gpuapply::embed::skip_streams(state, count as u64).map(|word| word as i32).to_vec().into())
     })
 }
 

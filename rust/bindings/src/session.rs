@@ -33,7 +33,7 @@ impl<'m> RSession<'m> {
 
 pub fn stream_state(state: &Robj) -> Option<StreamState> {
     let state: [i32; 6] = state.as_integer_slice()?.try_into().ok()?;
-    Some(state.map(i32::cast_unsigned))
+    Some(state.map(|word| word as u32))
 }
 
 impl Session for RSession<'_> {

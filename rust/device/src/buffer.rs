@@ -123,7 +123,7 @@ impl Buffer<'_> {
     pub fn fill(&self, pattern: &[u8]) -> Result<()> {
         self.check_write(0, self.length)?;
         let (length, width) = (self.length, pattern.len());
-        if !width.is_power_of_two() || width > 128 || !length.is_multiple_of(width) {
+        if !width.is_power_of_two() || width > 128 || length % width != 0 {
             return Err(DeviceError::InvalidRequest(format!("a pattern of {width} bytes cannot fill {length} bytes")));
         }
         if length == 0 {

@@ -68,7 +68,7 @@ fn check_grid(kernel: &Kernel, global: &[usize], local: Option<&[usize]>) -> Res
         return Err(kernel.refusal(format!("its size must be one to three positive numbers, not {global:?}")));
     }
     let Some(local) = local else { return Ok(()) };
-    if local.len() != global.len() || global.iter().zip(local).any(|(all, &group)| !all.is_multiple_of(group)) {
+    if local.len() != global.len() || global.iter().zip(local).any(|(all, &group)| all.checked_rem(group) != Some(0)) {
         return Err(kernel.refusal(format!("groups of {local:?} do not divide {global:?} work-items")));
     }
     let (group, most) = (local.iter().copied().fold(1, usize::saturating_mul), kernel.max_group_size());

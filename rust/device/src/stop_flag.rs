@@ -112,10 +112,11 @@ impl StopFlag {
 
 impl Drop for StopFlag {
     fn drop(&mut self) {
+        if is_forked_child() {
+            return;
+        }
         // The write must not land on the memory's next owner.
-        if !is_forked_child()
-            && let Some(write) = lock(&self.state).write.take()
-        {
+        if let Some(write) = lock(&self.state).write.take() {
             let _ = write.block();
         }
     }

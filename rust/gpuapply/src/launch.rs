@@ -185,7 +185,7 @@ impl<'l> Launcher<'l> {
             None => (items, usual),
         };
         let in_flight = if scratch_bytes == 0 { wanted } else { wanted.min(info.compute_units * ITEMS_PER_UNIT) };
-        let lanes = if group.is_multiple_of(LANES) { LANES } else { 1 };
+        let lanes = if group % LANES == 0 { LANES } else { 1 };
         Ok([in_flight.next_multiple_of(group).min((affordable / group).max(1) * group), group, lanes])
     }
 

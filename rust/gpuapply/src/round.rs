@@ -60,10 +60,10 @@ impl Round<'_> {
 
         let work = workload(Some(self.devices[0].info()), &scalars, &self.elements)?;
         let mut main = plan;
-        if let Some(prepared) = plan.worth_preparing(&work)
-            && let Some(values) =
-                self.prepare(prepared, &scalars, &inputs, &mut entry.setup_profile, session, report)?
-        {
+        let prepared = plan.worth_preparing(&work);
+        let setup = prepared
+            .map(|prepared| self.prepare(prepared, &scalars, &inputs, &mut entry.setup_profile, session, report));
+        if let (Some(prepared), Some(values)) = (prepared, setup.transpose()?.flatten()) {
             prepared_values = values;
             prepared_inputs = prepared_values.iter().map(|value| HostInput::of(value, single)).collect();
             for (inputs, open) in inputs.iter_mut().zip(self.devices) {

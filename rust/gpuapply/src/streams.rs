@@ -68,7 +68,7 @@ pub(crate) fn stream_table(first: [u32; 6]) -> Vec<u32> {
 /// The stream of element zero under `future.seed = seed`: one substream on from `set.seed(seed, "L'Ecuyer-CMRG")`.
 pub fn first_stream(seed: i32) -> [u32; 6] {
     let scramble = |word: u32| word.wrapping_mul(69_069).wrapping_add(1);
-    let mut word = (0..50).fold(seed.cast_unsigned(), |word, _| scramble(word));
+    let mut word = (0..50).fold(seed as u32, |word, _| scramble(word));
     let seeded = from_fn(|_| {
         word = scramble(word);
         while word >= MODULI[1] {

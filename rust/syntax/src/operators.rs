@@ -140,15 +140,20 @@ impl OperatorStack {
             return self.attach_else(text, operand)?.ok_or_else(unexpected);
         }
         let precedence = Precedence::of_binary(name).ok_or_else(unexpected)?;
-        while let Some(top) = self.0.pop_if(|top| {
+        let binds_first = |top: &Pending| {
             top.precedence > precedence || (top.precedence == precedence && !precedence.groups_to_the_right())
-        }) {
+        };
+        while let Some(top) = self.pop_if(binds_first) {
             if precedence == Precedence::Comparison && top.precedence == precedence {
                 return Err(unexpected());
             }
             operand = top.complete(text, operand)?;
         }
         self.push(Pending { operator, precedence, form: Form::Binary(operand) })
+    }
+
+    fn pop_if(&mut self, test: impl FnOnce(&Pending) -> bool) -> Option<Pending> {
+        if self.0.last().is_some_and(test) { self.0.pop() } else { None }
     }
 
     /// Ends the first branch of the nearest `if` that has no `else` yet, if there is one.

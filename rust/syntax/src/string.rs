@@ -76,9 +76,7 @@ fn take_digits(rest: &mut &str, radix: u32, most: usize) -> Option<u32> {
 /// Reads what follows `\u` or `\U`, and a second escape if the two form a surrogate pair.
 fn take_character(rest: &mut &str, letter: char) -> Result<char> {
     let mut code = take_code_point(rest, letter)?;
-    if (0xd800..0xdc00).contains(&code)
-        && let [b'\\', second @ (b'u' | b'U'), ..] = *rest.as_bytes()
-    {
+    if let (0xd800..0xdc00, &[b'\\', second @ (b'u' | b'U'), ..]) = (code, rest.as_bytes()) {
         *rest = &rest[2..];
         if let low @ 0xdc00..0xe000 = take_code_point(rest, second.into())? {
             code = 0x10000 + ((code - 0xd800) << 10) + (low - 0xdc00);

@@ -186,13 +186,11 @@ impl<'p> Survey<'p> {
         while let Some(&part) = parts.get(next) {
             match *self.vars.def(part) {
                 Def::Op(Op::Offset, [row, column, _]) => parts.extend([row, column]),
-                Def::Op(Op::Add | Op::Subtract, [a, b, _]) => parts.push(a.max(b)),
+                Def::Op(Op::Add | Op::Subtract, [a, b, _]) => {
+                    parts.push(a.max(b));
+                    parts.extend(self.vars.is_global(a.max(b)).then_some(a.min(b)));
+                }
                 _ => {}
-            }
-            if let Def::Op(Op::Add | Op::Subtract, [a, b, _]) = *self.vars.def(part)
-                && self.vars.is_global(a.max(b))
-            {
-                parts.push(a.min(b));
             }
             next += 1;
         }

@@ -71,8 +71,9 @@ impl Merger<'_> {
                 {
                     continue;
                 }
-            } else if let Some((loads, keep)) = self.reads_in_step(producer, stmt, &dependent)
-                && (!displaced_effects.stops || self.is_safe_unchecked(stmt, &loads))
+            } else if let Some((loads, keep)) = self
+                .reads_in_step(producer, stmt, &dependent)
+                .filter(|(loads, _)| !displaced_effects.stops || self.is_safe_unchecked(stmt, loads))
             {
                 return Some(Match { consumer: place, displaced, loads, keep });
             }
@@ -99,9 +100,8 @@ impl Merger<'_> {
         let is_obstacle = |var: &Var| dependent.contains(var) || (keep.is_some() && is_index(*var));
         let (mut loads, mut in_step) = (Vec::new(), keep.is_some() || consumer.length == producer.length);
         walk(&consumer.body, &mut |inner| {
-            if let Stmt::Let(var) = inner
-                && let Def::Op(op, [array, index, guard]) = *vars.def(*var)
-            {
+            let definition = if let Stmt::Let(var) = inner { Some((var, vars.def(*var))) } else { None };
+            if let Some((var, &Def::Op(op, [array, index, guard]))) = definition {
                 let output = producer
                     .outputs
                     .iter()

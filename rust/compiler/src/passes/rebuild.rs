@@ -227,9 +227,7 @@ impl<'p> Copier<'_, 'p> {
         if jumps == 0 {
             return false;
         }
-        if jumps == 1
-            && let Some(Stmt::Jump { args, .. }) = self.ir.pop_if(|last| jumps_to(last, label))
-        {
+        if let Some(Stmt::Jump { args, .. }) = self.ir.pop_if(|last| jumps == 1 && jumps_to(last, label)) {
             self.rename(results, &args);
             return true;
         }

@@ -57,9 +57,9 @@ impl Builder {
     /// Appends a block that was taken, and again shares what it computes.
     pub fn replay(&mut self, block: Block) {
         for stmt in &block {
-            if let Stmt::Let(var) = *stmt
-                && let Def::Op(op, operands) = *self.vars.def(var)
-                && !self.vars.ty(var).is_array()
+            let Stmt::Let(var) = *stmt else { continue };
+            let Def::Op(op, operands) = *self.vars.def(var) else { continue };
+            if !self.vars.ty(var).is_array()
                 && !self.speculated.contains(&var)
                 && self.computed.insert((op, operands), var).is_none()
             {
@@ -91,7 +91,7 @@ impl Builder {
 
     /// Removes the last statement if it passes `test`.
     pub fn pop_if(&mut self, test: impl FnOnce(&Stmt) -> bool) -> Option<Stmt> {
-        self.block.pop_if(|last| test(last))
+        if self.block.last().is_some_and(test) { self.block.pop() } else { None }
     }
 
     pub fn int(&mut self, value: i32) -> Var {
