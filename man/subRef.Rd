@@ -37,9 +37,9 @@ gpu_cast_ulong(x)
 isgreater(x, y)
 }
 \arguments{
-\item{variable}{a matrix, or a vector that is taken as one column.}
+\item{variable}{a matrix, a data frame, or a vector that is taken as one column.}
 \item{i, j}{rows and columns; all of them if left out.}
-\item{x, y}{numbers.}
+\item{x, y}{numbers. \code{t_nocpy} also takes a data frame, such as one row of a grid.}
 \item{precision, constDef}{ignored, since they never change a value in R.}
 }
 \details{

@@ -77,6 +77,29 @@ test_that("the helpers have their meaning in plain R", {
   expect_identical(list(isgreater(1:2, 1), isgreater("b", "a")), list(0:1, FALSE))
 })
 
+test_that("the helpers take a gpuMatrix in plain R", {
+  needs_device()
+  on_device <- gpuMatrix(A)
+  expect_identical(subRef(on_device, 2, ), A[2, , drop = FALSE])
+  expect_identical(t_nocpy(on_device), t(A))
+})
+
+test_that("the helpers take a row of a data frame", {
+  grid <- expand.grid(a = c(0.5, 2), b = 1:3, c = c(-1, 4))
+  expect_identical(subRef(grid, 5), grid[5, ])
+  expect_identical(t_nocpy(grid[5, ]), t(grid[5, ]))
+  needs_device()
+  for (f in c(
+    function(i) sum(A %*% t_nocpy(grid[i, ])),
+    function(i) t_nocpy(subRef(grid, i, ))[, 1],
+    function(i) subRef(grid, i)$a * sum(subRef(grid, i, 2:3)),
+    function(i) unlist(gpu_cast_int(grid[i, ])) + gpu_cast_double(grid[i, ])
+  )) {
+    expect_equal(gpuSapply(1:12, f), sapply(1:12, f))
+    expect_identical(gpuLastRun()$elements_in_r, 0)
+  }
+})
+
 test_that("Matrix() is understood where no other is in scope, by R too when it falls back", {
   needs_device()
   skip_if("package:Matrix" %in% search())

@@ -1,7 +1,9 @@
 # gpuMagic's helpers, with the meaning that they have in plain R: a view is a copy.
+# The R package takes its own definitions from this file, so it may use nothing but base R. There a gpuMatrix is an
+# object of that class; compiled code sees a plain matrix.
 
 subRef <- function(variable, i = "", j = "") {
-  if (is.null(dim(variable))) variable <- as.matrix(variable)
+  if (is.null(dim(variable)) || inherits(variable, "gpuMatrix")) variable <- as.matrix(variable)
   all_rows <- is.character(i) && length(i) == 1L && i == ""
   all_columns <- is.character(j) && length(j) == 1L && j == ""
   if (all_rows) {
@@ -11,11 +13,12 @@ subRef <- function(variable, i = "", j = "") {
   }
 }
 
-t_nocpy <- function(x) t(x)
+t_nocpy <- function(x) t(if (inherits(x, "gpuMatrix")) as.matrix(x) else x)
 
 # The storage options never change a value in R.
 Scalar <- function(precision = "double", constDef = FALSE) 0
 
+# Not exported, because it would mask `Matrix::Matrix`. R/plain-r.R lends it to functions that find no other.
 Matrix <- function(nrow = 1, ncol = 1, precision = "double", constDef = FALSE, shared = FALSE, location = "global") {
   matrix(NA, nrow, ncol)
 }
