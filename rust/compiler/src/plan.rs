@@ -22,7 +22,7 @@ const MOST_INPUTS: usize = 400;
 
 /// Something that a kernel takes for granted at one place, such as that a subscript is positive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Assumption(pub(crate) u64);
+pub struct Assumption(pub u64);
 
 /// Which assumptions a kernel may make.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -161,7 +161,7 @@ impl Plan {
         Some(Plan { product: self.product.clone(), ..self.with_result(program, self.result.clone())? })
     }
 
-    /// The kernel's arguments after the fixed ones. An array is followed by its length.
+    /// What the kernel reads, in the order of its [`Parameter::Input`](crate::Parameter::Input)s.
     pub fn inputs(&self) -> &[Input] {
         &self.origin.inputs
     }

@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::{fmt, ptr};
 
-use opencl3::command_queue::enqueue_fill_buffer;
-use opencl3::memory::{CL_MEM_READ_ONLY, CL_MEM_READ_WRITE, CL_MEM_USE_HOST_PTR};
+use cl3::command_queue::enqueue_fill_buffer;
+use cl3::memory::{CL_MEM_READ_ONLY, CL_MEM_READ_WRITE, CL_MEM_USE_HOST_PTR};
 
 use crate::event::Event;
 use crate::handle::Raw;
@@ -123,7 +123,7 @@ impl Buffer<'_> {
     pub fn fill(&self, pattern: &[u8]) -> Result<()> {
         self.check_write(0, self.length)?;
         let (length, width) = (self.length, pattern.len());
-        if !width.is_power_of_two() || width > 128 || !length.is_multiple_of(width) {
+        if !width.is_power_of_two() || width > 128 || length % width != 0 {
             return Err(DeviceError::InvalidRequest(format!("a pattern of {width} bytes cannot fill {length} bytes")));
         }
         if length == 0 {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{fmt, ptr};
 
-use opencl3::command_queue::{enqueue_nd_range_kernel, flush};
+use cl3::command_queue::{enqueue_nd_range_kernel, flush};
 
 use crate::event::Event;
 use crate::{Device, Kernel, KernelArg, Result, Status, lock};
@@ -68,7 +68,7 @@ fn check_grid(kernel: &Kernel, global: &[usize], local: Option<&[usize]>) -> Res
         return Err(kernel.refusal(format!("its size must be one to three positive numbers, not {global:?}")));
     }
     let Some(local) = local else { return Ok(()) };
-    if local.len() != global.len() || global.iter().zip(local).any(|(all, &group)| !all.is_multiple_of(group)) {
+    if local.len() != global.len() || global.iter().zip(local).any(|(all, &group)| all.checked_rem(group) != Some(0)) {
         return Err(kernel.refusal(format!("groups of {local:?} do not divide {global:?} work-items")));
     }
     let (group, most) = (local.iter().copied().fold(1, usize::saturating_mul), kernel.max_group_size());

@@ -6,8 +6,8 @@
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::sync::{Arc, Mutex};
 
-use opencl3::command_queue::flush;
-use opencl3::types::CL_NON_BLOCKING;
+use cl3::command_queue::flush;
+use cl3::types::CL_NON_BLOCKING;
 
 use crate::event::Event;
 use crate::process::{is_forked_child, refuse_forked_child};
@@ -112,10 +112,11 @@ impl StopFlag {
 
 impl Drop for StopFlag {
     fn drop(&mut self) {
+        if is_forked_child() {
+            return;
+        }
         // The write must not land on the memory's next owner.
-        if !is_forked_child()
-            && let Some(write) = lock(&self.state).write.take()
-        {
+        if let Some(write) = lock(&self.state).write.take() {
             let _ = write.block();
         }
     }

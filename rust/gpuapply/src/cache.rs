@@ -1,59 +1,29 @@
-//! Compiled plans, kept with what their runs have taught about memory and speed.
+//! Compiled plans, each kept with its profile.
 
 use std::sync::Arc;
 use std::time::Instant;
 
-use gpuapply_compiler::{Call, Host, Inquiry, Options, Passing, Plan, Refusal, Speculation, compile};
-use indexmap::{IndexMap, IndexSet};
+use gpuapply_compiler::{Call, Host, Inquiry, Options, Passing, Plan, Refusal, compile};
 
 use crate::job::Report;
+use crate::profile::Profile;
+use crate::room::Room;
 
 const MOST_PLANS: usize = 128;
-const FIRST_SCRATCH_CELLS: usize = 128;
-const FIRST_POOL_CELLS: usize = 16;
-
-/// Pairs are for integers and for reals.
-#[derive(Clone, Debug)]
-pub struct Experience {
-    pub scratch_cells: [usize; 2],
-    pub pool_cells_per_item: [usize; 2],
-    /// By device.
-    pub seconds_per_item: IndexMap<usize, f64>,
-    /// The devices whose drivers took only the plainest kernel.
-    pub rejected_by: IndexSet<usize>,
-    /// The speculation to start from, because many elements broke this plan's assumptions.
-    pub better_speculation: Option<Speculation>,
-}
 
 pub struct Entry {
     signature: Vec<(Option<String>, Passing)>,
     options: Options,
     pub plan: Arc<Plan>,
-    pub experience: Experience,
+    pub profile: Profile,
     /// For the step that computes what no element changes.
-    pub setup_experience: Experience,
+    pub setup_profile: Profile,
 }
 
 impl Entry {
     /// After a failure the sizes that were learned may be more than a device has, and would fail smaller jobs too.
     pub fn forget_sizes(&mut self) {
-        for experience in [&mut self.experience, &mut self.setup_experience] {
-            experience.scratch_cells = [FIRST_SCRATCH_CELLS; 2];
-            experience.pool_cells_per_item = [FIRST_POOL_CELLS; 2];
-        }
-    }
-}
-
-impl Default for Experience {
-    fn default() -> Experience {
-        let (seconds_per_item, rejected_by, better_speculation) = Default::default();
-        Experience {
-            scratch_cells: [FIRST_SCRATCH_CELLS; 2],
-            pool_cells_per_item: [FIRST_POOL_CELLS; 2],
-            seconds_per_item,
-            rejected_by,
-            better_speculation,
-        }
+        (self.profile.room, self.setup_profile.room) = (Room::default(), Room::default());
     }
 }
 
@@ -85,8 +55,8 @@ impl Cache {
                 report.cached = false;
                 let mut inquiry = Inquiry::new(host, call);
                 let plan = Arc::new(compile(&mut inquiry, options)?);
-                let (experience, setup_experience) = Default::default();
-                (Entry { signature, options: options.clone(), plan, experience, setup_experience }, inquiry)
+                let (profile, setup_profile) = Default::default();
+                (Entry { signature, options: options.clone(), plan, profile, setup_profile }, inquiry)
             }
         };
         if self.0.len() >= MOST_PLANS {

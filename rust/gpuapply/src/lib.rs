@@ -16,15 +16,21 @@
 //! The results are those of R. Code that cannot be compiled gives an [`Error`] that points into the script.
 
 mod api;
+mod balance;
 mod batch;
 mod cache;
 mod decode;
+mod elements;
 mod engine;
 mod job;
 mod launch;
+mod open_device;
+mod profile;
+mod readback;
 mod results;
+mod retry;
+mod room;
 mod round;
-mod station;
 mod streams;
 mod transfer;
 mod worker;
