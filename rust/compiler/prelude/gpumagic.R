@@ -2,6 +2,7 @@
 # The R package takes its own definitions from this file, so it may use nothing but base R. There a gpuMatrix is an
 # object of that class; compiled code sees a plain matrix.
 
+#' @takes data.frame
 subRef <- function(variable, i = "", j = "") {
   if (is.null(dim(variable)) || inherits(variable, "gpuMatrix")) variable <- as.matrix(variable)
   all_rows <- is.character(i) && length(i) == 1L && i == ""
@@ -13,6 +14,7 @@ subRef <- function(variable, i = "", j = "") {
   }
 }
 
+#' @takes any
 t_nocpy <- function(x) t(if (inherits(x, "gpuMatrix")) as.matrix(x) else x)
 
 # The storage options never change a value in R.

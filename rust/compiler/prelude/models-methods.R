@@ -23,11 +23,8 @@ coef <- function(object, complete = !inherits(object, "aov"), ...) {
   if (complete) values else values[!is.na(values)]
 }
 
-# The other names of a generic dispatch as it does.
-.on_behalf <- function(generic, ...) generic(...)
-
-#' @takes any
-coefficients <- function(object, ...) .on_behalf(coef, object, ...)
+#' @alias coef
+coefficients <- function(object, ...) coef(object, ...)
 
 #' @generic
 residuals <- function(object, ...) .lm_residuals(object, ...)
@@ -45,8 +42,8 @@ residuals.lm <- function(object, ...) .lm_residuals(object, ...)
   }
 }
 
-#' @takes any
-resid <- function(object, ...) .on_behalf(residuals, object, ...)
+#' @alias residuals
+resid <- function(object, ...) residuals(object, ...)
 
 #' @generic
 fitted <- function(object, ...) {
@@ -54,8 +51,8 @@ fitted <- function(object, ...) {
   if (is.null(object$fitted.values)) object$fitted else object$fitted.values
 }
 
-#' @takes any
-fitted.values <- function(object, ...) .on_behalf(fitted, object, ...)
+#' @alias fitted
+fitted.values <- function(object, ...) fitted(object, ...)
 
 #' @generic
 df.residual <- function(object, ...) {

@@ -14,20 +14,24 @@ mod plan;
 mod prelude;
 mod refusal;
 mod schedule;
+mod site;
 mod specialise;
 mod strings;
+mod target;
 
 pub use emit::{
-    EntryPoint, KERNEL_NAME, Numbers, PRODUCT_KERNEL_NAME, Parameter, TILE, TILE_GROUP, Target, double_precision,
+    EntryPoint, KERNEL_NAME, Numbers, PRODUCT_KERNEL_NAME, Parameter, TILE, TILE_GROUP, double_precision,
     single_precision, status,
 };
 pub use form::{Column, Contents, Form, Leaf, ResultField, ResultLayout, Uniform};
 pub use host::{Argument, Call, Computation, Computed, Handle, Home, Host, Kind, MethodSearch, Passing};
 pub use inputs::{Input, InputValue, Inquiry};
-pub use plan::{Assumption, Description, Needs, Options, Plan, Site, SiteKind, Speculation};
+pub use plan::{Description, Needs, Plan, Prepared};
 pub use refusal::{Location, Problem, Refusal};
-pub use schedule::{Choice, Forced, Machine, Prepared, Schedule, Workload};
+pub use schedule::{Choice, Forced, Machine, Workload};
+pub use site::{Assumption, Options, Site, SiteKind, Speculation};
 pub use strings::StringTable;
+pub use target::{Schedule, Target};
 
 use std::fmt::Display;
 
@@ -67,20 +71,14 @@ pub fn compile_watched(
     watch: &mut dyn FnMut(&str, &dyn Display),
 ) -> Result<Plan, Refusal> {
     let mut specialised = specialise::specialise(inquiry, options)?;
-    check("specialise", &specialised.program);
+    ir::check("specialise", &specialised.program);
     watch("specialise", &specialised.program);
     for (name, pass) in PASSES {
         pass(&mut specialised.program);
-        check(name, &specialised.program);
+        ir::check(name, &specialised.program);
         watch(name, &specialised.program);
     }
     Plan::new(specialised, inquiry.guards())
-}
-
-fn check(pass: &str, program: &Program) {
-    if let Some(Err(fault)) = cfg!(debug_assertions).then(|| ir::verify(program)) {
-        panic!("after the pass \"{pass}\", {fault}");
-    }
 }
 
 /// The name and topic of everything that compiled code may use, by name.

@@ -6,8 +6,8 @@
 use petgraph::graphmap::UnGraphMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::Refusal;
 use crate::ir::{Block, Def, For, Label, Program, Stmt, Ty, Var, VarSet, Vars, walk};
+use crate::refusal::Refusal;
 
 /// A point at which arrays may be handed on, named by its statement's place in the order of writing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,76 +1,24 @@
 //! A compiled call: the optimised program, and what a runtime must know to run it.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use indexmap::IndexMap;
 
-use crate::emit::{self, Target};
 use crate::form::ResultLayout;
 use crate::host::{Call, Host};
 use crate::inputs::{Guards, Input, Inquiry};
-use crate::ir::{Def, Program, Stmt, Ty, Var, walk};
+use crate::ir::{self, Block, Def, Program, Stmt, Ty, Var, walk};
 use crate::memory::MemoryPlan;
-use crate::schedule::{Product, Rewritings};
+use crate::refusal::Refusal;
+use crate::site::Site;
 use crate::specialise::Specialised;
 use crate::strings::StringTable;
-use crate::{Location, Refusal};
+use crate::target::Target;
 
 /// Past this many statements, a driver takes minutes to build a kernel.
 const MOST_STATEMENTS: usize = 200_000;
 const MOST_INPUTS: usize = 400;
-
-/// Something that a kernel takes for granted at one place, such as that a subscript is positive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Assumption(pub u64);
-
-/// Which assumptions a kernel may make.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Speculation {
-    AllBut(BTreeSet<Assumption>),
-    None,
-}
-
-impl Default for Speculation {
-    fn default() -> Speculation {
-        Speculation::AllBut(BTreeSet::new())
-    }
-}
-
-impl Speculation {
-    pub(crate) fn covers(&self, assumption: Assumption) -> bool {
-        matches!(self, Speculation::AllBut(broken) if !broken.contains(&assumption))
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Options {
-    pub speculation: Speculation,
-    /// Whether the caller fixed the random streams, so that `set.seed` must be refused.
-    pub seeded: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SiteKind {
-    Error,
-    Warning,
-    /// The element must be run by a kernel that does not make this assumption.
-    Retry(Assumption),
-    /// No kernel has code for what the element met.
-    Leave,
-    /// The element reached code that cannot be compiled. The message is the reason, then a line of advice.
-    Refuse,
-}
-
-/// A place where a kernel may report on an element.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Site {
-    pub kind: SiteKind,
-    pub message: String,
-    /// Whether the message is all of R's text.
-    pub exact: bool,
-    pub location: Option<Location>,
-}
 
 /// What a kernel uses, besides its inputs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -107,7 +55,41 @@ pub struct Plan {
     pub(crate) product: Option<Product>,
     pub elements_per_item: usize,
     pub(crate) rewritings: Rewritings,
-    sources: Mutex<IndexMap<Target, Arc<str>>>,
+    pub(crate) sources: Mutex<IndexMap<Target, Arc<str>>>,
+}
+
+/// Straight code for one cell of a factor.
+#[derive(Clone)]
+pub struct Factor {
+    pub block: Block,
+    pub value: Var,
+}
+
+#[derive(Clone)]
+pub struct Product {
+    pub rows: Var,
+    pub inner: Var,
+    pub row: Var,
+    pub step: Var,
+    /// Depends on the row and the step.
+    pub shared: Factor,
+    /// Depends on the element and the step.
+    pub own: Factor,
+}
+
+/// A plan in two steps.
+pub struct Prepared {
+    pub setup: Plan,
+    /// Its inputs go on, after the plain plan's, with one for each slot of the setup's result.
+    pub main: Plan,
+}
+
+/// Rewritings of a plan, each made when it is first considered.
+#[derive(Default)]
+pub struct Rewritings {
+    pub tiled: OnceLock<Option<Box<Plan>>>,
+    pub lockstep: OnceLock<Option<Box<Plan>>>,
+    pub prepared: OnceLock<Option<Box<Prepared>>>,
 }
 
 impl Plan {
@@ -134,7 +116,7 @@ impl Plan {
         input_vars: Vec<Var>,
         result: ResultLayout,
     ) -> Result<Plan, Refusal> {
-        crate::check("rewrite", &program);
+        ir::check("rewrite", &program);
         let memory = MemoryPlan::new(&program, matches!(result, ResultLayout::Dense { .. }))?;
         let (needs, rewritings, sources) = (needs(&program, &memory), Rewritings::default(), Mutex::default());
         Ok(Plan {
@@ -174,11 +156,6 @@ impl Plan {
         &self.origin.description
     }
 
-    /// The launches that come before the last when groups share an element, and the values that each group leaves.
-    pub fn split_loops(&self) -> (usize, usize) {
-        emit::split_loops(&self.program, &self.memory)
-    }
-
     /// The objects of `call`, if this plan is right for it.
     pub fn accepts<'h>(&self, host: &'h dyn Host, call: &'h Call) -> Option<Inquiry<'h>> {
         Inquiry::confirm(host, call, &self.origin.guards)
@@ -190,12 +167,6 @@ impl Plan {
 
     pub fn sites(&self) -> &[Site] {
         &self.program.sites
-    }
-
-    /// The OpenCL C source.
-    pub fn kernel(&self, target: Target) -> Arc<str> {
-        let mut sources = self.sources.lock().unwrap_or_else(PoisonError::into_inner);
-        sources.entry(target).or_insert_with(|| emit::kernel(self, target).into()).clone()
     }
 
     /// The optimised IR, as text.

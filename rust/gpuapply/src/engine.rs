@@ -1,7 +1,7 @@
 //! Runs a job: first with a kernel that assumes the ordinary, then again with more general ones for the elements
 //! that broke an assumption.
 
-use gpuapply_compiler::{Host, KERNEL_NAME, Options, SiteKind, Speculation};
+use gpuapply_compiler::{Host, KERNEL_NAME, Options, Problem, Refusal, SiteKind, Speculation};
 use gpuapply_device::{Device, DeviceError};
 
 use crate::balance::Findings;
@@ -10,7 +10,7 @@ use crate::elements::Elements;
 use crate::job::{Condition, Explanation, Job, JobError, Outcome, Report, Session};
 use crate::open_device::{OpenDevice, OpenDevices, target, workload};
 use crate::results::Collector;
-use crate::retry::{History, Unfinished, is_better_start, next_retry};
+use crate::retry::{History, Unfinished, is_better_start, is_rare, next_retry};
 use crate::round::{Round, after_preparing, scalars};
 use crate::streams::stream_table;
 
@@ -31,14 +31,16 @@ struct Progress<'j> {
     warnings: Vec<Condition>,
     left: Vec<usize>,
     reason_left: Option<Condition>,
+    /// How many elements reached code which cannot be compiled, and what the first of them met.
+    refused: Option<(usize, Problem)>,
 }
 
 impl Engine {
     pub fn run(&mut self, host: &dyn Host, job: &Job, session: &mut dyn Session) -> Result<Outcome, JobError> {
         let report = Report { cached: true, ..Report::default() };
-        let (streams, error, warnings, left, reason_left) = Default::default();
-        let mut progress =
-            Progress { job, collector: Collector::new(job), report, streams, error, warnings, left, reason_left };
+        let (streams, error, warnings, left, reason_left, refused) = Default::default();
+        let collector = Collector::new(job);
+        let mut progress = Progress { job, collector, report, streams, error, warnings, left, reason_left, refused };
         let mut speculation = Speculation::default();
         let mut unfinished = self.round(host, session, &mut progress, &mut speculation, None)?;
         let retried = unfinished.elements.len();
@@ -59,6 +61,9 @@ impl Engine {
                 }
                 Err(error) => return Err(error),
             }
+        }
+        if let Some((_, problem)) = progress.refused.take().filter(|&(count, _)| !is_rare(count, job.elements.len())) {
+            return Err(JobError::Refused(Refusal { problems: vec![problem] }));
         }
         if unfinished.elements.is_empty() && is_better_start(&history.speculation, retried, job.elements.len()) {
             let ordinary = Options { speculation: Speculation::default(), seeded: job.seeded };
@@ -166,6 +171,14 @@ impl Progress<'_> {
                 unfinished.elements.push(element);
                 unfinished.broken.insert(assumption);
                 unfinished.reason.get_or_insert_with(|| condition(site, element));
+            } else if let Some(reached) = sites.get(site).filter(|site| site.kind == SiteKind::Refuse) {
+                let (count, problem) = self.refused.get_or_insert_with(|| (0, reached.problem()));
+                *count += 1;
+                let reason = self.reason_left.is_none().then(|| Condition {
+                    message: format!("it reached this: {}", problem.reason),
+                    ..condition(site, element)
+                });
+                self.leave([element], reason);
             } else {
                 self.leave([element], self.reason_left.is_none().then(|| condition(site, element)));
             }

@@ -60,6 +60,12 @@ pub fn is_better_start(speculation: &Speculation, retried: usize, elements: usiz
     retried * 2 > elements && (*speculation != Speculation::None || elements > FEW_ELEMENTS)
 }
 
+/// Whether so few elements reached code which cannot be compiled that the host may compute them. If more did, the
+/// call is refused, since it would only seem to run on a device.
+pub fn is_rare(refused: usize, elements: usize) -> bool {
+    refused * 10 <= elements
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -6,7 +6,9 @@ use super::{Emitter, KERNEL_NAME, Target, status};
 use crate::form::{ResultField, ResultLayout};
 use crate::host::Kind;
 use crate::ir::Var;
-use crate::{Needs, Plan, Schedule};
+use crate::plan::{Needs, Plan};
+use crate::site::SiteKind;
+use crate::target::Schedule;
 
 const DOUBLE_PRECISION: &str = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double real;
@@ -192,7 +194,7 @@ impl Emitter<'_> {
     fn end_element(&mut self, uses_scratch: bool) {
         let sites = self.plan.sites();
         let errors: Vec<String> = (0..sites.len())
-            .filter(|&site| sites[site].kind == crate::SiteKind::Error)
+            .filter(|&site| sites[site].kind == SiteKind::Error)
             .map(|site| format!("site == {site}"))
             .collect();
         let record = |site: &str| format!("atomic_max(status + {} + {site}, INT_MAX - (int)item);", status::SITES);

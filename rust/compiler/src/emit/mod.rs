@@ -13,32 +13,19 @@ mod statements;
 mod team;
 
 use std::collections::BTreeSet;
+use std::sync::{Arc, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-pub use kernel::kernel;
 pub use parameters::{EntryPoint, Numbers, Parameter};
 pub use product::{TILE, TILE_GROUP};
-pub use team::split_loops;
 
 use crate::ir::{Label, Var, Vars};
-use crate::{Plan, Schedule};
+use crate::plan::Plan;
+use crate::target::Target;
 
 pub const KERNEL_NAME: &str = "gpuapply";
 pub const PRODUCT_KERNEL_NAME: &str = "gpuapply_product";
-
-/// The kind of device that a kernel is written for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Target {
-    /// Work-items take batches of elements from a counter, and each one's scratch is contiguous.
-    pub cpu: bool,
-    pub single_precision: bool,
-    /// The driver's `exp`, `log` and `sin` are known to pass a NaN through unchanged.
-    pub keeps_nan: bool,
-    pub schedule: Schedule,
-    /// No hints and no loops in strips, for a driver that rejected the tuned kernel.
-    pub plain: bool,
-}
 
 /// The places in the array of integers in which a launch reports. Counts start at zero.
 pub mod status {
@@ -53,6 +40,19 @@ pub mod status {
     pub const NEXT_ITEM: usize = 5;
     /// For each error or warning site: `i32::MAX` less the lowest item that met it, or zero.
     pub const SITES: usize = 6;
+}
+
+impl Plan {
+    /// The launches that come before the last when groups share an element, and the values that each group leaves.
+    pub fn split_loops(&self) -> (usize, usize) {
+        team::split_loops(&self.program, &self.memory)
+    }
+
+    /// The OpenCL C source.
+    pub fn kernel(&self, target: Target) -> Arc<str> {
+        let mut sources = self.sources.lock().unwrap_or_else(PoisonError::into_inner);
+        sources.entry(target).or_insert_with(|| kernel::kernel(self, target).into()).clone()
+    }
 }
 
 struct Emitter<'p> {

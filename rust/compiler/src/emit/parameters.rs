@@ -2,8 +2,8 @@
 
 use super::Emitter;
 use super::expressions::c_type;
-use crate::Plan;
 use crate::ir::Var;
+use crate::plan::Plan;
 
 /// Item `k` of a launch is element `First + k`, or `Chosen[k]` if `First` is negative. An item may stand for several
 /// consecutive elements.

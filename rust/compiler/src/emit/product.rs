@@ -3,7 +3,7 @@
 use super::Emitter;
 use super::parameters::EntryPoint;
 use crate::ir::Stmt;
-use crate::schedule::{Factor, Product};
+use crate::plan::{Factor, Product};
 
 /// The rows and elements in one tile.
 pub const TILE: [usize; 2] = [128, 64];

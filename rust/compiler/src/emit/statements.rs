@@ -2,9 +2,9 @@
 
 use super::Emitter;
 use super::expressions::c_type;
-use crate::SiteKind;
 use crate::ir::{Def, Label, Stmt, Var, VarSet};
 use crate::memory::Point;
+use crate::site::SiteKind;
 
 /// What a jump to a label sets, and the number of the label in C.
 #[derive(Clone)]

@@ -4,7 +4,8 @@
 use super::Emitter;
 use crate::ir::{Fold, FoldOp, For, Program, Stmt, Ty};
 use crate::memory::MemoryPlan;
-use crate::schedule::{Schedule, can_spread};
+use crate::schedule::can_spread;
+use crate::target::Schedule;
 
 /// The loops that several groups share, each in a launch of its own, and the values that those launches leave.
 pub fn split_loops(program: &Program, memory: &MemoryPlan) -> (usize, usize) {

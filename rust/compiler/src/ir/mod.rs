@@ -28,7 +28,7 @@ pub use vars::{Def, NA_INTEGER, NA_REAL_BITS, Ty, Var, Vars};
 pub use verify::verify;
 pub use walk::{Effects, VarSet, effects_of, walk};
 
-use crate::Site;
+use crate::site::Site;
 
 pub type Block = Vec<Stmt>;
 
@@ -182,5 +182,12 @@ impl For {
 impl From<For> for Stmt {
     fn from(each: For) -> Stmt {
         Stmt::For(Box::new(each))
+    }
+}
+
+/// In a debug build, panics if the pass has left a malformed program.
+pub fn check(pass: &str, program: &Program) {
+    if let Some(Err(fault)) = cfg!(debug_assertions).then(|| verify(program)) {
+        panic!("after the pass \"{pass}\", {fault}");
     }
 }

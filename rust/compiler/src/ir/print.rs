@@ -3,7 +3,7 @@
 use std::fmt::{self, Formatter};
 
 use super::{Def, Program, Stmt, Var};
-use crate::{Site, SiteKind};
+use crate::site::{Site, SiteKind};
 
 impl fmt::Display for Program {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {

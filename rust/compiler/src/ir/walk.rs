@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Block, Def, Label, Op, Program, Stmt, Var, Vars};
-use crate::{Site, SiteKind};
+use crate::site::{Site, SiteKind};
 
 pub type VarSet = FxHashSet<Var>;
 

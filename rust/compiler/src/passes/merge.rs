@@ -3,8 +3,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::SiteKind;
 use crate::ir::{Block, Def, Effects, Fact, Filter, FoldOp, For, Op, Program, Stmt, Ty, Var, VarSet, walk};
+use crate::site::SiteKind;
 
 pub fn merge_loops(program: &mut Program) {
     let mut block = std::mem::take(&mut program.main.block);

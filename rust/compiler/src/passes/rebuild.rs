@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Block, Body, Builder, Carried, Def, Fact, For, Label, Op, Program, Stmt, Var, VarSet};
-use crate::{Site, SiteKind};
+use crate::site::{Site, SiteKind};
 
 pub fn simplify(program: &mut Program) {
     rebuild(program, &VarSet::default());

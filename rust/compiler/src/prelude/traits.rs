@@ -24,6 +24,8 @@ pub enum Purity {
 #[derive(Clone, Debug, Default)]
 pub struct Traits {
     pub dispatching: Dispatching,
+    /// The generic of which it is another name.
+    pub alias_of: Option<&'static str>,
     pub purity: Purity,
     /// The classes that it handles as R's function, or R's method for them, does.
     pub takes: Vec<&'static str>,
@@ -44,6 +46,7 @@ impl Traits {
             match words.next().unwrap_or_default() {
                 "generic" => traits.dispatching = Dispatching::Always,
                 "internal" => traits.dispatching = Dispatching::Internal(words.next()),
+                "alias" => traits.alias_of = words.next(),
                 "framed" => traits.purity = Purity::Framed,
                 "acts" => traits.purity = Purity::Acts,
                 "takes" => traits.takes.extend(words),

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{Schedule, Workload, can_spread};
-use crate::Plan;
 use crate::ir::{Def, For, Op, Stmt, Var, VarSet};
+use crate::plan::Plan;
 
 /// The passes of a loop whose length cannot be told.
 const USUAL_PASSES: f64 = 32.0;

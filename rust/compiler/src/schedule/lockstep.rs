@@ -1,8 +1,10 @@
 //! Several consecutive elements for each work-item, their loops run as one, so that what they share is loaded once.
 //! The kernel cannot say which element raised a condition, so the runtime then falls back on the plain plan.
 
+use crate::form::ResultLayout;
 use crate::ir::{Block, Def, Fact, MAX_LENGTH, Op, Stmt, Ty, Vars};
-use crate::{Needs, Plan, ResultLayout, passes};
+use crate::passes;
+use crate::plan::{Needs, Plan};
 
 const MOST_STATEMENTS: usize = 400;
 

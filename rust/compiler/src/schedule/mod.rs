@@ -6,15 +6,13 @@ mod prepare;
 mod product;
 
 use std::fmt;
-use std::sync::OnceLock;
-
-pub use prepare::Prepared;
-pub use product::{Factor, Product};
 
 use self::cost::Estimate;
+use crate::inputs::InputValue;
 use crate::ir::{For, Op, Program, Stmt, walk};
 use crate::memory::MemoryPlan;
-use crate::{InputValue, Plan};
+use crate::plan::{Plan, Prepared};
+use crate::target::Schedule;
 
 const LOCKSTEP: usize = 4;
 const SMALL_TEAM: usize = 32;
@@ -29,18 +27,6 @@ pub struct Machine {
     pub cpu: bool,
     pub compute_units: usize,
     pub largest_group: usize,
-}
-
-/// How work-items share the elements of a launch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Schedule {
-    Item,
-    /// A group runs one element and shares out its loops. If `split`, several groups share each top-level loop,
-    /// and the kernel is launched once for each of those and once more to finish.
-    Team {
-        size: usize,
-        split: bool,
-    },
 }
 
 /// A schedule that the user asked for. It is used wherever it applies.
@@ -95,14 +81,6 @@ pub struct Choice<'p> {
     /// The groups for each element.
     pub parts: usize,
     time: f64,
-}
-
-/// Rewritings of a plan, each made when it is first considered.
-#[derive(Default)]
-pub struct Rewritings {
-    tiled: OnceLock<Option<Box<Plan>>>,
-    lockstep: OnceLock<Option<Box<Plan>>>,
-    prepared: OnceLock<Option<Box<Prepared>>>,
 }
 
 impl Plan {

@@ -4,16 +4,12 @@
 
 use super::is_heavy;
 use crate::form::Form;
+use crate::form::ResultLayout;
 use crate::ir::{Def, Fact, Op, Stmt, Ty, Var, VarSet};
-use crate::{Plan, ResultLayout, passes};
+use crate::passes;
+use crate::plan::{Plan, Prepared};
 
 const MOST_VALUES: usize = 48;
-
-pub struct Prepared {
-    pub setup: Plan,
-    /// Its inputs go on, after the plain plan's, with one for each slot of the setup's result.
-    pub main: Plan,
-}
 
 pub fn prepared(plan: &Plan) -> Option<Prepared> {
     let (program, vars) = (&plan.program, &plan.program.vars);

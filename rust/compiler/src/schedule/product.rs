@@ -3,31 +3,14 @@
 
 use super::Workload;
 use super::cost::Estimate;
-use crate::ir::{Block, Def, Fact, FoldOp, For, Op, Program, Stmt, Ty, Var, VarSet};
-use crate::{Plan, SiteKind, passes};
+use crate::ir::{Def, Fact, FoldOp, For, Op, Program, Stmt, Ty, Var, VarSet};
+use crate::passes;
+use crate::plan::{Factor, Plan, Product};
+use crate::site::SiteKind;
 
 /// With fewer rows or elements, most of a tile would be empty.
 const SMALLEST: f64 = 32.0;
 const LEAST_WORK: f64 = 1e7;
-
-/// Straight code for one cell of a factor.
-#[derive(Clone)]
-pub struct Factor {
-    pub block: Block,
-    pub value: Var,
-}
-
-#[derive(Clone)]
-pub struct Product {
-    pub rows: Var,
-    pub inner: Var,
-    pub row: Var,
-    pub step: Var,
-    /// Depends on the row and the step.
-    pub shared: Factor,
-    /// Depends on the element and the step.
-    pub own: Factor,
-}
 
 impl Product {
     pub(super) fn is_large(&self, plan: &Plan, work: &Workload) -> bool {

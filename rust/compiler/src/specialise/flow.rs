@@ -19,8 +19,8 @@ pub struct Obstacle {
     pub problem: Problem,
     /// How many expressions outside the prelude were open.
     pub depth: usize,
-    /// The user's code has an effect here, which running it once in R would not reproduce.
-    pub acts: bool,
+    /// No other way may be tried, as for an effect of the user's code, which running it once in R would not reproduce.
+    pub is_final: bool,
 }
 
 pub type Flow<T> = Result<T, Stop>;

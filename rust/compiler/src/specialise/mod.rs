@@ -17,16 +17,17 @@ use self::codegen::Codegen;
 use self::eval::{Builtins, Evaluator};
 use self::flow::Stop;
 use self::import::Importer;
-use crate::Options;
 use crate::form::ResultLayout;
 use crate::inputs::{Input, Inquiry};
 use crate::ir::Program;
 use crate::refusal::Refusal;
+use crate::site::Options;
 use crate::strings::StringTable;
 
 const MOST_RESTARTS: usize = 64;
 
-static BUILTINS: LazyLock<Builtins> = LazyLock::new(|| Builtins::new(builtins::TABLES, refusals::advise));
+static BUILTINS: LazyLock<Builtins> =
+    LazyLock::new(|| Builtins::new(&[eval::forms::TABLES, builtins::TABLES].concat(), refusals::advise));
 
 pub struct Specialised {
     pub program: Program,

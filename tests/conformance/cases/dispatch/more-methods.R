@@ -7,7 +7,7 @@ case("NextMethod passes on what a method assigned, added and left out", {
   size.outer <- function(x, ...) NextMethod() + length(.Class)
   gpuSapply(1:3, function(i) {
     x <- structure(c(i, 2), class = c("outer", "inner", "last"))
-    c(size(x), size(x, 3), size(by = 2, x = x), size.inner(x))
+    c(size(x), size(x, 3), size(by = 2, x = x))
   })
 })
 

@@ -120,7 +120,7 @@ fn refuse(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
 fn if_possible(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     match this.trial(|this| this.call_with(&call[0], &[], call.frame))? {
         Tried::Kept(value) => Ok(value),
-        Tried::Refused(obstacle) if obstacle.acts => Err(Stop::Refused(obstacle)),
+        Tried::Refused(obstacle) if obstacle.is_final => Err(Stop::Refused(obstacle)),
         Tried::Refused(obstacle) => Ok(Value::opaque(obstacle.problem.reason, obstacle.problem.hint.as_deref())),
         Tried::Declined => Err(Stop::Declined),
     }

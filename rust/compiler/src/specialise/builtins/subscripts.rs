@@ -3,11 +3,11 @@
 use super::folds::extreme_cell;
 use super::subset::offset_of;
 use crate::ir::{Fact, FoldOp, Math, NA_INTEGER, Op, Ty, Var};
+use crate::site::{Assumption, SiteKind};
 use crate::specialise::codegen::{Axis, Branches, Codegen, Generates};
 use crate::specialise::eval::call_to;
 use crate::specialise::flow::Flow;
 use crate::specialise::value::{Arg, Data, Type, Value, Vector};
-use crate::{Assumption, SiteKind};
 
 pub(super) fn positions_of(this: &mut Codegen, subscript: &Arg, axis: Axis) -> Flow<Vector> {
     if subscript.value == Value::Missing {

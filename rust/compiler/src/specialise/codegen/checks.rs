@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::Codegen;
 use crate::ir::{Stmt, Var};
 use crate::refusal::Problem;
+use crate::site::{Assumption, Site, SiteKind, Speculation};
 use crate::specialise::flow::{Flow, Stop};
-use crate::{Assumption, Site, SiteKind, Speculation};
 
 #[derive(Default)]
 pub(super) struct Checks {

@@ -32,10 +32,10 @@ use self::labels::Labels;
 use self::position::Position;
 use crate::inputs::Input;
 use crate::ir::{Body, Builder, Fact, For, Mark, Program, Routine, Var, Vars};
+use crate::site::{Assumption, Speculation};
 use crate::specialise::flow::Flow;
 use crate::specialise::value::Type;
 use crate::strings::StringTable;
-use crate::{Assumption, Speculation};
 
 pub use self::bindings::{Bindings, Changes, Moment};
 pub use self::branches::Branches;

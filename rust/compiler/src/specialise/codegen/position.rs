@@ -7,9 +7,9 @@ use gpuapply_syntax::Span;
 use rustc_hash::FxBuildHasher;
 
 use super::{Codegen, Emitter};
-use crate::Assumption;
 use crate::ir::Var;
 use crate::refusal::{Location, Problem};
+use crate::site::Assumption;
 use crate::specialise::flow::{Flow, Obstacle, Stop};
 use crate::specialise::value::{Origin, Place, Source};
 
@@ -77,10 +77,10 @@ impl Codegen {
         Err(Stop::Refused(self.obstacle(reason.into(), hint)))
     }
 
-    /// Refuses code for what it does besides giving a value.
-    pub fn refuse_effect<T>(&self, reason: String, hint: &str) -> Flow<T> {
+    /// Refuses code that is not to be compiled from R's source, or computed by R, instead.
+    pub fn refuse_for_good<T>(&self, reason: String, hint: &str) -> Flow<T> {
         let obstacle = self.obstacle(reason, Some(hint));
-        Err(Stop::Refused(Box::new(Obstacle { acts: self.is_in_users_code(), ..*obstacle })))
+        Err(Stop::Refused(Box::new(Obstacle { is_final: self.is_in_users_code(), ..*obstacle })))
     }
 
     fn obstacle(&self, reason: String, hint: Option<&str>) -> Box<Obstacle> {
@@ -93,7 +93,7 @@ impl Codegen {
             None => (reason, hint),
         };
         let problem = Problem { reason, hint: hint.map(Into::into), location: self.location() };
-        Box::new(Obstacle { problem, depth: self.position.depth_outside_prelude, acts: false })
+        Box::new(Obstacle { problem, depth: self.position.depth_outside_prelude, is_final: false })
     }
 
     /// Whether no package's code lies between the user's and this place.

@@ -84,7 +84,7 @@ impl Evaluator<'_, '_> {
         match self.trial(compile)? {
             Tried::Kept(value) if self.has_unknown_text(&value) => Ok(self.compute_in_r(call, frame)?.unwrap_or(value)),
             Tried::Kept(value) => Ok(value),
-            Tried::Refused(obstacle) if obstacle.acts => Err(Stop::Refused(obstacle)),
+            Tried::Refused(obstacle) if obstacle.is_final => Err(Stop::Refused(obstacle)),
             Tried::Refused(obstacle) => self.compute_in_r(call, frame)?.ok_or(Stop::Refused(obstacle)),
             Tried::Declined => Err(Stop::Declined),
         }
@@ -99,6 +99,9 @@ impl Evaluator<'_, '_> {
     fn call_named(&mut self, name: &str, mut args: Vec<Arg>, caller: Caller) -> Flow<Value> {
         let builtins = self.builtins;
         let Some(traits) = builtins.traits(name) else { return self.call_original(name, args, caller.frame, None) };
+        if let Some(generic) = traits.alias_of {
+            return self.call_named(generic, args, caller);
+        }
         let operands = self.evaluate_operands(name, traits, &mut args)?;
         let values: Vec<Value> = operands.iter().map(|&at| args[at].value.clone()).collect();
         let mut has_method = false;
@@ -207,7 +210,7 @@ impl Evaluator<'_, '_> {
             Tried::Declined => Err(Stop::Declined),
             Tried::Refused(obstacle) if advice.is_some() && self.points_here(&obstacle) => self.refuse_function(name),
             Tried::Refused(mut obstacle) => {
-                obstacle.acts |= self.is_in_users_code() && !self.importer.is_pure(name);
+                obstacle.is_final |= self.is_in_users_code() && !self.importer.is_pure(name);
                 Err(Stop::Refused(obstacle))
             }
         }
@@ -218,7 +221,7 @@ impl Evaluator<'_, '_> {
         if self.importer.is_pure(name) {
             self.refuse(advice.reason, Some(advice.hint))
         } else {
-            self.refuse_effect(advice.reason, advice.hint)
+            self.refuse_for_good(advice.reason, advice.hint)
         }
     }
 

@@ -10,7 +10,7 @@ use crate::inputs::{Node, Path};
 use crate::prelude;
 use crate::specialise::codegen::Branches;
 use crate::specialise::flow::Flow;
-use crate::specialise::value::{Arg, BindingId, Closure, Flavour, FrameId, Scope, Source, Value};
+use crate::specialise::value::{Arg, BindingId, Closure, Flavour, FrameId, Scope, Source, Type, Value};
 
 impl Evaluator<'_, '_> {
     pub(super) fn read(&mut self, name: &Name, frame: FrameId) -> Flow<Value> {
@@ -139,7 +139,7 @@ impl Evaluator<'_, '_> {
             scope = self.frames[outer].parent;
         }
         let (reason, hint) = shared_write(name);
-        self.refuse_effect(reason, hint)
+        self.refuse_for_good(reason, hint)
     }
 
     /// Makes an enclosing variable local before a loop that updates part of it, as the first update would.
@@ -242,6 +242,22 @@ impl Evaluator<'_, '_> {
     /// Whether the library has this function.
     pub(super) fn has_function(&self, name: &str) -> bool {
         self.builtins.find(name).is_some() || prelude::defines(name)
+    }
+
+    /// A function, or the one that a string names for the user who wrote the call.
+    pub fn match_function(&mut self, value: &Value, frame: FrameId) -> Flow<Value> {
+        match value {
+            Value::Vector(vector) if vector.ty == Type::Character => {
+                let name = self.known_text(value)?;
+                let mut callers = std::iter::successors(Some(frame), |&frame| self.frames[frame].caller);
+                let written_in = callers.find(|&frame| self.host_closure(frame).is_some()).unwrap_or(frame);
+                self.find_function(&name.into(), written_in)
+            }
+            Value::Vector(_) | Value::Null | Value::Missing => {
+                self.fail("'FUN' is not a function, character or symbol")
+            }
+            _ => Ok(value.clone()),
+        }
     }
 }
 

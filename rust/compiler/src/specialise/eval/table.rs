@@ -5,7 +5,7 @@ use std::rc::Rc;
 use gpuapply_syntax::Call;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Evaluator, forms};
+use super::Evaluator;
 use crate::inputs::Generics;
 use crate::prelude;
 use crate::prelude::{Dispatching, Traits};
@@ -54,10 +54,10 @@ pub struct Builtins {
 }
 
 impl Builtins {
-    /// The evaluator's own forms, and the functions in `tables`, each under its topic.
+    /// The functions in `tables`, each under its topic.
     pub fn new(tables: &[(&'static str, Table)], advise: Advise) -> Builtins {
         let mut by_name = FxHashMap::default();
-        for &(topic, table) in forms::TABLES.iter().chain(tables) {
+        for &(topic, table) in tables {
             for &(names, formals, run) in table {
                 for name in names.split(' ') {
                     let (traits, formals) = (Traits::parse(formals), formals.split('@').next().unwrap_or_default());

@@ -128,7 +128,7 @@ impl Evaluator<'_, '_> {
         match self.trial(first)? {
             Tried::Kept(value) => Ok(value),
             Tried::Declined => Err(Stop::Declined),
-            Tried::Refused(obstacle) if self.arose_here(&obstacle) && !obstacle.acts => {
+            Tried::Refused(obstacle) if self.arose_here(&obstacle) && !obstacle.is_final => {
                 self.first_way(second)?.ok_or(Stop::Refused(obstacle))
             }
             Tried::Refused(obstacle) => Err(Stop::Refused(obstacle)),

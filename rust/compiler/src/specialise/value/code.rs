@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use gpuapply_syntax::{Arg as Written, Expr, Function, Name, Span};
+use gpuapply_syntax::{Expr, Function, Name, Span};
 
 use crate::inputs::Node;
 use crate::refusal::Location;

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use gpuapply_syntax::{Call, Expr, Name};
 
-use super::settling::LoopText;
-use crate::SiteKind;
 use crate::inputs::SHORT;
 use crate::ir::{Op, Var};
+use crate::site::SiteKind;
 use crate::specialise::codegen::{Branches, Defers, ExitKind, Exits, LONGEST_UNROLLED};
 use crate::specialise::eval::Evaluator;
+use crate::specialise::eval::settling::LoopText;
 use crate::specialise::eval::table::Run::Special;
 use crate::specialise::eval::table::Table;
 use crate::specialise::eval::usage::{Usage, symbol};

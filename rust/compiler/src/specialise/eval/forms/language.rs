@@ -95,24 +95,6 @@ fn match_arg(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> 
     Ok(this.texts(chosen.into_iter().map(|at| choices[at].as_deref())).into())
 }
 
-impl Evaluator<'_, '_> {
-    /// A function, or the one that a string names for the user who wrote the call.
-    pub fn match_function(&mut self, value: &Value, frame: FrameId) -> Flow<Value> {
-        match value {
-            Value::Vector(vector) if vector.ty == Type::Character => {
-                let name = self.known_text(value)?;
-                let mut callers = std::iter::successors(Some(frame), |&frame| self.frames[frame].caller);
-                let written_in = callers.find(|&frame| self.host_closure(frame).is_some()).unwrap_or(frame);
-                self.find_function(&name.into(), written_in)
-            }
-            Value::Vector(_) | Value::Null | Value::Missing => {
-                self.fail("'FUN' is not a function, character or symbol")
-            }
-            _ => Ok(value.clone()),
-        }
-    }
-}
-
 fn recall(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
     let Some(closure) = this.frames[frame].closure.clone() else {
         return this.fail("'Recall' called from outside a closure");

@@ -8,16 +8,12 @@ mod language;
 mod natives;
 mod pipe;
 mod quoting;
-mod recursion;
 mod scopes;
-mod settling;
 mod signals;
 
 use super::table::Table;
 
-pub(super) use self::recursion::Recursion;
-
-pub(super) const TABLES: &[(&str, Table)] = &[
+pub const TABLES: &[(&str, Table)] = &[
     ("control", control::TABLE),
     ("control", assignment::TABLE),
     ("control", signals::TABLE),

@@ -37,7 +37,7 @@ fn native(this: &mut Evaluator, call: &Call, name: &str, written: &[Written], fr
         let form = call.callee.as_symbol().unwrap_or(".Call");
         let reason =
             format!("`{form}` runs compiled code that exists only on the host, which cannot be done on a device.");
-        return this.refuse_effect(reason, "Write this step in R, or compute it before the call.");
+        return this.refuse_for_good(reason, "Write this step in R, or compute it before the call.");
     }
     let mut args = this.arguments(written, frame, false)?;
     args.iter_mut().try_for_each(|arg| this.evaluate(arg))?;

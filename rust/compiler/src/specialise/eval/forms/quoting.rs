@@ -139,7 +139,7 @@ fn eval(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
         {
             this.eval(expr, *frame)
         }
-        _ => this.refuse_effect(
+        _ => this.refuse_for_good(
             "`eval` can be compiled only for code that it runs where that code was written.".into(),
             "Use ordinary variables and arguments, or keep the values in a list.",
         ),

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use gpuapply_syntax::{Call, deparse};
 
-use crate::SiteKind;
+use crate::site::SiteKind;
 use crate::specialise::codegen::{Branches, Emitter, Generates, Mode, Trials};
 use crate::specialise::eval::Evaluator;
 use crate::specialise::eval::table::Run::Special;

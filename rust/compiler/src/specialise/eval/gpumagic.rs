@@ -1,13 +1,11 @@
 //! Refuses the code that gpuMagic gave another meaning than R does, so that no old script changes its answer quietly.
 
-mod views;
-
 use std::rc::Rc;
 
-use self::views::{Sharing, VIEW_MAKERS, Write};
 use super::Evaluator;
 use super::arguments::{Matched, match_arguments};
 use super::usage::Usage;
+use super::views::{Sharing, VIEW_MAKERS, Write};
 use crate::host::Passing;
 use crate::inputs::{Node, Path};
 use crate::specialise::codegen::Positions;
@@ -46,9 +44,9 @@ impl Evaluator<'_, '_> {
         if subscript.value == Value::Missing || columns.is_none_or(|columns| self.known_int(columns) == Some(1)) {
             return Ok(());
         }
-        self.refuse(
-            "With one subscript, gpuMagic's subRef() picked elements of a matrix, but in R it picks rows.",
-            Some("Write `A[k]` for elements, or `A[k, , drop = FALSE]` for rows."),
+        self.refuse_for_good(
+            "With one subscript, gpuMagic's subRef() picked elements of a matrix, but in R it picks rows.".into(),
+            "Write `A[k]` for elements, or `A[k, , drop = FALSE]` for rows.",
         )
     }
 
@@ -89,6 +87,6 @@ impl Evaluator<'_, '_> {
     }
 
     fn refuse_write(&mut self, source: &Rc<Source>, write: &Write, reason: String, hint: &str) -> Flow<()> {
-        self.at(Place { source: source.clone(), span: write.span }, |this| this.refuse(reason, Some(hint)))
+        self.at(Place { source: source.clone(), span: write.span }, |this| this.refuse_for_good(reason, hint))
     }
 }

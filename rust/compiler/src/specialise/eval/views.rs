@@ -4,7 +4,7 @@
 use gpuapply_syntax::{Call, Expr, ExprKind, Function, Name, Span};
 use indexmap::IndexMap;
 
-use crate::specialise::eval::usage::{Usage, assigned_name, call_to, symbol};
+use super::usage::{Usage, assigned_name, call_to, symbol};
 
 pub const VIEW_MAKERS: [&str; 2] = ["subRef", "t_nocpy"];
 const SHAPE_READERS: [&str; 6] = ["nrow", "ncol", "NROW", "NCOL", "dim", "length"];

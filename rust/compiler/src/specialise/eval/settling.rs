@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use gpuapply_syntax::Name;
 
+use super::Evaluator;
+use super::usage::Usage;
 use crate::inputs::SHORT;
 use crate::ir::{Block, Carried, Fact, For, Stmt, Ty, Var};
 use crate::specialise::codegen::{Changes, Checkpoint, Moment, Trials};
-use crate::specialise::eval::Evaluator;
-use crate::specialise::eval::usage::Usage;
 use crate::specialise::flow::{Flow, Stop, reached};
 use crate::specialise::value::{
     BindingId, Data, FrameId, JoinPoint, Promise, Type, Value, Vector, alike, hole, instantiate,
@@ -58,7 +58,7 @@ type Body<'f, S, T> = &'f mut dyn FnMut(&mut S, Var) -> Flow<T>;
 impl Evaluator<'_, '_> {
     /// Makes a loop of `length` passes and moves on to the state after it. The caller adds its outputs and must
     /// push it before anything else.
-    pub(in crate::specialise::eval) fn counted_loop<T>(
+    pub(super) fn counted_loop<T>(
         &mut self,
         length: Var,
         text: Option<&LoopText>,
@@ -85,11 +85,7 @@ impl Evaluator<'_, '_> {
     }
 
     /// Emits a loop that only an exit ends.
-    pub(in crate::specialise::eval) fn endless_loop(
-        &mut self,
-        text: &LoopText,
-        body: &mut dyn FnMut(&mut Self) -> Flow<()>,
-    ) -> Flow<Value> {
+    pub(super) fn endless_loop(&mut self, text: &LoopText, body: &mut dyn FnMut(&mut Self) -> Flow<()>) -> Flow<Value> {
         let unused = self.ir().int(1);
         let Settled { mut body, templates, params, end, .. } =
             self.settle(unused, Some(text), &mut |this, _| body(this))?;

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
+use super::Evaluator;
+use super::arguments::{Dispatch, Matched};
+use super::frames::Frame;
+use super::usage::Usage;
 use crate::ir::{Label, Stmt, Var};
 use crate::specialise::codegen::{Emitter, Mode, Trials};
-use crate::specialise::eval::Evaluator;
-use crate::specialise::eval::arguments::{Dispatch, Matched};
-use crate::specialise::eval::frames::Frame;
-use crate::specialise::eval::usage::Usage;
 use crate::specialise::flow::{Flow, Stop, reached};
 use crate::specialise::value::{Closure, FrameId, JoinPoint, Value, instantiate};
 
@@ -40,12 +40,7 @@ fn route(matched: &Matched) -> Route {
 }
 
 impl Evaluator<'_, '_> {
-    pub(in crate::specialise::eval) fn is_recursive(
-        &mut self,
-        closure: &Rc<Closure>,
-        matched: &Matched,
-        caller: FrameId,
-    ) -> Flow<bool> {
+    pub(super) fn is_recursive(&mut self, closure: &Rc<Closure>, matched: &Matched, caller: FrameId) -> Flow<bool> {
         // A generic only passes the call on, so it is its methods that recur.
         let usage = self.usage(&*closure.function, Usage::of_function);
         if ["UseMethod", "standardGeneric"].iter().any(|&name| usage.mentions.contains_key(name)) {
@@ -66,7 +61,7 @@ impl Evaluator<'_, '_> {
         Err(Stop::Restart)
     }
 
-    pub(in crate::specialise::eval) fn call_recursive(
+    pub(super) fn call_recursive(
         &mut self,
         closure: &Rc<Closure>,
         mut matched: Matched,

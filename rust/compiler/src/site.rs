@@ -1,0 +1,65 @@
+//! The places where a kernel reports on an element, and what it may assume.
+
+use std::collections::BTreeSet;
+
+use crate::refusal::{Location, Problem};
+
+/// Something that a kernel takes for granted at one place, such as that a subscript is positive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Assumption(pub u64);
+
+/// Which assumptions a kernel may make.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Speculation {
+    AllBut(BTreeSet<Assumption>),
+    None,
+}
+
+impl Default for Speculation {
+    fn default() -> Speculation {
+        Speculation::AllBut(BTreeSet::new())
+    }
+}
+
+impl Speculation {
+    pub(crate) fn covers(&self, assumption: Assumption) -> bool {
+        matches!(self, Speculation::AllBut(broken) if !broken.contains(&assumption))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    pub speculation: Speculation,
+    /// Whether the caller fixed the random streams, so that `set.seed` must be refused.
+    pub seeded: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SiteKind {
+    Error,
+    Warning,
+    /// The element must be run by a kernel that does not make this assumption.
+    Retry(Assumption),
+    /// No kernel has code for what the element met.
+    Leave,
+    /// The element reached code that cannot be compiled. The message is the reason, then a line of advice.
+    Refuse,
+}
+
+/// A place where a kernel may report on an element.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Site {
+    pub kind: SiteKind,
+    pub message: String,
+    /// Whether the message is all of R's text.
+    pub exact: bool,
+    pub location: Option<Location>,
+}
+
+impl Site {
+    /// What cannot be compiled at a site of the kind [`SiteKind::Refuse`].
+    pub fn problem(&self) -> Problem {
+        let mut lines = self.message.splitn(2, '\n').map(String::from);
+        Problem { reason: lines.next().unwrap_or_default(), hint: lines.next(), location: self.location.clone() }
+    }
+}
