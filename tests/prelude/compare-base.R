@@ -2,9 +2,9 @@
 
 source("load.R")
 
-prelude <- load_prelude(paste0(
-  "^(apply|arrays|binding|complex|constants|cumulative|elementary|functionals|gpumagic|matrices|operands|",
-  "predicates|reductions|rounding|choosing|sequences|vectors)"
+prelude <- load_prelude(c(
+  "apply", "arrays", "binding", "complex", "constants", "cumulative", "elementary", "functionals", "gpumagic",
+  "matrices", "operands", "predicates", "reductions", "rounding", "choosing", "sequences", "vectors"
 ))
 prelude$.data_frame_matrix <- as.matrix
 

@@ -2,9 +2,11 @@
 
 source("load.R", local = TRUE)
 # R's own ranks and sorts stand in for the prelude's, whose models are slow.
-prelude <- load_prelude("^(tests|linear|models|solvers|distribution|special|interpolation|operands)")
+prelude <- load_prelude(
+  c("htest", "linear", "models", "solvers", "distribution", "special", "interpolation", "operands")
+)
 prelude$.known_scalar <- function(x) length(x) == 1L
-helpers <- load_prelude("^(factors|sets|sorting|tables|moments|missing|binning)")
+helpers <- load_prelude(c("factors", "sets", "sorting", "tables", "moments", "missing", "binning"))
 for (name in grep("^[.]", names(helpers), value = TRUE)) prelude[[name]] <- helpers[[name]]
 
 # The value `ours`, with its stand-ins filled from what R gave.

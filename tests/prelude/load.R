@@ -1,5 +1,7 @@
 # Loads the prelude into plain R, over models of the compiler's private primitives.
 
+source("dispatch.R", local = TRUE)
+
 model_generate <- function(n, f) {
   if (n == 0) {
     # The compiler knows the type without running `f`; here a trial call has to tell.
@@ -70,6 +72,19 @@ model_among <- function(data, name, frame) {
   eval(code, as.list(data), do.call(parent.frame, list(), envir = frame))
 }
 
+model_unsupported <- function(reason) structure(list(reason), class = "prelude_unsupported")
+
+# Who wrote the call of the prelude function that asks.
+model_caller <- function() {
+  frame <- parent.frame(2)
+  # Code under `eval()` belongs to no closure, and here it is a test's.
+  running <- Position(function(other) identical(other, frame), sys.frames())
+  caller <- if (!is.na(running)) sys.function(running)
+  if (typeof(caller) != "closure") return("user")
+  if (identical(utils::getSrcDirectory(caller), prelude_folder)) return("prelude")
+  if (isNamespace(environment(caller))) "package" else "user"
+}
+
 primitive_models <- list(
   .generate = model_generate,
   .generate_matrix = function(nrow, ncol, f) {
@@ -108,7 +123,11 @@ primitive_models <- list(
   .rarely = identity,
   .refuse = function(reason, hint = NULL) stop(errorCondition(reason, class = "prelude_refusal")),
   .leave_to_r = function(reason) stop(errorCondition(reason, class = "prelude_left_to_r")),
-  .unsupported = function(reason) structure(list(reason), class = "prelude_unsupported"),
+  .unsupported = model_unsupported,
+  .if_possible = function(f) tryCatch(f(), prelude_refusal = function(e) model_unsupported(conditionMessage(e))),
+  .caller = model_caller,
+  .call_parts = function(call) c(list(model_unsupported("The name of the function called")), as.list(call)[-1]),
+  `base::...elt` = function(n) eval(call("...elt", n), parent.frame()),
   .unknown_strings = function(n) rep("<unknown>", n),
   .constant = identity,
   .is_constant = function(x) FALSE,
@@ -160,10 +179,24 @@ primitive_models <- list(
   .set_seed = function(seed) set.seed(seed, kind = "Mersenne-Twister")
 )
 
-#' An environment holding the prelude files that match `pattern`. What they lack comes from R itself.
-load_prelude <- function(pattern = "") {
-  folder <- Filter(dir.exists, c("rust/compiler/prelude", "../../rust/compiler/prelude"))[1]
-  prelude <- new.env(parent = list2env(primitive_models, parent = asNamespace("stats")))
-  for (file in list.files(folder, paste0(pattern, ".*[.]R$"), full.names = TRUE)) sys.source(file, prelude)
+prelude_folder <- normalizePath("../../rust/compiler/prelude", "/")
+
+#' The files whose names begin with any of `topics`.
+prelude_files <- function(topics = "") {
+  files <- list.files(prelude_folder, "[.]R$")
+  chosen <- lapply(topics, startsWith, x = files)
+  # R's functions would take the place of a renamed file's, and be compared with themselves.
+  for (topic in topics[!vapply(chosen, any, NA)]) stop("No file of the prelude begins with \"", topic, "\".")
+  file.path(prelude_folder, files[Reduce(`|`, chosen)])
+}
+
+#' An environment holding the prelude's files on these `topics`. What they lack comes from R itself.
+load_prelude <- function(topics = "") {
+  models <- list2env(primitive_models, parent = asNamespace("stats"))
+  prelude <- new.env(parent = models)
+  models$.library_function <- function(name) get(name, prelude, mode = "function")
+  files <- prelude_files(topics)
+  for (file in files) sys.source(file, prelude, keep.source = TRUE, keep.parse.data = FALSE)
+  add_dispatch(prelude, dispatch_tags(files))
   prelude
 }

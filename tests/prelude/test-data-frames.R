@@ -10,7 +10,7 @@ test_that("subscripts agree with R", {
       expect_as_r(x[i, ], x[i, 1], x[i, -1], x[i, 1, drop = FALSE], x[i, , drop = TRUE], x[i, TRUE])
     }
     expect_as_r(x[, 1], x[, "zz"], x[, 9], x[, ], dim(x), dimnames(x), na.omit(x), complete.cases(x), data.matrix(x))
-    expect_same_call(quote(.frame_columns(x, -1)), quote(x[-1]), list(x = x))
+    expect_as_r(x[-1], x[], x[1, drop = FALSE], x[[1]], x[[2, 1]])
   }
   expect_as_r(cars["Datsun 710", ], d[, c("g", "a")], d[2:3, ][2, ], droplevels(d[1, ]), split(d, d[["g"]]))
 })
@@ -21,8 +21,7 @@ test_that("replacement agrees with R", {
     `[<-`(d, 2, "a", value = 0.5), `[<-`(d, , 1:2, value = 1:6), `[<-`(d, 1, , value = d[2, ]),
     `[<-`(d, 1:2, 1, value = 1:3), `[<-`(d, NA, 1, value = 1), `[<-`(d, 2, "new", value = 1), `[<-`(d, , "g", value = 0)
   )
-  expect_same_call(quote(.frame_replace_columns(d, is.na(d), 0)), quote(replace(d, is.na(d), 0)), list(d = d))
-  expect_same_call(quote(.frame_replace_columns(d, "b", 0)), quote(replace(d, "b", 0)), list(d = d))
+  expect_as_r(replace(d, is.na(d), 0), replace(d, "b", 0))
 })
 
 test_that("building and converting agree with R", {
@@ -43,8 +42,12 @@ test_that("building and converting agree with R", {
 test_that("operators agree with R", {
   for (op in c("+", "/", ">", "&")) {
     for (pair in list(list(d[1:2], 2), list(1:2, cars), list(d[1:2], cars), list(cars, cars[1:2, ]))) {
-      data <- list(a = pair[[1]], b = pair[[2]], op = op)
-      expect_same_call(quote(Ops.data.frame(a, b, op)), call(op, quote(a), quote(b)), data)
+      expr <- call(op, quote(a), quote(b))
+      expect_same_call(expr, expr, list(a = pair[[1]], b = pair[[2]]))
     }
   }
+})
+
+test_that("the Math group agrees with R", {
+  expect_as_r(log(cars), log(cars, 2), round(cars / 7, 1), signif(cars, 1), sqrt(cars), cumsum(cars), round(d[["g"]]))
 })

@@ -1,6 +1,6 @@
 source("load.R")
 source("distribution-grids.R")
-prelude <- load_prelude("^(distribution|special)-")
+prelude <- load_prelude(c("distribution", "special"))
 
 run_sweep <- function(sweep) suppressWarnings(do.call(prelude[[sweep$name]], c(sweep$arguments, sweep$options)))
 

@@ -30,8 +30,8 @@ test_that("values that print alike are left to R", {
 test_that("operators on factors agree with R", {
   for (op in c("==", "!=", "<", ">=", "+")) {
     for (pair in list(list(f, "b"), list(f, rev(f)), list(o, 2), list("2", o), list(o, o), list(f, factor(1:4)))) {
-      data <- list(a = pair[[1]], b = pair[[2]], op = op)
-      expect_same_call(quote(Ops.factor(a, b, op)), call(op, quote(a), quote(b)), data)
+      expr <- call(op, quote(a), quote(b))
+      expect_same_call(expr, expr, list(a = pair[[1]], b = pair[[2]]))
     }
   }
 })

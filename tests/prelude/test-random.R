@@ -1,5 +1,5 @@
 source("load.R")
-prelude <- load_prelude("^(random|sampling)")
+prelude <- load_prelude(c("random", "sampling"))
 # R's own quantile function keeps these tests about the samplers alone.
 prelude$.qnorm <- function(p, lower, log) stats::qnorm(p, lower.tail = lower, log.p = log)
 # The model finds the type of an empty result by a trial call, which has to read past the end.
