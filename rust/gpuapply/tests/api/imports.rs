@@ -21,7 +21,8 @@ fn sources(path: &Path, depth: usize) -> Vec<(PathBuf, usize)> {
 /// The first name of each path that begins with `prefix`, outside comments and tests.
 fn imported<'t>(text: &'t str, prefix: &'t str) -> impl Iterator<Item = &'t str> {
     let code = text.lines().take_while(|&line| line != "#[cfg(test)]");
-    let paths = code.filter(|line| !line.trim_start().starts_with("//")).flat_map(move |line| line.split(prefix).skip(1));
+    let paths =
+        code.filter(|line| !line.trim_start().starts_with("//")).flat_map(move |line| line.split(prefix).skip(1));
     paths.map(|rest| rest.split([':', ';']).next().unwrap())
 }
 
@@ -37,7 +38,8 @@ fn wrong_imports(folder: &str, prefix: &str, order: &str) -> Vec<String> {
         let module = path.file_stem().unwrap().to_str().unwrap();
         for (file, depth) in sources(&path, 1).into_iter().filter(|_| !matches!(module, "lib" | "mod")) {
             let (text, upwards) = (fs::read_to_string(&file).unwrap(), "super::".repeat(depth));
-            let later = imported(&text, prefix).chain(imported(&text, &upwards)).filter(|&to| place(to) > place(module));
+            let later =
+                imported(&text, prefix).chain(imported(&text, &upwards)).filter(|&to| place(to) > place(module));
             wrong.extend(later.map(|to| format!("{} imports `{to}`", file.display())));
         }
     }

@@ -4,7 +4,7 @@ case("NextMethod passes on what a method assigned, added and left out", {
   size <- function(x, ...) UseMethod("size")
   size.default <- function(x, by = 1, shift = 0, ...) sum(unclass(x)) * by + shift + nargs() / 10
   size.inner <- function(x, by = 100, ...) { x <- unclass(x) * 2; NextMethod("size", shift = 5) }
-  size.outer <- function(x, ...) NextMethod() + length(.Class)
+  size.outer <- function(x, ...) NextMethod() + 1
   gpuSapply(1:3, function(i) {
     x <- structure(c(i, 2), class = c("outer", "inner", "last"))
     c(size(x), size(x, 3), size(by = 2, x = x))

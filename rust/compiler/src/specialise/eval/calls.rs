@@ -172,12 +172,14 @@ impl Evaluator<'_, '_> {
     /// Gives a method the variables that tell how it was reached.
     fn bind_dispatch(&mut self, dispatch: &Dispatch, frame: FrameId) {
         let generic = std::slice::from_ref(&dispatch.generic);
-        for (name, texts) in [(".Generic", generic), (".Method", &dispatch.methods), (".Class", &dispatch.classes_left)]
-        {
+        for (name, texts) in [(".Generic", Some(generic)), (".Method", Some(&dispatch.methods)), (".Class", None)] {
             if self.frames[frame].usage.mentions.contains_key(name) {
-                let (binding, value) =
-                    (self.binding(frame, &name.into()), self.texts(texts.iter().map(|text| Some(&**text))));
-                self.bindings_mut().set(binding, value.into());
+                let value = match texts {
+                    Some(texts) => self.texts(texts.iter().map(|text| Some(&**text))).into(),
+                    None => Value::opaque(format!("`{name}` cannot be compiled."), Some("Use class(x).")),
+                };
+                let binding = self.binding(frame, &name.into());
+                self.bindings_mut().set(binding, value);
             }
         }
     }
