@@ -5,7 +5,7 @@
 \alias{print.plainText}
 \title{See What a Call Compiles To}
 \description{
-Compiles the call that \code{\link{gpuSapply}} would make, and runs nothing. A function that \code{gpuSapply} refuses
+Compiles the call that \code{\link{gpuSapply}} would make, and runs no element. A function that \code{gpuSapply} refuses
 is refused here too. No device is needed.
 }
 \usage{
@@ -23,7 +23,8 @@ compileGPUCode(X, FUN, ..., .macroParms = NULL, .options = gpuSapply.getOption()
 }
 \value{
 \code{gpuExplain} returns a list with a \code{print} method:
-\item{inputs}{a data frame with the \code{name} and inferred \code{type} of each argument and captured variable.}
+\item{inputs}{a data frame with the \code{name} and inferred \code{type} of each argument and captured variable,
+  and of each call that R evaluates once for all elements.}
 \item{result}{the type and shape of one element's result.}
 \item{schedule}{how elements would be mapped to the device's threads.}
 \item{kernel, source}{the kernel's name, and its OpenCL C.}

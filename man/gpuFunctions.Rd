@@ -2,8 +2,8 @@
 \alias{gpuFunctions}
 \title{The Functions That Compiled Code Can Call}
 \description{
-Lists R's functions and operators that the compiler knows, from its own tables. Your own functions can be called too,
-if they are built from these. An argument that a listed function cannot honour is refused.
+Lists R's functions and operators that the compiler knows, from its own tables. Any other function, yours or a
+package's, is compiled from its source if that is plain R. An argument is honoured or refused, never ignored.
 }
 \usage{gpuFunctions()}
 \value{A data frame with the columns \code{name} and \code{topic}.}

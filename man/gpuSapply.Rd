@@ -114,6 +114,10 @@ Results, and the data that is looped over, are cut to fit the device.
 }
 \section{Evaluation}{
 The arguments in \code{\dots}, and the variables that \code{FUN} may read, are evaluated before any element runs.
+
+S3 methods are chosen as in R, and a package's function is compiled from its source if that is plain R. A call that
+is the same for every element and has no effects, such as \code{grepl("^x", names(d))}, is evaluated once by R. Its
+errors and warnings are raised only if an element reaches it.
 }
 \seealso{\code{\link{gpuLastRun}}, \code{\link{gpuExplain}}, \code{\link{gpuDoctor}}}
 \examples{

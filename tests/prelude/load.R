@@ -117,6 +117,7 @@ primitive_models <- list(
   .scan = function(x, init, f) c(init[0], unlist(Reduce(f, model_bare(x), init, accumulate = TRUE)[-1])),
   .common_length = function(items) if (length(unique(lengths(items))) == 1) length(items[[1]]) else -1L,
   .routine = function(f) function(...) suppressWarnings(f(...)),
+  .has_method = function(generic, x) any(lengths(lapply(oldClass(x), utils::getS3method, f = generic, TRUE)) > 0),
   .lazy = identity,
   .each = lapply,
   .quietly = suppressWarnings,

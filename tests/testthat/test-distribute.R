@@ -76,3 +76,17 @@ test_that("pieces join as one run would have ended", {
   ))
   expect_identical(failed[c("error", "left")], list(error = list(element = 2), left = 1))
 })
+
+test_that("workers see the caller's methods, and the values that R evaluated once", {
+  needs_device()
+  assign("length.doubled", evalq(function(x) 2L * length(unclass(x)), globalenv()), globalenv())
+  before <- options(shared.shift = 100)
+  on.exit({
+    rm("length.doubled", envir = globalenv())
+    options(before)
+  })
+  f <- evalq(function(i) length(structure(seq_len(i), class = "doubled")) + getOption("shared.shift", 0), globalenv())
+  with_plan(future::multisession, workers = 2, code = {
+    expect_identical(gpuSapply(1:4, f, .distribute = TRUE), sapply(1:4, f))
+  })
+})

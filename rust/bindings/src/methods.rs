@@ -4,14 +4,12 @@
 use std::cell::OnceCell;
 
 use extendr_api::Robj;
+use gpuapply::embed::IMPLICIT_CLASSES;
 
 use crate::callbacks::Callbacks;
 use crate::functions;
 use crate::scopes::{Scopes, unusable_reason};
 use crate::sexp::{Binding, Sexp};
-
-const IMPLICIT_CLASSES: [&str; 9] =
-    ["matrix", "array", "numeric", "double", "integer", "logical", "character", "list", "default"];
 
 thread_local! {
     /// The name of each method for plain data, and its generic. Symbols are never collected.

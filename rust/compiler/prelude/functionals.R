@@ -70,6 +70,7 @@ Vectorize <- function(FUN, vectorize.args, SIMPLIFY = TRUE, USE.NAMES = TRUE) {
 
 #' @takes any
 `%||%` <- .lazy(function(x, y) {
-  if (.r_version() < 404L) stop("could not find function \"%||%\"")
+  # Before base had it, stats and utils had their own.
+  if (.r_version() < 404L && .caller() != "package") stop("could not find function \"%||%\"")
   if (is.null(x)) y else x
 })

@@ -44,14 +44,14 @@ rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
   .rep_to_length(x, n, copies)
 }
 
-#' @internal @takes factor
+#' @internal @takes any
 rep.int <- function(x, times) {
-  if (inherits(x, "factor")) unname(rep(x, times)) else .rep_times(.bare(x), times, 1L, "invalid 'times' value")
+  if (is.factor(x) || .has_method("rep", x)) rep(x, times) else .rep_times(.bare(x), times, 1L, "invalid 'times' value")
 }
 
-#' @internal @takes factor
+#' @internal @takes any
 rep_len <- function(x, length.out) {
-  if (inherits(x, "factor")) return(unname(rep(x, length.out = length.out)))
+  if (is.factor(x) || .has_method("rep", x)) return(rep(x, length.out = length.out))
   .rep_to_length(.bare(x), .as_count(length.out, "invalid 'length.out' value"), 1L)
 }
 

@@ -68,6 +68,10 @@ pub enum Computed<T> {
     NotInvariant,
 }
 
+/// The classes whose methods R may try for plain data.
+pub const IMPLICIT_CLASSES: [&str; 9] =
+    ["matrix", "array", "numeric", "double", "integer", "logical", "character", "list", "default"];
+
 /// The objects and variables of the embedding program. Logical and integer `NA` is `i32::MIN`.
 pub trait Host {
     fn kind(&self, object: Handle) -> Kind;
@@ -103,9 +107,7 @@ pub trait Host {
     /// Whether the class has a method for any of the generics.
     fn has_methods(&self, class: &str, generics: &[&str]) -> bool;
     /// A method for plain vectors or matrices, of one of `generics` and not R's own, that R's `function` may reach.
-    fn plain_method_behind(&self, _function: &str, _generics: &[&str]) -> Option<String> {
-        None
-    }
+    fn plain_method_behind(&self, function: &str, generics: &[&str]) -> Option<String>;
     /// The function of this name in R's own packages, exported or not.
     fn own_function(&self, _name: &str) -> Option<Handle> {
         None

@@ -24,9 +24,12 @@ pub use emit::{
     single_precision, status,
 };
 pub use form::{Column, Contents, Form, Leaf, ResultField, ResultLayout, Uniform};
-pub use host::{Argument, Call, Computation, Computed, Handle, Home, Host, Kind, MethodSearch, Passing};
+pub use host::{
+    Argument, Call, Computation, Computed, Handle, Home, Host, IMPLICIT_CLASSES, Kind, MethodSearch, Passing,
+};
 pub use inputs::{Input, InputValue, Inquiry};
 pub use plan::{Description, Needs, Plan, Prepared};
+pub use prelude::mentions as library_mentions;
 pub use refusal::{Location, Problem, Refusal};
 pub use schedule::{Choice, Forced, Machine, Workload};
 pub use site::{Assumption, Options, Site, SiteKind, Speculation};

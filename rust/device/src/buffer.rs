@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::{fmt, ptr};
 
-use cl3::command_queue::enqueue_fill_buffer;
-use cl3::memory::{CL_MEM_READ_ONLY, CL_MEM_READ_WRITE, CL_MEM_USE_HOST_PTR};
+use opencl3::command_queue::enqueue_fill_buffer;
+use opencl3::memory::{CL_MEM_READ_ONLY, CL_MEM_READ_WRITE, CL_MEM_USE_HOST_PTR};
 
 use crate::event::Event;
 use crate::handle::Raw;

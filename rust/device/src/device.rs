@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 use std::{fmt, ptr};
 
-use cl3::command_queue as cl;
 use cl3::context::{create_context, release_context};
-use cl3::error_codes::{
+use opencl3::command_queue as cl;
+use opencl3::error_codes::{
     CL_DEVICE_NOT_AVAILABLE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, CL_INVALID_COMMAND_QUEUE,
     CL_OUT_OF_RESOURCES,
 };

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 
-use cl3::device as cl;
-use cl3::error_codes::CL_PLATFORM_NOT_FOUND_KHR;
 use cl3::platform::{CL_PLATFORM_NAME, get_platform_data, get_platform_ids};
+use opencl3::device as cl;
+use opencl3::error_codes::CL_PLATFORM_NOT_FOUND_KHR;
 
 use crate::handle::{Raw, number, size, text};
 use crate::process::{SignalGuard, refuse_forked_child, watch_for_forks};
@@ -156,9 +156,9 @@ pub(crate) fn chosen_loader() -> Option<String> {
 /// Checks for every entry point that this crate calls, so that none turns out to be missing in the middle of a job.
 fn check_loader() -> Result<()> {
     let loader = cl3::load_library().as_ref().map_err(|_| DeviceError::NoLoader)?;
-    // cl3 falls back on the system's loader, which would quietly run on devices that were not asked for.
+    // opencl3 falls back on the system's loader, which would quietly run on devices that were not asked for.
     if let Some(paths) = chosen_loader() {
-        // SAFETY: cl3 has just tried to load these same libraries.
+        // SAFETY: opencl3 has just tried to load these same libraries.
         if !paths.split(';').any(|path| unsafe { cl3::OpenClRuntime::load(path) }.is_ok()) {
             return Err(DeviceError::NoLoader);
         }

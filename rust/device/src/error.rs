@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use cl3::error_codes::{
+use opencl3::error_codes::{
     CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, DLOPEN_RUNTIME_LOAD_FAILED, error_text,
 };
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use cl3::event as cl;
+use opencl3::event as cl;
 
 use crate::Result;
 use crate::handle::{Handle, Raw, number};

@@ -1,6 +1,6 @@
 //! Ownership of the driver's objects.
 //!
-//! opencl3's wrappers would panic when a release fails, as it does on a lost device, and release in forked children.
+//! opencl3's own wrappers panic when a release fails, as it does on a lost device, and release in forked children.
 
 use std::ffi::c_void;
 

@@ -4,8 +4,8 @@ use std::ffi::{CString, c_void};
 use std::sync::Arc;
 use std::{fmt, ptr};
 
-use cl3::error_codes::CL_INVALID_KERNEL_NAME;
-use cl3::kernel as cl;
+use opencl3::error_codes::CL_INVALID_KERNEL_NAME;
+use opencl3::kernel as cl;
 
 use crate::error::code_name;
 use crate::handle::{Handle, Raw, number, size};

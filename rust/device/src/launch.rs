@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{fmt, ptr};
 
-use cl3::command_queue::{enqueue_nd_range_kernel, flush};
+use opencl3::command_queue::{enqueue_nd_range_kernel, flush};
 
 use crate::event::Event;
 use crate::{Device, Kernel, KernelArg, Result, Status, lock};

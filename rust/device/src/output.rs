@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::{ptr, slice};
 
-use cl3::command_queue::{enqueue_map_buffer, enqueue_unmap_mem_object};
-use cl3::memory::CL_MAP_READ;
+use opencl3::command_queue::{enqueue_map_buffer, enqueue_unmap_mem_object};
+use opencl3::memory::CL_MAP_READ;
 
 use crate::event::Event;
 use crate::process::prefer_huge_pages;

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::ptr;
 use std::sync::{Arc, Mutex};
 
-use cl3::error_codes::{CL_INVALID_BUFFER_SIZE, CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_RESOURCES};
-use cl3::memory as cl;
+use opencl3::error_codes::{CL_INVALID_BUFFER_SIZE, CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_RESOURCES};
+use opencl3::memory as cl;
 
 use crate::event::Event;
 use crate::handle::{Handle, Raw};

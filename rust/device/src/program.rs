@@ -5,9 +5,9 @@ use std::ffi::{CStr, CString};
 use std::sync::{Arc, Mutex};
 use std::{fmt, ptr};
 
-use cl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
 use cl3::info_type::InfoType;
-use cl3::program as cl;
+use opencl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
+use opencl3::program as cl;
 
 use crate::discovery::DeviceId;
 use crate::error::code_name;

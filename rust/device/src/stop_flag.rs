@@ -6,8 +6,8 @@
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::sync::{Arc, Mutex};
 
-use cl3::command_queue::flush;
-use cl3::types::CL_NON_BLOCKING;
+use opencl3::command_queue::flush;
+use opencl3::types::CL_NON_BLOCKING;
 
 use crate::event::Event;
 use crate::process::{is_forked_child, refuse_forked_child};

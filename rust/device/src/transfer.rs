@@ -9,9 +9,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::{mem, ptr, thread};
 
-use cl3::command_queue as cl;
-use cl3::memory::{CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE};
-use cl3::types::{CL_BLOCKING, CL_NON_BLOCKING};
+use opencl3::command_queue as cl;
+use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE};
+use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING};
 
 use crate::event::Event;
 use crate::handle::Handle;
@@ -144,7 +144,7 @@ impl Device {
                 .filter_map(|lane| thread::Builder::new().spawn_scoped(scope, || work(lane)).ok())
                 .collect();
             let own_outcome = work(own);
-            let failure = cl3::error_codes::CL_OUT_OF_HOST_MEMORY;
+            let failure = opencl3::error_codes::CL_OUT_OF_HOST_MEMORY;
             threads.into_iter().map(|thread| thread.join().unwrap_or(Err(failure))).fold(own_outcome, Result::and)
         });
         // After a failure a lane may still have a command under way, so it is not used again.

@@ -41,7 +41,9 @@ pub use api::{Call, Device, Diagnostic, Error, ErrorKind, Output, Runner, Script
 #[doc(hidden)]
 pub mod embed {
     pub use gpuapply_compiler::single_precision;
-    pub use gpuapply_compiler::{Argument, Call, Handle, Host, Kind, Location, Passing, Problem, Refusal, vocabulary};
+    pub use gpuapply_compiler::{
+        Argument, Call, Handle, Host, IMPLICIT_CLASSES, Kind, Location, Passing, Problem, Refusal, vocabulary,
+    };
     pub use gpuapply_compiler::{Computation, Computed, Home, MethodSearch};
     pub use gpuapply_device as device;
 

@@ -181,3 +181,13 @@ fn damaged_text_gives_a_tree_or_an_error_within_the_text() {
         }
     }
 }
+
+#[test]
+fn exact_text_keeps_every_bit_and_any_name() {
+    let exactly = |text: &str| gpuapply_syntax::deparse_exactly(&parse(text).unwrap()[0]);
+    assert_eq!(exactly("0.30000000000000004"), exactly("0x1.3333333333334p-2"));
+    assert_ne!(exactly("0.30000000000000004"), exactly("0.3"));
+    for text in ["f(0.1, 1e-310, -2.5e300, 3L)", "`a b` + `if`", "g(`x\\`y` = 1)"] {
+        assert_eq!(exactly(&exactly(text)), exactly(text));
+    }
+}

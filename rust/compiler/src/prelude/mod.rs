@@ -60,6 +60,12 @@ pub fn traits(name: &str) -> Option<&'static Traits> {
     DEFINITIONS.get(name).map(|definition| &definition.traits)
 }
 
+/// Whether the definition of `function` names `other`.
+pub fn mentions(function: &str, other: &str) -> bool {
+    let is_separator = |letter: char| !letter.is_alphanumeric() && letter != '.' && letter != '_';
+    DEFINITIONS.get(function).is_some_and(|definition| definition.text.split(is_separator).any(|word| word == other))
+}
+
 pub fn all_traits() -> impl Iterator<Item = (&'static str, &'static Traits)> {
     DEFINITIONS.iter().map(|(&name, definition)| (name, &definition.traits))
 }

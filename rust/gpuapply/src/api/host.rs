@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use gpuapply_compiler::{Handle, Host, Kind, MethodSearch};
+use gpuapply_compiler::{Handle, Host, IMPLICIT_CLASSES, Kind, MethodSearch, library_mentions};
 
 use super::call::Call;
 use super::value::{Cells, Value};
@@ -137,6 +137,13 @@ impl Host for ScriptHost<'_> {
     fn method(&self, search: MethodSearch<'_>) -> Option<Handle> {
         let needs_r = search.name.rsplit_once('.').is_some_and(|(_, class)| CLASSES_THAT_NEED_R.contains(&class));
         self.function(search.name).or_else(|| needs_r.then(|| self.add(Object::Builtin(search.name.into()))))
+    }
+
+    /// Without R's source, the library's own form of the function has to tell what it reaches.
+    fn plain_method_behind(&self, function: &str, generics: &[&str]) -> Option<String> {
+        let reached = generics.iter().filter(|&&generic| generic != function && library_mentions(function, generic));
+        let mut methods = reached.flat_map(|generic| IMPLICIT_CLASSES.map(|class| format!("{generic}.{class}")));
+        methods.find(|method| self.function(method).is_some())
     }
 
     fn has_methods(&self, class: &str, generics: &[&str]) -> bool {

@@ -2,6 +2,7 @@
 
 mod imports;
 mod kernels;
+mod library;
 mod refusals;
 mod runs;
 mod scripts;

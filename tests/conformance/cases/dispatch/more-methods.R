@@ -119,3 +119,25 @@ case("arguments are shown, and evaluated among data, by substitute", {
   label <- function(x) setNames(x, deparse(substitute(x)))
   gpuSapply(1:2, function(k) c(label(k + 1), among(list(a = 2:4), sum(a) * k)))
 })
+
+case("an option that a twin lacks reaches R's method for a matrix", {
+  A <- matrix(c(1, 1, 2, 5, 5, 6, 1, 1, 2), 3, dimnames = list(NULL, c("a", "b", "c")))
+  gpuLapply(1:2, function(k) list(subset(A * k, A[, 1] < 2, b:c), k + duplicated(A, MARGIN = 2)))
+})
+
+case("the default method of a generic does not treat a matrix by rows", {
+  gpuLapply(1:2, function(k) {
+    A <- matrix(c(1, 1, k, 5, 5, 6), 3)
+    list(unique.default(A), duplicated.default(A), unique(structure(A, class = "tagged")), unique(A))
+  })
+})
+
+case("rep.int and rep_len reach the methods of rep", {
+  rep.padded <- function(x, ...) c(0, rep(unclass(x), ...), 0)
+  days <- as.Date("2024-02-28") + 0:1
+  g <- factor(c(a = "u", b = "v"))
+  gpuLapply(2:3, function(k) {
+    x <- structure(c(k, 7), class = "padded")
+    list(rep.int(x, k), rep_len(x, k), rep.int(days, k), rep_len(g, k), rep.int(structure(k, class = "other"), 2))
+  })
+})

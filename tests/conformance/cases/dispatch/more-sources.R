@@ -87,3 +87,9 @@ case("functions of boot, MASS, pracma and e1071", tol = 1e-8, {
       pracma::trapz(1:6, x), pracma::polyval(c(1, -2, 3), k), e1071::skewness(x), stats:::Pillai(x, 2, 10)[1])
   })
 })
+
+case("a source may use a private function that has the name of a twin", tol = 1e-8, {
+  small <- lm(mpg ~ wt, mtcars)
+  large <- lm(mpg ~ wt + hp, mtcars)
+  gpuSapply(1:2, function(k) k * c(AIC(small, large)$AIC, poly(cbind(1:4, c(1, 4:6)), degree = 2)))
+})

@@ -141,7 +141,11 @@ impl Evaluator<'_, '_> {
         Ok(operands)
     }
 
-    pub(super) fn call_method(&mut self, method: Method, args: Vec<Arg>, caller: Caller) -> Flow<Value> {
+    fn operand_values(&mut self, name: &str, traits: &Traits, args: &mut [Arg]) -> Flow<Vec<Value>> {
+        Ok(self.evaluate_operands(name, traits, args)?.into_iter().map(|at| args[at].value.clone()).collect())
+    }
+
+    pub(super) fn call_method(&mut self, method: Method, mut args: Vec<Arg>, caller: Caller) -> Flow<Value> {
         let dispatch = Some(Rc::new(method.dispatch.clone()));
         let builtins = self.builtins;
         match &method.function {
@@ -152,11 +156,14 @@ impl Evaluator<'_, '_> {
                 self.call_twin(name, name, args, caller, dispatch)
             }
             Value::Library(name) if builtins.traits(name).is_none() => {
-                if builtins.traits(&method.dispatch.generic).is_some_and(|traits| method.is_covered_by(traits)) {
-                    self.call_default(&method.dispatch.generic, args, caller, Some(&method))
-                } else {
-                    self.call_original(name, args, caller.frame, dispatch)
+                let generic = &method.dispatch.generic;
+                if let Some(traits) = builtins.traits(generic) {
+                    let operands = self.operand_values(generic, traits, &mut args)?;
+                    if self.twin_stands_for(&method, traits, &operands)? {
+                        return self.call_default(generic, args, caller, Some(&method));
+                    }
                 }
+                self.call_original(name, args, caller.frame, dispatch)
             }
             other => self.call(other, args, caller.frame),
         }
@@ -194,8 +201,9 @@ impl Evaluator<'_, '_> {
         let builtins = self.builtins;
         let generic = name.strip_suffix(".default").and_then(|generic| Some((generic, builtins.traits(generic)?)));
         if let Some((generic, traits)) = generic {
-            let operands = self.evaluate_operands(generic, traits, &mut args)?;
-            if !operands.iter().any(|&at| args[at].value.alternatives().iter().any(Value::is_object)) {
+            let operands = self.operand_values(generic, traits, &mut args)?;
+            let has_object = operands.iter().flat_map(Value::alternatives).any(Value::is_object);
+            if !has_object && self.twin_is_default(generic, &operands)? {
                 return self.call_default(generic, args, Caller { frame: caller, is_prelude: false }, None);
             }
         }

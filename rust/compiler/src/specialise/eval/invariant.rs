@@ -57,14 +57,13 @@ impl Evaluator<'_, '_> {
     fn may_be_invariant(&self, value: &Value) -> bool {
         match value {
             Value::Vector(vector) => {
-                let parts =
+                let mut parts =
                     vector.fields().unwrap_or_default().iter().chain(vector.attributes.iter().map(|(_, part)| part));
+                let is_known =
+                    || vector.fields().is_some() || self.is_constant(vector) && !self.has_unknown_text(value);
                 self.origins.derived.contains_key(&Rc::as_ptr(vector))
                     || self.importer.node_of(value).is_some()
-                    || ((vector.fields().is_some() || self.is_constant(vector) && !self.has_unknown_text(value)) && {
-                        parts
-                    }
-                    .all(|part| self.may_be_invariant(part)))
+                    || (is_known() && parts.all(|part| self.may_be_invariant(part)))
             }
             Value::Dots(args) => args.iter().all(|arg| self.may_be_invariant(&arg.value)),
             Value::Null | Value::Missing | Value::Formula(_) | Value::Library(_) => true,

@@ -15,16 +15,16 @@ const LARGEST_MEASURED: usize = 10_000;
 pub(super) struct Method {
     pub function: Value,
     pub dispatch: Dispatch,
-    /// The class that it is for, if it is R's own method and was chosen by a class attribute.
-    own_for: Option<String>,
+    /// The class that it is for, unless it is the default.
+    class: Option<String>,
     is_own: bool,
 }
 
 impl Method {
-    /// Whether the library's form of the generic does what this method does.
+    /// Whether this is R's own default, or its method for a class that the library's form of the generic declares.
     pub fn is_covered_by(&self, generic: &Traits) -> bool {
         self.is_own
-            && self.own_for.as_deref().is_none_or(|class| generic.takes(class) || generic.ignores.contains(&class))
+            && self.class.as_deref().is_none_or(|class| generic.takes(class) || generic.ignores.contains(&class))
     }
 }
 
@@ -81,12 +81,38 @@ impl Evaluator<'_, '_> {
         if let Dispatching::Internal(group) = traits.dispatching {
             dispatch.group = group.filter(|&group| group != "bind");
         }
-        let mut method = self.next_method(dispatch, is_always)?;
-        if !operand.is_object() {
-            method.iter_mut().for_each(|method| method.own_for = None);
+        let method = self.next_method(dispatch, is_always)?;
+        // R's own default for plain data is the twin itself, and unions need not be split for it.
+        Ok(method.filter(|method| {
+            operand.is_object() || !method.is_own || method.class.is_some() || self.has_function_for(&method.function)
+        }))
+    }
+
+    /// Whether the library's form of the generic does what R's `method` does for the operands.
+    pub(super) fn twin_stands_for(&mut self, method: &Method, generic: &Traits, operands: &[Value]) -> Flow<bool> {
+        let is_plain = |operand: &Value| operand.as_vector().is_some() && !operand.is_object();
+        Ok(match &method.class {
+            None => method.is_own && self.twin_is_default(&method.dispatch.generic, operands)?,
+            Some(class) if method.is_own && operands.iter().all(is_plain) && !operands.is_empty() => {
+                self.dispatch_classes(&operands[0])?.contains(class) || method.is_covered_by(generic)
+            }
+            Some(_) => method.is_covered_by(generic),
+        })
+    }
+
+    /// A twin treats a matrix as R's method for one does, which may not be as the default does.
+    pub(super) fn twin_is_default(&mut self, generic: &str, operands: &[Value]) -> Flow<bool> {
+        let has_shape = |form: &Value| {
+            let is_stock = self.explicit_classes(form).iter().any(|class| self.builtins.is_stock_class(class));
+            !is_stock && form.as_vector().is_some_and(|vector| vector.dim().is_some())
+        };
+        if !operands.iter().flat_map(Value::alternatives).any(has_shape) {
+            return Ok(true);
         }
-        // With plain data nothing is lost by leaving the search, and unions need not be split for it.
-        Ok(method.filter(|method| operand.is_object() || !method.is_own || self.has_function_for(&method.function)))
+        let frame = self.library_frame();
+        let dispatch = self.start_dispatch(generic, &Value::Null, frame)?;
+        let classes_left = vec!["matrix".into(), "array".into()];
+        Ok(self.next_method(Dispatch { classes_left, ..dispatch }, false)?.is_none())
     }
 
     fn has_function_for(&self, method: &Value) -> bool {
@@ -147,11 +173,11 @@ impl Evaluator<'_, '_> {
                 let mut methods = dispatch.methods.clone();
                 methods.resize(methods.len().max(1), name.clone());
                 methods.iter_mut().filter(|method| !method.is_empty()).for_each(|method| method.clone_from(&name));
-                let own_for = (!is_default).then(|| class.to_string());
+                let class = (!is_default).then(|| class.to_string());
                 return Ok(Some(Method {
                     function,
                     dispatch: Dispatch { classes_left, methods, ..dispatch },
-                    own_for,
+                    class,
                     is_own,
                 }));
             }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Importer, atomic_type};
-use crate::host::Kind;
+use crate::host::{Kind, Passing};
 use crate::inputs::{Input, Node, Path};
 use crate::ir::{Fact, MAX_LENGTH, Op, Ty, Var};
 use crate::specialise::codegen::Codegen;
@@ -51,17 +51,24 @@ impl Importer<'_, '_> {
     pub fn describe_inputs(&mut self, code: &Codegen) -> Vec<(String, String)> {
         let call = self.inquiry.call;
         let name_of = |path: &Path| match path {
-            Path::Argument(at) => Some(call.arguments[*at].name.clone().unwrap_or(format!("argument {}", at + 1))),
-            Path::Variable { name, functions_only: false, .. } => Some(name.clone()),
+            Path::Argument(at) => {
+                let given = &call.arguments[*at];
+                Some((given.name.clone().unwrap_or(format!("argument {}", at + 1)), given.passing != Passing::Whole))
+            }
+            Path::Variable { name, functions_only: false, .. } => Some((name.clone(), false)),
             _ => None,
         };
         let mut named: Vec<_> = self.inquiry.found().filter_map(|(path, node)| Some((name_of(path)?, node))).collect();
         let computed = self.inquiry.computed().filter(|(_, node)| self.imported.contains_key(node));
-        named.extend(computed.map(|(code, node)| (format!("{code}, which R evaluates"), node)));
+        named.extend(computed.map(|(code, node)| ((format!("{code}, which R evaluates"), false), node)));
         let mut described = Vec::new();
-        for (name, node) in named {
-            let each = format!("one item of a {:?} vector", self.inquiry.kind(node)).to_lowercase();
-            described.push((name, self.imported.get(&node).map_or(each, |value| code.describe(value))));
+        for ((name, is_looped_over), node) in named {
+            let text = match self.imported.get(&node) {
+                Some(value) => code.describe(value),
+                None if is_looped_over => format!("one item of a {:?} vector", self.inquiry.kind(node)).to_lowercase(),
+                None => "not read on the device".into(),
+            };
+            described.push((name, text));
         }
         described
     }

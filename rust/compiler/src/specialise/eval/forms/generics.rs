@@ -10,8 +10,8 @@ use crate::specialise::codegen::{Branches, ExitKind};
 use crate::specialise::eval::Evaluator;
 use crate::specialise::eval::arguments::{Dispatch, Matched, first_argument};
 use crate::specialise::eval::dispatch::Caller;
-use crate::specialise::eval::table::Run::Special;
-use crate::specialise::eval::table::Table;
+use crate::specialise::eval::table::Run::{Special, Split};
+use crate::specialise::eval::table::{Invocation, Table};
 use crate::specialise::flow::Flow;
 use crate::specialise::import::bare_name;
 use crate::specialise::value::{Arg, Closure, FrameId, Scope, Value};
@@ -20,6 +20,7 @@ pub const TABLE: Table = &[
     ("UseMethod", "@framed", Special(use_method)),
     ("NextMethod", "@framed", Special(next_method)),
     ("standardGeneric", "@framed", Special(standard_generic)),
+    (".has_method", "generic x", Split(has_method)),
 ];
 
 /// The function that runs in `frame`, how it was called, and from where.
@@ -69,6 +70,15 @@ fn use_method(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) ->
         this.call_method(method, args, Caller { frame: caller, is_prelude: false })
     })?;
     this.exit(ExitKind::Return, frame, value)
+}
+
+fn has_method(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    let generic = this.known_text(&call[0])?;
+    let found = call[1].is_object() && {
+        let dispatch = this.start_dispatch(&generic, &call[1], call.frame)?;
+        this.next_method(dispatch, false)?.is_some()
+    };
+    Ok(this.flag(found))
 }
 
 fn no_method(this: &mut Evaluator, generic: &str, classes: &[String]) -> Flow<Value> {
