@@ -16,8 +16,10 @@ row_numbers <- function(request, frame) {
 }
 
 package_value <- function(request, package, name, exported) {
-  find <- function() if (exported) getExportedValue(package, name) else get(name, asNamespace(package), inherits = FALSE)
-  tryCatch(list(find()), error = function(error) list())
+  tryCatch(
+    list(if (exported) getExportedValue(package, name) else get(name, asNamespace(package), inherits = FALSE)),
+    error = function(error) list()
+  )
 }
 
 r_version <- function(request) 100L * as.integer(R.version$major) + as.integer(sub("[.].*", "", R.version$minor))

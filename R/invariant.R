@@ -3,19 +3,19 @@
 # Beside these, the functions that the compiler has are pure. Drawing, printing and plotting are noticed as they happen.
 pure_functions <- list(
   base = c(
-    "@", "$", "abbreviate", "agrep", "agrepl", "all.names", "all.vars", "array2DF", "as.Date", "as.difftime",
+    "$", "@", "abbreviate", "agrep", "agrepl", "all.names", "all.vars", "array2DF", "as.Date", "as.difftime",
     "as.hexmode", "as.name", "as.numeric_version", "as.octmode", "as.ordered", "as.POSIXct", "as.POSIXlt", "as.raw",
     "as.symbol", "as.table", "asplit", "basename", "besselI", "besselJ", "besselK", "besselY", "by", "casefold",
     "charmatch", "charToRaw", "chartr", "chol2inv", "crossprod", "cut.Date", "difftime", "dirname", "dQuote", "eigen",
-    "encodeString", "endsWith", "file.path", "format", "format.Date", "format.pval", "formatC", "formalArgs", "formals",
-    "getRversion", "gettext", "gettextf", "gregexpr", "grep", "grepl", "gsub", "iconv", "interaction", "interactive",
-    "intToBits", "intToUtf8", "inverse.rle", "ISOdate", "ISOdatetime", "isNamespaceLoaded", "julian", "kappa",
-    "La.svd", "labels", "library", "make.names", "make.unique", "merge", "months", "ngettext", "norm", "numeric_version",
-    "getOption", "package_version", "polyroot", "pretty", "prettyNum", "provideDimnames", "qr.X", "quarters", "rawToChar",
-    "rcond", "regexec", "regexpr", "regmatches", "require", "requireNamespace", "rev.default", "seq.Date", "shQuote",
-    "sQuote", "strftime", "strptime", "strrep", "strsplit", "strtoi", "strtrim", "strwrap", "sub", "substring",
-    "suppressPackageStartupMessages", "svd", "Sys.getenv", "Sys.getlocale", "toString", "trimws", "units", "utf8ToInt",
-    "weekdays", "within", "zapsmall"
+    "encodeString", "endsWith", "file.path", "formalArgs", "formals", "format", "format.Date", "format.pval", "formatC",
+    "getOption", "getRversion", "gettext", "gettextf", "gregexpr", "grep", "grepl", "gsub", "iconv", "interaction",
+    "interactive", "intToBits", "intToUtf8", "inverse.rle", "isNamespaceLoaded", "ISOdate", "ISOdatetime", "julian",
+    "kappa", "La.svd", "labels", "library", "make.names", "make.unique", "merge", "months", "ngettext", "norm",
+    "numeric_version", "package_version", "polyroot", "pretty", "prettyNum", "provideDimnames", "qr.X", "quarters",
+    "rawToChar", "rcond", "regexec", "regexpr", "regmatches", "require", "requireNamespace", "rev.default", "seq.Date",
+    "shQuote", "sQuote", "strftime", "strptime", "strrep", "strsplit", "strtoi", "strtrim", "strwrap", "sub",
+    "substring", "suppressPackageStartupMessages", "svd", "Sys.getenv", "Sys.getlocale", "toString", "trimws", "units",
+    "utf8ToInt", "weekdays", "within", "zapsmall"
   ),
   utils = c(
     "adist", "as.roman", "compareVersion", "glob2rx", "hasName", "packageVersion", "relist", "stack", "strcapture",

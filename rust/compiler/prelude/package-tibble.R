@@ -63,6 +63,6 @@
 
 #' @takes any
 `tibble::as.data.frame.tbl_df` <- function(x) {
-  columns <- lapply(.frame_items(x), function(column) .if_possible(function() if (is.list(column)) column else unname(column)))
-  .frame_like(columns, `oldClass<-`(x, "data.frame"))
+  unnamed <- function(column) .if_possible(function() if (is.list(column)) column else unname(column))
+  .frame_like(lapply(.frame_items(x), unnamed), `oldClass<-`(x, "data.frame"))
 }
