@@ -43,11 +43,11 @@ test_that("bad arguments get a classed error", {
 
 test_that("a refusal shows the expression, and .fallback runs it in R", {
   needs_device()
-  f <- function(i) i + nchar(Sys.getenv("GPUAPPLY_UNSET"))
-  error <- expect_error(gpuSapply(1:3, f), "Sys.getenv", class = "gpuapply_unsupported")
+  f <- function(i) i + (Sys.time() < 0)
+  error <- expect_error(gpuSapply(1:3, f), "Sys.time", class = "gpuapply_unsupported")
   expect_s3_class(error, "gpuapply_error")
-  expect_match(error$problems[[1]]$expression, "Sys.getenv")
-  expect_message(result <- gpuSapply(1:3, f, .fallback = TRUE), "Sys.getenv", class = "gpuapply_fallback")
+  expect_match(error$problems[[1]]$expression, "Sys.time")
+  expect_message(result <- gpuSapply(1:3, f, .fallback = TRUE), "Sys.time", class = "gpuapply_fallback")
   expect_identical(result, 1:3)
   expect_identical(gpuLastRun()$elements_in_r, 3)
 })

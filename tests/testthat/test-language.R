@@ -19,14 +19,14 @@ test_that("scratch memory does not grow with the length of a loop that makes tem
 
 test_that("one refusal names every call that cannot be compiled, each with a way out", {
   total <- 0
-  helper <- function(x) sapply(x, nlminb)
+  helper <- function(x) sapply(x, readLines)
   f <- function(i) {
     cat(i)
     total <<- total + i
     tryCatch(helper(i), error = function(e) Sys.time())
   }
   text <- conditionMessage(expect_error(gpuExplain(1:2, f), class = "gpuapply_unsupported"))
-  for (part in c("`cat`", "`<<-` changes `total`", "`tryCatch`", "`Sys.time`", "`nlminb`", "In `helper`")) {
+  for (part in c("`cat`", "`<<-` changes `total`", "`tryCatch`", "`Sys.time`", "`readLines`", "In `helper`")) {
     expect_match(text, part, fixed = TRUE)
   }
   expect_match(text, "Test for the bad case first", fixed = TRUE)

@@ -76,8 +76,8 @@ ifelse <- .lazy(function(test, yes, no) {
 
 pmax <- function(..., na.rm = FALSE) .parallel_extreme(list(...), na.rm, TRUE)
 pmin <- function(..., na.rm = FALSE) .parallel_extreme(list(...), na.rm, FALSE)
-pmax.int <- function(..., na.rm = FALSE) .bare(.parallel_extreme(list(...), na.rm, TRUE))
-pmin.int <- function(..., na.rm = FALSE) .bare(.parallel_extreme(list(...), na.rm, FALSE))
+pmax.int <- function(..., na.rm = FALSE) if (...length() == 1L) ..1 else .bare(.parallel_extreme(list(...), na.rm, TRUE))
+pmin.int <- function(..., na.rm = FALSE) if (...length() == 1L) ..1 else .bare(.parallel_extreme(list(...), na.rm, FALSE))
 
 which <- function(x, arr.ind = FALSE, useNames = TRUE) {
   if (!is.logical(x)) stop("argument to 'which' is not logical")

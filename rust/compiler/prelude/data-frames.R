@@ -49,7 +49,7 @@ is.data.frame <- function(x) inherits(x, "data.frame")
     count <- .at(rows, 2L)
     rows <- if (.rarely(count > 0L)) as.double(seq_len(count)) else seq_len(-count)
   } else if (is.integer(rows)) {
-    if (.rarely(.count(rows != seq_along(rows)) > 0L)) rows <- as.double(rows) else rows <- seq_along(rows)
+    rows <- if (.rarely(length(rows) == 0L)) rows else as.double(rows)
   } else if (!is.character(rows) && !is.null(rows)) {
     stop("row names must be 'character' or 'integer', not '", typeof(rows), "'")
   }
@@ -189,8 +189,9 @@ data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = 
 
 #' @generic @takes factor data.frame table
 as.data.frame <- function(x, row.names = NULL, optional = FALSE, ..., stringsAsFactors = FALSE) {
+  if (is.null(x)) return(data.frame())
   if (!is.null(row.names) || optional || ...length() > 0L) .refuse("`as.data.frame()` cannot take these options.")
-  if (is.data.frame(x)) return(x)
+  if (is.data.frame(x)) return(`oldClass<-`(x, oldClass(x)[match("data.frame", oldClass(x)):length(oldClass(x))]))
   if (inherits(x, "table")) return(.frame_of_table(x))
   if (is.list(x)) return(data.frame(x, stringsAsFactors = stringsAsFactors))
   if (length(dim(x)) != 2L || (stringsAsFactors && is.character(x))) {

@@ -18,7 +18,7 @@
 
 #' @takes factor data.frame
 complete.cases <- function(...) {
-  complete <- .missing_complete(list(...))
+  complete <- .missing_complete(Filter(Negate(is.null), list(...)))
   if (is.null(complete)) stop("no input has determined the number of cases")
   complete
 }

@@ -2,7 +2,7 @@
 
 #' @takes any @makes AsIs
 I <- function(x) {
-  class(x) <- c("AsIs", attr(x, "class"))
+  if (!identical(oldClass(x)[1L], "AsIs")) class(x) <- c("AsIs", attr(x, "class"))
   x
 }
 

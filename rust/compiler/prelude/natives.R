@@ -60,6 +60,7 @@
   uses <- c("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
   plain <- function(values) if (!is.null(values)) .shaped_as(.bare(values), values)
   if (is.factor(x) || is.factor(y)) .refuse("A factor has no variance.")
+  if (is.null(y) && is.null(dim(x))) y <- x
   moment(plain(x), plain(y), use = uses[[use]], method = if (kendall) "kendall" else "pearson")
 }
 

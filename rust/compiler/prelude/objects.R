@@ -33,7 +33,8 @@ xtfrm <- function(x) {
 nzchar <- function(x, keepNA = FALSE) {
   if (is.factor(x)) stop("'nzchar()' requires a character vector")
   filled <- as.character(x) != ""
-  .shaped_as(if (isTRUE(keepNA)) filled else is.na(filled) | filled, x)
+  if (!isTRUE(keepNA)) filled <- is.na(filled) | filled
+  if (is.character(x)) .shaped_as(filled, x) else filled
 }
 
 #' @takes any

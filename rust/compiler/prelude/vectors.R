@@ -54,6 +54,10 @@ unname <- function(obj, force = FALSE) {
 #' @takes any
 structure <- function(.Data, ...) {
   values <- list(...)
+  # R sets the old attributes again, after which row names no longer count as automatic.
+  if (length(values) > 0L && .caller() != "prelude" && is.integer(attr(.Data, "row.names", exact = TRUE))) {
+    .Data <- .frame_store_rows(.Data, attr(.Data, "row.names"))
+  }
   # Setting `dim` removes names and dimnames, so it goes first.
   for (shape in list(TRUE, FALSE)) {
     k <- 0L

@@ -85,3 +85,18 @@ case("rows of a data.table are chosen by number and by a condition", {
     c(sum(dt[g == k]$v), dt[rows, ]$v, ncol(dt), nrow(dt[-k]))
   })
 })
+
+case("a subclass that structure() makes has explicit row names, and as.data.frame() drops the class", {
+  gpuLapply(1:2, function(i) {
+    d <- structure(data.frame(u = c(3, 1, 4) + i, v = c(1, 5, 2)), class = c("mine", "data.frame"))
+    by_hand <- structure(list(u = c(i, 2, 7)), row.names = 1:3, class = "data.frame")
+    list(rowSums(d), rowSums(by_hand), as.data.frame(NULL), d > 2, as.data.frame(d), d[2:3, ], class(I(I(i))))
+  })
+})
+
+case("dates go through native code as their numbers, and keep their class elsewhere", {
+  days <- as.Date("2024-02-27") + c(3, 1, 4)
+  gpuLapply(1:2, function(i) {
+    list(var(days + i), pmin.int(days + i), `levels<-`(days, days + i), nzchar(c(a = i)), complete.cases(days + i, NULL))
+  })
+})

@@ -264,6 +264,7 @@ pub(super) fn with_classes_shown(value: &Value) -> Value {
         Value::Vector(vector) => {
             let vector = Rc::make_mut(vector);
             vector.rename_attribute(HIDDEN_CLASS, "class");
+            vector.attributes.iter_mut().for_each(|(_, attribute)| *attribute = with_classes_shown(attribute));
             match &mut vector.data {
                 Data::Fields(fields) => fields.iter_mut().for_each(|field| *field = with_classes_shown(field)),
                 Data::Sequence(sequence) => sequence.item = with_classes_shown(&sequence.item),
