@@ -307,6 +307,7 @@ model.matrix <- function(object, data = NULL, ...) {
   basis
 }
 
+#' @makes poly
 poly <- function(x, ..., degree = 1, coefs = NULL, raw = FALSE, simple = FALSE) {
   if (...length() == 1L) degree <- ..1
   if (...length() > 1L || !.known_scalar(degree) || !is.numeric(x) || !is.null(dim(x))) {

@@ -141,3 +141,11 @@ case("rep.int and rep_len reach the methods of rep", {
     list(rep.int(x, k), rep_len(x, k), rep.int(days, k), rep_len(g, k), rep.int(structure(k, class = "other"), 2))
   })
 })
+
+case("an S4 generic that dispatches on its dots reaches the function that it masks", {
+  place <- new.env()
+  invisible(capture.output(suppressMessages(methods::setGeneric("order", signature = "...", where = place))))
+  on.exit(methods::removeGeneric("order", where = place))
+  order <- place$order
+  gpuSapply(1:3, function(k) order(c(2, k, 2), c(3, 2, 1), decreasing = TRUE))
+})

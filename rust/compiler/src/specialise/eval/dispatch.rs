@@ -51,6 +51,8 @@ impl Evaluator<'_, '_> {
     pub(super) fn eval_call(&mut self, call: &Rc<Call>, frame: FrameId, used: bool) -> Flow<Value> {
         let written = symbol(&call.callee);
         let callee = match written {
+            // A generic that dispatches on its dots holds a form of this function that is written in R.
+            Some(name) if &**name == "standardGeneric" && self.is_s4_generic(frame) => Value::Library(name.clone()),
             Some(name) => self.find_function(name, frame)?,
             None => self.eval(&call.callee, frame)?,
         };
@@ -68,20 +70,35 @@ impl Evaluator<'_, '_> {
         if self.is_in_prelude(frame) { compile(self) } else { self.compile_or_compute(name, call, frame, compile) }
     }
 
-    /// R computes an invariant call that has no twin, or that turns out not to compile.
+    fn is_s4_generic(&mut self, frame: FrameId) -> bool {
+        self.host_closure(frame).is_some_and(|closure| !self.importer.s4_signature(closure).is_empty())
+    }
+
+    /// R computes an invariant call that has no twin, that turns out not to compile, or that works on text of R's.
     fn compile_or_compute(
         &mut self,
         name: &str,
         call: &Rc<Call>,
         frame: FrameId,
-        compile: impl FnOnce(&mut Self) -> Flow<Value>,
+        compile: impl Fn(&mut Self) -> Flow<Value>,
     ) -> Flow<Value> {
         // A generic may reach a method of the user's, and only compiling it shows whether that is pure.
         let prefers_r = !self.has_function(name) && self.importer.is_pure(name) && !self.is_generic(name)?;
         if prefers_r {
             return self.compute_in_r(call, frame)?.map_or_else(|| compile(self), Ok);
         }
-        match self.trial(compile)? {
+        let (texts_before, mut reads_text) = (self.origins.texts_computed, false);
+        let tried = self.trial(|this| {
+            let value = compile(this)?;
+            reads_text = this.origins.texts_computed > texts_before && this.is_invariant(call, frame);
+            if reads_text { Err(Stop::Declined) } else { Ok(value) }
+        })?;
+        match tried {
+            Tried::Declined if reads_text => self.compute_in_r(call, frame)?.map_or_else(
+                // R would decline the calls around this one too, so they need not be compiled twice.
+                || compile(self).inspect(|_| self.origins.texts_computed = texts_before),
+                Ok,
+            ),
             Tried::Kept(value) if self.has_unknown_text(&value) => Ok(self.compute_in_r(call, frame)?.unwrap_or(value)),
             Tried::Kept(value) => Ok(value),
             Tried::Refused(obstacle) if obstacle.is_final => Err(Stop::Refused(obstacle)),

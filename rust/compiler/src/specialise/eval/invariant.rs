@@ -40,6 +40,8 @@ pub(super) struct Origins {
     derived: FxHashMap<*const Vector, (Value, Rc<Derivation>)>,
     names: FxHashMap<*const Call, (Rc<Call>, Rc<Names>)>,
     computed: FxHashSet<Node>,
+    /// How often R has been asked for a value that turned out to be text.
+    pub texts_computed: usize,
 }
 
 impl Evaluator<'_, '_> {
@@ -104,6 +106,10 @@ impl Evaluator<'_, '_> {
         })
     }
 
+    pub(super) fn is_invariant(&mut self, call: &Rc<Call>, frame: FrameId) -> bool {
+        self.derivation(call, frame).is_some()
+    }
+
     /// `None` if the call reads a variable that differs between elements.
     fn derivation(&mut self, call: &Rc<Call>, frame: FrameId) -> Option<Derivation> {
         let (names, mut variables) = (self.names_in(call), Vec::new());
@@ -151,6 +157,8 @@ impl Evaluator<'_, '_> {
             let warns = this.ir().bool(warns);
             this.signal(warns, SiteKind::Warning, "a call that R evaluated gave a warning", false)?;
             let value = this.import(object, &format!("{}(...)", deparse(&call.callee)))?;
+            let is_text = value.as_vector().is_some_and(|vector| vector.ty == Type::Character);
+            this.origins.texts_computed += usize::from(is_text);
             this.with_own_scopes(&value, &frames)
         })?;
         Ok(tried.kept())
