@@ -53,3 +53,16 @@ test_that("a package's branch that cannot be compiled matters only to the elemen
   expect_equal(gpuLastRun()$elements_in_r, 1)
   expect_match(conditionMessage(refusal(gpuSapply(-5:14, f))), "format")
 })
+
+test_that("R is asked only once about a call that turns out to draw", {
+  needs_device()
+  asked <- 0
+  count <- function() asked <<- asked + 1
+  suppressMessages(trace("watch_evaluation", bquote(.(count)()), print = FALSE, where = asNamespace("gpuapply")))
+  on.exit(suppressMessages(untrace("watch_evaluation", where = asNamespace("gpuapply"))))
+  f <- function(i) t.test(rnorm(23))$p.value
+  gpuSapply(1:2, f, .seed = 1)
+  while_compiling <- asked
+  gpuSapply(1:2, f, .seed = 2)
+  expect_identical(asked, while_compiling)
+})

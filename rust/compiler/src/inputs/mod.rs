@@ -91,7 +91,9 @@ impl<'h> Inquiry<'h> {
     }
 
     pub(crate) fn guards(&self) -> Guards {
-        Guards { generics: self.generics, asked: self.asked.clone().into_iter().collect() }
+        // A plan that does without a value of the host's is right whether or not the host could give one.
+        let matters = |(_, answer): &(Question, Answer)| *answer != Answer::Computed(Computed::NotInvariant);
+        Guards { generics: self.generics, asked: self.asked.clone().into_iter().filter(matters).collect() }
     }
 
     /// The code that the host has evaluated, with its values.

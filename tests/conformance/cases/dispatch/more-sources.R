@@ -94,6 +94,10 @@ case("a source may use a private function that has the name of a twin", tol = 1e
   gpuSapply(1:2, function(k) k * c(AIC(small, large)$AIC, poly(cbind(1:4, c(1, 4:6)), degree = 2)))
 })
 
+case("labels keep their own names", {
+  gpuLapply(1:2, function(k) `colnames<-`(matrix(k, 2, 2), c(first = "a", second = "b")))
+})
+
 case("a number is read from text that R made", {
   days <- as.Date("2023-01-25") + 0:20
   gpuSapply(1:2, function(month) sum(which(as.integer(format(days, "%m")) == month)))

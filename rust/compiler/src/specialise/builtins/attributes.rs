@@ -244,7 +244,12 @@ fn with_dimnames(this: &mut Evaluator, array: &Vector, value: &Value) -> Flow<Va
             }
             let mismatch = this.ir().differ(names.length, extents[at]);
             this.fail_if(mismatch, "length of 'dimnames' not equal to array extent")?;
-            Ok(names.bare().into())
+            // R converts other types, but takes strings as they are.
+            let own = field.as_vector().filter(|given| given.ty == Type::Character && !field.is_object());
+            Ok(names
+                .bare()
+                .with("names", own.filter(|own| own.dim().is_none()).and_then(|own| own.names().cloned()))
+                .into())
         })?;
     }
     this.split_all(&checked, &mut |this, checked| {
