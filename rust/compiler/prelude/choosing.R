@@ -76,8 +76,13 @@ ifelse <- .lazy(function(test, yes, no) {
 
 pmax <- function(..., na.rm = FALSE) .parallel_extreme(list(...), na.rm, TRUE)
 pmin <- function(..., na.rm = FALSE) .parallel_extreme(list(...), na.rm, FALSE)
-pmax.int <- function(..., na.rm = FALSE) if (...length() == 1L) ..1 else .bare(.parallel_extreme(list(...), na.rm, TRUE))
-pmin.int <- function(..., na.rm = FALSE) if (...length() == 1L) ..1 else .bare(.parallel_extreme(list(...), na.rm, FALSE))
+
+.bare_extreme <- function(items, na.rm, greatest) {
+  if (length(items) == 1L) items[[1L]] else .bare(.parallel_extreme(items, na.rm, greatest))
+}
+
+pmax.int <- function(..., na.rm = FALSE) .bare_extreme(list(...), na.rm, TRUE)
+pmin.int <- function(..., na.rm = FALSE) .bare_extreme(list(...), na.rm, FALSE)
 
 which <- function(x, arr.ind = FALSE, useNames = TRUE) {
   if (!is.logical(x)) stop("argument to 'which' is not logical")
