@@ -43,6 +43,18 @@ model_extreme <- function(pick, sign) {
   function(x) if (length(x)) pick(model_bare(x)) else sign * if (is.integer(x)) .Machine$integer.max else Inf
 }
 
+model_exact_add <- function(total, term) {
+  rounded <- Re(total) + Re(term)
+  taken <- rounded - Re(total)
+  complex(real = rounded, imaginary = Im(total) + Im(term) + ((Re(total) - (rounded - taken)) + (Re(term) - taken)))
+}
+
+model_scan <- function(x, init, f, shown = NULL) {
+  states <- Reduce(function(state, value) list(f(state[[1]], value)), model_bare(x), list(init), accumulate = TRUE)
+  states <- lapply(states[-1], unlist)
+  if (is.null(shown)) c(init[0], unlist(states)) else vapply(states, shown, 0)
+}
+
 model_formula <- function(f, columns = NULL) {
   parts <- stats::terms(f, data = if (length(columns)) as.data.frame(stats::setNames(as.list(columns), columns)))
   variables <- as.list(attr(parts, "variables"))[-1]
@@ -108,13 +120,19 @@ primitive_models <- list(
   .keep = function(x, mask) model_bare(x)[which(mask)],
   .sum = function(x, over = 1) if (over == length(x)) mean(model_bare(x)) else sum(model_bare(x)) / over,
   .plain_sum = function(x) sum(as.double(x)),
+  .exact_sum = function(x) Reduce(model_exact_add, model_bare(x), 0i),
+  .exact_add = model_exact_add,
+  .exact_quotient = function(total, over) if (is.finite(Re(total))) (Re(total) + Im(total)) / over else Re(total) / over,
+  .whole_sum = function(x) c(suppressWarnings(as.integer(sum(as.double(x), na.rm = TRUE))), sum(is.na(x))),
   .product = function(x) prod(as.double(x)),
+  .hash = function(x) if (is.na(x)) 0L else sum(utf8ToInt(as.character(x))),
+  .is_single = function() FALSE,
   .count = function(mask) sum(mask, na.rm = TRUE),
   .least = model_extreme(min, 1L),
   .greatest = model_extreme(max, -1L),
   .which_least = function(x) c(which.min(model_bare(x)), 0L)[1],
   .which_greatest = function(x) c(which.max(model_bare(x)), 0L)[1],
-  .scan = function(x, init, f) c(init[0], unlist(Reduce(f, model_bare(x), init, accumulate = TRUE)[-1])),
+  .scan = model_scan,
   .common_length = function(items) if (length(unique(lengths(items))) == 1) length(items[[1]]) else -1L,
   .routine = function(f) function(...) suppressWarnings(f(...)),
   .has_method = function(generic, x) any(lengths(lapply(oldClass(x), utils::getS3method, f = generic, TRUE)) > 0),

@@ -104,6 +104,7 @@ matrix <- function(data = NA, nrow = 1, ncol = 1, byrow = FALSE, dimnames = NULL
   result
 }
 
+#' @forces nc nr
 mat.or.vec <- function(nr, nc) if (nc == 1L) numeric(nr) else matrix(0, nr, nc)
 
 .array_size <- function(extents) {

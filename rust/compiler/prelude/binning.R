@@ -27,6 +27,7 @@
   })
 }
 
+#' @forces vec x rightmost.closed all.inside left.open
 findInterval <- function(x, vec, rightmost.closed = FALSE, all.inside = FALSE, left.open = FALSE) {
   breaks <- as.double(vec)
   if (.count(is.na(breaks)) > 0L || is.unsorted(breaks)) {
@@ -82,7 +83,7 @@ findInterval <- function(x, vec, rightmost.closed = FALSE, all.inside = FALSE, l
   if (.rarely(.count(is.na(edges)) > 0L || is.unsorted(edges))) sort(edges) else edges
 }
 
-#' @generic
+#' @generic @forces x breaks labels right include.lowest ordered_result
 cut <- function(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, dig.lab = 3L, ordered_result = FALSE,
                 ...) {
   if (!is.numeric(x)) stop("'x' must be numeric")
@@ -108,7 +109,7 @@ cut <- function(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, 
   .factor_build(coded$codes, coded$levels, ordered_result)
 }
 
-#' @generic
+#' @generic @forces x breaks
 hist <- function(x, breaks = "Sturges", freq, probability, include.lowest = TRUE, right = TRUE, fuzz = 1e-7, ...,
                  plot = TRUE) {
   if (plot) .refuse("`hist()` cannot draw on the device.", "Pass `plot = FALSE`.")

@@ -81,9 +81,13 @@ pmin <- function(..., na.rm = FALSE) .parallel_extreme(list(...), na.rm, FALSE)
   if (length(items) == 1L) items[[1L]] else .bare(.parallel_extreme(items, na.rm, greatest))
 }
 
+#' @forces na.rm ...
 pmax.int <- function(..., na.rm = FALSE) .bare_extreme(list(...), na.rm, TRUE)
+
+#' @forces na.rm ...
 pmin.int <- function(..., na.rm = FALSE) .bare_extreme(list(...), na.rm, FALSE)
 
+#' @forces x arr.ind
 which <- function(x, arr.ind = FALSE, useNames = TRUE) {
   if (!is.logical(x)) stop("argument to 'which' is not logical")
   positions <- .keep(seq_along(x), x)
@@ -91,6 +95,7 @@ which <- function(x, arr.ind = FALSE, useNames = TRUE) {
   if (is.null(names(x))) positions else .with_names(positions, .keep(names(x), x))
 }
 
+#' @forces ind .dim useNames
 arrayInd <- function(ind, .dim, .dimnames = NULL, useNames = FALSE) {
   extents <- as.integer(.dim)
   strides <- .array_strides(extents)
@@ -103,7 +108,7 @@ arrayInd <- function(ind, .dim, .dimnames = NULL, useNames = FALSE) {
   .with_dimnames(cells, if (!is.null(.dimnames)) .dimnames[[1L]][cells[, 1L]], axes)
 }
 
-#' @takes any
+#' @takes any @forces values x list
 replace <- function(x, list, values) {
   x[list] <- values
   x
@@ -127,6 +132,7 @@ replace <- function(x, list, values) {
   kept
 }
 
+#' @forces ties.method m
 max.col <- function(m, ties.method = c("random", "first", "last")) {
   ties.method <- match.arg(ties.method)
   x <- as.matrix(m)

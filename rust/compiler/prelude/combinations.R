@@ -16,6 +16,7 @@
   positions
 }
 
+#' @forces m x simplify FUN
 combn <- function(x, m, FUN = NULL, simplify = TRUE, ...) {
   if (is.list(x) || !is.null(attr(x, "class"))) .refuse("combn() is compiled only for plain vectors.")
   is_count <- is.numeric(x) && (if (.is_constant(length(x))) length(x) == 1L else .rarely(length(x) == 1L))

@@ -70,6 +70,7 @@
 .complex_sinh <- function(z) .quietly(.complex(sinh(Re(z)) * cos(Im(z)), cosh(Re(z)) * sin(Im(z))))
 .complex_cosh <- function(z) .quietly(.complex(cosh(Re(z)) * cos(Im(z)), sinh(Re(z)) * sin(Im(z))))
 
+#' @forces length.out real/modulus/argument imaginary/modulus/argument argument modulus
 complex <- function(length.out = 0L, real = numeric(), imaginary = numeric(), modulus = 1, argument = 0) {
   least <- .as_count(length.out, "invalid length")
   if (missing(modulus) && missing(argument)) {

@@ -26,3 +26,9 @@ month.name <- c(
   double.ulp.digits = -52L, double.neg.ulp.digits = -53L, double.exponent = 11L,
   double.min.exp = -1022L, double.max.exp = 1024L, integer.max = 2147483647L
 )
+
+# The spacing of the reals that a kernel computes with, which are floats in single precision.
+.epsilon <- function() if (.is_single()) 1.1920928955078125e-7 else 2.220446049250313e-16
+
+# A relative tolerance, or the finest that floats can meet.
+.within_reach <- function(tolerance) if (.is_single() && tolerance < 2 * .epsilon()) 2 * .epsilon() else tolerance

@@ -6,23 +6,26 @@
 }
 
 .cumulative_integer_step <- function(total, value) {
-  exact <- as.double(total) + value
-  if (is.na(exact) || abs(exact) <= 2147483647) return(as.integer(exact))
+  if (is.na(total) || is.na(value)) return(NA_integer_)
+  .quietly({
+    fits <- if (value > 0L) total <= 2147483647L - value else total >= -2147483647L - value
+    if (fits) return(total + value)
+  })
   warning("integer overflow in 'cumsum'; use 'cumsum(as.numeric(.))'")
   NA_integer_
 }
 
+.running_sum <- function(x) .scan(x, 0i, .exact_add, function(total) .exact_quotient(total, 1))
+
 #' @internal Math @ignores ts
 cumsum <- function(x) {
   values <- .cumulative_operand(x)
-  step <- if (is.integer(values)) .cumulative_integer_step else function(total, value) total + value
-  .with_names(.scan(values, .as_type(0L, typeof(values)), step), names(x))
-}
-
-#' @internal Math @ignores ts
-cumprod <- function(x) {
-  values <- if (is.complex(x)) .bare(x) else as.double(.cumulative_operand(x))
-  .with_names(.scan(values, .as_type(1L, typeof(values)), function(total, value) total * value), names(x))
+  totals <- switch(typeof(values),
+    integer = .scan(values, 0L, .cumulative_integer_step),
+    double = .running_sum(values),
+    complex = .elementwise(.complex, .running_sum(Re(values)), .running_sum(Im(values)))
+  )
+  .with_names(totals, names(x))
 }
 
 .cumulative_extreme <- function(x, greatest) {

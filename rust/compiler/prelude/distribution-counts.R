@@ -253,6 +253,7 @@ qhyper <- function(p, m, n, k, lower.tail = TRUE, log.p = FALSE) {
   .distribution_tail(.qhyper_scalar, lower.tail, log.p, p, m, n, k)
 }
 
+#' @forces prob x size log
 dmultinom <- function(x, size = NULL, prob, log = FALSE) {
   if (length(x) != length(prob)) stop("x[] and prob[] must be equal length vectors.")
   weights <- as.double(prob)

@@ -32,7 +32,7 @@
 
 .gamma_scale <- function(both_given, rate, scale) {
   if (both_given) {
-    if (abs(rate * scale - 1) >= 1e-15) stop("specify 'rate' or 'scale' but not both")
+    if (abs(rate * scale - 1) >= .within_reach(1e-15)) stop("specify 'rate' or 'scale' but not both")
     warning("specify 'rate' or 'scale' but not both")
   }
   scale

@@ -16,7 +16,7 @@
     if (is.na(step)) step <- Inf
     if (abs(step) < 1e-11 && abs(excess) < 1e-3) return(u - step)
     if (u - step < least || u - step > most || abs(step) >= 0.5 * before_last) step <- u - 0.5 * (least + most)
-    if (abs(step) <= 2e-16 * abs(u)) break
+    if (abs(step) <= .within_reach(2e-16) * abs(u)) break
     before_last <- last
     last <- abs(step)
     u <- u - step
@@ -70,7 +70,7 @@
   from_below <- below < above
   target <- if (from_below) below else above
   # A p that is one of the distribution's own steps, give or take rounding, belongs to that step.
-  slack <- 2e-14 * (1 - target)
+  slack <- .within_reach(2e-14) * (1 - target)
   if (!log && from_below != lower) {
     rounding <- 1.8e-15 / (1 - p)
     slack <- slack + if (lower || rounding < 0.25) log1p(rounding) else 0
@@ -78,7 +78,7 @@
   k <- .rint(mean + sd * .quantile_normal_guess(target, from_below))
   k <- if (is.na(k) || k < least) least else if (k > most) most else k
   short <- least - 1
-  stride <- 1 + floor(0.01 * sd + 1e-15 * k)
+  stride <- 1 + floor(0.01 * sd + .within_reach(1e-15) * k)
   for (pass in 1:2200) {
     value <- log_tail(k, from_below)
     if (is.na(value)) return(NaN)

@@ -111,6 +111,7 @@
   .noncentral_scaled(p, log)
 }
 
+#' @forces n delta sd sig.level power type alternative strict
 power.t.test <- function(n = NULL, delta = NULL, sd = 1, sig.level = 0.05, power = NULL,
                          type = c("two.sample", "one.sample", "paired"), alternative = c("two.sided", "one.sided"),
                          strict = FALSE, tol = .Machine$double.eps^0.25) {

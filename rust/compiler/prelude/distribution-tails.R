@@ -41,7 +41,7 @@
     previous <- value * weight_next
     weight <- weight_next
     value <- value_next
-    if (is.na(change) || change <= 1e-15 * value) break
+    if (is.na(change) || change <= .within_reach(1e-15) * value) break
   }
   .log(value)
 }

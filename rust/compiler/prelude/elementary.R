@@ -17,7 +17,7 @@
   if (is.na(value)) .warned_nan() else value
 }
 
-#' @internal Math
+#' @internal Math @primitive
 log <- function(x, base = exp(1)) {
   if (missing(base)) {
     if (is.complex(x)) return(.elementwise(.complex_log, x))

@@ -12,7 +12,7 @@
   if (.one_value_each(.common_length(ordered))) .flatten_items(ordered, TRUE) else ordered
 }
 
-#' @takes factor data.frame
+#' @takes factor data.frame @forces x f accumulate right init
 Reduce <- function(f, x, init, right = FALSE, accumulate = FALSE) {
   combine <- match.fun(f)
   step <- function(state, value) if (right) combine(value, state) else combine(state, value)
@@ -33,6 +33,7 @@ Reduce <- function(f, x, init, right = FALSE, accumulate = FALSE) {
 #' @takes factor data.frame
 Filter <- function(f, x) x[which(as.logical(unlist(lapply(x, match.fun(f)), use.names = FALSE)))]
 
+#' @forces f right x
 Position <- function(f, x, right = FALSE, nomatch = NA_integer_) {
   test <- match.fun(f)
   for (k in seq_along(x)) {
@@ -42,6 +43,7 @@ Position <- function(f, x, right = FALSE, nomatch = NA_integer_) {
   nomatch
 }
 
+#' @forces f right x
 Find <- function(f, x, right = FALSE, nomatch = NULL) {
   position <- Position(f, x, right, 0L)
   if (position > 0L) x[[position]] else nomatch
@@ -53,6 +55,7 @@ Negate <- function(f) {
   function(...) !test(...)
 }
 
+#' @forces FUN vectorize.args
 Vectorize <- function(FUN, vectorize.args, SIMPLIFY = TRUE, USE.NAMES = TRUE) {
   if (!missing(vectorize.args)) {
     .refuse("Vectorize() cannot be compiled with `vectorize.args`.", "Use mapply() with MoreArgs.")

@@ -1,5 +1,6 @@
 # Interpolation between points.
 
+#' @forces method rule y x ties na.rm yleft yright f
 approxfun <- function(x, y = NULL, method = "linear", yleft, yright, rule = 1, f = 0, ties = mean, na.rm = TRUE) {
   method <- match.arg(method, c("linear", "constant"))
   if (is.null(y) || is.list(x)) .refuse("Interpolation is compiled for two vectors, 'x' and 'y'.")
@@ -31,6 +32,7 @@ approxfun <- function(x, y = NULL, method = "linear", yleft, yright, rule = 1, f
   }, as.double(v))
 }
 
+#' @forces method y x xout
 approx <- function(x, y = NULL, xout, method = "linear", n = 50, ...) {
   interpolate <- approxfun(x, y, method, ...)
   points <- if (missing(xout)) as.double(seq(min(x), max(x), length.out = n)) else xout

@@ -4,7 +4,7 @@
 .eigen_values <- function(x) {
   n <- nrow(x)
   a <- .generate_matrix(n, n, function(i, j) if (i >= j) .at(x, i, j) else .at(x, j, i))
-  negligible <- 1e-19 * .greatest(abs(.bare(a)))
+  negligible <- (if (.is_single()) 1e-10 else 1e-19) * .greatest(abs(.bare(a)))
   rotated <- TRUE
   while (rotated) {
     rotated <- FALSE
@@ -58,6 +58,7 @@
   vectors
 }
 
+#' @forces x symmetric only.values
 eigen <- function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
   a <- .linear_matrix(x)
   if (nrow(a) == 0L) stop("0 x 0 matrix")
@@ -94,7 +95,7 @@ eigen <- function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
         off <- product(a, p, q)
         first <- product(a, p, p)
         second <- product(a, q, q)
-        if (off * off <= 1e-30 * first * second || first * second < 1e-70) next
+        if (off * off <= .within_reach(1e-15)^2 * first * second || first * second < 1e-70) next
         rotated <- TRUE
         ratio <- (second - first) / (2 * off)
         tangent <- (if (ratio < 0) -1 else 1) / (abs(ratio) + .hypot(ratio, 1))
@@ -123,6 +124,7 @@ svd <- function(x, nu = 1L, nv = 1L, LINPACK = FALSE) {
   result
 }
 
+#' @forces type x
 norm <- function(x, type = c("O", "I", "F", "M", "2")) {
   type <- toupper(as.character(type[1L]))
   if (type != "2" && !is.matrix(x)) stop("'A' must be a numeric matrix")
@@ -170,7 +172,7 @@ norm <- function(x, type = c("O", "I", "F", "M", "2")) {
   switch(method, euclidean = .quietly(sqrt(total)), minkowski = total^(1 / p), total)
 }
 
-#' @takes data.frame @makes dist
+#' @takes data.frame @makes dist @forces method x diag upper p
 dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
   methods <- c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
   chosen <- pmatch(method, methods)
@@ -214,7 +216,7 @@ dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
   result
 }
 
-#' @takes data.frame
+#' @takes data.frame @forces x center inverted cov
 mahalanobis <- function(x, center, cov, inverted = FALSE, ...) {
   if (inherits(x, "data.frame")) x <- as.matrix(x)
   a <- if (is.matrix(x)) .linear_matrix(x) else t(.linear_matrix(x))

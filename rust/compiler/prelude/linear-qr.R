@@ -3,7 +3,8 @@
 .qr_column_norm <- function(a, from, j) {
   column <- .generate(nrow(a) - from + 1L, function(i) .at(a, from + i - 1L, j))
   size <- .quietly(sqrt(.plain_sum(column^2)))
-  if (size > 1e-140 && size < 1e140) return(size)
+  edge <- if (.is_single()) 1e15 else 1e140
+  if (size > 1 / edge && size < edge) return(size)
   # The squares may have left the range of doubles.
   size <- 0
   for (value in column) size <- .hypot(size, value)
@@ -103,7 +104,7 @@
   a
 }
 
-#' @generic @makes qr
+#' @generic @makes qr @forces x LAPACK tol/LAPACK
 qr <- function(x, tol = 1e-07, LAPACK = FALSE, ...) {
   if (LAPACK) .refuse("qr() is not compiled with 'LAPACK = TRUE'.")
   a <- .linear_matrix(x)
@@ -141,6 +142,7 @@ qr.coef <- function(qr, y) {
 
 qr.resid <- function(qr, y) .like(.bare(.qr_project(qr, .qr_reflect(qr, .qr_right_side(qr, y), TRUE), FALSE)), y)
 
+#' @forces qr k y
 qr.fitted <- function(qr, y, k = qr$rank) {
   right <- .qr_right_side(qr, y)
   count <- as.integer(k)
@@ -149,6 +151,7 @@ qr.fitted <- function(qr, y, k = qr$rank) {
   .like(.bare(.qr_project(qr, .qr_reflect(qr, right, TRUE, count), TRUE, count)), y)
 }
 
+#' @forces a tol b
 qr.solve <- function(a, b, tol = 1e-07) {
   factors <- if (inherits(a, "qr")) a else qr(a, tol = tol)
   n <- nrow(factors$qr)

@@ -16,6 +16,7 @@
   .generate_matrix(rows, columns, function(i, j) if (i == j) .recycled_at(values, i) else zero)
 }
 
+#' @forces x nrow ncol
 diag <- function(x = 1, nrow, ncol, names = TRUE) {
   if (is.list(x) || is.character(x)) .refuse("diag() can be compiled only for numbers and logicals.")
   if (is.matrix(x)) {
@@ -45,7 +46,10 @@ diag <- function(x = 1, nrow, ncol, names = TRUE) {
   .generate_matrix(nrow(x), ncol(x), cell)
 }
 
+#' @forces as.factor x
 row <- function(x, as.factor = FALSE) .matrix_positions(x, as.factor, "row", function(i, j) i)
+
+#' @forces as.factor x
 col <- function(x, as.factor = FALSE) .matrix_positions(x, as.factor, "col", function(i, j) j)
 
 .matrix_mask <- function(x, cell) {
@@ -56,9 +60,8 @@ upper.tri <- function(x, diag = FALSE) .matrix_mask(x, function(i, j) if (diag) 
 lower.tri <- function(x, diag = FALSE) .matrix_mask(x, function(i, j) if (diag) i >= j else i > j)
 
 .margin_total <- function(terms, na.rm, average) {
-  if (!na.rm) return(if (average) .plain_sum(terms) / length(terms) else .plain_sum(terms))
-  total <- .plain_sum(.replace_missing(terms, 0))
-  if (average) total / .count(!is.na(terms)) else total
+  count <- if (!average) 1L else if (na.rm) .count(!is.na(terms)) else length(terms)
+  .sum(if (na.rm) .replace_missing(terms, 0) else terms, count)
 }
 
 .margin_totals <- function(x, by_row, na.rm, average) {
@@ -92,16 +95,16 @@ lower.tri <- function(x, diag = FALSE) .matrix_mask(x, function(i, j) if (diag) 
   values
 }
 
-#' @takes data.frame @ignores ts
+#' @takes data.frame @ignores ts @forces x dims na.rm
 rowSums <- function(x, na.rm = FALSE, dims = 1L) .margin_summary(x, TRUE, na.rm, dims, FALSE)
 
-#' @takes data.frame @ignores ts
+#' @takes data.frame @ignores ts @forces x dims na.rm
 colSums <- function(x, na.rm = FALSE, dims = 1L) .margin_summary(x, FALSE, na.rm, dims, FALSE)
 
-#' @takes data.frame @ignores ts
+#' @takes data.frame @ignores ts @forces x dims na.rm
 rowMeans <- function(x, na.rm = FALSE, dims = 1L) .margin_summary(x, TRUE, na.rm, dims, TRUE)
 
-#' @takes data.frame @ignores ts
+#' @takes data.frame @ignores ts @forces x dims na.rm
 colMeans <- function(x, na.rm = FALSE, dims = 1L) .margin_summary(x, FALSE, na.rm, dims, TRUE)
 
 .sweep_check <- function(extents, stats) {
@@ -121,6 +124,7 @@ colMeans <- function(x, na.rm = FALSE, dims = 1L) .margin_summary(x, FALSE, na.r
   NULL
 }
 
+#' @forces FUN x MARGIN check.margin STATS
 sweep <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
   combine <- match.fun(FUN)
   if (is.null(dim(x))) stop("'dims' cannot be of length 0")
@@ -174,6 +178,7 @@ outer <- function(X, Y, FUN = "*", ...) {
 
 `%o%` <- function(X, Y) outer(X, Y)
 
+#' @forces X Y make.dimnames FUN
 kronecker <- function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
   if (make.dimnames || length(dim(X)) > 2L || length(dim(Y)) > 2L) {
     .refuse("kronecker() can be compiled only for vectors and matrices, without make.dimnames.")

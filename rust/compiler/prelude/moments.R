@@ -1,62 +1,4 @@
-# Variances, correlations and other moments, each in two passes: the mean, then the products about it.
-
-# Long sums are in plain doubles, where only a shift keeps the mean of a constant exact and its variance zero.
-.moment_mean <- function(x) {
-  n <- length(x)
-  shift <- if (n > 4096L && is.finite(.at(x, 1L))) .at(x, 1L) else 0
-  shift + .sum(x - shift, n)
-}
-
-.moment_has_na <- function(x) .count(is.na(x)) > 0L
-
-.moment_variance <- function(x) {
-  if (length(x) < 2L) return(NA_real_)
-  centred <- x - .moment_mean(x)
-  variance <- .sum(centred * centred, length(x) - 1L)
-  if (is.na(variance) && .moment_has_na(x)) NA_real_ else variance
-}
-
-.moment_correlation <- function(covariance, sd_x, sd_y) {
-  if ((!is.na(sd_x) && sd_x == 0) || (!is.na(sd_y) && sd_y == 0)) {
-    warning("the standard deviation is zero")
-    return(NA_real_)
-  }
-  r <- covariance / (sd_x * sd_y)
-  if (is.na(r)) r else if (r > 1) 1 else if (r < -1) -1 else r
-}
-
-# Concordant less discordant pairs, each counted in both orders.
-.moment_concordance <- function(x, y) {
-  side <- function(v, i) (v > .at(v, i)) - (v < .at(v, i))
-  .plain_sum(.generate(length(x), function(i) .plain_sum(as.double(side(x, i) * side(y, i)))))
-}
-
-# The covariance or correlation of two plain double vectors.
-.moment_pair <- function(x, y, method, correlate) {
-  n <- length(x)
-  if (n < 2L) return(NA_real_)
-  if (method == "spearman") {
-    x <- .rank_known(x, "average")
-    y <- .rank_known(y, "average")
-  }
-  if (method == "kendall") {
-    product <- .moment_concordance
-  } else {
-    x_given <- x
-    y_given <- y
-    x <- x - .moment_mean(x)
-    y <- y - .moment_mean(y)
-    product <- function(a, b) .sum(a * b, n - 1L)
-  }
-  covariance <- product(x, y)
-  if (is.na(covariance) && (method == "kendall" || .moment_has_na(x_given) || .moment_has_na(y_given))) return(NA_real_)
-  if (correlate) .moment_correlation(covariance, sqrt(product(x, x)), sqrt(product(y, y))) else covariance
-}
-
-.moment_complete_pair <- function(x, y, method, correlate) {
-  known <- !is.na(x) & !is.na(y)
-  .moment_pair(.keep(x, known), .keep(y, known), method, correlate)
-}
+# Variances, correlations and other moments of vectors, matrices and data frames.
 
 .moment_column <- function(x, j) .generate(dim(x)[1L], function(i) .at(x, i, j))
 
@@ -69,13 +11,19 @@
   values
 }
 
-# The columns of `x`, or of their ranks, with what every cell of a covariance matrix needs of them.
-.moment_columns <- function(x, method) {
+# The columns of `x`, or of their ranks, with what every cell of a covariance matrix needs of them. For a matrix with
+# itself, R takes the roots of the rounded variances.
+.moment_columns <- function(x, method, alone) {
   if (method == "spearman") for (j in seq_len(dim(x)[2L])) x[, j] <- .rank_known(.moment_column(x, j), "average")
-  spread <- function(v) sqrt(if (method == "kendall") .moment_concordance(v, v) else .moment_variance(v))
+  spread <- function(v) {
+    if (method == "kendall") return(sqrt(.moment_concordance(v, v)))
+    own <- .moment_summary(v)
+    if (!alone) return(.moment_spread(own))
+    sqrt(.ldexp(.at(.moment_scaled_covariance(v, own, NULL, own), 1L), .quietly(2L * own$shift)))
+  }
   list(
     values = x, absent = .moment_by_column(x, .moment_has_na), means = .moment_by_column(x, .moment_mean),
-    spreads = .quietly(.moment_by_column(x, spread))
+    shifts = .moment_by_column(x, .moment_shift), spreads = .quietly(.moment_by_column(x, spread))
   )
 }
 
@@ -86,7 +34,9 @@
   covariance <- if (method == "kendall") {
     .moment_concordance(x, y)
   } else {
-    .sum((x - .at(a$means, i)) * (y - .at(b$means, j)), length(x) - 1L)
+    side <- function(columns, k) list(centre = .at(columns$means, k), shift = .at(columns$shifts, k))
+    scaled <- .moment_scaled_covariance(x, side(a, i), y, side(b, j))
+    .ldexp(.at(scaled, 1L), .quietly(.at(a$shifts, i) + .at(b$shifts, j)))
   }
   if (correlate) .moment_correlation(covariance, .at(a$spreads, i), .at(b$spreads, j)) else covariance
 }
@@ -95,14 +45,14 @@
 .moment_cells <- function(x, y, pairwise, method, correlate) {
   other <- if (is.null(y)) x else y
   if (!pairwise) {
-    a <- .moment_columns(x, method)
-    b <- if (is.null(y)) a else .moment_columns(y, method)
+    a <- .moment_columns(x, method, is.null(y))
+    b <- if (is.null(y)) a else .moment_columns(y, method, FALSE)
   }
   cells <- .generate_matrix(dim(x)[2L], dim(other)[2L], function(i, j) NA_real_)
   for (j in seq_len(if (dim(x)[1L] < 2L) 0L else dim(other)[2L])) {
     for (i in seq_len(if (is.null(y)) j else dim(x)[2L])) {
       value <- if (pairwise) {
-        .moment_complete_pair(.moment_column(x, i), .moment_column(other, j), method, correlate)
+        .moment_complete_pair(.moment_column(x, i), .moment_column(other, j), method, correlate, TRUE)
       } else if (correlate && is.null(y) && i == j) {
         1
       } else {
@@ -158,7 +108,8 @@
   y <- as.double(.bare(y))
   if (length(x) != length(y)) stop("incompatible dimensions")
   if (use == "complete.obs" && .count(!is.na(x) & !is.na(y)) == 0L) stop("no complete element pairs")
-  if (whole) .moment_pair(x, y, method, correlate) else .moment_complete_pair(x, y, method, correlate)
+  if (whole) return(.moment_pair(x, y, method, correlate))
+  .moment_complete_pair(x, y, method, correlate, use == "pairwise.complete.obs")
 }
 
 .moment_data <- function(x) if (is.data.frame(x)) .data_frame_matrix(x) else x
@@ -172,7 +123,7 @@
   }
 }
 
-#' @takes data.frame @ignores ts
+#' @takes data.frame @ignores ts @forces use na.rm/use x y
 var <- function(x, y = NULL, na.rm = FALSE, use) {
   if (is.null(x)) stop("'x' is NULL")
   .moment_check_not_factor(x)
@@ -181,7 +132,7 @@ var <- function(x, y = NULL, na.rm = FALSE, use) {
   .moment_covariance(.moment_data(x), .moment_data(y), rule, "pearson", FALSE)
 }
 
-#' @ignores ts
+#' @ignores ts @forces na.rm x
 sd <- function(x, na.rm = FALSE) {
   .moment_check_not_factor(x)
   if (is.list(x) || is.character(x) || is.complex(x)) .refuse("`sd()` needs a numeric vector.")
@@ -193,7 +144,7 @@ sd <- function(x, na.rm = FALSE) {
   if (is.null(y) && length(dim(x)) != 2L) stop("supply both 'x' and 'y' or a matrix-like 'x'")
 }
 
-#' @takes data.frame @ignores ts
+#' @takes data.frame @ignores ts @forces use method y x
 cov <- function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
   method <- match.arg(method)
   use <- .moment_use(use)
@@ -203,7 +154,7 @@ cov <- function(x, y = NULL, use = "everything", method = c("pearson", "kendall"
   .moment_covariance(.moment_data(x), .moment_data(y), use, method, FALSE)
 }
 
-#' @takes data.frame @ignores ts
+#' @takes data.frame @ignores ts @forces use method y x
 cor <- function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
   method <- match.arg(method)
   use <- .moment_use(use)

@@ -6,7 +6,7 @@
 #' @takes any
 `base::.subset2` <- function(x, ...) unclass(x)[[...]]
 
-#' @takes any
+#' @takes any @primitive
 `attributes<-` <- function(x, value) {
   if (is.null(x)) return(if (length(value) > 0L) .refuse("NULL cannot be given attributes on a device."))
   do.call(structure, c(list(.bare(unclass(x))), value))
@@ -29,7 +29,7 @@ xtfrm <- function(x) {
   as.vector(rank(x, ties.method = "min", na.last = "keep"))
 }
 
-#' @takes factor
+#' @takes factor @primitive
 nzchar <- function(x, keepNA = FALSE) {
   if (is.factor(x)) stop("'nzchar()' requires a character vector")
   filled <- as.character(x) != ""

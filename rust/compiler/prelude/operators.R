@@ -11,6 +11,11 @@
     if (b == 0) return(NaN)
     quotient <- floor(a / b)
     if (abs(quotient) > .largest_exact_quotient && abs(a) < Inf) .leave_to_r("a modulus lost its accuracy")
+    # A float may hold only the leading digits of the quotient, but what they leave is exact.
+    while (.is_single() && abs(quotient) > 8388608 && abs(a) < Inf) {
+      a <- .fma(-quotient, b, a)
+      quotient <- floor(a / b)
+    }
     rest <- if (abs(b) == Inf && abs(a) < Inf) a else .fma(-quotient, b, a)
     if (.overshoots(rest, b)) rest + b else rest
   })
@@ -20,6 +25,6 @@
   .quietly({
     quotient <- floor(a / b)
     rest <- if (abs(b) == Inf) a else .fma(-quotient, b, a)
-    if (abs(quotient) <= .largest_exact_quotient && .overshoots(rest, b)) quotient - 1 else quotient
+    if (abs(quotient) <= 2 / .epsilon() && .overshoots(rest, b)) quotient - 1 else quotient
   })
 }

@@ -36,7 +36,7 @@ rcauchy <- function(n, location = 0, scale = 1) .random_reals(n, .random_cauchy,
 
 rgamma <- function(n, shape, rate = 1, scale = 1 / rate) {
   if (!missing(rate) && !missing(scale)) {
-    if (abs(rate * scale - 1) >= 1e-15) stop("specify 'rate' or 'scale' but not both")
+    if (abs(rate * scale - 1) >= .within_reach(1e-15)) stop("specify 'rate' or 'scale' but not both")
     warning("specify 'rate' or 'scale' but not both")
   }
   .random_reals(n, function(shape, scale) .random_checked(.random_gamma(shape, scale)), shape, scale)
@@ -50,6 +50,7 @@ rchisq <- function(n, df, ncp = 0) {
   }
 }
 
+#' @forces n shape1 ncp shape2
 rbeta <- function(n, shape1, shape2, ncp = 0) {
   if (missing(ncp)) {
     .random_reals(n, function(a, b) .random_checked(.random_beta(a, b)), shape1, shape2)
@@ -60,6 +61,7 @@ rbeta <- function(n, shape1, shape2, ncp = 0) {
   }
 }
 
+#' @forces n ncp df
 rt <- function(n, df, ncp) {
   if (missing(ncp)) {
     .random_reals(n, function(df, unused) .random_checked(.random_t(df)), df, 0)
@@ -69,6 +71,7 @@ rt <- function(n, df, ncp) {
   }
 }
 
+#' @forces n df1 ncp df2
 rf <- function(n, df1, df2, ncp) {
   if (missing(ncp)) {
     .random_reals(n, function(df1, df2) .random_checked(.random_f(df1, df2)), df1, df2)

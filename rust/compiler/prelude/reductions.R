@@ -17,61 +17,25 @@
     z <- if (na.rm) .replace_missing(x, 0i) else x
     return(.complex(.sum(Re(z)), .sum(Im(z))))
   }
-  terms <- if (na.rm) .replace_missing(as.double(x), 0) else as.double(x)
-  if (is.double(x)) .sum(terms) else .plain_sum(terms)
+  .sum(if (na.rm) .replace_missing(as.double(x), 0) else as.double(x))
 }
 
-#' @internal Summary @takes data.frame @ignores ts
+# An integer where it fits one, and otherwise a double.
+.sum_of_integers <- function(x, na.rm) {
+  tally <- .whole_sum(x)
+  if (!na.rm && .at(tally, 2L) > 0L) return(NA_integer_)
+  if (.rarely(is.na(.at(tally, 1L)))) .sum_of(x, TRUE) else .at(tally, 1L)
+}
+
+#' @internal Summary @takes data.frame @ignores ts @primitive
 sum <- function(..., na.rm = FALSE) {
-  total <- NULL
+  operands <- lapply(list(...), .summary_operand, "sum")
+  if (length(operands) == 0L) return(0L)
   whole <- TRUE
-  for (item in list(...)) {
-    x <- .summary_operand(item, "sum")
-    whole <- whole && .stored_whole(x)
-    part <- .sum_of(x, na.rm)
-    total <- if (is.null(total)) part else total + part
-  }
-  if (is.null(total)) return(0L)
-  if (!whole || .rarely(!is.na(total) && abs(total) > 2147483647)) total else as.integer(total)
-}
-
-# R's partial products have exponents up to 16,384, so they come back from where a double's would be 0 or Inf.
-.scaled_product <- function(x) {
-  fraction <- 1
-  exponent <- 0L
-  .quietly(for (value in x) {
-    shift <- if (is.finite(value) && value != 0) .ilogb(value) else 0L
-    fraction <- fraction * .ldexp(value, -shift)
-    carry <- if (is.finite(fraction) && abs(fraction) >= 2) 1L else 0L
-    exponent <- exponent + shift + carry
-    if (carry == 1L) fraction <- fraction / 2
-    if (abs(exponent) > 16384L) {
-      fraction <- .ldexp(fraction, exponent)
-      exponent <- 0L
-    }
-  })
-  .ldexp(fraction, exponent)
-}
-
-.product_in_range <- function(x) {
-  plain <- .product(x)
-  is_short <- .is_constant(length(x)) && length(x) <= 2L
-  if (!is_short && .rarely(!is.finite(plain) || plain == 0)) .scaled_product(x) else plain
-}
-
-#' @internal Summary @takes data.frame @ignores ts
-prod <- function(..., na.rm = FALSE) {
-  total <- 1
-  for (item in list(...)) {
-    x <- .summary_operand(item, "prod")
-    if (is.character(x)) stop("invalid 'type' (character) of argument")
-    if (is.complex(x)) {
-      total <- as.complex(total)
-      for (z in x) if (!na.rm || !is.na(z)) total <- total * z
-    } else {
-      total <- total * .product_in_range(if (na.rm) .replace_missing(as.double(x), 1) else as.double(x))
-    }
-  }
+  for (x in operands) whole <- whole && .stored_whole(x)
+  if (whole) return(.sum_of_integers(if (length(operands) == 1L) operands[[1L]] else unlist(operands, use.names = FALSE), na.rm))
+  total <- NULL
+  for (x in operands) total <- if (is.null(total)) .sum_of(x, na.rm) else total + .sum_of(x, na.rm)
   total
 }
 
@@ -86,7 +50,7 @@ prod <- function(..., na.rm = FALSE) {
   .sum(.generate(n - 2L * dropped, function(i) .at(sorted, i + dropped)), n - 2L * dropped)
 }
 
-#' @generic @takes data.frame @ignores ts
+#' @generic @takes data.frame @ignores ts @forces x na.rm trim
 mean <- function(x, trim = 0, na.rm = FALSE, ...) {
   if (!is.numeric(x) && !is.logical(x) && !is.complex(x)) {
     warning("argument is not numeric or logical: returning NA")
@@ -139,13 +103,13 @@ mean <- function(x, trim = 0, na.rm = FALSE, ...) {
   best
 }
 
-#' @internal Summary @takes data.frame @ignores ts
+#' @internal Summary @takes data.frame @ignores ts @primitive
 max <- function(..., na.rm = FALSE) .extreme(list(...), na.rm, TRUE)
 
-#' @internal Summary @takes data.frame @ignores ts
+#' @internal Summary @takes data.frame @ignores ts @primitive
 min <- function(..., na.rm = FALSE) .extreme(list(...), na.rm, FALSE)
 
-#' @internal Summary @takes data.frame @ignores ts
+#' @internal Summary @takes data.frame @ignores ts @primitive
 range <- function(..., na.rm = FALSE, finite = FALSE) {
   flatten <- function(x) .summary_operand(if (is.list(x)) unlist(x, use.names = FALSE) else x, "range")
   x <- unlist(lapply(list(...), flatten), use.names = FALSE)
@@ -167,13 +131,13 @@ range <- function(..., na.rm = FALSE, finite = FALSE) {
   if (verdict == 2L) decisive else if (verdict == 1L && !na.rm) NA else !decisive
 }
 
-#' @internal Summary @takes data.frame
+#' @internal Summary @takes data.frame @primitive
 any <- function(..., na.rm = FALSE) .logical_verdict(list(...), TRUE, na.rm)
 
-#' @internal Summary @takes data.frame
+#' @internal Summary @takes data.frame @primitive
 all <- function(..., na.rm = FALSE) .logical_verdict(list(...), FALSE, na.rm)
 
-#' @internal @takes factor data.frame @ignores ts
+#' @internal @takes factor data.frame @ignores ts @primitive
 anyNA <- function(x, recursive = FALSE) {
   if (!is.list(x)) return(!is.null(x) && .count(is.na(.bare(x))) > 0L)
   deep <- recursive || inherits(x, "data.frame")

@@ -52,7 +52,7 @@
   .elementwise(function(v, d) rule(as.double(v), as.double(d)), x, digits)
 }
 
-#' @internal Math
+#' @internal Math @primitive
 round <- function(x, digits = 0) {
   if (is.complex(x)) return(.elementwise(.complex, round(Re(x), digits), round(Im(x), digits)))
   if (!missing(digits)) return(.round_each(x, digits, .round_decimal))
@@ -60,11 +60,12 @@ round <- function(x, digits = 0) {
   .elementwise(function(v) if (!is.double(v) || is.na(v)) as.double(v) else .rint(v), x)
 }
 
-#' @internal Math
+#' @internal Math @primitive
 signif <- function(x, digits = 6) {
   .round_each(x, digits, .round_significant)
 }
 
+#' @forces digits x
 zapsmall <- function(x, digits) {
   if (missing(digits)) .refuse("zapsmall() reads options(\"digits\") by default.", "Pass `digits`.")
   largest <- .greatest(.replace_missing(as.double(abs(x)), 0))

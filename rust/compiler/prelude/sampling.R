@@ -55,7 +55,8 @@ sample.int <- function(n, size = n, replace = FALSE, prob = NULL, useHash = NULL
   if (is.double(n) && .rarely(n < 1 && count > 0L)) return(.generate(count, function(i) 1L))
   if (replace) return(.sample_with_replacement(as.integer(n), count, pick))
   positions <- if (hashed) {
-    as.integer(.sample_by_rejection(as.double(n), count))
+    last <- (if (is.double(n)) as.integer(ceiling(n)) else n) - 1L
+    .sample_by_rejection(count, 0L, function() .sample_position(last, .sample_mask(last)))
   } else {
     .sample_without_replacement(as.integer(n), count, whole)
   }
@@ -119,22 +120,23 @@ sample.int <- function(n, size = n, replace = FALSE, prob = NULL, useHash = NULL
 }
 
 .sample_huge <- function(n, count, replace, hashed) {
-  if (hashed) return(.sample_by_rejection(n, count))
+  if (.is_single()) .leave_to_r("A float cannot hold the positions in so large a population.")
+  if (hashed) return(.sample_by_rejection(count, 0, function() .sample_wide_position(n)))
   if (!replace && count > 1L) .leave_to_r("A sample without replacement lays out more than 2^31 - 1 values.")
   .generate(count, function(i) .sample_wide_position(n))
 }
 
 # Draws again on meeting a repeat, which an open-addressed table detects.
-.sample_by_rejection <- function(n, count) {
+.sample_by_rejection <- function(count, zero, draw) {
   buckets <- 2L * count + 1L
-  seen <- .generate(buckets, function(i) 0)
-  drawn <- .generate(count, function(i) 0)
+  seen <- .generate(buckets, function(i) zero)
+  drawn <- .generate(count, function(i) zero)
   i <- 0L
   while (i < count) {
-    candidate <- .sample_wide_position(n)
-    bucket <- as.integer(candidate %% buckets) + 1L
-    while (.at(seen, bucket) != 0 && .at(seen, bucket) != candidate) bucket <- bucket %% buckets + 1L
-    if (.at(seen, bucket) == 0) {
+    candidate <- draw()
+    bucket <- .hash(candidate) %% buckets + 1L
+    while (.at(seen, bucket) != zero && .at(seen, bucket) != candidate) bucket <- bucket %% buckets + 1L
+    if (.at(seen, bucket) == zero) {
       i <- i + 1L
       .at(seen, bucket) <- candidate
       .at(drawn, i) <- candidate

@@ -28,7 +28,7 @@
   .take(x, length(positions), function(i) .at(positions, i))
 }
 
-#' @internal @takes factor
+#' @internal @takes factor @primitive
 rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
   .check_no_dots(...)
   if (is.null(x)) return(NULL)
@@ -76,7 +76,7 @@ rep_len <- function(x, length.out) {
   if (!is.finite(steps)) stop("invalid '(to - from)/by'")
   if (steps < 0) stop("wrong sign in 'by' argument")
   if (steps >= 2147483647) stop("'by' argument is much too small")
-  n <- as.integer(if (whole) steps else steps + 1e-10) + 1L
+  n <- as.integer(if (whole) steps else steps + .seq_fuzz(steps)) + 1L
   .generate(n, function(i) {
     if (whole) return(if (i == 1L) from else .quietly(as.integer(from + (i - 1) * by)))
     value <- if (i == 1L) as.double(from) else from + (i - 1) * by
@@ -114,7 +114,7 @@ rep_len <- function(x, length.out) {
   if (is.null(to)) .seq_stepping(if (is.null(from)) 1 else from, step, n, 1L) else .seq_stepping(to, step, n, n)
 }
 
-#' @generic
+#' @generic @forces ..1 along.with length.out from to by
 seq <- function(from = 1, to = 1, by, length.out = NULL, along.with = NULL, ...) {
   .check_no_dots(...)
   count <- if (missing(along.with)) length.out else length(along.with)
@@ -158,3 +158,6 @@ sequence <- function(nvec, from = 1L, by = 1L, ...) {
   steps <- as.integer(rep_len(by, runs))
   starts[run] + (seq_along(run) - before[run] - 1L) * steps[run]
 }
+
+# How far short of a whole number of steps still counts as reaching it.
+.seq_fuzz <- function(steps) if (.is_single() && !.is_constant(steps)) 2 * .epsilon() * steps else 1e-10

@@ -1,5 +1,6 @@
 # Lagged views of a series.
 
+#' @forces type x lag.max na.action demean plot
 acf <- function(x, lag.max = NULL, type = c("correlation", "covariance", "partial"), plot = TRUE, na.action,
                 demean = TRUE, ...) {
   type <- match.arg(type)

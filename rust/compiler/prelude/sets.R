@@ -5,28 +5,10 @@
   if (is.na(a) || is.na(b)) is.na(a) && is.na(b) && (!is.double(a) || is.nan(a) == is.nan(b)) else a == b
 }
 
-# Multiplicative hashing of the exponent and both halves of the significand, to a fraction in [0, 1).
-.set_hash_double <- .routine(function(x) {
-  if (is.na(x) || x == 0 || abs(x) == Inf) return(0)
-  exponent <- .ilogb(x)
-  scaled <- .ldexp(x, 24L - exponent)
-  upper <- floor(scaled)
-  mixed <- upper * 0.6180339887498949 + (scaled - upper) * 202635930.7139871 + exponent * 0.5698402909980532
-  mixed - floor(mixed)
-})
-
-# The slot that holds the position of `value` in `table`, or else the free slot where it belongs. Strings have no
-# hash, so they all start at the first slot, and a search takes as long as there are distinct strings.
+# The slot that holds the position of `value` in `table`, or else the free slot where it belongs.
 .set_probe <- function(slots, table, value) {
   size <- length(slots)
-  fraction <- 0
-  if (is.double(value)) {
-    fraction <- .set_hash_double(value)
-  } else if (!is.character(value) && !is.na(value)) {
-    mixed <- value * 0.6180339887498949
-    fraction <- mixed - floor(mixed)
-  }
-  slot <- as.integer(fraction * (size - 1L)) + 1L
+  slot <- .hash(value) %% size + 1L
   while (.at(slots, slot) != 0L && !.set_same(.at(table, .at(slots, slot)), value)) {
     slot <- if (slot == size) 1L else slot + 1L
   }
@@ -91,6 +73,12 @@
   .generate(length(x), function(i) .quietly(.at(slots, .set_probe(slots, table, .at(x, i)))))
 }
 
+# The positions of many names, as a subscript finds them.
+.set_look_up <- function(wanted, names) {
+  found <- .set_match(wanted, names)
+  .elementwise(function(name, at) if (at == 0L || is.na(name) || name == "") NA_integer_ else at, wanted, found)
+}
+
 .set_check_comparable <- function(incomparables) {
   if (!is.null(incomparables) && !(is.logical(incomparables) && identical(incomparables, FALSE))) {
     .refuse("`incomparables` is not supported.", "Remove those values first.")
@@ -117,6 +105,7 @@ is.element <- function(el, table) .set_match(el, table) > 0L
   if (length(dim(x)) == 2L && inherits(x, "table")) .refuse("Duplicates cannot be found in a two-way table.")
   if (length(dim(x)) < 2L) return(.set_plain(unclass(x)))
   n <- dim(x)[1L]
+  if (.is_single() && n > 4000L) .leave_to_r("A float cannot number the pairs of so many rows.")
   ids <- numeric(n)
   refine <- function(ids, column) as.double(.set_first(ids * n + .set_first(.set_plain(unclass(column)))))
   if (is.data.frame(x)) {

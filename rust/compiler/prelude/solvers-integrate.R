@@ -50,7 +50,7 @@
   error <- abs((fine - coarse) * half)
   if (.rarely(!is.finite(size + spread + error))) .leave_to_r("An integral overflowed.")
   if (spread != 0 && error != 0) error <- spread * .htest_at_most_one((200 * error / spread)^1.5)
-  noise <- 50 * .Machine$double.eps
+  noise <- 50 * .epsilon()
   if (size > .Machine$double.xmin / noise) error <- .quad_larger(noise * size, error)
   list(area = fine * half, error = error, size = size, spread = spread)
 }
@@ -60,7 +60,7 @@
   table <- state$table
   count <- state$count + 1L
   .at(table, count) <- area
-  eps <- .Machine$double.eps
+  eps <- .epsilon()
   state$calls <- state$calls + 1L
   state$limit <- area
   state$error <- .Machine$double.xmax
@@ -117,7 +117,7 @@
 # Halves the worst piece until the sum, or the limit of the sums as the narrowest pieces shrink, is good enough.
 # `status` counts from 0, through the messages in integrate().
 .quad_adapt <- function(rule, a, b, abs_tol, rel_tol, limit) {
-  eps <- .Machine$double.eps
+  eps <- .epsilon()
   starts <- ends <- areas <- errors <- numeric(limit)
   .at(starts, 1L) <- a
   .at(ends, 1L) <- b
@@ -229,6 +229,7 @@
   list(value = value, error = value_error, count = count, status = status)
 }
 
+#' @forces f subdivisions lower upper
 integrate <- function(f, lower, upper, ..., subdivisions = 100L, rel.tol = .Machine$double.eps^0.25,
                       abs.tol = rel.tol, stop.on.error = TRUE, keep.xy = FALSE, aux = NULL) {
   f <- match.fun(f)

@@ -18,6 +18,7 @@
   settings
 }
 
+#' @forces gr method lower upper par control fn
 optim <- function(par, fn, gr = NULL, ..., method = c("Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN", "Brent"),
                   lower = -Inf, upper = Inf, control = list(), hessian = FALSE) {
   method <- match.arg(method)

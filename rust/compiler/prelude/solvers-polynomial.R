@@ -9,7 +9,7 @@
   n <- length(h)
   by_p <- .roots_horner(p, s)
   by_h <- .roots_horner(h, s)
-  flat <- Mod(.at(by_h, n)) <= 10 * .Machine$double.eps * Mod(.at(h, n))
+  flat <- Mod(.at(by_h, n)) <= 10 * .epsilon() * Mod(.at(h, n))
   step <- if (flat) 0i else -.at(by_p, n + 1L) / .at(by_h, n)
   following <- .generate(n, function(j) {
     earlier <- if (j > 1L) .at(by_h, j - 1L) else 0i
@@ -17,7 +17,7 @@
   })
   noise <- .at(.roots_horner(Mod(by_p), Mod(s)), n + 1L)
   size <- Mod(.at(by_p, n + 1L))
-  list(h = following, step = step, size = size, at_zero = size <= 70 * .Machine$double.eps * noise)
+  list(h = following, step = step, size = size, at_zero = size <= 70 * .epsilon() * noise)
 }
 
 # Cauchy's lower bound on the moduli of the zeros, to two digits.

@@ -2,6 +2,7 @@
 
 .solver_is_number <- function(value) (is.double(value) || is.integer(value)) && length(value) == 1L
 
+#' @forces maximum lower interval/lower upper tol f
 optimize <- function(f, interval, ..., lower = min(interval), upper = max(interval), maximum = FALSE,
                      tol = .Machine$double.eps^0.25) {
   f <- match.fun(f)
@@ -64,7 +65,7 @@ optimise <- .lazy(function(...) optimize(...))
       }
     }
     middle <- (a + b) / 2
-    least <- sqrt(.Machine$double.eps) * abs(x) + tol / 3
+    least <- .within_reach(sqrt(.Machine$double.eps)) * abs(x) + tol / 3
     if (abs(x - middle) <= 2 * least - (b - a) / 2) return(x)
     p <- q <- limit <- 0
     if (abs(earlier) > least) {
@@ -88,6 +89,7 @@ optimise <- .lazy(function(...) optimize(...))
   }
 }
 
+#' @forces interval lower upper f
 uniroot <- function(f, interval, ..., lower = min(interval), upper = max(interval), f.lower = f(lower, ...),
                     f.upper = f(upper, ...), extendInt = c("no", "yes", "downX", "upX"), check.conv = FALSE,
                     tol = .Machine$double.eps^0.25, maxiter = 1000, trace = 0) {
@@ -144,7 +146,7 @@ uniroot <- function(f, interval, ..., lower = min(interval), upper = max(interva
       far <- a
       f_far <- fa
     }
-    least <- 2 * .Machine$double.eps * abs(b) + tol / 2
+    least <- 2 * .epsilon() * abs(b) + tol / 2
     span <- far - b
     step <- span / 2
     if (abs(step) <= least || fb == 0) return(list(root = b, steps = steps, precision = abs(span)))

@@ -83,7 +83,7 @@
   as.logical(decreasing)
 }
 
-#' @takes factor
+#' @takes factor @forces ... decreasing method na.last
 order <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "shell", "radix")) {
   method <- match.arg(method)
   if (...length() == 0L) return(NULL)
@@ -101,13 +101,13 @@ order <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "s
   if (is.character(x)) .refuse("Strings cannot be sorted with `method = \"radix\"`.", "Leave `method` out.")
 }
 
-#' @generic @takes factor
+#' @generic @takes factor @forces decreasing x na.last ...
 sort <- function(x, decreasing = FALSE, na.last = NA, ...) {
   if (inherits(x, "table")) return(.sort_table(x, decreasing, na.last))
   sort.int(x, na.last = na.last, decreasing = decreasing, ...)
 }
 
-#' @takes factor
+#' @takes factor @forces x
 sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE,
                      method = c("auto", "shell", "quick", "radix"), index.return = FALSE) {
   method <- match.arg(method)
@@ -238,7 +238,7 @@ is.unsorted <- function(x, na.rm = FALSE, strictly = FALSE) {
   ranks
 }
 
-#' @takes factor
+#' @takes factor @forces na.last x ties.method
 rank <- function(x, na.last = TRUE, ties.method = c("average", "first", "last", "random", "max", "min")) {
   ties.method <- match.arg(ties.method)
   key <- .sort_key(x)

@@ -21,6 +21,7 @@ as.vector <- function(x, mode = "any") {
   if (inherits(x, "factor")) as.character(x) else if (is.list(x)) as.list(x) else if (!is.null(x)) .bare(x)
 }
 
+#' @primitive
 `storage.mode<-` <- function(x, value) {
   if (inherits(x, "factor")) stop("invalid to change the storage mode of a factor")
   .like(.as_type(x, if (value == "numeric") "double" else value), x)
@@ -31,13 +32,13 @@ as.vector <- function(x, mode = "any") {
   x
 }
 
-#' @takes any
+#' @takes any @forces nm object
 setNames <- function(object = nm, nm) {
   names(object) <- nm
   object
 }
 
-#' @takes factor data.frame
+#' @takes factor data.frame @forces obj
 unname <- function(obj, force = FALSE) {
   if (inherits(obj, "data.frame")) .refuse("unname() cannot be compiled for a data frame.", "Use as.matrix() first.")
   if (is.array(obj)) dimnames(obj) <- NULL
@@ -86,7 +87,7 @@ modifyList <- function(x, val, keep.null = FALSE) {
   x
 }
 
-#' @internal @takes factor
+#' @internal @takes factor @primitive
 `length<-` <- function(x, value) {
   n <- .as_count(value, "invalid value")
   if (is.null(x)) return(if (n > 0L) .leave_to_r("NULL is given a length."))
@@ -105,6 +106,7 @@ rev <- function(x) {
   .take(x, n, function(i) .quietly(n - i + 1L))
 }
 
+#' @forces x after values
 append <- function(x, values, after = length(x)) {
   if (missing(after)) return(c(x, values))
   if (after < 0 || after != floor(after)) .leave_to_r("append() was given a negative or fractional position.")
@@ -153,7 +155,7 @@ head <- function(x, n = 6L, ...) {
   paste0(padding, "[", rows, ",]")
 }
 
-#' @generic @takes factor data.frame table
+#' @generic @takes factor data.frame table @forces x n
 tail <- function(x, n = 6L, keepnums = TRUE, ...) {
   .check_no_dots(...)
   .end_check(x, n)

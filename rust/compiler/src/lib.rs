@@ -74,11 +74,16 @@ pub fn compile_watched(
     watch: &mut dyn FnMut(&str, &dyn Display),
 ) -> Result<Plan, Refusal> {
     let mut specialised = specialise::specialise(inquiry, options)?;
-    ir::check("specialise", &specialised.program);
+    // The finished program is always checked. A debug build also finds the pass that is to blame.
+    let mut watch = |name: &str, program: &Program| {
+        if cfg!(debug_assertions) {
+            ir::check(name, program);
+        }
+        watch(name, program);
+    };
     watch("specialise", &specialised.program);
-    for (name, pass) in PASSES {
+    for (name, pass) in if options.unoptimised { &PASSES[..1] } else { PASSES } {
         pass(&mut specialised.program);
-        ir::check(name, &specialised.program);
         watch(name, &specialised.program);
     }
     Plan::new(specialised, inquiry.guards())

@@ -11,7 +11,7 @@ use crate::inputs::{Guards, Input, Inquiry};
 use crate::ir::{self, Block, Def, Program, Stmt, Ty, Var, walk};
 use crate::memory::MemoryPlan;
 use crate::refusal::Refusal;
-use crate::site::Site;
+use crate::site::{Site, SiteKind};
 use crate::specialise::Specialised;
 use crate::strings::StringTable;
 use crate::target::Target;
@@ -163,6 +163,18 @@ impl Plan {
 
     pub fn statements(&self) -> usize {
         self.program.statements()
+    }
+
+    /// Whether an element's error is the one that R would meet first, and comes after just the warnings that R gives.
+    pub fn keeps_order(&self) -> bool {
+        let mut met = BTreeSet::new();
+        walk(&self.program.main.block, &mut |stmt| match stmt {
+            Stmt::Check { site, .. } if matches!(self.sites()[*site].kind, SiteKind::Error | SiteKind::Warning) => {
+                met.insert(*site);
+            }
+            _ => {}
+        });
+        !self.program.has_moved_conditions || met.len() < 2
     }
 
     pub fn sites(&self) -> &[Site] {

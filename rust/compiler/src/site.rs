@@ -32,6 +32,11 @@ pub struct Options {
     pub speculation: Speculation,
     /// Whether the caller fixed the random streams, so that `set.seed` must be refused.
     pub seeded: bool,
+    pub single_precision: bool,
+    /// Whether to skip the passes that move code, so that conditions are met in R's order.
+    pub unoptimised: bool,
+    /// For tests: a seed that picks half of the assumptions, which are then not made.
+    pub doubts: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

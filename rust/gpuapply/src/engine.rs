@@ -66,7 +66,7 @@ impl Engine {
             return Err(JobError::Refused(Refusal { problems: vec![problem] }));
         }
         if unfinished.elements.is_empty() && is_better_start(&history.speculation, retried, job.elements.len()) {
-            let ordinary = Options { speculation: Speculation::default(), seeded: job.seeded };
+            let ordinary = options_for(job, Speculation::default());
             let (entry, _) =
                 self.cache.entry(host, &job.call, &ordinary, &mut progress.report).map_err(JobError::Refused)?;
             entry.profile.better_speculation = Some(history.speculation);
@@ -85,7 +85,7 @@ impl Engine {
         chosen: Option<&[usize]>,
     ) -> Result<Unfinished, JobError> {
         let job = progress.job;
-        let options = Options { speculation: speculation.clone(), seeded: job.seeded };
+        let options = options_for(job, speculation.clone());
         let (entry, mut inquiry) =
             self.cache.entry(host, &job.call, &options, &mut progress.report).map_err(JobError::Refused)?;
         if let Some(better) =
@@ -118,12 +118,12 @@ impl Engine {
 
     /// Asks the host for all that running an element again could need. A refusal only ends the asking.
     pub fn look_ahead(&mut self, host: &dyn Host, job: &Job) {
-        let options = Options { speculation: Speculation::None, seeded: job.seeded };
+        let options = options_for(job, Speculation::None);
         let _ = self.cache.entry(host, &job.call, &options, &mut Report::default());
     }
 
     pub fn explain(&mut self, host: &dyn Host, job: &Job) -> Result<Explanation, JobError> {
-        let options = Options { speculation: Speculation::default(), seeded: job.seeded };
+        let options = options_for(job, Speculation::default());
         let (entry, mut inquiry) =
             self.cache.entry(host, &job.call, &options, &mut Report::default()).map_err(JobError::Refused)?;
         let device = job.devices.first().map(|&device| Device::open(device)).transpose()?;
@@ -138,6 +138,17 @@ impl Engine {
             kernel_name: KERNEL_NAME.into(),
             source: choice.plan.kernel(target(info, choice.schedule, job.single_precision)).to_string(),
         })
+    }
+}
+
+fn options_for(job: &Job, speculation: Speculation) -> Options {
+    let setting = |name: &str| std::env::var(name).ok();
+    Options {
+        speculation,
+        seeded: job.seeded,
+        single_precision: job.single_precision,
+        unoptimised: setting("GPUAPPLY_PASSES").is_some_and(|passes| passes == "none"),
+        doubts: setting("GPUAPPLY_DOUBTS").and_then(|seed| seed.parse().ok()),
     }
 }
 

@@ -12,10 +12,15 @@ use crate::{Arg, Call, Expr, ExprKind, Function, format_double};
 /// Doubles have 15 significant digits. A call that does not fit its operator, such as `` `!`(a, b) ``, is written
 /// as an ordinary call.
 pub fn deparse(expr: &Expr) -> String {
+    deparse_with_scipen(expr, 0)
+}
+
+/// As [`deparse`], under `options(scipen)`.
+pub fn deparse_with_scipen(expr: &Expr, scipen: i32) -> String {
     if let Some(name) = expr.as_symbol() {
         return name.into();
     }
-    let mut writer = Writer::default();
+    let mut writer = Writer { scipen, ..Writer::default() };
     writer.free(expr, Next::Nothing);
     writer.text
 }
@@ -30,7 +35,7 @@ pub fn deparse_exactly(expr: &Expr) -> String {
 /// R's own parser may miss the nearest double of a long decimal, but not of a hexadecimal number.
 fn exact_double(value: f64) -> String {
     if !value.is_finite() || (value.abs() < 1e5 && value.fract() == 0.0 && value.to_bits() != (-0f64).to_bits()) {
-        return format_double(value, 15);
+        return format_double(value, 15, 0);
     }
     let (sign, bits) = (if value.is_sign_negative() { "-" } else { "" }, value.abs().to_bits());
     let (exponent, fraction) = ((bits >> 52) as i32, bits & ((1 << 52) - 1));
@@ -134,6 +139,7 @@ fn is_one_token(text: &str, kinds: &[Token]) -> bool {
 struct Writer {
     text: String,
     is_exact: bool,
+    scipen: i32,
 }
 
 impl Writer {
@@ -182,8 +188,8 @@ impl Writer {
             ExprKind::Integer(Some(value)) => self.put(&value.to_string()).put("L"),
             ExprKind::Double(Some(value)) if self.is_exact => self.put(&exact_double(value)),
             ExprKind::Imaginary(Some(value)) if self.is_exact => self.put(&exact_double(value)).put("i"),
-            ExprKind::Double(Some(value)) => self.put(&format_double(value, 15)),
-            ExprKind::Imaginary(Some(value)) => self.put("0+").put(&format_double(value, 15)).put("i"),
+            ExprKind::Double(Some(value)) => self.put(&format_double(value, 15, self.scipen)),
+            ExprKind::Imaginary(Some(value)) => self.put(&format!("0+{}i", format_double(value, 15, self.scipen))),
             ExprKind::Logical(None) => self.put("NA"),
             ExprKind::Integer(None) => self.put("NA_integer_"),
             ExprKind::Double(None) => self.put("NA_real_"),

@@ -95,6 +95,6 @@ fn numbers_are_formatted_alike() {
         numbers.iter().flat_map(|x| [3, 7, 15].map(|digits| format!("{:016x} {digits}", x.to_bits()))).collect();
     assert_agreement(&ask_r("numbers", "numbers", &texts), |text| {
         let (bits, digits) = text.split_once(' ').unwrap();
-        format_double(f64::from_bits(u64::from_str_radix(bits, 16).unwrap()), digits.parse().unwrap())
+        format_double(f64::from_bits(u64::from_str_radix(bits, 16).unwrap()), digits.parse().unwrap(), 0)
     });
 }

@@ -136,8 +136,16 @@ impl Emitter<'_> {
             (Op::Fma, _) => format!("fma({a}, {b}, {c})"),
             (Op::Ldexp, _) => call("ldexp"),
             (Op::Ilogb, _) => format!("ilogb({a})"),
-            (Op::ExactQuotient, _) if self.vars.as_real(operands[1]) == Some(1.0) => format!("exact_total({a})"),
-            (Op::ExactQuotient, _) => call("exact_quotient"),
+            (Op::Hash, Ty::Real) => format!("hash_real({a})"),
+            (Op::Hash, _) => format!("hash_bits({a})"),
+            (Op::ExactAdd, _) if self.vars.ty(operands[1]) == Ty::Real => call("exact_add"),
+            (Op::ExactAdd, _) => call("exact_add_parts"),
+            (Op::ExactQuotient, _) => match self.vars.as_real(operands[1]) {
+                Some(over @ (1.0 | 2.0 | 4.0 | 8.0 | 16.0)) => {
+                    format!("exact_times({a}, {})", self.real_literal(1.0 / over))
+                }
+                _ => call("exact_quotient"),
+            },
             (Op::MakeComplex, _) => format!("(real2)({a}, {b})"),
             (Op::RealPart, _) => format!("({a}).x"),
             (Op::ImaginaryPart, _) => format!("({a}).y"),

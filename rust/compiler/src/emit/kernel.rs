@@ -17,6 +17,7 @@ typedef double4 real4;
 typedef ulong real_bits;
 #define REAL(x) x
 #define FROM_BITS as_double
+#define TO_BITS as_ulong
 #define NA_REAL as_double(0x7FF80000000007A2UL)
 #define NAN_PAYLOAD(x) (uint)as_ulong(x)
 #define SMALLEST_SAFE 1e-280
@@ -28,6 +29,7 @@ typedef float4 real4;
 typedef uint real_bits;
 #define REAL(x) x##f
 #define FROM_BITS as_float
+#define TO_BITS as_uint
 #define NA_REAL as_float(0x7FC007A2U)
 #define NAN_PAYLOAD(x) (as_uint(x) & 0x3FFFFF)
 #define SMALLEST_SAFE 1e-28f
@@ -88,6 +90,7 @@ impl Emitter<'_> {
             (true, if self.target.single_precision { SINGLE_PRECISION } else { DOUBLE_PRECISION }),
             (true, &settings),
             (true, include_str!("cl/numbers.cl")),
+            (true, include_str!("cl/sums.cl")),
             (integer_scratch || real_scratch || self.plan.memory.recurses, include_str!("cl/scratch.cl")),
             (self.has_inline_exp(), include_str!("cl/exponential.cl")),
             (self.plan.memory.recurses, include_str!("cl/frames.cl")),

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod expressions;
+mod folds;
 mod kernel;
 mod loops;
 mod parameters;

@@ -2,7 +2,8 @@
 //! the same barriers; a member that fails inside a shared loop only leaves the loop, and the team then agrees on it.
 
 use super::Emitter;
-use crate::ir::{Fold, FoldOp, For, Program, Stmt, Ty};
+use super::folds::Share;
+use crate::ir::{For, Program, Stmt};
 use crate::memory::MemoryPlan;
 use crate::schedule::can_spread;
 use crate::target::Schedule;
@@ -14,13 +15,6 @@ pub fn split_loops(program: &Program, memory: &MemoryPlan) -> (usize, usize) {
         _ => None,
     });
     values.fold((0, 0), |(loops, total), values| (loops + 1, total + values))
-}
-
-/// One value to combine: its operation, its fields as a `Partial`, and the code that takes it from one.
-struct Share {
-    op: &'static str,
-    fields: String,
-    take: String,
 }
 
 impl Emitter<'_> {
@@ -39,7 +33,7 @@ impl Emitter<'_> {
         let (length, index) = (self.value(each.length), self.name(each.index));
         let polls = !self.ends_soon(each);
         let may_fail = polls || self.plan.program.effects(&each.body).stops || super::loops::has_inner_work(&each.body);
-        each.folds.iter().for_each(|fold| self.start_fold(fold));
+        self.start_folds(each);
         self.line("{");
         self.line("real failed_at = INFINITY;");
         if let Some(phase) = &phase {
@@ -63,7 +57,7 @@ impl Emitter<'_> {
         self.line("}");
         let failure = Share { op: "FAILURE", fields: "failed_at, 0, site".into(), take: "site = all.c;".into() };
         let shares: Vec<Share> =
-            each.folds.iter().map(|fold| self.share(fold)).chain(may_fail.then_some(failure)).collect();
+            each.folds.iter().map(|fold| self.share_fold(fold, each)).chain(may_fail.then_some(failure)).collect();
         for (at, Share { op, fields, take }) in shares.into_iter().enumerate() {
             self.lines(&format!("{{\nPartial all = {{{fields}}};"));
             let saved = format!("partials + ((size_t)item * SAVED_VALUES + {}) * parts", self.split_so_far.1 + at);
@@ -75,6 +69,7 @@ impl Emitter<'_> {
             self.lines(&format!("{take}\n}}"));
         }
         self.line("}");
+        self.end_folds(each);
         if let Some(phase) = phase {
             self.split_so_far = (self.split_so_far.0 + 1, self.split_so_far.1 + each.folds.len() + 1);
             self.line(format!("if ({phase}) goto ended;"));
@@ -82,37 +77,5 @@ impl Emitter<'_> {
         if may_fail {
             self.line("if (site >= 0) goto ended;");
         }
-    }
-
-    fn share(&mut self, fold: &Fold) -> Share {
-        let (total, is_int) = (self.name(fold.result), self.vars.ty(fold.result) == Ty::Int);
-        let op = match fold.op {
-            FoldOp::Sum | FoldOp::Dot => "SUM",
-            FoldOp::ExactSum => "EXACT_SUM",
-            FoldOp::Product => "PRODUCT",
-            FoldOp::Least => {
-                if is_int {
-                    "LEAST_INT"
-                } else {
-                    "LEAST"
-                }
-            }
-            FoldOp::Greatest => {
-                if is_int {
-                    "GREATEST_INT"
-                } else {
-                    "GREATEST"
-                }
-            }
-            FoldOp::WhichLeast => "WHICH_LEAST",
-            FoldOp::WhichGreatest => "WHICH_GREATEST",
-        };
-        let (fields, taken) = match fold.op {
-            FoldOp::ExactSum => (format!("{total}.x, {total}.y, 0"), "(real2)(all.a, all.b)"),
-            FoldOp::WhichLeast | FoldOp::WhichGreatest => (format!("{total}_best, 0, {total}"), "all.c"),
-            _ if is_int => (format!("0, 0, {total}"), "all.c"),
-            _ => (format!("{total}, 0, 0"), "all.a"),
-        };
-        Share { op, fields, take: format!("{total} = {taken};") }
     }
 }

@@ -11,7 +11,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use layout::Layout;
-pub use questions::{Answer, Node, Path, Question, Recipe};
+pub use questions::{Answer, Node, NumberStyle, Path, Question, Recipe};
 
 use crate::host::{Call, Computation, Computed, Handle, Host, Kind, MethodSearch};
 use crate::ir::{MAX_LENGTH, NA_INTEGER};
@@ -19,8 +19,8 @@ use crate::strings::StringTable;
 
 /// Sizes up to this are compiled in, so that short vectors can live in registers.
 pub const SHORT: usize = 16;
-/// Sums of more terms than this use plain doubles.
-pub const LONGEST_EXACT_SUM: usize = 4096;
+/// A kernel knows which sizes are at most this, and so needs fewer checks for overflow and for a stop.
+pub const MODERATE: usize = 4096;
 const MOST_DISTINCT: usize = 1024;
 
 /// Where a kernel argument comes from.
@@ -153,6 +153,20 @@ impl<'h> Inquiry<'h> {
         self.host.length(self.handles[node.0])
     }
 
+    /// Unrecorded. Whoever relies on it must ask [`Question::NumberStyle`] too.
+    pub(crate) fn peek_number_style(&self) -> NumberStyle {
+        let (host, usual) = (self.host, NumberStyle::default());
+        let option = |name: &str| host.option(name).filter(|&option| host.length(option) == 1);
+        let scipen = option("scipen").and_then(|option| match host.kind(option) {
+            Kind::Double => Some(host.doubles(option)[0] as i32),
+            Kind::Integer | Kind::Logical => Some(host.integers(option)[0]),
+            _ => None,
+        });
+        let mark = option("OutDec").filter(|&option| host.kind(option) == Kind::Character);
+        let decimal_mark = mark.and_then(|mark| host.strings(mark).pop().flatten());
+        NumberStyle { scipen: scipen.unwrap_or(usual.scipen), decimal_mark: decimal_mark.unwrap_or(usual.decimal_mark) }
+    }
+
     fn answer(&mut self, question: &Question) -> Answer {
         let host = self.host;
         let handle = |node: &Node| self.handles[node.0];
@@ -173,6 +187,7 @@ impl<'h> Inquiry<'h> {
                 Answer::Names(if distinct.len() > MOST_DISTINCT { Vec::new() } else { distinct.into_iter().collect() })
             }
             Question::Collation(texts) => Answer::Numbers(host.collate(texts).into_iter().map(i64::from).collect()),
+            Question::NumberStyle => Answer::NumberStyle(self.peek_number_style()),
             Question::IsMissing(node) => Answer::Flag(match host.kind(handle(node)) {
                 Kind::Double => host.doubles(handle(node))[0].is_nan(),
                 _ => host.integers(handle(node))[0] == NA_INTEGER,
@@ -239,7 +254,7 @@ impl<'h> Inquiry<'h> {
         match size {
             0..=SHORT => Answer::Exactly(size),
             _ if size > MAX_LENGTH as usize => Answer::TooLong,
-            _ => Answer::Varying { number: self.sizes.insert_full(size).0, long: size > LONGEST_EXACT_SUM },
+            _ => Answer::Varying { number: self.sizes.insert_full(size).0, long: size > MODERATE },
         }
     }
 

@@ -26,6 +26,7 @@ pub enum Path {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Question {
+    NumberStyle,
     Find(Path),
     Kind(Node),
     AttributeNames(Node),
@@ -55,6 +56,7 @@ pub enum Question {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Answer {
+    NumberStyle(NumberStyle),
     Found(Option<Node>),
     Kind(Kind),
     Names(Vec<String>),
@@ -88,5 +90,18 @@ impl Path {
     /// The name that code reaches the object by.
     pub fn name(&self) -> Option<&str> {
         if let Path::Variable { name, .. } | Path::InPackage { name, .. } = self { Some(name) } else { None }
+    }
+}
+
+/// The options by which R writes numbers.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NumberStyle {
+    pub scipen: i32,
+    pub decimal_mark: String,
+}
+
+impl Default for NumberStyle {
+    fn default() -> NumberStyle {
+        NumberStyle { scipen: 0, decimal_mark: ".".into() }
     }
 }

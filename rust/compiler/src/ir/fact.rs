@@ -98,6 +98,24 @@ impl Fact {
         }
     }
 
+    /// Allows for a value that is rounded to a float, or flushed to zero.
+    pub fn in_single_precision(self) -> Fact {
+        let below = |x: f64| match x as f32 {
+            near if near.abs() < f32::MIN_POSITIVE => {
+                if x < 0.0 {
+                    -f32::MIN_POSITIVE
+                } else {
+                    0.0
+                }
+            }
+            near if f64::from(near) > x => {
+                f32::from_bits(if near > 0.0 { near.to_bits() - 1 } else { near.to_bits() + 1 })
+            }
+            near => near,
+        };
+        Fact { low: below(self.low).into(), high: (-below(-self.high)).into(), ..self }
+    }
+
     /// A coarser fact from a short list, so that loops reach a fixed point in a pass or two.
     pub fn widen(self, ty: Ty) -> Fact {
         if ty.cell() != Ty::Int {
@@ -161,6 +179,7 @@ fn integer_fact(op: Op, [x, y, _]: [Var; 3], [a, b, c]: [Fact; 3]) -> Fact {
         Op::Max => Fact::between(a.low.max(b.low), a.high.max(b.high)),
         Op::BitAnd if b.low >= 0.0 => Fact::between(0.0, b.high),
         Op::BitAnd if a.low >= 0.0 => Fact::between(0.0, a.high),
+        Op::Hash => Fact::between(0.0, INT_MAX),
         Op::ToInt => Fact::between(a.low.trunc(), a.high.trunc()),
         _ => Fact::unknown(Ty::Int),
     }

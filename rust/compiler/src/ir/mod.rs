@@ -14,7 +14,10 @@
 //! one another, but never a load that they protect.
 
 mod builder;
+mod exact;
 mod fact;
+#[cfg(test)]
+mod fact_tests;
 mod op;
 mod print;
 mod vars;
@@ -22,6 +25,7 @@ mod verify;
 mod walk;
 
 pub use builder::{Builder, Mark};
+pub use exact::WIDE;
 pub use fact::{Fact, MAX_LENGTH, arithmetic_range};
 pub use op::{Math, Op};
 pub use vars::{Def, NA_INTEGER, NA_REAL_BITS, Ty, Var, Vars};
@@ -119,13 +123,16 @@ pub struct Fold {
     pub result: Var,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FoldOp {
     Sum,
-    /// A sum in double-double; the result is the pair, as a complex number.
+    /// Its result is the pair of `exact.rs`, as a complex number. A complex term is a real and a correction to it.
     ExactSum,
+    /// The sum of integers, or `NA` if it is too large to be one.
+    WholeSum,
     /// The sum of products of pairs, given as complex numbers. Each step may be fused.
     Dot,
+    /// With twice the precision of a real, and no limit to its range on the way.
     Product,
     Least,
     Greatest,
@@ -171,6 +178,8 @@ pub struct Program {
     pub main: Body,
     pub routines: Vec<Routine>,
     pub sites: Vec<Site>,
+    /// Whether a pass has moved an error or a warning, which may then be met before another that R would give first.
+    pub has_moved_conditions: bool,
 }
 
 impl For {
@@ -185,9 +194,9 @@ impl From<For> for Stmt {
     }
 }
 
-/// In a debug build, panics if the pass has left a malformed program.
+/// Panics if the pass has left a malformed program, from which a driver might still build a wrong kernel.
 pub fn check(pass: &str, program: &Program) {
-    if let Some(Err(fault)) = cfg!(debug_assertions).then(|| verify(program)) {
+    if let Err(fault) = verify(program) {
         panic!("after the pass \"{pass}\", {fault}");
     }
 }

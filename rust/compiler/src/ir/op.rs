@@ -43,7 +43,11 @@ pub enum Op {
     Fma,
     Ldexp,
     Ilogb,
-    /// A double-double sum, divided by a real and rounded once.
+    /// An integer from zero up, the same for values that `match()` takes for equal.
+    Hash,
+    /// An exact sum and one more term, as [`FoldOp::ExactSum`](super::FoldOp::ExactSum) takes it.
+    ExactAdd,
+    /// An exact sum, divided by a real and rounded once.
     ExactQuotient,
     MakeComplex,
     RealPart,
@@ -126,7 +130,8 @@ impl Op {
     pub fn arity(self) -> usize {
         use Op::*;
         match self {
-            Negate | IsNan | IsNa | Not | ToReal | ToInt | Math(_) | Ilogb | RealPart | ImaginaryPart | Length => 1,
+            Negate | IsNan | IsNa | Not | ToReal | ToInt | Math(_) | Ilogb | Hash => 1,
+            RealPart | ImaginaryPart | Length => 1,
             Offset | Select | Fma | LoadIf | Store => 3,
             _ => 2,
         }
@@ -138,7 +143,7 @@ impl Op {
             AddOverflows | MultiplyOverflows | Less | LessEqual | Equal | IsNan | IsNa => Ty::Bool,
             Select => operands[1],
             ToReal | ExactQuotient | RealPart | ImaginaryPart => Ty::Real,
-            ToInt | Ilogb | Length => Ty::Int,
+            ToInt | Ilogb | Hash | Length => Ty::Int,
             MakeComplex => Ty::Complex,
             Load | LoadIf => operands[0].cell(),
             _ => operands[0],
@@ -150,7 +155,7 @@ impl Op {
         match self {
             Op::Math(math) if math.rounds() || math == Math::Abs => 1,
             Op::Math(_) | Op::Power | Op::Atan2 | Op::Hypot | Op::ExactQuotient | Op::Resize => 30,
-            Op::Divide | Op::Remainder | Op::Ldexp | Op::Ilogb | Op::Store => 8,
+            Op::Divide | Op::Remainder | Op::Ldexp | Op::Ilogb | Op::Hash | Op::ExactAdd | Op::Store => 8,
             _ => 1,
         }
     }

@@ -87,10 +87,31 @@ pub struct Vars {
     entries: Vec<Entry>,
     globals: FxHashMap<(Ty, Def), Var>,
     labels: u32,
+    single_precision: bool,
 }
 
 impl Vars {
+    pub fn new(single_precision: bool) -> Vars {
+        Vars { single_precision, ..Vars::default() }
+    }
+
+    /// Whether reals are floats on the device. Constants are folded as doubles all the same.
+    pub fn are_single(&self) -> bool {
+        self.single_precision
+    }
+
+    /// Reals hold every whole number up to this.
+    pub fn largest_whole_real(&self) -> f64 {
+        2f64.powi(if self.single_precision { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS } as i32)
+    }
+
+    /// What a fact about an exact value says about the device's.
+    pub fn rounded(&self, ty: Ty, fact: Fact) -> Fact {
+        if self.single_precision && ty.cell() == Ty::Real { fact.in_single_precision() } else { fact }
+    }
+
     pub fn add(&mut self, ty: Ty, def: Def, fact: Fact) -> Var {
+        let fact = self.rounded(ty, fact);
         self.entries.push(Entry { ty, def, fact, global: false, length: None });
         Var(self.entries.len() as u32 - 1)
     }

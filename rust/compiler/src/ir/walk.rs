@@ -125,6 +125,10 @@ pub struct Effects {
 }
 
 impl Effects {
+    pub fn signals(self) -> bool {
+        self.warns || self.fails
+    }
+
     /// Whether running the code to its end can be told from not running it.
     pub fn any(self) -> bool {
         self.warns || self.stops || self.draws || self.leaves

@@ -23,6 +23,7 @@ pub fn inline_producers(program: &mut Program) {
             inlined.insert(producer.each.outputs[0].array, weight);
         }
     }
+    program.has_moved_conditions |= inlined.values().any(|weight| weight.effects.signals());
     let chosen: VarSet = inlined.into_keys().collect();
     if !chosen.is_empty() {
         rebuild(program, &chosen);

@@ -144,6 +144,8 @@ impl Merger<'_> {
 
     /// Returns where the merged loop is.
     fn merge(&mut self, block: &mut Block, at: usize, found: Match) -> usize {
+        let mut moved = found.displaced.iter().chain([&at]);
+        self.program.has_moved_conditions |= moved.any(|&place| self.effects(&block[place]).signals());
         let mut taken: Vec<Option<Stmt>> = block.drain(at..=found.consumer).map(Some).collect();
         let (Some(Stmt::For(producer)), Some(Some(Stmt::For(mut consumer)))) = (taken[0].take(), taken.pop()) else {
             unreachable!("find_consumer matched two loops")

@@ -9,12 +9,12 @@ use crate::ir::{Block, Def, FoldOp, Op, Program, Stmt, Var, walk};
 
 pub fn share_repeats(program: &mut Program) {
     let mut block = std::mem::take(&mut program.main.block);
-    share_in(program, &mut block, &mut Vec::new(), &mut FxHashMap::default());
+    share_in(program, &mut block, &mut FxHashMap::default(), &mut FxHashMap::default());
     program.main.block = block;
 }
 
 /// A statement's structure, the same for two statements that differ only in their own variables.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Token {
     Statement(Discriminant<Stmt>),
     Op(Op),
@@ -27,10 +27,10 @@ enum Token {
 fn share_in(
     program: &mut Program,
     block: &mut Block,
-    seen: &mut Vec<(Vec<Token>, Vec<Var>)>,
+    seen: &mut FxHashMap<Vec<Token>, Vec<Vec<Var>>>,
     same: &mut FxHashMap<Var, Var>,
 ) {
-    let outer = seen.len();
+    let mut own = Vec::new();
     for mut stmt in std::mem::take(block) {
         let Some(tokens) = describe(program, &stmt, same) else {
             stmt.blocks_mut().for_each(|inner| share_in(program, inner, seen, same));
@@ -42,11 +42,10 @@ fn share_in(
             let [earlier, own] = [earlier, own].map(|var| program.vars.fact(var).without_limit());
             matches!(stmt, Stmt::Let(_)) || earlier.union(own) == earlier
         };
-        let is_same = |(known, results): &&(Vec<Token>, Vec<Var>)| {
-            *known == tokens && results.iter().zip(stmt.results()).all(claims_no_more)
-        };
-        let Some((_, earlier)) = seen.iter().find(is_same) else {
-            seen.push((tokens, stmt.results()));
+        let is_same = |results: &&Vec<Var>| results.iter().zip(stmt.results()).all(claims_no_more);
+        let Some(earlier) = seen.get(&tokens).into_iter().flatten().find(is_same) else {
+            seen.entry(tokens.clone()).or_default().push(stmt.results());
+            own.push(tokens);
             block.push(stmt);
             continue;
         };
@@ -56,7 +55,9 @@ fn share_in(
             block.push(Stmt::Let(result));
         }
     }
-    seen.truncate(outer);
+    for tokens in own {
+        seen.get_mut(&tokens).and_then(Vec::pop);
+    }
 }
 
 /// `None` unless it is a scalar operation, a call, or a reduction of straight code, and has no effect.

@@ -9,7 +9,7 @@ use gpuapply_syntax::{Expr, ExprKind, parse};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-pub use self::traits::{Dispatching, Purity, Traits};
+pub use self::traits::{Dispatching, Forcing, Purity, Traits};
 
 /// Each file's topic and text.
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/prelude.rs"));

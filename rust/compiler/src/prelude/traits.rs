@@ -21,8 +21,20 @@ pub enum Purity {
     Acts,
 }
 
+/// The order in which R evaluates a function's arguments.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Forcing {
+    #[default]
+    ByFormals,
+    /// As a primitive does.
+    AsWritten,
+    /// The formals that it is sure to evaluate, once each and before it calls any function that it was handed.
+    Listed(Vec<&'static str>),
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Traits {
+    pub forcing: Forcing,
     pub dispatching: Dispatching,
     /// The generic of which it is another name.
     pub alias_of: Option<&'static str>,
@@ -49,6 +61,8 @@ impl Traits {
                 "alias" => traits.alias_of = words.next(),
                 "framed" => traits.purity = Purity::Framed,
                 "acts" => traits.purity = Purity::Acts,
+                "primitive" => traits.forcing = Forcing::AsWritten,
+                "forces" => traits.forcing = Forcing::Listed(words.collect()),
                 "takes" => traits.takes.extend(words),
                 "ignores" => traits.ignores.extend(words),
                 "makes" => traits.makes.extend(words),

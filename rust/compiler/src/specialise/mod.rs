@@ -18,7 +18,7 @@ use self::eval::{Builtins, Evaluator};
 use self::flow::Stop;
 use self::import::Importer;
 use crate::form::ResultLayout;
-use crate::inputs::{Input, Inquiry};
+use crate::inputs::{Input, Inquiry, Question};
 use crate::ir::Program;
 use crate::refusal::Refusal;
 use crate::site::Options;
@@ -45,7 +45,7 @@ pub fn builtin_names() -> impl Iterator<Item = (&'static str, &'static str)> {
 
 pub fn specialise(inquiry: &mut Inquiry<'_>, options: &Options) -> Result<Specialised, Refusal> {
     inquiry.generics = BUILTINS.generics();
-    let code = Codegen::new(options.speculation.clone(), inquiry.r_version());
+    let code = Codegen::new(options, inquiry.r_version(), inquiry.peek_number_style());
     let mut evaluator = Evaluator::new(code, Importer::new(inquiry), &BUILTINS, options.seeded);
     for _ in 0..MOST_RESTARTS {
         let outcome = evaluator.run_element().and_then(|value| Ok((evaluator.lay_out_result(value.as_ref())?, value)));
@@ -54,6 +54,9 @@ pub fn specialise(inquiry: &mut Inquiry<'_>, options: &Options) -> Result<Specia
                 let (code, mut importer) = evaluator.finish();
                 let described_inputs = importer.describe_inputs(&code);
                 let described_result = value.map_or("always an error".into(), |value| code.describe(&value));
+                if code.has_used_style() {
+                    inquiry.ask(Question::NumberStyle);
+                }
                 let (program, inputs, strings) = code.finish(written);
                 return Ok(Specialised { program, inputs, strings, result, described_inputs, described_result });
             }

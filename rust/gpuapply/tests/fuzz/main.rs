@@ -83,7 +83,7 @@ fn attempt(function: &str, random: &mut Random) -> &'static str {
     let Ok(script) = Script::parse(&text) else { return "rejected by the parser" };
     let options = Options {
         speculation: if random.below(2) == 0 { Speculation::None } else { Speculation::default() },
-        seeded: false,
+        ..Options::default()
     };
     let machine = Machine { cpu: random.below(2) == 0, compute_units: 8, largest_group: 256 };
     let forced = Forced::ALL.get(random.below(Forced::ALL.len() + 1)).map(|&(_, forced)| forced);

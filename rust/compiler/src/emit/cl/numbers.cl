@@ -9,17 +9,15 @@ static inline bool is_na(real x) { return isnan(x) && NAN_PAYLOAD(x) == 1954; }
 static inline bool add_overflows(int a, int b) { return abs((long)a + b) > INT_MAX; }
 static inline bool multiply_overflows(int a, int b) { return abs((long)a * b) > INT_MAX; }
 
-// Compensated sums: x is the plain sum and y is what it rounded away.
-static inline real2 exact_add(real2 sum, real term) {
-  const real rounded = sum.x + term, taken = rounded - sum.x;
-  return (real2)(rounded, sum.y + ((sum.x - (rounded - taken)) + (term - taken)));
+static inline int hash_bits(uint bits) {
+  bits *= 0x9E3779B1u;
+  bits ^= bits >> 15;
+  return bits * 0x85EBCA6Bu >> 1;
 }
 
-static inline real exact_total(real2 sum) { return isfinite(sum.x) ? sum.x + sum.y : sum.x; }
-
-static inline real exact_quotient(real2 sum, real over) {
-  const real rough = sum.x / over, correction = (fma(-rough, over, sum.x) + sum.y) / over;
-  return isfinite(correction) ? rough + correction : rough;
+static inline int hash_real(real x) {
+  const ulong bits = isnan(x) || x == 0 ? 0 : TO_BITS(x);
+  return hash_bits((uint)bits ^ hash_bits(bits >> 32));
 }
 
 static inline real2 exact_multiply(real2 a, real2 b) {
@@ -61,3 +59,6 @@ static inline real r_log2(real x) {
   const real y = log2(x), n = rint(y);
   return fabs(y - n) < REAL(1e-6) && ldexp((real)1, (int)n) == x ? n : y;
 }
+
+// A fraction of 2^32 as a float. It is cut short and not rounded, since sample() takes the leading bits of a draw.
+static inline real leading_bits(uint fraction) { return (real)(fraction & ~(0xFFu >> clz(fraction))) * REAL(0x1p-32); }

@@ -56,7 +56,6 @@ static inline real stream_uniform(Stream* s) {
   s->b1 = s->b2;
   s->b2 = b;
   uint mixed = a > b ? a - b : a - b - STREAM_GAP_A;
-  // Single precision would round the largest values up to one.
-  if (sizeof(real) == 4) mixed = min(mixed, 0xffffff00u);
+  if (sizeof(real) == 4) return leading_bits(mixed + mul_hi(mixed, STREAM_GAP_A - 1));
   return (real)mixed * REAL(2.328306549295727688e-10);
 }

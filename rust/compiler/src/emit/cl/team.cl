@@ -1,13 +1,16 @@
 // What one member of a team, or one group, has made of its share of a loop.
-typedef struct { real a, b; int c; } Partial;
+typedef struct { real a, b; long c; } Partial;
 
 enum { SUM, EXACT_SUM, PRODUCT, LEAST, GREATEST, LEAST_INT, GREATEST_INT, WHICH_LEAST, WHICH_GREATEST, FAILURE };
 
 static inline Partial combine(int op, Partial x, Partial y) {
   if (op == SUM) return (Partial){x.a + y.a, 0, x.c + y.c};
-  if (op == PRODUCT) return (Partial){x.a * y.a, 0, 0};
+  if (op == PRODUCT) {
+    const Product product = product_join((Product){x.a, x.b, x.c}, (Product){y.a, y.b, y.c});
+    return (Partial){product.high, product.low, product.exponent};
+  }
   if (op == EXACT_SUM) {
-    const real2 sum = exact_add((real2)(x.a, x.b + y.b), y.a);
+    const real2 sum = exact_join((real2)(x.a, x.b), (real2)(y.a, y.b));
     return (Partial){sum.x, sum.y, 0};
   }
   const bool beats = op == LEAST || op == WHICH_LEAST || op == FAILURE ? y.a < x.a : y.a > x.a;

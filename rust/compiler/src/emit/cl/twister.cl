@@ -26,8 +26,7 @@ static inline real twister_uniform(global int* state, int stride) {
   word ^= (word << 7) & 0x9d2c5680u;
   word ^= (word << 15) & 0xefc60000u;
   word ^= word >> 18;
-  // Single precision would round the largest values up to one.
-  if (sizeof(real) == 4) word = min(word, 0xffffff00u);
+  if (sizeof(real) == 4 && word != 0) return leading_bits(word);
   // R never returns zero, but half of 1 / (2^32 - 1).
   return word == 0 ? REAL(1.1641532185403985e-10) : (real)word * REAL(2.3283064365386963e-10);
 }

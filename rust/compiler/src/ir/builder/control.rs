@@ -1,7 +1,7 @@
 //! Branches, and the indices, outputs and folds of loops.
 
 use super::Builder;
-use crate::ir::{Block, Def, Fact, Filter, Fold, FoldOp, For, MAX_LENGTH, Op, Output, Stmt, Ty, Var};
+use crate::ir::{Block, Def, Fact, Filter, Fold, FoldOp, For, MAX_LENGTH, Op, Output, Stmt, Ty, Var, arithmetic_range};
 
 /// Two branches that together cost no more than this are both computed, and one result is selected.
 const BRANCHLESS_COST: usize = 12;
@@ -29,11 +29,13 @@ impl Builder {
         let length = self.fact(each.length);
         let position = Fact { limit: Some((each.length, 0)), ..Fact::between(0.0, length.high) };
         let never_empty = length.low >= 1.0 && self.vars.as_bool(when) == Some(true);
+        let sums = arithmetic_range(Op::Multiply, fact, Fact::between(0.0, length.high));
         let result = match op {
             FoldOp::WhichLeast | FoldOp::WhichGreatest => self.vars.bound(Ty::Int, position),
             FoldOp::Dot => self.vars.bound(Ty::Real, Fact::REAL),
             FoldOp::ExactSum => self.vars.bound(Ty::Complex, Fact::REAL),
             FoldOp::Sum if ty == Ty::Int && fact.low >= 0.0 && fact.high <= 1.0 => self.vars.bound(ty, position),
+            FoldOp::Sum if ty == Ty::Int && !fact.missing && sums.fits_integer() => self.vars.bound(ty, sums),
             FoldOp::Least | FoldOp::Greatest if never_empty => self.vars.bound(ty, fact),
             FoldOp::Least | FoldOp::Greatest => {
                 self.vars.bound(ty, Fact { missing: fact.missing, ..Fact::unknown(ty) })

@@ -164,6 +164,7 @@ impl Builder {
         }
         let ty = op.result(operands.map(|operand| self.vars.ty(operand)));
         let fact = Fact::of(op, ty, operands, operands.map(|operand| self.fact(operand)));
+        let fact = self.vars.rounded(ty, fact);
         let var = if self.is_uniform(op, ty, operands) {
             let everywhere = Fact::of(op, ty, operands, operands.map(|operand| self.vars.fact(operand)));
             self.vars.global(ty, Def::Op(op, operands), everywhere)

@@ -1,7 +1,7 @@
 //! Constant folding and algebra, applied as each operation is built. Real arithmetic is never reordered.
 
 use crate::ir::fact::arithmetic_range;
-use crate::ir::{Builder, Def, Fact, NA_INTEGER, NA_REAL_BITS, Op, Ty, Var};
+use crate::ir::{Builder, Def, Fact, NA_INTEGER, NA_REAL_BITS, Op, Ty, Var, exact};
 
 /// A read-only array up to this long is indexed by selecting among its items, which keeps them in registers.
 const LONGEST_SELECTED: usize = 4;
@@ -214,6 +214,7 @@ impl Builder {
             Op::Hypot => x.hypot(y),
             Op::Fma => x.mul_add(y, z),
             Op::ToInt => return Some(self.int(x as i32)),
+            Op::Ilogb if x.is_normal() => return Some(self.int((x.to_bits() >> 52 & 0x7FF) as i32 - 1023)),
             Op::Less => return Some(self.bool(x < y)),
             Op::LessEqual => return Some(self.bool(x <= y)),
             Op::Equal => return Some(self.bool(x == y)),
@@ -288,11 +289,18 @@ impl Builder {
         match op {
             Op::RealPart => Some(first),
             Op::ImaginaryPart => Some(second),
+            Op::ExactQuotient => {
+                let sum = [self.vars.as_real(first)?, self.vars.as_real(second)?];
+                Some(self.real(exact::quotient(sum, self.vars.as_real(b)?)))
+            }
             _ => {
-                let (high, low, over) = (self.vars.as_real(first)?, self.vars.as_real(second)?, self.vars.as_real(b)?);
-                let rough = high / over;
-                let correction = ((-rough).mul_add(over, high) + low) / over;
-                Some(self.real(if correction.is_finite() { rough + correction } else { rough }))
+                let (high, low) = (self.vars.as_real(first)?, self.vars.as_real(second)?);
+                let [term, correction] = match self.vars.made_by(b, Op::MakeComplex) {
+                    Some([term, correction, _]) => [self.vars.as_real(term)?, self.vars.as_real(correction)?],
+                    None => [self.vars.as_real(b)?, 0.0],
+                };
+                let [high, low] = exact::add([high, low + correction], term).map(|part| self.real(part));
+                Some(self.binary(Op::MakeComplex, high, low))
             }
         }
     }

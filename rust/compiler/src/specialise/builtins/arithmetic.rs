@@ -10,8 +10,8 @@ use crate::specialise::value::{Data, Type, Value, Vector};
 
 pub const TABLE: Table = &[
     ("+ - * / ^ %% %/%", "e1 e2 @internal Ops", Split(arithmetic)),
-    ("bitwAnd bitwOr bitwXor", "a b", Split(bitwise)),
-    ("bitwShiftL bitwShiftR", "a n", Split(bitwise)),
+    ("bitwAnd bitwOr bitwXor", "a b @forces a b", Split(bitwise)),
+    ("bitwShiftL bitwShiftR", "a n @forces a n", Split(bitwise)),
     ("bitwNot", "a", Split(bitwise)),
 ];
 

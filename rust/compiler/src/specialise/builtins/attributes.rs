@@ -34,7 +34,7 @@ pub const TABLE: Table = &[
             class_of(this, &call[0]).map(|class| this.texts(class.iter().map(|name| Some(name.as_str()))).into())
         }),
     ),
-    ("inherits", "x what which", Split(inherits)),
+    ("inherits", "x what which @forces x what which", Split(inherits)),
     (".attribute_names", "x", Split(attribute_names)),
 ];
 

@@ -1,6 +1,5 @@
-//! The prelude's reductions.
+//! The prelude's counts and extremes.
 
-use crate::inputs::LONGEST_EXACT_SUM;
 use crate::ir::{FoldOp, Op, Var};
 use crate::specialise::codegen::{Codegen, Generates};
 use crate::specialise::eval::Run::Split;
@@ -9,8 +8,6 @@ use crate::specialise::flow::Flow;
 use crate::specialise::value::{Type, Value, Vector};
 
 pub const TABLE: Table = &[
-    (".sum", "x over @reads_cells", Split(sum)),
-    (".plain_sum .product", "x @reads_cells", Split(plain)),
     (
         ".count",
         "mask",
@@ -25,7 +22,7 @@ pub const TABLE: Table = &[
     (".which_greatest", "x @reads_cells", Split(|this, call| which_extreme(this, call, FoldOp::WhichGreatest))),
 ];
 
-fn numbers(this: &mut Codegen, value: &Value, at_least: Type) -> Flow<Vector> {
+pub(super) fn numbers(this: &mut Codegen, value: &Value, at_least: Type) -> Flow<Vector> {
     let vector = this.atomic(value)?.bare();
     if vector.ty > Type::Double {
         return this.refuse(format!("This summary cannot be compiled for {} values.", vector.ty.name()), None);
@@ -33,21 +30,13 @@ fn numbers(this: &mut Codegen, value: &Value, at_least: Type) -> Flow<Vector> {
     this.coerce(&vector, vector.ty.max(at_least))
 }
 
-fn short_cells(this: &mut Codegen, vector: &Vector) -> Option<Vec<Var>> {
+pub(super) fn short_cells(this: &mut Codegen, vector: &Vector) -> Option<Vec<Var>> {
     let length = this.unrolled(vector.length, &[vector])?;
     Some((0..length).map(|at| this.cell_at(vector, at)).collect())
 }
 
-fn fold_cells(this: &mut Codegen, op: FoldOp, vector: &Vector) -> Flow<Var> {
+pub(super) fn fold_cells(this: &mut Codegen, op: FoldOp, vector: &Vector) -> Flow<Var> {
     this.fold(op, vector.ty.cell(), vector.length, &mut |this, index| Ok(this.cell(vector, index)))
-}
-
-fn plain_fold(this: &mut Codegen, op: FoldOp, vector: &Vector) -> Flow<Var> {
-    let Some(cells) = short_cells(this, vector) else { return fold_cells(this, op, vector) };
-    // Starting from zero is what keeps a sum from being minus zero.
-    let (step, start) = if op == FoldOp::Sum { (Op::Add, 0.0) } else { (Op::Multiply, 1.0) };
-    let start = this.ir().real(start);
-    Ok(cells.into_iter().fold(start, |total, cell| this.ir().binary(step, total, cell)))
 }
 
 /// The least or greatest cell. `NA` wins over NaN, and that over numbers.
@@ -76,44 +65,6 @@ pub(super) fn extreme_cell(this: &mut Codegen, vector: &Vector, op: FoldOp) -> F
         this.ir().select(replaces, cell, best)
     };
     Ok(cells.into_iter().reduce(better).unwrap_or(far_end))
-}
-
-fn sum(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
-    let terms = numbers(this, &call[0], Type::Double)?;
-    let over = if call[1] == Value::Missing { this.ir().real(1.0) } else { this.single_as(&call[1], Type::Double)? };
-    let count = this.fact(terms.length);
-    let total = if count.low > LONGEST_EXACT_SUM as f64 || count.high <= 2.0 {
-        let total = plain_fold(this, FoldOp::Sum, &terms)?;
-        this.ir().binary(Op::Divide, total, over)
-    } else {
-        let pair = match short_cells(this, &terms) {
-            Some(cells) => exact_sum(this, &cells),
-            None => fold_cells(this, FoldOp::ExactSum, &terms)?,
-        };
-        this.ir().binary(Op::ExactQuotient, pair, over)
-    };
-    Ok(this.scalar(Type::Double, total))
-}
-
-/// Knuth's two-sum recovers what each addition rounds away.
-fn exact_sum(this: &mut Codegen, cells: &[Var]) -> Var {
-    let (mut high, mut low) = (cells[0], this.ir().real(0.0));
-    for &cell in &cells[1..] {
-        let sum = this.ir().binary(Op::Add, high, cell);
-        let taken = this.ir().binary(Op::Subtract, sum, high);
-        let (kept, cell_lost) =
-            (this.ir().binary(Op::Subtract, sum, taken), this.ir().binary(Op::Subtract, cell, taken));
-        let high_lost = this.ir().binary(Op::Subtract, high, kept);
-        let lost = this.ir().binary(Op::Add, high_lost, cell_lost);
-        (high, low) = (sum, this.ir().binary(Op::Add, low, lost));
-    }
-    this.ir().binary(Op::MakeComplex, high, low)
-}
-
-fn plain(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
-    let terms = numbers(this, &call[0], Type::Double)?;
-    let total = plain_fold(this, if call.name == ".product" { FoldOp::Product } else { FoldOp::Sum }, &terms)?;
-    Ok(this.scalar(Type::Double, total))
 }
 
 fn extreme(this: &mut Evaluator, call: &Invocation, op: FoldOp) -> Flow<Value> {

@@ -7,7 +7,7 @@ use crate::specialise::flow::Flow;
 use crate::specialise::value::{Type, Value};
 
 pub const TABLE: Table = &[
-    ("do.call", "what args quote", Split(do_call)),
+    ("do.call", "what args quote @forces args quote what", Split(do_call)),
     (
         ".library_function",
         "name",

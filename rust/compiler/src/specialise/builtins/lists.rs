@@ -20,9 +20,9 @@ const UNROLLED_SIZE: u32 = 600;
 
 pub const TABLE: Table = &[
     ("list", "...", Whole(list)),
-    ("vector", "mode length", Split(vector)),
+    ("vector", "mode length @forces mode length", Split(vector)),
     (".each", "X FUN", Split(each)),
-    ("lengths", "x use.names @internal", Split(lengths)),
+    ("lengths", "x use.names @internal @forces x use.names", Split(lengths)),
     (".common_length", "items", Split(common_length)),
 ];
 

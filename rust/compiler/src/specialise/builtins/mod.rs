@@ -19,6 +19,7 @@ mod subassign;
 mod subassign_item;
 mod subscripts;
 mod subset;
+mod sums;
 mod tabulate;
 mod text;
 mod types;
@@ -46,5 +47,6 @@ pub const TABLES: &[(&str, Table)] = &[
     ("private", tabulate::TABLE),
     ("private", primitives::TABLE),
     ("private", folds::TABLE),
+    ("private", sums::TABLE),
     ("private", labels::TABLE),
 ];

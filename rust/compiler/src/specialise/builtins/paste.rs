@@ -10,9 +10,17 @@ use crate::specialise::value::{Type, Value, Vector};
 use crate::strings::{Pattern, UNKNOWN_STRING};
 
 pub const TABLE: Table = &[
-    ("paste", "... sep collapse", Split(|this, call| paste(this, call, &call[1], &call[2]))),
-    ("paste0", "... collapse", Split(|this, call| paste(this, call, &Value::Null, &call[1]))),
-    ("sprintf", "fmt ...", Split(sprintf)),
+    (
+        "paste",
+        "... sep collapse recycle0 @forces ... sep collapse recycle0",
+        Split(|this, call| paste(this, call, &call[1], &call[2], &call[3])),
+    ),
+    (
+        "paste0",
+        "... collapse recycle0 @forces ... collapse recycle0",
+        Split(|this, call| paste(this, call, &Value::Null, &call[1], &call[2])),
+    ),
+    ("sprintf", "fmt ... @forces fmt ...", Split(sprintf)),
 ];
 
 /// Strings to be joined with others, row by row.
@@ -92,14 +100,26 @@ fn most_rows(this: &mut Codegen, columns: &[Column]) -> Var {
     columns.iter().fold(this.ir().int(0), |most, column| this.ir().binary(Op::Max, most, column.texts.length))
 }
 
-fn paste(this: &mut Evaluator, call: &Invocation, separator: &Value, collapse: &Value) -> Flow<Value> {
+fn paste(
+    this: &mut Evaluator,
+    call: &Invocation,
+    separator: &Value,
+    collapse: &Value,
+    recycle0: &Value,
+) -> Flow<Value> {
     let separator = match separator {
         Value::Missing => " ".into(),
         Value::Null => String::new(),
         given => this.known_text(given)?,
     };
     let given = call.dots.iter().map(|arg| column_of(this, &arg.value)).collect::<Flow<Vec<_>>>()?;
-    let (rows, mut columns) = (most_rows(this, &given), Vec::new());
+    let (mut rows, mut columns) = (most_rows(this, &given), Vec::new());
+    if this.known_flag(recycle0, false)? {
+        for column in &given {
+            let is_empty = this.ir().with(Op::Equal, column.texts.length, 0);
+            rows = this.ir().select(is_empty, column.texts.length, rows);
+        }
+    }
     for (at, column) in given.into_iter().enumerate() {
         columns.extend((at > 0).then(|| literal_column(this, &separator)));
         columns.extend((this.known_length(&column.texts) != Some(0)).then_some(column));

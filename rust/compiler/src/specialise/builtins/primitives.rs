@@ -50,6 +50,8 @@ pub const TABLE: Table = &[
             Ok(this.constant(Type::Integer, version))
         }),
     ),
+    (".is_single", "", Whole(|this, _| Ok(this.vars().are_single()).map(|is_single| this.flag(is_single)))),
+    (".hash", "x", Split(hash)),
     (".uniform", "", Whole(uniform)),
     (".set_seed", "seed @acts", Split(set_seed)),
 ];
@@ -161,6 +163,15 @@ fn machine_function(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     }
     let result = this.ir().op(op, [0, 1, 2].map(|at| *cells.get(at).unwrap_or(&cells[0])));
     Ok(this.scalar(ty, result))
+}
+
+fn hash(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    let (ty, cell) = this.single(&call[0])?;
+    if ty == Type::Character {
+        this.observe_string(cell)?;
+    }
+    let hash = this.ir().unary(Op::Hash, cell);
+    Ok(this.scalar(Type::Integer, hash))
 }
 
 fn uniform(this: &mut Evaluator, _: &Invocation) -> Flow<Value> {

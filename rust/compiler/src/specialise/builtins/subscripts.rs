@@ -2,14 +2,15 @@
 
 use super::folds::extreme_cell;
 use super::subset::offset_of;
+use crate::inputs::SHORT;
 use crate::ir::{Fact, FoldOp, Math, NA_INTEGER, Op, Ty, Var};
 use crate::site::{Assumption, SiteKind};
 use crate::specialise::codegen::{Axis, Branches, Codegen, Generates};
-use crate::specialise::eval::call_to;
+use crate::specialise::eval::{Evaluator, call_to};
 use crate::specialise::flow::Flow;
 use crate::specialise::value::{Arg, Data, Type, Value, Vector};
 
-pub(super) fn positions_of(this: &mut Codegen, subscript: &Arg, axis: Axis) -> Flow<Vector> {
+pub(super) fn positions_of(this: &mut Evaluator, subscript: &Arg, axis: Axis) -> Flow<Vector> {
     if subscript.value == Value::Missing {
         return Ok(this.positions_to(axis.extent));
     }
@@ -19,13 +20,23 @@ pub(super) fn positions_of(this: &mut Codegen, subscript: &Arg, axis: Axis) -> F
     match index.ty {
         Type::Logical => positions_of_mask(this, &index, axis.extent),
         Type::Integer | Type::Double => positions_of_numbers(this, &index, axis.extent, is_negated),
-        Type::Character => this.map(&index, Type::Integer, &mut |this, name| this.position_of_name(name, axis)),
+        Type::Character => positions_of_names(this, &index, axis),
         ty => this.fail(&format!("invalid subscript type '{}'", ty.name())),
     }
 }
 
+fn positions_of_names(this: &mut Evaluator, wanted: &Vector, axis: Axis) -> Flow<Vector> {
+    let may_be_long = |vector: &Vector| this.fact(vector.length).high > SHORT as f64 && !this.is_constant(vector);
+    let Some(names) = axis.names.filter(|names| may_be_long(wanted) && this.fact(names.length).high > SHORT as f64)
+    else {
+        return this.map(wanted, Type::Integer, &mut |this, name| this.position_of_name(name, axis));
+    };
+    let positions = this.call_library(".set_look_up", vec![wanted.clone().into(), names.bare().into()])?;
+    Ok(Vector { length: wanted.length, ..(*this.vector(&positions)?).clone() })
+}
+
 /// The positions along one dimension of an array, which may be `NA` but not past the end.
-pub(super) fn positions_within(this: &mut Codegen, subscript: &Arg, axis: Axis) -> Flow<Vector> {
+pub(super) fn positions_within(this: &mut Evaluator, subscript: &Arg, axis: Axis) -> Flow<Vector> {
     let ty = subscript.value.as_vector().map(|index| (index.ty, index.length));
     if let Some((Type::Logical, length)) = ty {
         let too_long = this.ir().binary(Op::Less, axis.extent, length);
@@ -92,7 +103,7 @@ pub(super) fn whole_index(this: &mut Codegen, cell: Var, ty: Type) -> Var {
     }
     let (integer, outside) = this.truncate(cell);
     let size = this.ir().unary(Op::Math(Math::Abs), cell);
-    let finite = this.ir().with(Op::LessEqual, size, f64::MAX);
+    let finite = this.ir().with(Op::Less, size, f64::INFINITY);
     let (far, positive) = (this.ir().and(outside, finite), this.ir().exceeds(cell, 0));
     let [highest, lowest] = [i32::MAX, -i32::MAX].map(|edge| this.ir().int(edge));
     let edge = this.ir().select(positive, highest, lowest);

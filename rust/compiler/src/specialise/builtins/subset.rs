@@ -22,7 +22,7 @@ pub struct Block {
 }
 
 impl Block {
-    pub fn of(this: &mut Codegen, array: &Vector, subscripts: &[Arg], complaint: &str) -> Flow<Block> {
+    pub fn of(this: &mut Evaluator, array: &Vector, subscripts: &[Arg], complaint: &str) -> Flow<Block> {
         let Some(extents) = array.dim().filter(|dim| dim.len() == subscripts.len()) else {
             return this.fail(complaint);
         };

@@ -12,7 +12,7 @@ pub const TABLE: Table = &[
     (".generate", "n f", Split(generate)),
     (".generate_matrix", "nrow ncol f", Split(generate_matrix)),
     (".elementwise", "f ... @reads_cells", Split(elementwise)),
-    (".scan", "x init f @reads_cells", Split(scan)),
+    (".scan", "x init f shown @reads_cells", Split(scan)),
 ];
 
 /// Gives a scalar for an index, counted from zero, by calling a function of the prelude.
@@ -137,25 +137,42 @@ fn with_first_attributes(this: &mut Codegen, result: &Vector, operands: &[&Vecto
 }
 
 fn scan(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
-    let (vector, (ty, init)) = (this.atomic(&call[0])?, this.single(&call[1])?);
-    let step = |this: &mut Evaluator, total: Var, index: Var| {
-        let args = [this.scalar(ty, total), this.item(&vector, index)?];
+    let (vector, init) = (this.atomic(&call[0])?, this.atomic(&call[1])?);
+    let Some(width) = this.known_length(&init) else { return this.refuse("A scan's state has no fixed length.", None) };
+    let cells = |this: &mut Evaluator, state: &Vector| (0..width).map(|at| this.cell_at(state, at)).collect::<Vec<_>>();
+    let ty = if call[3] == Value::Missing { init.ty } else { Type::Double };
+    // The next state, and the cell that it gives.
+    let step = |this: &mut Evaluator, state: &[Var], index: Var| {
+        let args = [this.items(init.ty, state.to_vec()).into(), this.item(&vector, index)?];
         let next = this.call_with(&call[2], &args, call.frame)?;
-        this.single_of_any(&next, ty)
+        let shown = if call[3] == Value::Missing {
+            next.clone()
+        } else {
+            this.call_with(&call[3], &[next.clone()], call.frame)?
+        };
+        let next = if width == 1 {
+            vec![this.single_of_any(&next, init.ty)?]
+        } else {
+            this.atomic(&next).map(|next| cells(this, &next))?
+        };
+        Ok((next, this.single_of_any(&shown, ty)?))
     };
+    let mut state = cells(this, &init);
     if this.unrolled(vector.length, &[&vector]).is_some() {
-        let mut total = init;
-        return Ok(this
-            .generate(ty, vector.length, &[&vector], &mut |this, index| {
-                step(this, total, index).inspect(|&next| total = next)
-            })?
-            .into());
+        let scanned = this.generate(ty, vector.length, &[&vector], &mut |this, index| {
+            let (next, cell) = step(this, &state, index)?;
+            state = next;
+            Ok(cell)
+        });
+        return scanned.map(Value::from);
     }
-    let param = this.vars_mut().bound(ty.cell(), ty.fact());
-    let (mut each, next) = this.each_pass(vector.length, &mut |this, index| step(this, param, index))?;
-    let next = next.unwrap_or_else(|| this.vars_mut().undefined(ty.cell()));
-    each.carried.push(Carried { param, init, next, result: this.vars_mut().bound_like(param) });
-    let array = this.ir().add_output(&mut each, next, ty.fact(), None).array;
+    let params: Vec<Var> = (0..width).map(|_| this.vars_mut().bound(init.ty.cell(), init.ty.fact())).collect();
+    let (mut each, made) = this.each_pass(vector.length, &mut |this, index| step(this, &params, index))?;
+    let (nexts, cell) = made.unwrap_or_else(|| (this.undefined_like(&params), this.vars_mut().undefined(ty.cell())));
+    for ((param, init), next) in params.into_iter().zip(state).zip(nexts) {
+        each.carried.push(Carried { param, init, next, result: this.vars_mut().bound_like(param) });
+    }
+    let array = this.ir().add_output(&mut each, cell, ty.fact(), None).array;
     this.ir().push(each);
     Ok(Vector::new(ty, vector.length, Data::Array(array)).into())
 }

@@ -21,10 +21,10 @@ type ComputeOne<'f> = &'f dyn Fn(&mut StringTable, &str) -> Option<i32>;
 pub const TABLE: Table = &[
     ("toupper tolower", "x", Split(change_case)),
     ("nchar", "x @internal", Split(count_characters)),
-    ("substr", "x start stop", Split(substring)),
+    ("substr", "x start stop @forces x start stop", Split(substring)),
     (".syntactic_names", "x", Split(syntactic_names)),
-    ("startsWith", "x prefix", Split(starts_with)),
-    ("pmatch", "x table nomatch", Split(pmatch)),
+    ("startsWith", "x prefix @forces x prefix", Split(starts_with)),
+    ("pmatch", "x table nomatch @forces x table nomatch", Split(pmatch)),
     (".format_number", "x digits", Split(format_number)),
     (".unknown_strings", "n", Split(unknown_strings)),
 ];
@@ -198,9 +198,9 @@ fn format_number(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let fixed = |value: f64| match format!("{value:.*e}", digits - 1).parse::<f64>() {
         Ok(rounded) if value.is_finite() && rounded.abs() < 10f64.powi(digits as i32) => rounded.to_string(),
         _ if value.is_finite() => format!("{value:.0}"),
-        _ => format_double(value, digits),
+        _ => format_double(value, digits, 0),
     };
-    let texts: Vec<String> = values.into_iter().map(fixed).collect();
+    let texts: Vec<String> = values.into_iter().map(|value| this.with_decimal_mark(&fixed(value))).collect();
     Ok(this.texts(texts.iter().map(|text| Some(text.as_str()))).into())
 }
 

@@ -212,6 +212,12 @@ impl Bindings {
         self.touched.truncate(start.touched);
     }
 
+    pub(super) fn has_reassigned_since(&self, start: Moment) -> bool {
+        let had_value =
+            |old: &Value| !old.alternatives().iter().any(|form| matches!(form, Value::Unbound | Value::Promise(_)));
+        self.trail[start.trail..].iter().any(|(binding, old)| start.is_after(*binding) && had_value(old))
+    }
+
     /// Whether the code since `start` has drawn, or touched a variable that existed then.
     pub(super) fn has_touched_since(&self, start: Moment) -> bool {
         self.touched[start.touched..].iter().any(|&binding| binding < start.first_binding.max(BindingId(1)))

@@ -1,6 +1,9 @@
 //! The errors, warnings and assumptions that the kernel checks later.
 
-use rustc_hash::FxHashSet;
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Codegen;
 use crate::ir::{Stmt, Var};
@@ -12,7 +15,11 @@ use crate::specialise::flow::{Flow, Stop};
 pub(super) struct Checks {
     speculation: Speculation,
     broken: FxHashSet<Assumption>,
+    /// The seed by which a test gives up half of the assumptions.
+    doubts: Option<u64>,
     sites: Vec<Site>,
+    /// The numbers of the sites at each span.
+    at_place: FxHashMap<Option<Range<usize>>, Vec<usize>>,
     /// An assumption that a length rests on. Fusion may put off its check, so a later error may be a false one.
     unconfirmed: Option<Assumption>,
     muffled_warnings: usize,
@@ -25,12 +32,12 @@ pub(super) struct ChecksMark {
 }
 
 impl Checks {
-    pub fn new(speculation: Speculation) -> Checks {
-        Checks { speculation, ..Checks::default() }
+    pub fn new(speculation: Speculation, doubts: Option<u64>) -> Checks {
+        Checks { speculation, doubts, ..Checks::default() }
     }
 
     pub fn restarted(self) -> Checks {
-        Checks::new(self.speculation)
+        Checks::new(self.speculation, self.doubts)
     }
 
     pub fn sites(&self) -> &[Site] {
@@ -84,9 +91,12 @@ impl Codegen {
     }
 
     fn check(&mut self, failed: Var, site: Site) -> Var {
-        let site = self.checks.sites.iter().position(|seen| *seen == site).unwrap_or_else(|| {
-            self.checks.sites.push(site);
-            self.checks.sites.len() - 1
+        let Checks { sites, at_place, .. } = &mut self.checks;
+        let here = at_place.entry(site.location.as_ref().map(|location| location.span.clone())).or_default();
+        let site = here.iter().copied().find(|&seen| sites[seen] == site).unwrap_or_else(|| {
+            here.push(sites.len());
+            sites.push(site);
+            sites.len() - 1
         });
         let failed = self.ir.settled(failed);
         self.ir.push(Stmt::Check { failed, site });
@@ -124,7 +134,9 @@ impl Codegen {
     }
 
     pub fn may_assume(&self, assumption: Assumption) -> bool {
-        !self.mode.in_routine && self.checks.speculation.covers(assumption) && !self.checks.broken.contains(&assumption)
+        let Checks { speculation, broken, doubts, .. } = &self.checks;
+        let is_doubted = doubts.is_some_and(|seed| FxBuildHasher.hash_one((seed, assumption)).count_ones() % 2 == 0);
+        !self.mode.in_routine && speculation.covers(assumption) && !broken.contains(&assumption) && !is_doubted
     }
 
     /// Goes on as if `failed` were false; an element for which it is true is run again without the assumption.

@@ -17,6 +17,7 @@ mod result;
 mod routines;
 mod scalars;
 mod sequence;
+mod spelling;
 mod trial;
 mod vectors;
 
@@ -30,9 +31,10 @@ use self::generate::simple_loop;
 use self::known::Inputs;
 use self::labels::Labels;
 use self::position::Position;
-use crate::inputs::Input;
+use self::spelling::Style;
+use crate::inputs::{Input, NumberStyle};
 use crate::ir::{Body, Builder, Fact, For, Mark, Program, Routine, Var, Vars};
-use crate::site::{Assumption, Speculation};
+use crate::site::{Assumption, Options};
 use crate::specialise::flow::Flow;
 use crate::specialise::value::Type;
 use crate::strings::StringTable;
@@ -79,6 +81,7 @@ pub struct Codegen {
     labels: Labels,
     routines: IndexMap<Signature, (Routine, Type), FxBuildHasher>,
     r_version: i32,
+    style: Style,
 }
 
 /// What writes code through a [`Codegen`].
@@ -105,14 +108,23 @@ impl Emitter for Codegen {
 }
 
 impl Codegen {
-    pub fn new(speculation: Speculation, r_version: i32) -> Codegen {
-        Codegen { checks: Checks::new(speculation), r_version, ..Codegen::default() }
+    pub fn new(options: &Options, r_version: i32, style: NumberStyle) -> Codegen {
+        let ir = Builder::new(Vars::new(options.single_precision));
+        Codegen {
+            ir,
+            checks: Checks::new(options.speculation.clone(), options.doubts),
+            r_version,
+            style: Style::new(style),
+            ..Codegen::default()
+        }
     }
 
     /// An empty kernel that keeps what this one learned.
     pub fn restarted(self) -> Codegen {
         let (checks, inputs, labels) = (self.checks.restarted(), self.inputs.restarted(), self.labels.restarted());
         Codegen {
+            ir: Builder::new(Vars::new(self.ir.vars.are_single())),
+            style: self.style,
             checks,
             deferrals: self.deferrals.restarted(),
             inputs,
@@ -131,6 +143,7 @@ impl Codegen {
             main: Body { block, results },
             routines: self.routines.into_values().map(|(routine, _)| routine).collect(),
             sites: self.checks.into_sites(),
+            has_moved_conditions: false,
         };
         (program, self.inputs.into_list(), self.labels.into_table())
     }

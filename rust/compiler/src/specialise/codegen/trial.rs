@@ -63,6 +63,12 @@ impl Codegen {
         }
     }
 
+    /// Whether the code since then draws, or gives another value to a variable that had one.
+    pub fn has_acted_since(&self, start: Checkpoint) -> bool {
+        self.bindings.has_touched_since(start.bindings)
+            && (self.effects_since(start).draws || self.bindings.has_reassigned_since(start.bindings))
+    }
+
     pub fn effects_since(&self, start: Checkpoint) -> Effects {
         self.effects(self.ir.since(start.code))
     }

@@ -64,6 +64,14 @@ impl Matched {
         })
     }
 
+    pub fn in_order_mut(&mut self) -> impl Iterator<Item = (Option<usize>, &mut Arg)> {
+        let mut formals: Vec<Option<&mut Arg>> = self.formals.iter_mut().map(Option::as_mut).collect();
+        let mut dots = self.dots.iter_mut();
+        self.order
+            .iter()
+            .filter_map(move |&formal| Some((formal, formal.map_or_else(|| dots.next(), |at| formals[at].take())?)))
+    }
+
     pub fn arguments(&self) -> Vec<Arg> {
         self.in_order().map(|(_, arg)| arg.clone()).collect()
     }

@@ -6,8 +6,11 @@ use gpuapply_syntax::{Arg as Written, Call, Expr, ExprKind};
 
 use super::Evaluator;
 use super::arguments::{Dispatch, Matched, match_arguments};
+use super::forcing::Pending;
 use super::table::{Builtin, Invocation, Run};
 use super::usage::Usage;
+use crate::prelude;
+use crate::prelude::Forcing;
 use crate::specialise::codegen::{Branches, Emitter, ExitKind, Exits, Mode};
 use crate::specialise::flow::Flow;
 use crate::specialise::import::bare_name;
@@ -16,7 +19,7 @@ use crate::specialise::value::{Arg, Closure, Flavour, FrameId, Scope, Value};
 /// The formals through which the library is handed a function.
 const HANDED: [&str; 3] = ["FUN", "f", "fn"];
 
-fn formals_of(closure: &Closure) -> Vec<&str> {
+pub(super) fn formals_of(closure: &Closure) -> Vec<&str> {
     closure.function.params.iter().map(|param| &*param.name).collect()
 }
 
@@ -25,15 +28,20 @@ impl Evaluator<'_, '_> {
         let (Run::Split(run) | Run::Whole(run)) = builtin.run else {
             return self.run_form_on_values(builtin, args, frame);
         };
-        args.iter_mut().try_for_each(|arg| self.evaluate(arg))?;
+        // Most built-ins stand for primitives.
+        let is_listed = matches!(builtin.traits.forcing, Forcing::Listed(_));
+        args.iter_mut().filter(|_| !is_listed).try_for_each(|arg| self.evaluate(arg))?;
         // The last argument of `[<-` and its kin is the value, whatever its name.
         let needs_name =
             builtin.formals.ends_with(&["...", "value"]) && args.iter().all(|arg| arg.name.as_deref() != Some("value"));
         if let (true, [_, .., last]) = (needs_name, &mut args[..]) {
             last.name = Some("value".into());
         }
-        let matched =
+        let mut matched =
             match_arguments(&builtin.formals, args).or_else(|fault| self.mismatch(fault, Some(builtin.name)))?;
+        if is_listed {
+            self.force_all(Pending::new(builtin.name, &builtin.formals, &mut matched), &builtin.traits.forcing)?;
+        }
         let mut invoke = |this: &mut Self, values: &[Value]| {
             if builtin.traits.reads_cells {
                 values.iter().try_for_each(|value| this.check_cells_are_plain(value))?;
@@ -94,15 +102,17 @@ impl Evaluator<'_, '_> {
         let mut matched =
             match_arguments(&formals, args).or_else(|fault| self.mismatch(fault, Some(bare_name(name))))?;
         matched.dispatch = dispatch;
+        let forcing = prelude::traits(name).map_or(&Forcing::ByFormals, |traits| &traits.forcing);
+        let mut pending = Pending::new(name, &formals, &mut matched);
         if twin.flavour == Flavour::Lazy {
+            if matches!(forcing, Forcing::Listed(_)) {
+                self.force_sure(&mut pending, forcing, None)?;
+            }
             return go_on(self, matched);
         }
         // What the library only hands on to a function is evaluated when that function uses it.
+        self.force_all(if hands_on_dots(twin) { pending.with_lazy_dots(forcing) } else { pending }, forcing)?;
         let lazy_dots = if hands_on_dots(twin) { std::mem::take(&mut matched.dots) } else { Vec::new() };
-        let dots_at = formals.iter().position(|&formal| formal == "...").unwrap_or(formals.len());
-        let (before, after) = matched.formals.split_at_mut(dots_at);
-        let in_order = before.iter_mut().flatten().chain(&mut matched.dots).chain(after.iter_mut().flatten());
-        in_order.into_iter().try_for_each(|arg| self.evaluate(arg))?;
         self.split_all(&matched.values(), &mut |this, values| {
             let mut matched = matched.with_values(values);
             matched.dots.extend(lazy_dots.iter().cloned());

@@ -7,11 +7,12 @@ use gpuapply_syntax::Call;
 
 use super::Evaluator;
 use super::arguments::{Dispatch, first_argument};
+use super::calls::formals_of;
 use super::methods::Method;
 use super::table::{Advice, Run};
 use super::usage::{Usage, symbol};
 use crate::prelude;
-use crate::prelude::{Dispatching, Traits};
+use crate::prelude::{Dispatching, Forcing, Traits};
 use crate::specialise::codegen::{Branches, CALL_IT_OUTSIDE, Trials, Tried};
 use crate::specialise::flow::{Flow, Stop};
 use crate::specialise::import::Original;
@@ -144,14 +145,26 @@ impl Evaluator<'_, '_> {
     /// Evaluates the arguments whose classes choose the method, and gives their positions.
     fn evaluate_operands(&mut self, name: &str, traits: &Traits, args: &mut [Arg]) -> Flow<Vec<usize>> {
         let operands = match traits.dispatching {
+            Dispatching::Internal(Some("bind")) => {
+                args.iter_mut()
+                    .filter(|arg| arg.name.as_deref() == Some("deparse.level"))
+                    .try_for_each(|arg| self.evaluate(arg))?;
+                (0..args.len()).collect()
+            }
             Dispatching::Never => return Ok(Vec::new()),
             Dispatching::Internal(Some("matrixOps")) if self.r_version() < 403 => return Ok(Vec::new()),
             Dispatching::Internal(Some("Ops" | "matrixOps")) => (0..args.len().min(2)).collect(),
-            Dispatching::Internal(Some("bind")) => (0..args.len()).collect(),
             _ => {
                 let twin = self.twin(name)?;
-                let formal = twin.as_ref().and_then(|twin| twin.function.params.first());
-                Vec::from_iter(first_argument(formal.map_or("...", |formal| &formal.name), args))
+                let builtin = self.builtins.find(name).filter(|_| matches!(traits.forcing, Forcing::Listed(_)));
+                let formals = twin.as_deref().map(formals_of).or(builtin.map(|builtin| builtin.formals.clone()));
+                let formals = formals.unwrap_or_else(|| vec!["..."]);
+                let operand = first_argument(formals.first().unwrap_or(&"..."), args);
+                match (&traits.forcing, operand) {
+                    (Forcing::AsWritten, Some(at)) => args[..at].iter_mut().try_for_each(|arg| self.evaluate(arg))?,
+                    (forcing, _) => self.force_before_dispatch(name, &formals, forcing, args)?,
+                }
+                Vec::from_iter(operand)
             }
         };
         operands.iter().try_for_each(|&at| self.evaluate(&mut args[at]))?;

@@ -13,6 +13,15 @@ use crate::specialise::value::{Closure, FrameId, Place, Scope, Type, Value};
 /// Lists that hold themselves twice over double with each step, and every part is compiled separately.
 const MOST_PARTS: usize = 20_000;
 
+/// The library's extreme literals stand for "huge" and "tiny", which must not become infinity and zero.
+fn within_floats(literal: f64) -> f64 {
+    if literal.is_finite() && literal != 0.0 {
+        literal.clamp(f32::MIN_POSITIVE.into(), f32::MAX.into())
+    } else {
+        literal
+    }
+}
+
 impl Evaluator<'_, '_> {
     pub(super) fn eval(&mut self, expr: &Expr, frame: FrameId) -> Flow<Value> {
         self.eval_as(expr, frame, true)
@@ -26,7 +35,9 @@ impl Evaluator<'_, '_> {
             ExprKind::Logical(value) => self.constant(Type::Logical, value.map_or(NA_INTEGER, i32::from)),
             ExprKind::Integer(value) => self.constant(Type::Integer, value.unwrap_or(NA_INTEGER)),
             ExprKind::Double(value) => {
-                let number = self.ir().real(value.unwrap_or(na));
+                let is_fitted = self.vars().are_single() && self.frames[frame].source.is_prelude();
+                let number =
+                    self.ir().real(value.map_or(na, |value| if is_fitted { within_floats(value) } else { value }));
                 self.scalar(Type::Double, number)
             }
             ExprKind::Imaginary(value) => {

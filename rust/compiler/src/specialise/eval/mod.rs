@@ -5,6 +5,7 @@ mod calls;
 mod dispatch;
 mod element;
 mod expressions;
+mod forcing;
 pub mod forms;
 mod frames;
 mod gpumagic;

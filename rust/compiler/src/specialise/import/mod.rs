@@ -12,7 +12,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::host::{Call, Computed, Kind};
-use crate::inputs::{Answer, Input, Inquiry, LONGEST_EXACT_SUM, Node, Path, Question, Recipe, SHORT};
+use crate::inputs::{Answer, Input, Inquiry, MODERATE, Node, Path, Question, Recipe, SHORT};
 use crate::ir::{Fact, MAX_LENGTH, Op, Ty, Var};
 use crate::specialise::codegen::{Codegen, Trials, Tried};
 use crate::specialise::flow::{Flow, Stop};
@@ -250,8 +250,7 @@ impl<'i, 'h> Importer<'i, 'h> {
         match self.inquiry.ask(Question::Size(node, cell)) {
             Answer::Exactly(size) => Ok(code.ir().int(size as i32)),
             Answer::Varying { number, long } => {
-                let (low, high) =
-                    if long { (LONGEST_EXACT_SUM, MAX_LENGTH as usize) } else { (SHORT, LONGEST_EXACT_SUM) };
+                let (low, high) = if long { (MODERATE, MAX_LENGTH as usize) } else { (SHORT, MODERATE) };
                 Ok(self.input(code, Input::Size(number), node, Ty::Int, Fact::between(low as f64 + 1.0, high as f64)))
             }
             _ => {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use gpuapply_syntax::{Call, ExprKind, deparse};
+use gpuapply_syntax::{Call, ExprKind};
 
 use super::quoting::LONGEST_DEPARSED;
 use crate::ir::Op;
@@ -163,13 +163,15 @@ fn argument_names(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool
 }
 
 fn argument_texts(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
-    let text = |arg: &Arg| {
-        let expr = &arg.code.as_ref()?.0;
-        let text = expr.as_symbol().map_or_else(|| deparse(expr), Into::into);
+    let text = |this: &Evaluator, arg: &Arg| {
+        let text = this.deparse(&arg.code.as_ref()?.0);
         (text.len() <= LONGEST_DEPARSED && !text.contains(['{', '\n'])).then_some(text)
     };
     let args = this.arguments(&call.args, frame, false)?;
-    let code = |arg| this.string_or_unknown(text(arg));
+    let code = |arg| {
+        let written = text(this, arg);
+        this.string_or_unknown(written)
+    };
     let codes = args.iter().map(code).collect();
     Ok(this.items(Type::Character, codes).into())
 }

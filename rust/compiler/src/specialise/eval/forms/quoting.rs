@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use gpuapply_syntax::{Call, Expr, ExprKind, Name, deparse};
+use gpuapply_syntax::{Call, Expr, ExprKind, Name};
 
 use super::scopes::evaluate_among;
 use crate::specialise::eval::Evaluator;
@@ -149,10 +149,10 @@ fn eval(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
 fn deparsed(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let text = match &call[0] {
         Value::Language(code) => match &**code {
-            Language::Written(expr, _) => Some(deparse(expr)),
+            Language::Written(expr, _) => Some(this.deparse(expr)),
             _ => None,
         },
-        Value::Formula(formula) => Some(deparse(&formula.expr)),
+        Value::Formula(formula) => Some(this.deparse(&formula.expr)),
         Value::Opaque(_) => None,
         _ => return this.refuse(format!("`{}` can be compiled only for code.", call.name), None),
     };

@@ -1,0 +1,116 @@
+//! How each kind of fold starts, takes a value, is shared with a team and ends.
+
+use super::Emitter;
+use crate::ir::{Fold, FoldOp, For, Ty};
+
+/// Floats that are added plainly lose about a third of their digits over this many terms.
+const MOST_PLAIN_FLOATS: f64 = 1024.0;
+
+/// One value for a team to combine: its operation, its fields as a `Partial`, and the code that takes it from one.
+pub struct Share {
+    pub op: &'static str,
+    pub fields: String,
+    pub take: String,
+}
+
+impl Emitter<'_> {
+    /// Whether it is a plain sum that would stall in single precision.
+    fn is_steadied(&self, fold: &Fold, each: &For) -> bool {
+        let is_plain = matches!(fold.op, FoldOp::Sum | FoldOp::Dot) && self.vars.ty(fold.result) == Ty::Real;
+        is_plain && self.vars.are_single() && self.vars.fact(each.length).high > MOST_PLAIN_FLOATS
+    }
+
+    pub fn start_folds(&mut self, each: &For) {
+        for fold in &each.folds {
+            let start = match (fold.op, self.vars.ty(fold.value)) {
+                (FoldOp::Least, Ty::Real) => "INFINITY",
+                (FoldOp::Greatest, Ty::Real) => "-INFINITY",
+                (FoldOp::Least, _) => "INT_MAX",
+                (FoldOp::Greatest, _) => "-INT_MAX",
+                _ => "0",
+            };
+            self.define(fold.result, start);
+            let total = self.name(fold.result);
+            // A loop with a fold never holds a recursive call, so these need not be saved.
+            self.lines(&match fold.op {
+                FoldOp::WhichLeast | FoldOp::WhichGreatest => format!("real {total}_best = NAN;"),
+                FoldOp::WholeSum => format!("long {total}_wide = 0;"),
+                FoldOp::Product => format!("Product {total}_wide = {{1, 0, 0}};"),
+                _ if self.is_steadied(fold, each) => format!("real2 {total}_wide = 0;"),
+                _ => String::new(),
+            });
+        }
+    }
+
+    pub fn step_fold(&mut self, fold: &Fold, each: &For) {
+        let (total, x, index) = (self.name(fold.result), self.value(fold.value), self.name(each.index));
+        let (beats, loses) =
+            if matches!(fold.op, FoldOp::Least | FoldOp::WhichLeast) { ("<", ">=") } else { (">", "<=") };
+        let is_steadied = self.is_steadied(fold, each);
+        let step = match (fold.op, self.vars.ty(fold.value)) {
+            (FoldOp::Sum, _) if is_steadied => format!("{total}_wide = steady_add({total}_wide, {x}, 1);"),
+            (FoldOp::Dot, _) if is_steadied => format!("{total}_wide = steady_add({total}_wide, ({x}).x, ({x}).y);"),
+            (FoldOp::Sum, _) => format!("{total} += {x};"),
+            (FoldOp::Dot, _) => format!("{total} = fma(({x}).x, ({x}).y, {total});"),
+            (FoldOp::WholeSum, _) => format!("{total}_wide += {x};"),
+            (FoldOp::Product, _) => format!("{total}_wide = product_join({total}_wide, (Product){{{x}, 0, 0}});"),
+            (FoldOp::ExactSum, Ty::Real) => format!("{total} = exact_add({total}, {x});"),
+            (FoldOp::ExactSum, _) => format!("{total} = exact_add_parts({total}, {x});"),
+            // The best so far starts as NaN, against which any number wins.
+            (FoldOp::WhichLeast | FoldOp::WhichGreatest, _) => {
+                format!(
+                    "if (!({x} {loses} {total}_best) && {x} == {x}) {{ {total}_best = {x}; {total} = {index} + 1; }}"
+                )
+            }
+            _ if !self.vars.fact(fold.value).missing => format!("if ({x} {beats} {total}) {total} = {x};"),
+            (_, Ty::Real) => format!("if ({x} {beats} {total} || ({x} != {x} && !is_na({total}))) {total} = {x};"),
+            _ => format!("if ({x} == NA_INTEGER || ({x} {beats} {total} && {total} != NA_INTEGER)) {total} = {x};"),
+        };
+        let when = self.value(fold.when);
+        self.line(if when == "true" { step } else { format!("if ({when}) {{ {step} }}") });
+    }
+
+    pub fn share_fold(&mut self, fold: &Fold, each: &For) -> Share {
+        let (total, is_int) = (self.name(fold.result), self.vars.ty(fold.result) == Ty::Int);
+        let is_steadied = self.is_steadied(fold, each);
+        let op = match (fold.op, is_int) {
+            (FoldOp::Sum | FoldOp::Dot | FoldOp::WholeSum, _) => "SUM",
+            (FoldOp::ExactSum, _) => "EXACT_SUM",
+            (FoldOp::Product, _) => "PRODUCT",
+            (FoldOp::Least, true) => "LEAST_INT",
+            (FoldOp::Least, false) => "LEAST",
+            (FoldOp::Greatest, true) => "GREATEST_INT",
+            (FoldOp::Greatest, false) => "GREATEST",
+            (FoldOp::WhichLeast, _) => "WHICH_LEAST",
+            (FoldOp::WhichGreatest, _) => "WHICH_GREATEST",
+        };
+        let wide = format!("{total}_wide");
+        let (fields, take) = match fold.op {
+            FoldOp::ExactSum => (format!("{total}.x, {total}.y, 0"), format!("{total} = (real2)(all.a, all.b);")),
+            FoldOp::WhichLeast | FoldOp::WhichGreatest => {
+                (format!("{total}_best, 0, {total}"), format!("{total} = all.c;"))
+            }
+            FoldOp::WholeSum => (format!("0, 0, {wide}"), format!("{wide} = all.c;")),
+            FoldOp::Product => (
+                format!("{wide}.high, {wide}.low, {wide}.exponent"),
+                format!("{wide} = (Product){{all.a, all.b, all.c}};"),
+            ),
+            _ if is_steadied => (format!("{wide}.x, 0, 0"), format!("{wide}.x = all.a;")),
+            _ if is_int => (format!("0, 0, {total}"), format!("{total} = all.c;")),
+            _ => (format!("{total}, 0, 0"), format!("{total} = all.a;")),
+        };
+        Share { op, fields, take }
+    }
+
+    pub fn end_folds(&mut self, each: &For) {
+        for fold in &each.folds {
+            let total = self.name(fold.result);
+            self.lines(&match fold.op {
+                FoldOp::WholeSum => format!("{total} = whole_total({total}_wide);"),
+                FoldOp::Product => format!("{total} = product_total({total}_wide);"),
+                _ if self.is_steadied(fold, each) => format!("{total} = {total}_wide.x;"),
+                _ => String::new(),
+            });
+        }
+    }
+}
