@@ -153,7 +153,7 @@ argument_sets <- function(name) {
 #' The same arguments without their names, with gaps for the formals in between; NULL if one comes after the dots.
 by_position <- function(name, args) {
   places <- match(names(args), names(formals_of(name)))
-  if (anyNA(places) || max(places) > match("...", names(formals_of(name)), Inf)) return(NULL)
+  if (anyNA(places) || max(places) > match("...", names(formals_of(name)), 99L)) return(NULL)
   replace(rep(list(quote(expr = )), max(places)), places, unname(args))
 }
 

@@ -39,10 +39,18 @@ compare_rows <- function(packed, at, rows) {
   # Idle rows of unequal lengths keep sizes out of the kernel, so that one build serves every row.
   call <- call_on_rows(packed, rows, at, idle = if (length(environment(packed)) > 1L) 1:2)
   want <- harness$observe(call, harness$reference_api)
-  got <- suppressMessages(harness$observe(call, list(gpuMapply = gpuapply::gpuMapply)))
+  why_left <- ""
+  got <- withCallingHandlers(
+    harness$observe(call, list(gpuMapply = gpuapply::gpuMapply)),
+    message = function(note) {
+      why_left <<- conditionMessage(note)
+      invokeRestart("muffleMessage")
+    }
+  )
   verdict <- harness$verdict(got, want, list(tol = 1e-10, atol = 1e-12, may_refuse = FALSE))
   kind <- if (verdict[1L] != "pass") verdict[1L] else if (gpuapply::gpuLastRun()$elements_in_r > 0) "left" else "right"
-  c(outcome(kind, verdict[2L], rows), quiet = is.null(want$error) && !length(want$warnings))
+  reason <- if (kind == "left") why_left else verdict[2L]
+  c(outcome(kind, reason, rows), quiet = is.null(want$error) && !length(want$warnings))
 }
 
 # Each row runs alone, since an error or a warning would hide those of other rows; then the quiet ones run together.
@@ -72,6 +80,16 @@ compare_programs <- function(programs, rows = seq_along(varying_inputs$a)) {
       seen <- compare_program(pack(list(program)), 1L, program, rows)
     }
     outcomes[[compiled[at]]] <- seen
+  }
+  outcomes
+}
+
+# A program that is right must also be so with no pass run, when only the specialiser and the emitter can be at fault.
+compare_both_ways <- function(programs) {
+  outcomes <- compare_programs(programs)
+  ran <- which(vapply(outcomes, `[[`, "", "kind") %in% c("right", "left"))
+  for (plain in Map(c, without_passes(compare_programs(programs[ran])), at = ran)) {
+    if (plain$kind == "wrong") outcomes[[plain$at]] <- c(plain, unoptimised = TRUE)
   }
   outcomes
 }

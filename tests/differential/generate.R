@@ -91,6 +91,7 @@ shared_inputs <- function(scale) {
     u = c(a = 2, b = -1.5, c = 4),
     z = z + rep(seq_len(scale) - 1, each = length(z)) / 4,
     m = matrix(c(2, -1, 0.5, 4, 3, 0, -2.5, 1, 6), 3L, dimnames = labels),
+    tied = rep_len(c(0.1, 0.3, 0.2, 0.2, 0.3, 0.1), 4200L),
     tall = matrix(c(seq_len(30L * scale), NA, (2L - 30L * scale):0L), ncol = 3L)
   )
 }

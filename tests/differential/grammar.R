@@ -5,6 +5,7 @@
 #   K        a small count     J  a small index, mostly valid     S  any subscript    C   a condition, rarely NA
 #   V        a numeric vector  LV a logical vector         M  a matrix                R   a record   Q  a list
 #   A3       an array          FRAME a data frame         GROUPS six labels
+#   OBJ      a vector with a class    TIED  a long vector of a few decimals     DRAWN a random vector
 #   Z        a complex scalar  ANY anything    DO a statement     OUT a result, which alone may round otherwise than R
 
 leaves <- list(
@@ -29,6 +30,9 @@ leaves <- list(
   GROUPS = expression(c(1L, 2L, k, 1L, 2L, 2L)),
   Z = expression(1i, 2 - 0.5i, complex(real = a, imaginary = k)),
   ANY = expression(N, N, V, V, M, o, o, NULL),
+  OBJ = expression(graded(x), tagged(u), tagged(w), graded(z)),
+  TIED = expression(tied),
+  DRAWN = expression(runif(4L), sample(4L), sample(c(0.5, 2, 2, 7))),
   NV = expression(s, t),
   VV = expression(v, v, y, x, w, u),
   DO = expression(NV <- N, VV <- V, VV[J] <- N, n <- n + 1L),
@@ -61,7 +65,18 @@ rules <- list(
     twice(bump(N)), either(C, NV <- N, N), adder(N)(N), local(BODY), fold(V), (if (C) min else max)(N, N), later(),
     defaulted(C), defaulted(C, N), first_of(C, NV, NV <- N), A3[J, J, J][1L], FRAME$right[J][1L],
     c(which.min(V), 0L)[1L], Position(function(e) C, V), c(Find(function(e) C, V), N)[1L], sum(M), max(M), sum(Q[[J]]),
-    with(R, first + N), nchar(CH), sum(diag(M)), anyDuplicated(V), as.integer(GROUPS)[J][1L], sum(table(V) > 1L)
+    with(R, first + N), nchar(CH), sum(diag(M)), anyDuplicated(V), as.integer(GROUPS)[J][1L], sum(table(V) > 1L),
+    size_of(OBJ), size_of(OBJ, N), size_of(V), length(OBJ), unclass(median(OBJ)), sum(tied > mean(tied)),
+    (function(ev) sum(ev < mean(ev)))(TIED), sum(cumsum(TIED) == 0), length(unique(TIED)), round(DRAW, sample(3L, 1L))
+  ),
+  OBJ = expression(graded(V), tagged(V), OBJ[S], OBJ + N, N * OBJ, rev(OBJ), if (C) OBJ else OBJ, head(OBJ, K)),
+  TIED = expression(tied * K, tied - 0.2, rev(TIED), tied[tied > 0.1], tied * 0 + 0.7, abs(TIED), -TIED),
+  DRAWN = expression(
+    replace(DRAWN, sample(4L, 2L), runif(2L)), findInterval(DRAWN, sort(DRAWN)), pmax(DRAWN, DRAWN), DRAWN - DRAWN,
+    rep(DRAWN, each = sample(2L, 1L), length.out = 3L + sample(1L)), head(append(DRAWN, DRAW, sample(3L, 1L)), 4L),
+    sort(DRAWN, decreasing = runif(1) < 0.5), match(table = DRAWN, x = DRAWN), ifelse(DRAWN > 1, DRAWN, DRAW),
+    mapply(function(e, f, ev) e - f * ev, DRAWN, DRAWN, MoreArgs = list(ev = DRAW)), order(DRAWN, DRAWN),
+    c(matrix(ncol = sample(2L, 1L), data = DRAWN)), seq(by = DRAW, from = DRAW, length.out = 4L), DRAWN[sample(4L)]
   ),
   DRAW = expression(runif(1), sample(5L, 1L), sample.int(K + 1L, 1L), rbinom(1, K, 0.5), rpois(1, 2), runif(1) < 0.5),
   K = expression(length(V) %% 5L, abs(I) %% 4L, min(K, K), K + 1L, K %/% 2L, if (C) K else K, sum(u > N), K, K),
@@ -70,7 +85,10 @@ rules <- list(
     isTRUE(L), isTRUE(L), L, K > K, K == K, K <= J, !C, C && C, C || C, !is.na(s) && s > N, is.na(t) || t <= N,
     length(V) > K, !is.na(i) && i >= I, I > I, N < N, is.null(o), N, C & C, C | C
   ),
-  CH = expression(if (C) CH else CH, c("a", "b", "c")[J][1L], names(u)[[J]], typeof(N), CH, CH, paste0("b", K)),
+  CH = expression(
+    if (C) CH else CH, c("a", "b", "c")[J][1L], names(u)[[J]], typeof(N), CH, CH, paste0("b", K), SPELLED
+  ),
+  SPELLED = expression(as.character(1e5), paste0("n", 0.0001), paste(2.5, 1e6), as.character(K * 2L)),
   V = expression(
     V + N, N - V, V * N, V / N, v + v, x * x, z - rev(z), V + V, V * V, -V, abs(V), V %% 3L, V %/% I, V^2, floor(V),
     c(V, N), c(N, V), c(V, V), c(N, N), c(a = N, b = N), c(N, N, N), K:K, J:J, seq_len(K), seq_along(V), numeric(K),
@@ -92,7 +110,8 @@ rules <- list(
     as.integer(cut(V, c(-5, 0, 2, 9))), diff(V, lag = 2L), cumsum(LV), ifelse(LV, V, V), ifelse(L, V, N),
     seq(J, J), seq_len(K) * N, c(replicate(K + 1L, N)), rev(sort(unique(V))), pmin(V, V, na.rm = TRUE), which(M > N),
     max.col(M), c(rowsum(1:6 * N, GROUPS)), c(marginSums(M, 2L)), c(toeplitz(head(V, 3L))),
-    M[lower.tri(M)], findInterval(V, 0:3), V %/% V, range(V, na.rm = TRUE), unlist(Map(function(e, f) N, 1:2, N))
+    M[lower.tri(M)], findInterval(V, 0:3), V %/% V, range(V, na.rm = TRUE), unlist(Map(function(e, f) N, 1:2, N)),
+    DRAWN, DRAWN, DRAWN, unclass(OBJ), unclass(OBJ), c(unclass(OBJ) > N)
   ),
   LV = expression(
     V > N, V <= N, V == N, V != V, is.na(V), !LV, LV & LV, LV | L, V %in% V, duplicated(V), is.finite(V), c(L, L),
@@ -158,7 +177,7 @@ rules <- list(
   OUT = expression(
     ANY, ANY, ANY, ANY, ANY, N, V, exp(N), log(V), sin(N %% 7), N^N, cumsum(V), prod(V), var(V), colSums(M),
     rowMeans(M), M %*% t(M), crossprod(V), round(V, 1L), quantile(V, 0.25, na.rm = TRUE), pnorm(N), rnorm(K),
-    tanh(V), Z / Z
+    tanh(V), Z / Z, OBJ, cor(DRAWN, DRAWN), weighted.mean(w = DRAWN, x = DRAWN), var(TIED), quantile(z, 0.025)
   )
 )
 
@@ -177,6 +196,11 @@ definitions <- list(
   o = expression(NULL, NULL, a),
   r = expression(list(first = a, rest = v), list(first = 0L, rest = x)),
   q = expression(list(), list(a, x), list(v, v, v), lapply(seq_len(k), function(h) h * u)),
+  tagged = expression({
+    Ops.tagged <- function(e1, e2) structure(-unclass(NextMethod()), class = "tagged") # nolint: object_name_linter.
+    length.tagged <- function(x) 2L
+    function(value) structure(value, class = c("tagged", "score"))
+  }),
   either = expression(function(test, yes, no) if (test) yes else no),
   twice = expression(function(value) value + value),
   total = expression(function(...) sum(..., ...length())),

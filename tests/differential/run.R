@@ -5,14 +5,14 @@
 self <- normalizePath(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1L]))
 harness <- new.env()
 sys.source(file.path(dirname(self), "..", "conformance", "harness.R"), harness)
-for (part in c("grammar", "generate", "screen", "compare", "shrink")) {
+for (part in c("grammar", "generate", "settings", "screen", "compare", "shrink")) {
   sys.source(file.path(dirname(self), paste0(part, ".R")), globalenv(), keep.source = FALSE)
 }
 
 read_options <- function(args) {
   options <- list(
     seed = 1, count = 100, first = 1, device = NA, jobs = 1, pack = 4, scale = 1, shrink = 30, verbose = 0,
-    progress = 0
+    progress = 0, settings = NA
   )
   for (arg in args) {
     name <- sub("^--([a-z]+).*", "\\1", arg)
@@ -30,6 +30,7 @@ in_child <- function(work, options, seconds) {
     invisible(compiler::enableJIT(0L))
     mem.maxVSize(2048)
     if (!is.na(options$device)) gpuapply::setDevice(options$device)
+    if (!is.na(options$settings)) apply_settings(draw_settings(options$settings))
     work()
   })
   deadline <- Sys.time() + seconds
@@ -47,7 +48,7 @@ in_groups <- function(items, size) unname(split(items, (seq_along(items) - 1L) %
 
 # Halves a batch that crashes until the program at fault is alone.
 survive <- function(programs, options) {
-  compare_packs <- function() do.call(c, lapply(in_groups(programs, options$pack), compare_programs))
+  compare_packs <- function() do.call(c, lapply(in_groups(programs, options$pack), compare_both_ways))
   outcomes <- in_child(compare_packs, options, 300)
   if (!is.null(outcomes)) return(outcomes)
   if (length(programs) == 1L) return(list(c(outcome("wrong", "R crashed or hung"), crashed = TRUE)))
@@ -57,11 +58,13 @@ survive <- function(programs, options) {
 
 report <- function(number, program, seen, options) {
   if (seen$kind == "wrong" && is.null(seen$crashed) && options$shrink > 0) {
-    shrunk <- function() shrink(program, seen, options$shrink, options$pack)
+    under <- if (is.null(seen$unoptimised)) identity else without_passes
+    shrunk <- function() under(shrink(program, seen, options$shrink, options$pack))
     seen <- c(in_child(shrunk, options, options$shrink + 300), seen)
   }
   rows <- if (length(seen$rows)) paste(" on row", toString(seen$rows)) else ""
-  title <- sprintf("%s: --seed=%.0f --first=%.0f --count=1%s", seen$kind, options$seed, number, rows)
+  again <- sprintf("--seed=%.0f --first=%.0f --count=1 --settings=%.0f", options$seed, number, options$settings)
+  title <- paste0(seen$kind, ": ", again, rows, if (!is.null(seen$unoptimised)) ", with no passes")
   text <- if (is.null(seen$program)) program_text(program) else seen$program
   cat(paste(c(title, seen$reason, if (seen$kind != "refused") text, "\n"), collapse = "\n"))
 }
@@ -72,6 +75,7 @@ tally <- function(kinds) {
 }
 
 run_batch <- function(numbers, options) {
+  if (is.na(options$settings)) options$settings <- options$seed * 1000 + numbers[1L]
   programs <- lapply(numbers, generate_program, seed = options$seed)
   outcomes <- survive(programs, options)
   kinds <- vapply(outcomes, `[[`, "", "kind")

@@ -14,6 +14,7 @@ mod primitives;
 mod product;
 mod ranges;
 mod recycling;
+mod single_cells;
 mod stores;
 mod subassign;
 mod subassign_item;

@@ -166,10 +166,6 @@ pub(super) fn set_item(this: &mut Codegen, list: &Vector, position: Var, item: &
 }
 
 pub(super) fn without_items(this: &mut Evaluator, list: &Vector, positions: &Vector) -> Flow<Value> {
-    let (_, highest) = passes_end(this, positions, list.length)?;
-    let gap = this.ir().with(Op::Add, list.length, 1);
-    let pads = this.ir().binary(Op::Less, gap, highest);
-    this.leave_if(pads, "it removed an item far past the end of a list")?;
     let kept = this.filter(Type::Integer, list.length, &[positions], &mut |this, index| {
         let position = this.ir().with(Op::Add, index, 1);
         let removed = this.any_cell(positions, &mut |this, at| Ok(this.ir().binary(Op::Equal, at, position)))?;

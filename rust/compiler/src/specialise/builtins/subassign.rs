@@ -1,9 +1,10 @@
 //! Replacing parts with `[<-`.
 
+use super::single_cells::positions_of_cells;
 use super::stores::{
     length_to_hold, padded, place_for_name, scatter, set_item, with_grown_attributes, with_new_names, without_items,
 };
-use super::subscripts::{positions_of, positions_of_cells};
+use super::subscripts::{passes_end, positions_of};
 use super::subset::Block;
 use crate::ir::{NA_INTEGER, Op, Var};
 use crate::specialise::codegen::{Axis, Branches, Codegen, Generates};
@@ -16,23 +17,50 @@ const UNEVEN: &str = "number of items to replace is not a multiple of replacemen
 
 pub const TABLE: Table = &[("[<-", "x ... value @internal", Split(replace))];
 
-fn assigned_positions(this: &mut Evaluator, target: &Vector, subscript: &Arg) -> Flow<Vector> {
+type Assign<'f, 'i, 'h> = &'f mut dyn FnMut(&mut Evaluator<'i, 'h>, &Vector, &Vector) -> Flow<Value>;
+
+/// Calls `assign` with the target and the positions, once the target has grown as a mask or new names make it.
+fn at_positions<'i, 'h>(
+    this: &mut Evaluator<'i, 'h>,
+    target: &Vector,
+    subscript: &Arg,
+    assign: Assign<'_, 'i, 'h>,
+) -> Flow<Value> {
     if let Some(positions) = positions_of_cells(this, &subscript.value, target)? {
-        return Ok(positions);
+        return assign(this, target, &positions);
     }
     let positions = positions_of(this, subscript, Axis { extent: target.length, names: target.names() })?;
-    match subscript.value.as_vector() {
+    let grows = match subscript.value.as_vector() {
         Some(index) if index.ty == Type::Character => {
-            let absent = this.any_cell(&positions, &mut |this, at| Ok(this.is_na(at, Type::Integer)))?;
-            this.leave_if(absent, "it added a name that is known only when running")?;
+            this.any_cell(&positions, &mut |this, at| Ok(this.is_na(at, Type::Integer)))?
         }
-        Some(index) if index.ty == Type::Logical => {
-            let longer = this.ir().binary(Op::Less, target.length, index.length);
-            this.leave_if(longer, "it assigned through a logical subscript longer than the vector")?;
-        }
-        _ => {}
+        Some(index) if index.ty == Type::Logical => this.ir().binary(Op::Less, target.length, index.length),
+        _ => this.ir().bool(false),
+    };
+    if this.rules_out(grows, "a subscript adds no name, and a mask is no longer than its vector")? {
+        return assign(this, target, &positions);
     }
-    Ok(positions)
+    if target.dim().is_some() {
+        this.leave_if(grows, "it assigned past the end of an array")?;
+        return assign(this, target, &positions);
+    }
+    let grown =
+        this.call_library(".grown_for", vec![target.bare().into(), names_or_null(target), subscript.value.clone()])?;
+    this.split(&grown, &mut |this, grown| {
+        let [longer, added] =
+            this.vector(grown).map(|parts| [0, 1].map(|at| parts.fields().map(|fields| fields[at].clone())))?;
+        let longer = this.vector(&longer.unwrap_or(Value::Null))?;
+        let names = longer.names().cloned();
+        let longer = longer.bare().with_attributes_of(target).with("names", names);
+        match added {
+            Some(Value::Vector(named)) => assign(this, &longer, &named),
+            _ => assign(this, &longer, &positions),
+        }
+    })
+}
+
+fn names_or_null(vector: &Vector) -> Value {
+    vector.names().cloned().map_or(Value::Null, Value::from)
 }
 
 /// `NA` positions are skipped, which R allows only for a single value.
@@ -116,14 +144,18 @@ pub(super) fn replace_cells(this: &mut Evaluator, target: &Vector, subscript: &A
         })?;
         return Ok(updated.with_attributes_of(target).into());
     }
-    let mut target = with_new_names(this, target, &subscript.value)?;
+    let target = with_new_names(this, target, &subscript.value)?;
     if let Some((position, names)) = place_for_name(this, &target, &subscript.value)? {
         let updated = replace_cells(this, &target.with("names", None::<Value>), &position, value)?;
         return this.call_library("names<-", vec![updated, names]);
     }
-    let positions = assigned_positions(this, &target, subscript)?;
+    at_positions(this, &target, subscript, &mut |this, target, positions| store_cells(this, target, positions, value))
+}
+
+fn store_cells(this: &mut Evaluator, target: &Vector, positions: &Vector, value: &Vector) -> Flow<Value> {
+    let mut target = target.clone();
     let uneven = check_replacement(this, positions.length, value)?;
-    let positions = without_missing(this, &positions, value)?;
+    let positions = without_missing(this, positions, value)?;
     this.warn_if(uneven, UNEVEN)?;
     let length = length_to_hold(this, &target, &positions)?;
     if length != target.length {
@@ -144,12 +176,35 @@ fn replace_items(this: &mut Evaluator, list: &Vector, subscript: &Arg, value: Op
     if value.is_none() && by_name && list.names().is_none() {
         return Ok(list.clone().into());
     }
-    let mut list = with_new_names(this, list, &subscript.value)?;
-    let positions = assigned_positions(this, &list, subscript)?;
-    let Some(value) = value else { return without_items(this, &list, &positions) };
+    let list = with_new_names(this, list, &subscript.value)?;
+    at_positions(this, &list, subscript, &mut |this, list, positions| match value {
+        Some(value) => store_items(this, list, positions, value),
+        None => remove_items(this, list, positions),
+    })
+}
+
+/// The list first grows to hold every position.
+fn remove_items(this: &mut Evaluator, list: &Vector, positions: &Vector) -> Flow<Value> {
+    let (_, highest) = passes_end(this, positions, list.length)?;
+    let next = this.ir().with(Op::Add, list.length, 1);
+    let pads = this.ir().binary(Op::Less, next, highest);
+    if this.rules_out(pads, "no item is removed far past the end of a list")? {
+        return without_items(this, list, positions);
+    }
+    let length = this.ir().binary(Op::Max, list.length, highest);
+    let length = this.scalar(Type::Integer, length);
+    let longer = this.call_library(".grown_to", vec![list.bare().into(), names_or_null(list), length])?;
+    this.split(&longer, &mut |this, longer| {
+        let longer = this.vector(longer)?;
+        without_items(this, &longer.bare().with_attributes_of(list).with("names", longer.names().cloned()), positions)
+    })
+}
+
+fn store_items(this: &mut Evaluator, list: &Vector, positions: &Vector, value: &Vector) -> Flow<Value> {
+    let mut list = list.clone();
     let uneven = check_replacement(this, positions.length, value)?;
     this.warn_if(uneven, UNEVEN)?;
-    let positions = without_missing(this, &positions, value)?;
+    let positions = without_missing(this, positions, value)?;
     let Some(count) = this.listed_length(&positions)? else {
         return this.call_library(".replace_in_turn", vec![list.into(), positions.into(), value.clone().into()]);
     };

@@ -1,8 +1,8 @@
 //! Replacing one item with `[[<-` and `$<-`.
 
+use super::single_cells::position_at_least_one;
 use super::stores::{place_for_name, set_item, with_new_names, without_items};
 use super::subassign::replace_cells;
-use super::subscripts::position_at_least_one;
 use super::subset::{index_of_cell, only_subscript};
 use crate::ir::Op;
 use crate::specialise::codegen::{Axis, Branches};
@@ -64,7 +64,11 @@ fn replace_known(this: &mut Evaluator, target: &Value, subscripts: &[Arg], value
         let position =
             position_at_least_one(this, cell, index_type, Axis { extent: target.length, names: target.names() })?;
         let absent = this.is_na(position, Type::Integer);
-        this.leave_if(absent, "it added a name that is known only when running")?;
+        match index_type {
+            Type::Character | Type::Double if *value == Value::Null => {}
+            Type::Character => this.leave_if(absent, "it added a name to an array")?,
+            _ => this.fail_if(absent, "[[ ]] subscript out of bounds")?,
+        }
         position
     } else {
         let index = index_of_cell(this, &target, subscripts)?;

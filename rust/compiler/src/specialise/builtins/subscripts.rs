@@ -1,7 +1,6 @@
 //! Turns any kind of subscript into positions: integers from one, which may be `NA` or past the end.
 
 use super::folds::extreme_cell;
-use super::subset::offset_of;
 use crate::inputs::SHORT;
 use crate::ir::{Fact, FoldOp, Math, NA_INTEGER, Op, Ty, Var};
 use crate::site::{Assumption, SiteKind};
@@ -252,49 +251,4 @@ fn all_but_one(this: &mut Codegen, gone: Var, extent: Var) -> Flow<Vector> {
         this.ir().refine(position, fact);
         Ok(position)
     })
-}
-
-/// If the subscript is a matrix with a column for each dimension of `array`, the positions of those cells.
-pub(super) fn positions_of_cells(this: &mut Codegen, subscript: &Value, array: &Vector) -> Flow<Option<Vector>> {
-    let (Some(index), Some(extents)) = (subscript.as_vector(), array.dim()) else { return Ok(None) };
-    let Some(&[rows, columns]) = index.dim().filter(|_| index.ty != Type::Logical) else { return Ok(None) };
-    let fits = this.ir().with(Op::Equal, columns, extents.len() as i32);
-    if this.known_bool(fits) != Some(true) {
-        return this.leave_if(fits, "a matrix subscript happened to have a column for each dimension").map(|()| None);
-    }
-    let positions = this.generate(Type::Integer, rows, &[index], &mut |this, row| {
-        let mut chosen = Vec::new();
-        for (dimension, &extent) in extents.iter().enumerate() {
-            let column = this.ir().int(dimension as i32);
-            let at = this.ir().op(Op::Offset, [row, column, rows]);
-            let cell = this.cell(index, at);
-            chosen.push(single_position(this, cell, index.ty, Axis { extent, names: array.dimnames(dimension) })?);
-        }
-        let offset = offset_of(this, &chosen, extents);
-        Ok(this.ir().with(Op::Add, offset, 1))
-    })?;
-    Ok(Some(positions))
-}
-
-/// The position that one number or name selects, as in `[[`. It is in range.
-pub(super) fn single_position(this: &mut Codegen, cell: Var, ty: Type, axis: Axis) -> Flow<Var> {
-    let position = position_at_least_one(this, cell, ty, axis)?;
-    let (beyond, unknown) = (this.ir().binary(Op::Less, axis.extent, position), this.is_na(position, Type::Integer));
-    let outside = this.ir().or(beyond, unknown);
-    this.fail_if(outside, "subscript out of bounds")?;
-    Ok(position)
-}
-
-/// As `single_position`, but it may be past the end, or `NA` for a name that is not there.
-pub(super) fn position_at_least_one(this: &mut Codegen, cell: Var, ty: Type, axis: Axis) -> Flow<Var> {
-    if ty == Type::Character {
-        return this.position_of_name(cell, axis);
-    }
-    if ty > Type::Double {
-        return this.fail("invalid subscript type");
-    }
-    let position = whole_index(this, cell, ty);
-    let odd = this.ir().with(Op::Less, position, 1);
-    this.leave_if(odd, "a subscript that must pick one cell was zero, negative or NA")?;
-    Ok(position)
 }

@@ -1,6 +1,7 @@
 //! Reading with `[`, `[[` and `$`.
 
-use super::subscripts::{positions_of, positions_of_cells, positions_within, single_position};
+use super::single_cells::{offset_of, position_at_least_one, positions_of_cells, single_position};
+use super::subscripts::{positions_of, positions_within};
 use crate::ir::{NA_INTEGER, Op, Var};
 use crate::specialise::codegen::{Axis, Branches, Codegen, Collects, Generates, partial_match};
 use crate::specialise::eval::Run::Split;
@@ -247,14 +248,6 @@ pub(super) fn index_of_cell(this: &mut Codegen, array: &Vector, subscripts: &[Ar
     Ok(offset_of(this, &positions, extents))
 }
 
-/// The index of the cell at these positions, one for each dimension.
-pub(super) fn offset_of(this: &mut Codegen, positions: &[Var], extents: &[Var]) -> Var {
-    positions.iter().zip(extents).rev().fold(this.ir().int(0), |offset, (&position, &extent)| {
-        let within = this.ir().with(Op::Subtract, position, 1);
-        this.ir().op(Op::Offset, [within, offset, extent])
-    })
-}
-
 fn extract(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     if call[0] == Value::Null {
         return Ok(Value::Null);
@@ -279,9 +272,15 @@ fn extract(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     }
     let (ty, cell) = only_subscript(this, subscript)?;
     let axis = Axis { extent: source.length, names: source.names() };
-    let may_be_absent = source.ty == Type::List && ty == Type::Character;
-    let position =
-        if may_be_absent { this.position_of_name(cell, axis)? } else { single_position(this, cell, ty, axis)? };
+    let position = if source.ty == Type::List {
+        let position = position_at_least_one(this, cell, ty, axis)?;
+        let beyond = this.ir().binary(Op::Less, source.length, position);
+        let is_number = this.ir().bool(ty != Type::Character);
+        let beyond = this.ir().and(beyond, is_number);
+        this.fail_if(beyond, "subscript out of bounds").map(|()| position)?
+    } else {
+        single_position(this, cell, ty, axis)?
+    };
     let absent = this.is_na(position, Type::Integer);
     let absent = this.rarely(absent, "a list has the name that is asked for")?;
     this.branch(absent, &mut |this, absent| {
