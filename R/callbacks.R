@@ -7,7 +7,10 @@ unusable <- function(request, what) structure(expression(), gpuapply_unusable = 
 # `name` is a list of one symbol.
 force_variable <- function(request, name, scope) evaluate_apart(request, name[[1L]], scope)
 
-force_dots <- function(request, scope) evaluate_apart(request, as.call(list(list, quote(...))), scope)
+force_dots <- function(request, scope) {
+  # In a frame that was sent to a worker, they are a list already.
+  if (is.vector(scope[["..."]])) scope[["..."]] else evaluate_apart(request, as.call(list(list, quote(...))), scope)
+}
 
 # Doubles tell the compiler that row numbers are not automatic.
 row_numbers <- function(request, frame) {
@@ -24,7 +27,11 @@ package_value <- function(request, package, name, exported) {
 
 r_version <- function(request) 100L * as.integer(R.version$major) + as.integer(sub("[.].*", "", R.version$minor))
 
-option_value <- function(request, name) getOption(name)
+# The request notes each option, in case it has to travel.
+option_value <- function(request, name) {
+  request$option_names <- union(request$option_names, name)
+  getOption(name)
+}
 
 # `formula` is a list of one formula.
 formula_closure <- function(request, formula) {
@@ -34,11 +41,23 @@ formula_closure <- function(request, formula) {
   structure(as.function(list(written), scope), gpuapply_frame = attr(scope, "gpuapply_frame"))
 }
 
-collation_ranks <- function(request, texts) rank(texts, ties.method = "min") - 1L
+# A worker's locale may differ, so it goes by the order that its caller found.
+collation_ranks <- function(request, texts) {
+  if (isTRUE(request$distribute)) request$collated <- union(request$collated, texts)
+  if (is.null(request$collation)) return(rank(texts, ties.method = "min") - 1L)
+  ranks <- request$collation$ranks[match(texts, request$collation$texts)]
+  if (anyNA(ranks)) {
+    request$failure <- refusal("The workers would have to sort strings by themselves.", "Leave `.distribute` out.")
+    stop("the run ends here")
+  }
+  rank(ranks, ties.method = "min") - 1L
+}
 
 evaluate_apart <- function(request, expression, scope) {
+  notes <- list()
+  on.exit(if (length(notes)) request$notes <- c(request$notes, notes))
   note <- function(condition, restart) {
-    request$notes <- c(request$notes, list(condition))
+    if (!is_restart_warning(condition)) notes[[length(notes) + 1L]] <<- condition
     tryInvokeRestart(restart)
   }
   tryCatch(
@@ -51,6 +70,11 @@ evaluate_apart <- function(request, expression, scope) {
       unusable(request, sprintf("an argument that cannot be evaluated (%s)", conditionMessage(error)))
     }
   )
+}
+
+# R gives this for a promise that failed when it was evaluated for the compiler, which the user did not ask for.
+is_restart_warning <- function(condition) {
+  identical(conditionMessage(condition), gettext("restarting interrupted promise evaluation", domain = "R"))
 }
 
 pass_on_notes <- function(request) {
@@ -90,6 +114,9 @@ first_stream <- function(request) {
   if (is.null(request$skipped)) request$stream else .Call(wrap__skip_streams, request$stream, request$skipped)
 }
 
-note_progress <- function(request, finished) if (request$progress) show_progress(request, finished)
+note_progress <- function(request, finished) {
+  if (!is.null(request$lease) && !file.exists(request$lease)) stop("the caller no longer waits for this worker")
+  if (request$progress) show_progress(request, finished)
+}
 
 note_error <- function(request, error) request$failure <- list(failure = "condition", condition = error)

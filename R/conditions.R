@@ -91,6 +91,11 @@ inform_fallback <- function(failure, call) {
   inform("gpuapply_fallback", paste0("Running in R, because:\n", failure$message), call)
 }
 
+inform_loading_kept <- function(call) {
+  text <- "`loading` sets the devices' shares here, and does not reach the `...` of `FUN`. Write `.loading` for that."
+  inform("gpuapply_loading_kept", text, call)
+}
+
 inform_left_to_r <- function(count, reason, call) {
   text <- sprintf("R computed %.0f %s that the device could not.", count, if (count == 1) "element" else "elements")
   why <- if (!is.null(reason)) c(sprintf("Element %.0f: %s", reason$element, reason$message), reason$location)

@@ -12,18 +12,20 @@ run_on_workers <- function(request) {
   advanced <- save_generator()
   on.exit(restore_generator(generator))
 
-  shared <- c("FUN", "arguments", "varying", "margins", "seed", "stream", "devices", "single_precision")
-  fields <- mget(shared, request)
-  fields$computed <- request$computed
-  fields$stream_refusal <- kind_refusal(FALSE)
-  fields$globals <- stats::setNames(explained$global_values, explained$global_names)
+  # Workers that can see this file stop when it goes, be that for an interrupt or for an error in an earlier range.
+  lease <- tempfile("lease", tempdir(check = TRUE))
+  file.create(lease)
+  futures <- list()
+  on.exit(dismiss(futures, lease), add = TRUE)
   n <- request$range[2L]
   count <- min(n, future::nbrOfWorkers(), most_workers)
   ends <- floor(n * (0:count) / count)
   pieces <- tryCatch(
-    with_contents_in_transit(request$gpu_matrices, request$call, {
-      collect(request, diff(ends), lapply(seq_len(count), function(k) send(fields, k, ends[k + 0:1] + 1:0)))
-    }),
+    {
+      parcel <- with_contents_in_transit(request$gpu_matrices, request$call, parcel_for(request, explained, lease))
+      for (k in seq_len(count)) futures[[k]] <- send(parcel, k, ends[k + 0:1] + 1:0)
+      collect(request, diff(ends), futures)
+    },
     FutureError = function(error) {
       remedy <- "Set the `future::plan()` again for new workers."
       list(device_failure(sprintf("A worker was lost: %s\n%s", conditionMessage(error), remedy)))
@@ -49,30 +51,76 @@ check_plan <- function(call) {
   }
 }
 
-send <- function(fields, rank, range) {
+# These change what R itself does for the compiler, whether or not the compiler asks for them.
+travelling_options <- c("scipen", "OutDec", "digits", "na.action", "contrasts")
+
+parcel_for <- function(request, explained, lease) {
+  fields <- mget(c("FUN", "varying", "margins", "seed", "stream", "devices", "single_precision"), request)
+  fields$stream_refusal <- kind_refusal(FALSE)
+  fields$collation <- list(texts = request$collated, ranks = rank(as.character(request$collated), ties.method = "min"))
+  fields$lease <- lease
+  # The objects in these questions may be arguments too, so they are packed one by one.
+  fields$computed <- lapply(request$computed, function(known) `[[<-`(known, c("question", "objects"), list()))
+  parts <- list(
+    fields = fields, arguments = request$arguments,
+    globals = stats::setNames(explained$global_values, explained$global_names),
+    options = sapply(union(travelling_options, request$option_names), getOption, simplify = FALSE)
+  )
+  pack_parcel(c(parts, lapply(request$computed, function(known) known$question$objects)), explained)
+}
+
+send <- function(parcel, rank, range) {
   limit <- options(future.globals.maxSize = Inf)
   on.exit(options(limit))
   future::future(
     quote(asNamespace("gpuapply")$run_piece(.gpuapply_piece)),
     substitute = FALSE, envir = baseenv(), seed = NULL,
-    globals = list(.gpuapply_piece = c(fields, list(rank = rank, range = range)))
+    globals = list(.gpuapply_piece = list(parcel = parcel, rank = rank, range = range))
   )
 }
 
+# The pieces in order, up to the first that ends the call.
 collect <- function(request, sizes, futures) {
   on.exit(end_progress(request))
-  while (request$progress && !all(done <- vapply(futures, future::resolved, NA))) {
-    show_progress(request, sum(sizes[done]))
-    Sys.sleep(0.05)
+  pieces <- list()
+  for (k in seq_along(futures)) {
+    while (request$progress && !(done <- vapply(futures, future::resolved, NA))[k]) {
+      show_progress(request, sum(sizes[done]))
+      Sys.sleep(0.05)
+    }
+    pieces[[k]] <- future::value(futures[[k]])
+    if (ends_the_call(pieces[[k]])) break
   }
-  lapply(futures, future::value)
+  pieces
+}
+
+ends_the_call <- function(piece) !is.null(piece[["failure"]]) || !is.null(piece$error)
+
+seconds_to_stop <- 1
+
+# Stops the workers that are still busy. Those on other machines cannot see the lease, and need a version of the future
+# package that can cancel.
+dismiss <- function(futures, lease) {
+  unlink(lease)
+  if (!"cancel" %in% getNamespaceExports("future")) return()
+  is_busy <- function(future) tryCatch(!future::resolved(future), error = function(error) FALSE)
+  deadline <- elapsed() + seconds_to_stop
+  while (length(futures <- Filter(is_busy, futures)) && elapsed() < deadline) Sys.sleep(0.02)
+  for (future in futures) try(getExportedValue("future", "cancel")(future), silent = TRUE)
 }
 
 # Runs on a worker. Types are not merged here, since only all the pieces together show whether they may be.
-run_piece <- function(fields) {
-  request <- list2env(c(fields, list(progress = FALSE, method_tables = state$method_tables)), parent = topenv())
-  request$globals <- list2env(fields$globals, parent = parent.env(globalenv()))
-  request$devices <- fields$devices %||% state$chosen %||% device_for_worker(fields$rank)
+run_piece <- function(piece) {
+  parts <- unpack_parcel(piece$parcel)
+  before <- options(parts$options)
+  on.exit(options(before))
+  own <- list(range = piece$range, is_worker = TRUE, progress = FALSE, method_tables = state$method_tables)
+  request <- list2env(c(parts$fields, parts["arguments"], own), parent = topenv())
+  with_objects <- function(known, objects) `[[<-`(known, c("question", "objects"), objects)
+  request$computed <- Map(with_objects, request$computed, parts[!nzchar(names(parts))])
+  request$globals <- list2env(parts$globals, parent = parent.env(globalenv()))
+  request$devices <- request$devices %||% state$chosen %||% device_for_worker(piece$rank)
+  if (!dir.exists(dirname(request$lease))) request$lease <- NULL
   outcome <- run_on_devices(request)
   outcome$drew <- isTRUE(request$drew)
   outcome
@@ -88,7 +136,7 @@ device_for_worker <- function(rank) {
 }
 
 merge_pieces <- function(pieces) {
-  ended <- Position(function(piece) !is.null(piece[["failure"]]) || !is.null(piece$error), pieces)
+  ended <- Position(ends_the_call, pieces)
   if (!is.na(ended)) pieces <- pieces[seq_len(ended)]
   outcome <- pieces[[length(pieces)]]
   if (!is.null(outcome[["failure"]])) return(outcome)

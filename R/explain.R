@@ -13,8 +13,10 @@ compileGPUCode <- function(X, FUN, ..., .macroParms = NULL, .options = gpuSapply
 }
 
 explain_sapply <- function(X, FUN, frame, call, macros = NULL, options = sapply_options) {
-  task <- with_dots(sapply_task(X, FUN, TRUE, TRUE), frame)
+  task <- sapply_task(X, FUN, TRUE, TRUE)
   if (task$n == 0) stop_argument("`X` is empty, so there is nothing to compile.", call)
+  task <- with_dots(task, frame)
+  checked(refusal_of(task), call)
   request <- new_request(task, read_compiler_settings(macros, options, call), call)
   found <- find_devices()
   devices <- if (is.null(found[["failure"]])) getDeviceIndex()

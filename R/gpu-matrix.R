@@ -14,7 +14,7 @@ is_gpu_matrix <- function(x) isS4(x) && inherits(x, "gpuMatrix")
 
 gpuMatrix <- function(data, type = "auto", device = "auto") {
   call <- sys.call()
-  force(data)
+  check_not_hidden(data, "data", call)
   data <- if (!is.null(data)) with_argument_errors(call, as.matrix(data))
   if (!is_numbers(data)) stop_setting("data", "numbers or logical values, and at least one", call)
   x <- new_gpu_matrix(data, dim(data), type, device, call)
@@ -31,7 +31,22 @@ gpuEmptMatrix <- function(row = 1, col = 1, type = "auto", device = "auto") {
   x
 }
 
-is_numbers <- function(x) (is.numeric(x) || is.logical(x)) && !isS4(x) && length(x) > 0
+is_numbers <- function(x) (is.numeric(x) || is.logical(x)) && !isS4(x) && length(x) > 0 && !hides_numbers(x)
+
+# Whether the cells that R stores are other than the numbers that they stand for, as with the classes of bit64 and bit.
+hides_numbers <- function(x) {
+  if (!is.object(x)) return(FALSE)
+  if (is.data.frame(x)) return(any(vapply(x, hides_numbers, NA)))
+  # Its package need not be loaded.
+  inherits(x, "integer64") || (is.atomic(x) && is.numeric(x) && !identical(as.double(x), as.double(unclass(x))))
+}
+
+check_not_hidden <- function(x, name, call) {
+  if (!hides_numbers(x)) return()
+  if (is.data.frame(x)) for (k in seq_along(x)) check_not_hidden(x[[k]], paste0(name, "$", names(x)[k]), call)
+  text <- "`%s` has the class \"%s\", whose cells are not plain numbers. Convert it first with `as.numeric()`."
+  stop_argument(sprintf(text, name, setdiff(class(x), "AsIs")[1L]), call)
+}
 
 new_gpu_matrix <- function(data, dimension, type, device, call) {
   if (identical(type, "auto")) type <- state$options$default.float
@@ -106,6 +121,7 @@ as.list.gpuMatrix <- function(x, ...) as.list(host_copy(x, sys.call()))
 `[<-.gpuMatrix` <- function(x, ..., value) {
   data <- host_copy(x, NULL)
   if (!is.numeric(value) && !is.logical(value)) stop_argument("A gpuMatrix can only hold numbers.", NULL)
+  check_not_hidden(value, "value", NULL)
   data[...] <- value
   if (length(data) != length(x)) stop_argument("A gpuMatrix cannot grow: the subscript is out of bounds.", NULL)
   x@data <- data

@@ -33,8 +33,10 @@ is_pure <- function(request, package, name) {
 # The outcome, "value", "warning", "error" or "varies", and then the value or the error's message. A call may ask
 # more than once, and a worker gets the answers of the process that sent it.
 compute_once <- function(request, code, variables, objects, scope) {
-  question <- list(code, variables, objects, scope)
+  question <- list(code = code, variables = variables, objects = objects, scope = scope)
   for (known in request$computed) if (identical(known$question, question)) return(known$answer)
+  # A worker has neither the caller's settings nor all of its variables.
+  if (isTRUE(request$is_worker)) return(list("varies", NULL))
   answer <- watch_evaluation(function(varies) {
     eval(str2lang(code), variables_scope(variables, lapply(objects, plain_values), scope, varies))
   })

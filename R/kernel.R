@@ -16,11 +16,19 @@
   repeat {
     local <- greatest_common_divisor(global, limit)
     program <- with_macros(source, types, local, settings)
-    built <- checked(.Call(wrap__build_kernel, device, program, settings$flags, enc2utf8(kernel)), call)
+    build <- function() checked(.Call(wrap__build_kernel, device, program, settings$flags, enc2utf8(kernel)), call)
+    built <- build()
+    # A driver may know the parameters' types only if it saw the source, so the text is made new to the disk's cache.
+    if (is.null(built$types) && built$cached) {
+      program <- paste0(program, "// ", basename(tempdir()), "\n")
+      built <- build()
+    }
     # Only a build shows that a kernel needs too many registers for the device's largest group.
     if (local <= built$group_limit) break
     limit <- built$group_limit
   }
+  unalias <- function(name) type_behind(name, program, settings$flags, device, call)
+  if (!is.null(built$types)) check_parameter_types(built$types, types, parms, unalias, call)
 
   arguments <- lapply(seq_along(parms), function(i) kernel_argument(parms[[i]], i, types[i], device, call))
   on.exit(for (pointer in arguments[!vapply(parms, is_gpu_matrix, NA)]) .Call(wrap__free_resident, pointer))
@@ -41,22 +49,6 @@ getJobStatus <- function(i = getDeviceIndex()[1L]) {
 }
 
 is_string <- function(x) is.character(x) && length(x) == 1L && !is.na(x)
-
-# The text, as valid UTF-8 without a byte-order mark. Other bytes belong in comments, where their loss is harmless.
-kernel_source <- function(src, call) {
-  if (!is.character(src) || anyNA(src) || !any(nzchar(src))) stop_setting("src", "OpenCL C or a file's path", call)
-  src <- paste(src, collapse = "\n")
-  has <- function(text) grepl(text, src, fixed = TRUE, useBytes = TRUE)
-  may_be_path <- !has("\n") && nchar(src, "bytes") < 1024L
-  if (may_be_path && suppressWarnings(utils::file_test("-f", src))) {
-    bytes <- with_argument_errors(call, readBin(normalizePath(src), "raw", file.size(src)))
-    if (any(bytes == 0)) stop_argument(sprintf("%s is not plain text. If it is UTF-16, save it as UTF-8.", src), call)
-  } else {
-    if (may_be_path && !has("(")) warn_gpuapply(sprintf("There is no file %s, so `src` is taken as text.", src), call)
-    bytes <- charToRaw(if (validUTF8(src)) src else enc2utf8(src))
-  }
-  sub("^\ufeff", "", iconv(list(bytes), "UTF-8", "UTF-8", sub = "?"))
-}
 
 read_kernel_options <- function(options, call) {
   if (!is.list(options)) stop_setting(".options", "a list from `kernel.getOption()`", call)
@@ -85,6 +77,7 @@ argument_type <- function(argument, position, call) {
     check_element_type(argument[["type"]], paste0(name, "$type"), call)
     return(argument[["type"]])
   }
+  check_not_hidden(argument, name, call)
   if (!is_numbers(plain_argument(argument))) {
     stop_setting(name, "a gpuMatrix, numbers, or `list(size =, type =)` for local memory", call)
   }
@@ -124,9 +117,7 @@ global_size <- function(size, parms, call) {
 greatest_common_divisor <- function(a, b) if (b == 0) a else greatest_common_divisor(b, a %% b)
 
 with_macros <- function(source, types, local, settings) {
-  # OpenCL has no buffers of `bool`, and a gpuMatrix of "half" holds integers.
-  types[types == "bool"] <- "uchar"
-  types[types == "half"] <- "ushort"
+  types <- opencl_types(types)
   definitions <- c("auto%d %s", "gAuto%d global %s", "lAuto%d local %s", "auto%d_v4 %s4")
   lines <- c(
     if (settings$types) sprintf(paste("#define", rep(definitions, each = length(types))), seq_along(types), types),

@@ -17,6 +17,7 @@ for_plain_r <- function(FUN, arguments) {
   if (!in_use && !"Matrix" %in% all.names(body(FUN))) return(FUN)
   memo <- new.env()
   memo$changes <- 0
+  memo$depth <- 0L
   stand_in <- to_plain_r(FUN, memo)
   if (memo$changes == 0) stand_in <- FUN
   before <- memo$changes
@@ -28,22 +29,27 @@ for_plain_r <- function(FUN, arguments) {
 # `memo` counts the changes, and holds each matrix and function that has been converted.
 to_plain_r <- function(value, memo) {
   if (typeof(value) == "list") return(list_to_plain_r(value, memo))
-  is_users_function <- typeof(value) == "closure" && !isS4(value) && !isNamespace(environment(value))
-  if (!is_users_function && !is_gpu_matrix(value)) return(value)
+  is_function <- is_users_function(value)
+  if (!is_function && !is_gpu_matrix(value)) return(value)
   # Once anything has changed, any function may lead to it.
-  if (!is_users_function || memo$changes > 0) memo$changes <- memo$changes + 1
+  if (!is_function || memo$changes > 0) memo$changes <- memo$changes + 1
   for (known in memo$known) if (identical(known$from, value)) return(known$to)
   converted <- plain_values(value)
-  if (is_users_function) environment(converted) <- new.env(parent = environment(value))
+  if (is_function) environment(converted) <- new.env(parent = environment(value))
   memo$known <- c(memo$known, list(list(from = value, to = converted)))
-  if (is_users_function) shadow_captured(converted, memo)
+  if (is_function) shadow_captured(converted, memo)
   converted
 }
+
+# Compiled code reaches no further either.
+deepest_list <- 101L
 
 list_to_plain_r <- function(items, memo) {
   bare <- unclass(items)
   nested <- which(!vapply(bare, is.atomic, NA))
-  if (!length(nested)) return(items)
+  if (!length(nested) || memo$depth >= deepest_list) return(items)
+  memo$depth <- memo$depth + 1L
+  on.exit(memo$depth <- memo$depth - 1L)
   bare[nested] <- lapply(bare[nested], to_plain_r, memo)
   `oldClass<-`(bare, oldClass(items))
 }

@@ -3,61 +3,61 @@
 
 # The value, error and warnings of one element, none of which reach the caller's handlers.
 replay <- function(task, element) {
-  seen <- list(warnings = list())
+  seen <- list()
+  warnings <- list()
   event <- function(condition) list(element = element, message = conditionMessage(condition), parent = condition)
   tryCatch(
     withCallingHandlers(
-      {
-        value <- do.call(task$FUN, lapply(c(task$element(element), task$fixed), as_argument))
-        seen["value"] <- list(value)
-      },
+      seen["value"] <- list(with_written_dots(task, task$run_one(task$FUN, element))),
       warning = function(warning) {
-        seen$warnings[[conditionMessage(warning)]] <<- event(warning)
+        if (!is_restart_warning(warning)) warnings[[length(warnings) + 1L]] <<- event(warning)
         tryInvokeRestart("muffleWarning")
       }
     ),
-    error = function(error) seen$error <<- event(error)
+    error = function(error) seen$error <<- c(event(error), exact = TRUE)
   )
-  seen
+  c(seen, list(warnings = distinct(warnings)))
 }
 
-# Only code is quoted, since R's messages show the arguments as they are written.
-as_argument <- function(value) if (is.language(value)) enquote(value) else value
+distinct <- function(warnings) warnings[!duplicated(vapply(warnings, function(warning) warning$message[1L], ""))]
 
 # Computes what was left to R, and signals the run's warnings and its error. Returns the complete results.
 finish_in_r <- function(task, request, outcome) {
   rerun <- function(element) with_own_stream(request, element, outcome$sets_seed, replay(task, element))
   error <- outcome$error
-  warnings <- list()
-  if (length(outcome$left)) {
-    inform_left_to_r(length(outcome$left), outcome$reason_left, request$call)
-    objects <- if (is.null(error)) as_objects(outcome)
-    for (element in outcome$left) {
-      seen <- rerun(element)
-      warnings <- c(warnings, seen$warnings[setdiff(names(seen$warnings), names(warnings))])
-      if (!is.null(seen$error)) {
-        error <- c(seen$error, exact = TRUE)
-        break
-      }
-      if (is.null(error)) objects[element] <- list(seen$value)
+  if (length(outcome$left)) inform_left_to_r(length(outcome$left), outcome$reason_left, request$call)
+  objects <- if (length(outcome$left) && is.null(error)) as_objects(outcome)
+  unworded <- Filter(function(warning) !warning$exact, outcome$warnings)
+  elements <- sort(unique(c(numeric(), outcome$left, element_numbers(unworded))))
+  is_left <- elements %in% outcome$left
+  replayed <- vector("list", length(elements))
+  for (k in seq_along(elements)) {
+    seen <- rerun(elements[k])
+    replayed[[k]] <- seen$warnings
+    # Wording a warning can fail too.
+    if (!is.null(seen$error)) {
+      error <- c(seen$error, error["location"][identical(error$element, elements[k])])
+      break
     }
+    if (is_left[k] && is.null(error)) objects[elements[k]] <- list(seen[["value"]])
   }
-  for (warning in outcome$warnings) {
-    replayed <- if (!warning$exact) rerun(warning$element)$warnings
-    warnings <- c(warnings, if (length(replayed)) replayed else list(warning))
-  }
+  # The kernel's own text stands only for an element in which R found none.
+  worded <- c(elements[lengths(replayed) > 0L], if (isTRUE(error$exact) && !is.null(error$parent)) error$element)
+  from_kernel <- outcome$warnings[!element_numbers(outcome$warnings) %in% worded]
+  warnings <- c(from_kernel, unlist(replayed, recursive = FALSE))
   signal_warnings(warnings, error$element %||% Inf, request$call)
   if (!is.null(error)) {
-    replayed <- if (!error$exact) rerun(error$element)$error
-    error[names(replayed)] <- replayed
+    in_r <- if (!error$exact) rerun(error$element)$error
+    error[names(in_r)] <- in_r
     stop_runtime(error, request$call)
   }
   if (length(outcome$left)) list(values = objects) else outcome
 }
 
+element_numbers <- function(events) vapply(events, `[[`, 0, "element")
+
 # Each distinct message once, at its lowest element.
 signal_warnings <- function(warnings, last_element, call) {
-  elements <- vapply(warnings, `[[`, 0, "element")
-  warnings <- warnings[order(elements)][sort(elements) <= last_element]
-  for (warning in warnings[!duplicated(vapply(warnings, `[[`, "", "message"))]) warn_runtime(warning, call)
+  elements <- element_numbers(warnings)
+  for (warning in distinct(warnings[order(elements)][sort(elements) <= last_element])) warn_runtime(warning, call)
 }

@@ -9,10 +9,11 @@ read_settings <- function(frame, call) {
   if (!is.null(seed) && !is_seed(seed)) stop_setting(".seed", "NULL or one whole number, as for `set.seed()`", call)
   devices <- if (!identical(frame$.device, "auto")) frame$.device
   if (!is.null(devices) && !is.numeric(devices)) stop_setting(".device", "\"auto\" or ids from `getDeviceList()`", call)
-  loading <- if (!identical(frame$loading, "auto")) frame$loading
+  name <- if (identical(frame$loading, "auto")) ".loading" else "loading"
+  loading <- if (!identical(frame[[name]], "auto")) frame[[name]]
   if (!is.null(loading)) {
-    if (!is_loading(loading)) stop_setting("loading", "\"auto\" or a weight for each device", call)
-    if (frame$.distribute) stop_setting("loading", "\"auto\" when `.distribute = TRUE`", call)
+    if (!is_loading(loading)) stop_setting(name, "\"auto\" or a weight for each device", call)
+    if (frame$.distribute) stop_setting(name, "\"auto\" when `.distribute = TRUE`", call)
   }
   c(
     list(
@@ -46,7 +47,7 @@ read_compiler_settings <- function(macros, options, call) {
 
 is_seed <- function(x) is.numeric(x) && is_count(abs(x)) && abs(x) <= .Machine$integer.max
 
-is_loading <- function(x) is.numeric(x) && all(is.finite(x) & x >= 0) && any(x > 0)
+is_loading <- function(x) is.numeric(x) && !hides_numbers(x) && all(is.finite(x) & x >= 0) && any(x > 0)
 
 report_run <- function(wanted) {
   run <- gpuLastRun()

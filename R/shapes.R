@@ -8,7 +8,7 @@ simplified_shape <- function(dense, n, labels, simplify) {
   inner <- value_names(dense)
   if (dense$width == 1) {
     if (!is.null(dims) || (!is.null(inner) && !is.null(labels))) return(NULL)
-    list(names = if (is.null(inner)) labels else rep.int(inner, n))
+    list(names = if (is.null(inner)) bare(labels) else rep.int(inner, n))
   } else if (is.null(dims)) {
     stacked(dense$width, list(inner), n, labels)
   } else {
@@ -33,7 +33,7 @@ template_shape <- function(dense, n, labels, template, use_names) {
 margin_shape <- function(dense, dims, labels) {
   if (!is_plain(dense)) return(NULL)
   if (dense$width == 1) {
-    return(if (length(dims) == 1L) list(names = labels[[1L]]) else list(dim = dims, dimnames = labels))
+    return(if (length(dims) == 1L) list(names = bare(labels[[1L]])) else list(dim = dims, dimnames = labels))
   }
   if (!is.null(names(labels))) return(NULL)
   inner <- value_names(dense)
@@ -46,6 +46,9 @@ stacked <- function(dims, inner_labels, n, labels) {
   dimnames <- c(inner_labels %||% vector("list", length(dims)), list(labels))
   list(dim = c(dims, n), dimnames = if (any(lengths(dimnames) > 0L)) dimnames)
 }
+
+# Dimnames may have names of their own, which `names<-` drops.
+bare <- function(labels) if (is.null(attributes(labels))) labels else as.character(labels)
 
 is_plain <- function(dense) is.null(dense$attributes) || all(names(dense$attributes) %in% c("names", "dim", "dimnames"))
 
@@ -81,7 +84,7 @@ assemble <- function(task, results, call) {
 assemble_in_r <- function(task, objects, call) {
   i <- 0
   withCallingHandlers(
-    task$loop(function(...) objects[[i <<- i + 1]]),
+    task$loop(function(...) objects[[i <<- i + 1]])(),
     error = function(error) stop_runtime(list(element = i, message = conditionMessage(error)), call)
   )
 }

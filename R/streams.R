@@ -19,7 +19,7 @@ current_seed <- function() globalenv()[[".Random.seed"]]
 
 set_current_seed <- function(seed) assign(".Random.seed", seed, envir = globalenv())
 
-save_generator <- function() list(seed = current_seed(), kind = RNGkind()[1L])
+save_generator <- function() list(seed = current_seed(), kinds = RNGkind())
 
 restore_generator <- function(generator) {
   if (!is.null(generator$seed)) {
@@ -27,7 +27,7 @@ restore_generator <- function(generator) {
     # R notices the kind only when it next reads the seed, which it never does if the seed is then removed.
     RNGkind()
   } else {
-    suppressWarnings(RNGkind(generator$kind))
+    suppressWarnings(do.call(RNGkind, as.list(generator$kinds)))
     rm(".Random.seed", envir = globalenv())
   }
 }
@@ -89,6 +89,6 @@ kind_refusal <- function(sets_seed) {
 check_generator <- function(outcome) if (isTRUE(outcome$sets_seed)) kind_refusal(TRUE) %||% outcome else outcome
 
 # Whether the function calls `set.seed`, as far as its own text and the compiler can tell.
-sets_seed <- function(request) {
-  "set.seed" %in% all.names(body(request$FUN)) || isTRUE(explain_request(request)$sets_seed)
+sets_seed <- function(request, FUN) {
+  "set.seed" %in% c(all.names(body(FUN)), all.names(body(request$FUN))) || isTRUE(explain_request(request)$sets_seed)
 }

@@ -1,12 +1,14 @@
 # A task describes one loop:
 #
-#   FUN, n         the function and the number of elements
-#   varying        the arguments that differ between elements: by item, or by slice if there are `margins`
-#   fixed          the other arguments; NULL stands for the entry point's `...`
-#   promote, type  whether the results will be merged into one type, and which if that is prescribed
-#   element(i)     the varying arguments of element i
-#   loop(.f, ...)  base R's own loop over `.f`, which defines the result
-#   shape(dense)   the attributes that `loop` would give to dense results, or NULL to leave that to `loop`
+#   FUN, n            the function and the number of elements
+#   varying           the arguments that differ between elements: by item, or by slice if there are `margins`
+#   fixed             the other arguments; NULL stands for the entry point's `...`
+#   promote, type     whether the results will be merged into one type, and which if that is prescribed
+#   frame             the entry point's frame, if its `...` go to FUN
+#   loop(f)           base R's own loop over `f`, which defines the result, as a `function(...)` of the other arguments
+#   run_one(f, i)     likewise, the call that this loop makes for element i
+#   loop_variables()  the names that this loop's own frame has
+#   shape(dense)      the attributes that `loop` would give to dense results, or NULL to leave that to `loop`
 
 sapply_task <- function(X, FUN, simplify, use_names) {
   items <- as_items(X)
@@ -14,8 +16,13 @@ sapply_task <- function(X, FUN, simplify, use_names) {
   labels <- function() if (use_names && is.character(X) && is.null(names(items))) as.character(X) else names(items)
   list(
     FUN = FUN, n = length(items), varying = list(items), promote = !isFALSE(simplify),
-    element = function(i) list(items_in_r[[i]]),
-    loop = function(.f, ...) sapply(plain_values(X), .f, ..., simplify = simplify, USE.NAMES = use_names),
+    loop = function(f) {
+      # Unlike sapply, lapply passes on arguments named `simplify` and `USE.NAMES`.
+      if (isFALSE(simplify) && isFALSE(use_names)) return(function(...) lapply(X = plain_values(X), FUN = f, ...))
+      function(...) sapply(X = plain_values(X), FUN = f, ..., simplify = simplify, USE.NAMES = use_names)
+    },
+    run_one = function(f, i) item_call(f, items_in_r, i),
+    loop_variables = function() c("X", "i"),
     shape = function(dense) simplified_shape(dense, length(items), labels(), simplify)
   )
 }
@@ -24,8 +31,8 @@ replicate_task <- function(n, FUN, simplify, call) {
   n <- with_argument_errors(call, if (is_count(n)) n else length(integer(n)))
   list(
     FUN = FUN, n = n, varying = list(), fixed = list(0L), promote = !isFALSE(simplify),
-    element = function(i) list(),
-    loop = function(.f) sapply(integer(n), .f, simplify = simplify),
+    loop = function(f) function() sapply(integer(n), f, simplify = simplify),
+    run_one = function(f, i) item_call(f, 0L, 1L),
     shape = function(dense) simplified_shape(dense, n, NULL, simplify)
   )
 }
@@ -38,8 +45,11 @@ vapply_task <- function(X, FUN, template, use_names) {
     FUN = FUN, n = length(items), varying = list(items),
     # Under any other template, merging types could hide which element has the wrong one.
     promote = is.double(template), type = typeof(template),
-    element = function(i) list(items_in_r[[i]]),
-    loop = function(.f, ...) vapply(plain_values(X), .f, template, ..., USE.NAMES = use_names),
+    loop = function(f) {
+      function(...) vapply(X = plain_values(X), FUN = f, FUN.VALUE = template, ..., USE.NAMES = use_names)
+    },
+    run_one = function(f, i) item_call(f, items_in_r, i),
+    loop_variables = function() c("X", "i", "FUN.VALUE", "USE.NAMES"),
     shape = function(dense) template_shape(dense, length(items), labels(), template, use_names)
   )
 }
@@ -53,9 +63,14 @@ mapply_task <- function(FUN, dots, more, simplify, use_names, call) {
   delayedAssign("varying_in_r", lapply(varying, plain_values))
   sizes <- lengths(varying, use.names = FALSE)
   n <- if (length(sizes) && all(sizes > 0)) max(sizes) else 0
-  loop <- function(.f) {
-    settings <- list(FUN = .f, MoreArgs = more, SIMPLIFY = simplify, USE.NAMES = use_names)
-    do.call("mapply", c(settings, lapply(dots, plain_values)), quote = TRUE)
+  loop <- function(f) {
+    settings <- list(FUN = f, MoreArgs = more, SIMPLIFY = simplify, USE.NAMES = use_names)
+    function() do.call("mapply", c(settings, lapply(dots, plain_values)), quote = TRUE)
+  }
+  run_one <- function(f, i) {
+    items <- Map(function(k, size) bquote(dots[[.(k)]][[.(as.integer((i - 1) %% size + 1))]]), seq_along(sizes), sizes)
+    arguments <- c(stats::setNames(items, names(dots)), more)
+    loop_call(arguments, length(items), list(FUN = f, dots = varying_in_r))
   }
   labels <- function() {
     first <- dots[[1L]]
@@ -64,8 +79,7 @@ mapply_task <- function(FUN, dots, more, simplify, use_names, call) {
   }
   list(
     FUN = FUN, n = n, varying = varying, fixed = as.list(more), promote = !isFALSE(simplify),
-    element = function(i) lapply(varying_in_r, function(x) x[[(i - 1) %% length(x) + 1]]),
-    loop = loop,
+    loop = loop, run_one = run_one,
     # `loop` gives the warning about uneven lengths.
     shape = function(dense) if (all(n %% sizes == 0)) simplified_shape(dense, n, labels(), simplify)
   )
@@ -81,12 +95,14 @@ apply_task <- function(X, MARGIN, FUN, simplify, call) {
   delayedAssign("in_r", plain_values(X))
   list(
     FUN = FUN, n = prod(dim(X)[margins]), varying = list(X), margins = margins, promote = simplify,
-    element = function(i) {
+    loop = function(f) function(...) apply(X = in_r, MARGIN = MARGIN, FUN = f, ..., simplify = simplify),
+    run_one = function(f, i) {
       subscripts <- lapply(dim(X), seq_len)
       subscripts[margins] <- arrayInd(i, dim(X)[margins])
-      apply(do.call(`[`, c(list(in_r), subscripts, drop = FALSE)), margins, list, simplify = FALSE)[[1L]]
+      slice <- do.call(`[`, c(list(in_r), subscripts, drop = FALSE))
+      function(...) apply(X = slice, MARGIN = margins, FUN = f, ..., simplify = FALSE)[[1L]]
     },
-    loop = function(.f, ...) apply(in_r, MARGIN, .f, ..., simplify = simplify),
+    loop_variables = function() setdiff(all.vars(body(apply)), c("FUN", "...")),
     shape = function(dense) {
       if (simplify && length(MARGIN) == length(margins)) margin_shape(dense, dim(X)[margins], dimnames(X)[margins])
     }
@@ -115,30 +131,18 @@ as_items <- function(X) {
   if (plain_array || (is.vector(X) && !is.object(X))) X else as.list(X)
 }
 
-is_count <- function(x) is.numeric(x) && length(x) == 1L && is.finite(x) && x >= 0 && x == trunc(x)
-
-# The loop as base R runs it, with the entry point's `...` still unevaluated.
-loop_in_r <- function(task, f, frame) {
-  if (is.null(task$fixed)) eval(as.call(list(task$loop, f, quote(...))), frame) else task$loop(f)
+is_count <- function(x) {
+  is.numeric(x) && length(x) == 1L && !hides_numbers(x) && is.finite(x) && x >= 0 && x == trunc(x)
 }
 
-# Fills in the entry point's `...`. An empty argument, as in `sapply(x, "[", , 1)`, has no value to pass, so the
-# call that has one is written out as a function.
-with_dots <- function(task, frame) {
-  if (!is.null(task$fixed)) return(task)
-  written <- as.vector(substitute(list(...), frame), "list")[-1L]
-  empty <- logical(length(written))
-  for (i in seq_along(written)) empty[i] <- is.symbol(written[[i]]) && !nzchar(written[[i]])
-  if (!any(empty)) {
-    task$fixed <- eval(quote(list(...)), frame)
-    return(task)
-  }
-  scope <- list2env(list(FUN = task$FUN), parent = globalenv())
-  for (i in which(!empty)) {
-    written[[i]] <- as.name(paste0("argument", i))
-    assign(paste0("argument", i), eval(call("...elt", i), frame), scope)
-  }
-  task$FUN <- as.function(c(formals(function(X) NULL), as.call(c(quote(FUN), quote(X), written))), scope)
-  task$fixed <- list()
-  task
+item_call <- function(f, items, i) {
+  loop_call(list(quote(X[[i]]), quote(...)), 1L, list(FUN = f, X = items, i = as.integer(i)))
 }
+
+# A `function(...)` that calls FUN as base R's loops do, from a frame like theirs, since FUN can see both.
+loop_call <- function(arguments, forced, variables) {
+  call <- as.call(c(quote(forceAndCall), forced, quote(FUN), arguments))
+  function(...) eval(call, list2env(variables, frame_in_base(...)))
+}
+
+frame_in_base <- as.function(c(formals(function(...) NULL), quote(environment())), .BaseNamespaceEnv)

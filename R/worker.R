@@ -2,29 +2,54 @@
 
 # `frame` is the entry point's own, and holds the settings that all of them share.
 run_task <- function(task, frame, call) {
-  force(task)
-  state$last_run <- NULL
+  settle_clashes(frame, sys.function(sys.parent()), call, parent.frame(2L))
+  if (is.null(task$fixed)) task$frame <- frame
+  # Code that R runs from here on may make calls of its own, so the record is set as this one ends.
+  run <- NULL
+  on.exit(state$last_run <- run)
   settings <- read_settings(frame, call)
   if (task$n == 0) {
-    record_run(NULL, 0)
-    return(loop_in_r(task, task$FUN, frame))
+    run <- list(in_r = 0)
+    return(with_written_dots(task, task$loop(task$FUN)))
   }
-  complete <- with_dots(task, frame)
+  complete <- with_dots(task, frame, settings$fallback)
   request <- new_request(complete, settings, call)
-  outcome <- if (settings$distribute) run_on_workers(request) else run_on_devices(request)
+  started <- elapsed()
+  outcome <- refusal_of(complete) %||% if (settings$distribute) run_on_workers(request) else run_on_devices(request)
   pass_on_notes(request)
   outcome <- check_generator(outcome)
-  if (!is.null(outcome[["failure"]])) {
-    if (!settings$fallback || !outcome$failure %in% c("refused", "device")) raise_failure(outcome, call)
-    return(fall_back(task, frame, request, outcome))
-  }
-  record_run(outcome, length(outcome$left))
+  has_failed <- !is.null(outcome[["failure"]])
+  if (has_failed && !(settings$fallback && outcome$failure %in% c("refused", "device"))) raise_failure(outcome, call)
+
+  run <- state$last_run <- c(outcome[reported], list(in_r = if (has_failed) task$n else length(outcome$left)))
+  elsewhere <- if (has_failed) 0 else if (settings$distribute) sum(outcome$seconds) else elapsed() - started
+  on.exit(state$last_run <- c(run, list(seconds_in_r = max(elapsed() - started - elsewhere, 0))))
+  needs_r <- has_failed || length(outcome$left) || length(outcome$warnings) || !is.null(outcome$error)
+  if (needs_r) task <- readied_for_r(task, complete, request, outcome)
+  if (has_failed) return(fall_back(task, request, outcome))
   if (!is.null(settings$report)) report_run(settings$report)
-  if (length(outcome$left) || length(outcome$warnings) || !is.null(outcome$error)) {
-    complete$FUN <- for_plain_r(complete$FUN, request$arguments)
-    outcome <- finish_in_r(complete, request, outcome)
-  }
+  if (needs_r) outcome <- finish_in_r(task, request, outcome)
   assemble(task, outcome, call)
+}
+
+# As in rust/compiler/src/ir, which counts elements in 32 bits with some room to spare.
+most_elements <- 2^31 - 1 - 2^20
+
+# Why the compiler is not to be asked, if there is a reason.
+refusal_of <- function(task) {
+  if (task$n <= most_elements) return(task$refusal)
+  counts <- formatC(c(task$n, most_elements), format = "f", digits = 0L, big.mark = ",", decimal.mark = ".")
+  refusal(sprintf("The call has %s elements, and the limit is %s.", counts[1L], counts[2L]), "Split it into several.")
+}
+
+# The task, with a FUN that sees in R what it would on a device. `complete` is the task as it was compiled.
+readied_for_r <- function(task, complete, request, outcome) {
+  # Without a device nothing has been compiled yet, and so nothing that FUN captures has been evaluated.
+  if (identical(outcome[["failure"]], "device")) explain_request(request)
+  others <- complete$values %||% complete$fixed
+  force_captured(request, c(task$FUN, others))
+  task$FUN <- for_plain_r(task$FUN, c(task$varying, others))
+  task
 }
 
 # What the native code reads (see rust/bindings/src/request.rs), and where its callbacks keep their notes.
@@ -57,22 +82,38 @@ run_natively <- function(request) {
   request$failure %||% outcome
 }
 
-fall_back <- function(task, frame, request, failure) {
+fall_back <- function(task, request, failure) {
   inform_fallback(failure, request$call)
-  on.exit(record_run(NULL, task$n))
-  FUN <- for_plain_r(task$FUN, request$arguments)
-  if (is.null(request$seed) && sets_seed(request)) return(loop_in_r(task, FUN, frame))
-  with_lent_streams(request, function(run_next) loop_in_r(task, function(...) run_next(FUN(...)), frame))
+  loop <- function(f) {
+    withCallingHandlers(
+      with_written_dots(task, task$loop(f)),
+      warning = function(warning) if (is_restart_warning(warning)) tryInvokeRestart("muffleWarning")
+    )
+  }
+  if (is.null(request$seed) && sets_seed(request, task$FUN)) return(loop(task$FUN))
+  with_lent_streams(request, function(run_next) loop(intercepted(task$FUN, max(length(task$varying), 1L), run_next)))
 }
 
-record_run <- function(outcome, in_r) state$last_run <- c(outcome[reported], list(in_r = in_r))
+# Stands in for `f` in base R's loop, and repeats the loop's call of it inside `around()`. That call is made from the
+# loop's own frame, so `f` sees the caller and the code that it would see without this.
+intercepted <- function(f, forced, around) {
+  stand_in <- function(...) {
+    caller <- parent.frame()
+    caller$FUN <- f
+    on.exit(caller$FUN <- stand_in)
+    call <- as.call(c(quote(forceAndCall), forced, quote(FUN), as.list(sys.call())[-1L]))
+    around(eval(call, caller))
+  }
+  stand_in
+}
 
 reported <- c("device", "schedule", "cached", "seconds", "scratch")
 
 gpuLastRun <- function() {
   run <- state$last_run
   if (is.null(run)) return(NULL)
-  seconds <- stats::setNames(run$seconds %||% numeric(5L), c("compile", "build", "upload", "kernel", "download"))
+  seconds <- stats::setNames(run[["seconds"]] %||% numeric(5L), c("compile", "build", "upload", "kernel", "download"))
+  seconds[["r"]] <- run$seconds_in_r %||% 0
   list(
     device = run$device %||% NA_character_, schedule = run$schedule %||% NA_character_, cached = run$cached %||% FALSE,
     elements_in_r = as.double(run$in_r), seconds = seconds, scratch_bytes_per_element = run$scratch %||% 0

@@ -50,9 +50,9 @@ if (is.na(partner)) {
   draws <- gpuLapply(1:5000, draw, .seed = 1)
   for (loading in list("auto", c(3, 1))) {
     for (data in list(A, resident)) {
-      check(gpuSapply(seq_len(columns), column_t, data, .device = both, loading = loading))
+      check(gpuSapply(seq_len(columns), column_t, data, .device = both, .loading = loading))
     }
-    stopifnot(identical(gpuLapply(1:5000, draw, .seed = 1, .device = both, loading = loading), draws))
+    stopifnot(identical(gpuLapply(1:5000, draw, .seed = 1, .device = both, .loading = loading), draws))
   }
   cat(paste(devices$deviceName[both], collapse = " and "), "together give the right answers.\n")
 }

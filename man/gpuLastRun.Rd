@@ -10,7 +10,8 @@
 \item{cached}{whether the call needed neither compiling nor building.}
 \item{elements_in_r}{how many elements R computed instead.}
 \item{seconds}{times named \code{compile} (R to OpenCL C), \code{build} (by the driver), \code{upload}, \code{kernel}
-  (on the device's clock) and \code{download}. Over several workers, the longest of each.}
+  (on the device's clock), \code{download} and \code{r}. The last is what R spent on computing elements, wording
+  conditions, falling back, shaping the result and dealing with workers. Over several workers, the longest of each.}
 \item{scratch_bytes_per_element}{the working memory given to each element in flight.}
 }
 \examples{

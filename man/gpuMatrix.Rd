@@ -29,7 +29,8 @@ gpuMagic.getAvailableType()
 gpuMagic.getMemUsage()
 }
 \arguments{
-\item{data}{numbers or logical values, which go through \code{as.matrix}.}
+\item{data}{numbers or logical values, which go through \code{as.matrix}. Classes that store their numbers in another
+  form, such as \code{integer64}, are an error; convert them with \code{as.numeric}.}
 \item{type}{an element type; \code{"auto"} is the option \code{default.float}.}
 \item{device}{one id from \code{\link{getDeviceList}}; \code{"auto"} is the lowest chosen one.}
 \item{row, col}{the numbers of rows and columns.}

@@ -15,32 +15,38 @@ compiled to OpenCL C and its elements run in parallel. What cannot be compiled i
 gpuSapply(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE,
           .seed = NULL, .fallback = FALSE, .progress = interactive(),
           .distribute = FALSE, .device = "auto", loading = "auto",
-          .macroParms = NULL, .options = gpuSapply.getOption())
+          .macroParms = NULL, .options = gpuSapply.getOption(),
+          .loading = "auto")
 
 gpuLapply(X, FUN, ...,
           .seed = NULL, .fallback = FALSE, .progress = interactive(),
           .distribute = FALSE, .device = "auto", loading = "auto",
-          .macroParms = NULL, .options = gpuSapply.getOption())
+          .macroParms = NULL, .options = gpuSapply.getOption(),
+          .loading = "auto")
 
 gpuVapply(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE,
           .seed = NULL, .fallback = FALSE, .progress = interactive(),
           .distribute = FALSE, .device = "auto", loading = "auto",
-          .macroParms = NULL, .options = gpuSapply.getOption())
+          .macroParms = NULL, .options = gpuSapply.getOption(),
+          .loading = "auto")
 
 gpuMapply(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TRUE,
           .seed = NULL, .fallback = FALSE, .progress = interactive(),
           .distribute = FALSE, .device = "auto", loading = "auto",
-          .macroParms = NULL, .options = gpuSapply.getOption())
+          .macroParms = NULL, .options = gpuSapply.getOption(),
+          .loading = "auto")
 
 gpuApply(X, MARGIN, FUN, ..., simplify = TRUE,
          .seed = NULL, .fallback = FALSE, .progress = interactive(),
          .distribute = FALSE, .device = "auto", loading = "auto",
-         .macroParms = NULL, .options = gpuSapply.getOption())
+         .macroParms = NULL, .options = gpuSapply.getOption(),
+         .loading = "auto")
 
 gpuReplicate(n, expr, simplify = "array",
              .seed = NULL, .fallback = FALSE, .progress = interactive(),
              .distribute = FALSE, .device = "auto", loading = "auto",
-             .macroParms = NULL, .options = gpuSapply.getOption())
+             .macroParms = NULL, .options = gpuSapply.getOption(),
+             .loading = "auto")
 }
 \arguments{
 \item{X}{the vector, list or data frame to loop over; for \code{gpuApply}, an array or a data frame. A
@@ -60,7 +66,9 @@ gpuReplicate(n, expr, simplify = "array",
 \item{.progress}{whether to show a bar once the call has taken two seconds.}
 \item{.distribute}{whether to spread the elements over the current \code{future::plan()}; see \sQuote{Clusters}.}
 \item{.device}{ids from \code{\link{getDeviceList}}, or \code{"auto"} for those of \code{\link{getDeviceIndex}}.}
-\item{loading}{a weight for each device, or \code{"auto"} to give work to whichever is free.}
+\item{.loading}{a weight for each device, or \code{"auto"} to give work to whichever is free.}
+\item{loading}{gpuMagic's name for \code{.loading}. It goes to \code{FUN} instead if that has such an argument, itself
+  or behind its \code{\dots}, or if \code{.loading} is given too.}
 \item{.macroParms}{names of arguments. Accepted for gpuMagic scripts and never needed, since any argument can set a
   size.}
 \item{.options}{a list from \code{\link{gpuSapply.getOption}}.}
@@ -97,11 +105,16 @@ and a message says why.
 With \code{.distribute = TRUE}, each worker gets an equal range of elements and one copy of the data, and needs this
 package and a device. Workers on one machine take turns among its GPUs. The result is that of a single device. Plans
 that fork, such as \code{multicore}, cannot use OpenCL; \code{multisession} and \code{cluster} can.
+Workers follow the caller's options and its order of strings. Of the function's enclosing frames they get only the
+variables that it reads. An interrupt, or an error in an earlier range, stops those that can see the caller's
+\code{\link{tempdir}}; others are cancelled if \pkg{future} has \code{cancel()}, and otherwise finish their range.
 Version 1.76 of \pkg{future} sends further copies of any future's data along with its own messages to such workers.
 }
 \section{Limits}{
 \tabular{lll}{
 \strong{What} \tab \strong{Limit} \tab \strong{Beyond it} \cr
+Elements \tab 2,146,435,071 \tab refused \cr
+Levels of a nested list \tab 100 \tab refused if read \cr
 Source of one function \tab 1 MiB \tab refused \cr
 Nested calls, with functions inlined \tab 700, or what R's stack holds \tab refused \cr
 Size, with functions inlined \tab 200,000 statements \tab refused \cr
@@ -113,7 +126,13 @@ An object that all elements read \tab the largest buffer \tab device error
 Results, and the data that is looped over, are cut to fit the device.
 }
 \section{Evaluation}{
-The arguments in \code{\dots}, and the variables that \code{FUN} may read, are evaluated before any element runs.
+The arguments in \code{\dots} that \code{FUN} mentions, and the variables that it may read, are evaluated before any
+element runs. With \code{.fallback = TRUE}, an argument that fails there makes the call run in R.
+
+An argument that \code{FUN} takes as code, as \code{with}, \code{subset}, \code{transform} and \code{replicate} do, is
+not evaluated but compiled with it, so \code{gpuLapply(frames, subset, x > 1)} reads each frame's column. If it may be
+used in either way, the call is refused. Giving a setting such as \code{.seed} is an error if \code{FUN} has an argument
+of the same name.
 
 S3 methods are chosen as in R, and a package's function is compiled from its source if that is plain R. A call that
 is the same for every element and has no effects, such as \code{grepl("^x", names(d))}, is evaluated once by R. Its

@@ -17,7 +17,8 @@ kernel.getOption()
 getJobStatus(i = getDeviceIndex()[1L])
 }
 \arguments{
-\item{src}{the source as one string or as lines, or the path of a UTF-8 file that holds it.}
+\item{src}{the source as one string or as lines, or the path of a file that holds it, in UTF-8 or another
+  encoding that extends ASCII. Literals keep their bytes. A line that ends in the trigraph \code{??/} is an error.}
 \item{kernel}{the kernel's name.}
 \item{parms}{a list with one item for each of its parameters. A \code{gpuMatrix} on the same device is passed as a
   \code{global} pointer. So are other numbers, even a single one, in a temporary buffer of the type
@@ -26,6 +27,11 @@ getJobStatus(i = getDeviceIndex()[1L])
 \item{.globalThreadNum}{the number of work-items; by default the length of the first argument.}
 \item{.options}{a list from \code{kernel.getOption}.}
 \item{i}{the id of a chosen device.}
+}
+\section{Types}{
+A pointer must be to the element type of its buffer, or to a vector or \code{typedef} of that; anything else is a
+\code{gpuapply_argument_error}. Integers of 16 bits or more that differ only in sign draw a warning. Pointers to
+\code{void} and to structures are not checked.
 }
 \section{Macros}{
 For argument \code{N}, counted from 1, \code{autoN} is its element type, \code{gAutoN} and \code{lAutoN} are that type

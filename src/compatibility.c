@@ -27,12 +27,33 @@ SEXP gpuapply_attribute_names(SEXP object) {
 
 #else
 
+#if R_VERSION >= R_Version(4, 5, 0)
+
+/* This version has no API for looking into a promise. Those of packages and of tables of methods only load code, so they
+   are evaluated here, and the others are left to R/callbacks.R. */
+static SEXP promised(SEXP promise, SEXP environment) {
+  int only_loads = environment == R_BaseEnv || R_IsNamespaceEnv(environment) || R_IsPackageEnv(environment) ||
+                   R_ParentEnv(environment) == R_BaseEnv;
+  int failed = 1;
+  SEXP value = only_loads ? R_tryEvalSilent(promise, environment, &failed) : NULL;
+  return failed ? R_UnboundValue : value;
+}
+
+#else
+
+static SEXP promised(SEXP promise, SEXP environment) {
+  (void)environment;
+  return PRVALUE(promise);
+}
+
+#endif
+
 int gpuapply_binding(SEXP symbol, SEXP environment, SEXP *value) {
   if (!R_existsVarInFrame(environment, symbol)) return ABSENT;
   if (R_BindingIsActive(symbol, environment)) return ACTIVE;
   *value = Rf_findVarInFrame(environment, symbol);
   if (*value == R_MissingArg) return MISSING_ARGUMENT;
-  if (TYPEOF(*value) == PROMSXP) *value = PRVALUE(*value);
+  if (TYPEOF(*value) == PROMSXP) *value = promised(*value, environment);
   return *value == R_UnboundValue ? UNEVALUATED : VALUE;
 }
 

@@ -117,3 +117,15 @@ test_that("the entry points work under gctorture", {
   })
   expect_identical(seen[[1]], seen[[2]])
 })
+
+test_that("a result that R has no memory for is an error, and the next call works", {
+  seen <- in_child({
+    works()
+    mem.maxVSize(100)
+    dense <- attempt(gpuSapply(seq_len(2e7), sqrt))
+    ragged <- attempt(gpuLapply(c(1, 2e7), function(n) sqrt(seq_len(n))))
+    list(dense = dense, ragged = ragged, works = works())
+  })
+  for (error in seen[c("dense", "ragged")]) expect_device_error(error, "memory")
+  expect_true(seen$works)
+})

@@ -77,7 +77,7 @@ test_that("the last run is reported", {
   expect_identical(run$device, getDeviceInfo()$deviceName)
   expect_true(run$cached)
   expect_identical(run$elements_in_r, 0)
-  expect_named(run$seconds, c("compile", "build", "upload", "kernel", "download"))
+  expect_named(run$seconds, c("compile", "build", "upload", "kernel", "download", "r"))
 })
 
 test_that("an interrupt or a time limit ends an endless loop, and the next call works", {
@@ -98,4 +98,12 @@ test_that("an interrupt or a time limit ends an endless loop, and the next call 
     list(interrupted, limited, gpuSapply(-2, spin))
   })
   expect_identical(seen, list("interrupted", "reached elapsed time limit", -2))
+})
+
+test_that("too many elements are refused before anything is allocated", {
+  too_many <- function(code) expect_error(code, "limit is 2,146,435,071", class = "gpuapply_unsupported")
+  too_many(gpuSapply(seq_len(2146435072), function(i) i > 1))
+  too_many(gpuMapply(function(i, j) i > j, seq_len(3e9), 1))
+  too_many(gpuReplicate(3e9, TRUE))
+  too_many(gpuExplain(seq_len(3e9), sqrt))
 })

@@ -90,3 +90,53 @@ test_that("workers see the caller's methods, and the values that R evaluated onc
     expect_identical(gpuSapply(1:4, f, .distribute = TRUE), sapply(1:4, f))
   })
 })
+
+test_that("workers follow the caller's options and order of strings, and keep their own afterwards", {
+  needs_device()
+  d <- data.frame(x = 1:6, y = c(1, 3, NA, 6, 5, 9))
+  words <- c("b", "A", "a", "B")
+  sorted <- function(i) sort(words[-i])
+  with_plan(future::multisession, workers = 2, code = {
+    before <- options(na.action = "na.fail")
+    collation <- Sys.getlocale("LC_COLLATE")
+    on.exit({
+      options(before)
+      Sys.setlocale("LC_COLLATE", collation)
+    })
+    slope <- function(i) coef(lm(y * i ~ x, d))[[2]]
+    expect_error(suppressMessages(gpuSapply(1:2, slope, .distribute = TRUE)), "missing values")
+    expect_identical(future::value(future::future(getOption("na.action"))), "na.omit")
+    # Under testthat the workers sort as C does.
+    for (locale in c("C", "C.UTF-8")) if (nzchar(suppressWarnings(Sys.setlocale("LC_COLLATE", locale)))) {
+      if (capabilities("ICU")) icuSetCollate(locale = if (locale == "C") "ASCII" else "root")
+      expect_identical(gpuSapply(1:2, sorted, .distribute = TRUE), sapply(1:2, sorted))
+    }
+  })
+})
+
+test_that("workers see frames, dots, formulas and changed sequences as the caller has them", {
+  needs_device()
+  skip_if_not_installed("data.table")
+  d <- data.frame(id = 1:20)
+  data.table::set(d, 3L, "id", 100L)
+  scaled <- function(by, ..., unused = stop("never")) {
+    c <- 0
+    gpuSapply(d$id, function(id, labels) sum(c(id, ...)) * by + sum(grepl("a", labels)), letters, .distribute = TRUE)
+  }
+  with_plan(future::multisession, workers = 2, code = expect_identical(scaled(2, 1, 4), (d$id[] + 5) * 2 + 1))
+})
+
+test_that("a parcel has each object once, and nothing that the function does not read", {
+  size_of <- function(f, ...) {
+    task <- with_dots(sapply_task(1:2, f, TRUE, TRUE), environment())
+    request <- new_request(task, list(distribute = TRUE, seed = NULL, stream = NULL, single_precision = FALSE), NULL)
+    explained <- explain_request(request)
+    length(parcel_for(request, explained, "")$bytes)
+  }
+  analyse <- function(data, unread) {
+    force(unread)
+    totals <- function(values) size_of(function(j, x) x[j] + values[j] + data[j] + nchar(format(x[1])), x = values)
+    totals(data)
+  }
+  expect_equal(analyse(runif(1e6), runif(1e6)), 8e6, tolerance = 0.1)
+})

@@ -162,3 +162,18 @@ test_that("a forked child can read the host copy, and leaves the buffer alone", 
 test_that("attaching the package masks neither nrow, ncol nor Matrix", {
   expect_false(any(c("nrow", "ncol", "Matrix") %in% getNamespaceExports("gpuapply")))
 })
+
+test_that("integer64 is refused wherever its bits would be taken for doubles", {
+  needs_device()
+  # As bit64 stores 5, whether or not that package is loaded.
+  five <- structure(5 * 2^-1074, class = "integer64")
+  refused <- function(code, text) expect_error(code, text, class = "gpuapply_argument_error")
+  refused(gpuMatrix(five), "as.numeric")
+  refused(gpuMatrix(list2DF(list(id = 1, ticket = five))), "data\\$ticket")
+  x <- gpuMatrix(1)
+  refused(x[1] <- five, "as.numeric")
+  refused(.kernel("kernel void f(gAuto1 *x) {}", "f", list(five)), "as.numeric")
+  refused(gpuEmptMatrix(1, five), "whole numbers")
+  refused(gpuSapply(1, sqrt, .seed = five), "`.seed`")
+  expect_identical(as.vector(download(gpuMatrix(table(c(1, 1, 2))))), c(2, 1))
+})

@@ -117,3 +117,42 @@ test_that("failures name their cause", {
   fails(.kernel(program, "add"), "parms", "argument")
   fails(.kernel(NA, "add", list(out)), "src", "argument")
 })
+
+test_that("a buffer must hold what its parameter points to", {
+  needs_device()
+  source <- "
+  typedef float real;
+  typedef unsigned int2_t;
+  typedef struct { float x, y; } point;
+  kernel void floats(global float *x) { *x *= 2; }
+  kernel void vectors(global float2 *x) { *x *= 2; }
+  kernel void aliased(global real *x) { *x *= 2; }
+  kernel void counts(global int2_t *x) { *x *= 2; }
+  kernel void points(global point *p) { p->x *= 2; }
+  kernel void untyped(global void *x) { *(global float *)x *= 2; }
+  kernel void sized(global float *x, constant int *n) { *x *= *n; }"
+  run <- function(name, type, ...) {
+    x <- gpuMatrix(c(3, 4), type)
+    .kernel(source, name, list(x, ...), .globalThreadNum = 1)
+    values_of(x)[1]
+  }
+  for (name in c("floats", "vectors", "aliased", "points", "untyped")) expect_identical(run(name, "float"), 6)
+  for (name in c("floats", "vectors", "aliased")) for (type in c("double", "int")) {
+    expect_error(run(name, type), paste0(type, ".*as float"), class = "gpuapply_argument_error")
+  }
+  expect_silent(expect_identical(run("counts", "uint"), 6))
+  expect_warning(expect_identical(run("counts", "int"), 6L), "as uint")
+  expect_error(run("sized", "float", 2L), "parms\\[\\[2.*double.*as int", class = "gpuapply_argument_error")
+})
+
+test_that("bytes that are not UTF-8 keep their meaning, and a trigraph cannot swallow a line", {
+  needs_device()
+  file <- tempfile(fileext = ".cl")
+  out <- gpuEmptMatrix(1)
+  lines <- c("kernel void f(gAuto1 *x) {", "// s\xfc\xdf/", "*x = (uchar)'\xe9' + 1000 * sizeof(\"\xe91\");", "}")
+  writeLines(lines, file, useBytes = TRUE)
+  .kernel(file, "f", list(out))
+  expect_identical(values_of(out), 3233)
+  lines[2] <- "// enough??/ "
+  expect_error(.kernel(lines, "f", list(out)), "Line 2.*trigraph", class = "gpuapply_argument_error")
+})

@@ -67,3 +67,49 @@ test_that("draws that only R reaches still come from each element's own stream",
   seeding <- function(i) late(0) * 0 + c(set.seed(i), runif(1))
   expect_identical(in_r(seeding), sapply(1:3, seeding))
 })
+
+test_that("an error in the wording of a warning is raised, after the warnings before it", {
+  f <- function(i) warning("got ", list(1)[[i]])
+  warnings <- list(event(1, "got ..."), event(2, "also ..."))
+  run <- function() tryCatch(finish(f, warnings = warnings, error = event(4, "late")), error = identity)
+  given <- capture_warnings(error <- run())
+  expect_identical(given, "got 1 (element 1)")
+  expect_identical(conditionMessage(error), "subscript out of bounds (element 2)")
+})
+
+test_that("each element is run once, however many warnings it has and whatever their text", {
+  runs <- 0
+  f <- function(i) {
+    runs <<- runs + 1
+    for (text in c("", "first", "second", "first")) warning(text)
+    i
+  }
+  warnings <- list(event(2, "..."), event(2, "..."))
+  given <- capture_warnings(suppressMessages(finish(f, left = 2, warnings = warnings)))
+  expect_identical(given, paste(c("", "first", "second"), "(element 2)"))
+  expect_identical(runs, 1)
+})
+
+test_that("a warning whose text cannot be compiled is worded by R for each element", {
+  needs_device()
+  f <- function(i) {
+    if (i > 1L) warning(strsplit("a b", c("", " ", "x")[i])[[1]][[2]])
+    i
+  }
+  error <- tryCatch(suppressWarnings(suppressMessages(gpuSapply(1:3, f))), error = identity)
+  expect_identical(error$element, 3L)
+})
+
+test_that("the last run is the one that ended last, and has R's share of the time", {
+  needs_device()
+  f <- function(i) {
+    if (i > 2L) warning("the total is ", sum(gpuSapply(1:3, function(j) j * i)), Sys.sleep(0.1))
+    i
+  }
+  suppressWarnings(suppressMessages(gpuSapply(1:4, f)))
+  expect_identical(gpuLastRun()$elements_in_r, 2)
+  expect_gt(gpuLastRun()$seconds[["r"]], 0.19)
+  refused_after <- function(promise) gpuSapply(1:2, function(i) promise + Sys.time())
+  expect_error(refused_after(gpuSapply(1, sqrt)), class = "gpuapply_unsupported")
+  expect_null(gpuLastRun())
+})

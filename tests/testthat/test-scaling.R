@@ -19,7 +19,7 @@ test_that("one device, two devices and two workers give identical results", {
     }
     runs <- list(one = run(), two = run(.device = both), other = run(.device = both[2]))
     setDevice(both)
-    runs <- c(runs, list(chosen = run(), uneven = run(loading = c(1, 5)), idle = run(loading = c(0, 1))))
+    runs <- c(runs, list(chosen = run(), uneven = run(.loading = c(1, 5)), idle = run(loading = c(0, 1))))
     cluster <- parallel::makeCluster(2)
     future::plan(future::cluster, workers = cluster)
     runs$workers <- run(.distribute = TRUE, .device = both[1])

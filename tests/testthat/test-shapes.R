@@ -4,6 +4,7 @@ values <- list(
   1.5, TRUE, c(x = 2L), c(1L, 2L), c(p = 1, q = 2), c(p = 1, 2), matrix(1), matrix(1, dimnames = list("r", "c")),
   matrix(1:4, 2), matrix(1:2, 1, dimnames = list(NULL, c("u", "v"))), array(1:2), array(1, 1, list("k")),
   matrix(1:4, 2, dimnames = list(a = c("r", "s"), b = NULL)), array(1:2, 2, list(g = c("k", "l"))),
+  array(1, 1, list(c(k = "K"))), array(1:2, 2, list(c(k = "K", l = "L"))),
   factor("a"), structure(1:2, unit = "m"), table(c(1, 1, 2))
 )
 
@@ -11,7 +12,8 @@ inputs <- list(
   1:3, 7, c(a = 1, b = 2), c(a = 1, 2), c("u", "v"), c(k = "u"), c("u", NA), list(a = 1, b = 1:2), factor(c("x", "y")),
   c(a = factor("x")), data.frame(a = 1, b = 2), matrix(1:4, 2, dimnames = list(1:2, 3:4)), matrix(letters[1:4], 2),
   array(1:2, 2, list(c("m", "n"))), table(c("a", "b")), structure(1:2, unit = "m"), as.Date("2020-01-01") + 0:1,
-  structure(matrix(1:2, 1), names = c("y", "z")), numeric_version(c("1.2", "3.4")), pairlist(a = 1)
+  structure(matrix(1:2, 1), names = c("y", "z")), numeric_version(c("1.2", "3.4")), pairlist(a = 1),
+  array(1:2, 2, list(c(a = "A", b = "B"))), array(c("u", "v"), 2)
 )
 
 outcome_of <- function(code) tryCatch(suppressWarnings(code), error = function(error) "an error")
@@ -39,7 +41,7 @@ test_that("results are simplified as by sapply", {
 
 test_that("results are fitted to a template as by vapply", {
   templates <- c(values, list(0L, c(0, 0), c(a = 0), numeric(4), matrix(0, 1, 2), "", list(0), 0i))
-  for (X in inputs[c(1:5, 11:14)]) for (template in templates) for (names in c(TRUE, FALSE)) {
+  for (X in inputs[c(1:5, 11:14, 21)]) for (template in templates) for (names in c(TRUE, FALSE)) {
     expect_shaped_as(
       function(f) vapply_task(X, f, template, names),
       function(f) vapply(X, f, template, USE.NAMES = names), list(X, template, names)
@@ -62,7 +64,8 @@ arrays <- list(
   matrix(1:6, 2), matrix(1:4, 2, dimnames = list(c("a", "b"), NULL)), matrix(1:2, 1, dimnames = list("a", c("x", "y"))),
   matrix(1:4, 2, dimnames = list(r = c("a", "b"), c = c("x", "y"))), matrix(1:4, 2, dimnames = list(NULL, NULL)),
   array(1:12, c(2, 3, 2), list(NULL, c("x", "y", "z"), NULL)), array(1:8, c(2, 2, 2)), data.frame(a = 1:2, b = 3:4),
-  table(u = c(1, 2), v = c(3, 4)), ts(matrix(1:4, 2))
+  table(u = c(1, 2), v = c(3, 4)), ts(matrix(1:4, 2)),
+  matrix(1:4, 2, dimnames = list(c(a = "A", b = "B"), c(k = "K", "L")))
 )
 margins <- list(1, 2, 1:2, 2:1, -1)
 
@@ -78,12 +81,12 @@ test_that("results are laid out as by apply", {
 test_that("an element that is run again gets the arguments that base R gives it", {
   for (X in arrays) for (margin in margins) {
     task <- apply_task(X, margin, identity, TRUE, NULL)
-    slices <- lapply(seq_len(task$n), function(i) task$element(i)[[1]])
+    slices <- lapply(seq_len(task$n), function(i) task$run_one(identity, i)())
     expect_identical(slices, unname(c(apply(X, margin, identity, simplify = FALSE))))
   }
   for (X in inputs) {
     task <- sapply_task(X, identity, TRUE, TRUE)
-    expect_identical(lapply(seq_len(task$n), function(i) task$element(i)[[1]]), unname(lapply(X, identity)))
+    expect_identical(lapply(seq_len(task$n), function(i) task$run_one(identity, i)()), unname(lapply(X, identity)))
   }
 })
 

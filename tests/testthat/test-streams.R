@@ -71,3 +71,39 @@ test_that("generators that the device lacks are refused, but only for code that 
   }
   expect_error(gpuSapply(1:2, reseeding), "Wichmann-Hill", class = "gpuapply_unsupported")
 })
+
+test_that("a captured promise draws from the caller's generator, also when R runs the elements", {
+  needs_device()
+  draws <- function(make) {
+    set.seed(3)
+    suppressMessages(gpuSapply(1:3, make(runif(1)), .seed = 1, .fallback = TRUE))
+  }
+  expected <- draws(function(shift) function(i) shift + runif(1))
+  expect_identical(draws(function(shift) function(i) eval(str2lang("shift + runif(1)"))), expected)
+  expect_identical(expected, draws(function(shift) {
+    shifted <- function(x) x + shift
+    function(i) shifted(tryCatch(runif(1), error = identity))
+  }))
+})
+
+test_that("falling back evaluates no promise that the function cannot read", {
+  count_after <- function(x, n = length(x)) {
+    f <- function(i) sapply(list(n = 1)$n, function(n) n + (Sys.time() < 0))
+    suppressMessages(gpuSapply(1:2, f, .fallback = TRUE))
+    x <- x[-1]
+    n
+  }
+  expect_identical(count_after(1:3), 2L)
+})
+
+test_that("falling back leaves every kind of generator as it was in a session that has drawn nothing", {
+  kinds <- in_new_process({
+    reseeding <- function(i) {
+      suppressWarnings(set.seed(i, normal.kind = "Box-Muller", sample.kind = "Rounding"))
+      rnorm(1)
+    }
+    suppressMessages(gpuSapply(1:2, reseeding, .seed = 1, .fallback = TRUE))
+    RNGkind()
+  })
+  expect_identical(kinds, c("Mersenne-Twister", "Inversion", "Rejection"))
+})

@@ -48,3 +48,20 @@ test_that("strings come back as they went in, in any encoding and locale", {
   })
   expect_true(same)
 })
+
+test_that("a list that is very deep, or doubles with each level, is refused only where it is read that far", {
+  deep <- doubling <- list(1)
+  for (level in 1:10000) deep <- list(deep)
+  for (level in 1:60) doubling <- list(doubling, doubling)
+  expect_s3_class(gpuExplain(1:2, function(i) length(deep[[1]]) + i), "gpuapply_explanation")
+  expect_error(gpuExplain(1:2, function(i) deep), "`deep` is nested", class = "gpuapply_unsupported")
+  expect_error(gpuExplain(1:2, function(i) doubling), class = "gpuapply_unsupported")
+})
+
+test_that("a column whose method is refused is named, and integer64 gets advice that works", {
+  skip_if_not_installed("bit64")
+  visits <- data.frame(id = 1:20, ticket = bit64::as.integer64(1:20))
+  refusal <- tryCatch(gpuExplain(1:2, function(i) visits[i, ]), gpuapply_unsupported = conditionMessage)
+  expect_match(refusal, "`visits$ticket`", fixed = TRUE)
+  expect_match(refusal, "as.numeric()", fixed = TRUE)
+})

@@ -2,6 +2,7 @@
 
 use extendr_api::Robj;
 
+use crate::datum::Datum;
 use crate::failure::{Failure, abandon};
 use crate::sexp::{self, Sexp};
 
@@ -19,5 +20,11 @@ impl Callbacks {
 
     pub fn call(self, name: &str, arguments: &[Sexp]) -> Robj {
         self.try_call(name, arguments).unwrap_or_else(|| abandon(Failure::Interrupted))
+    }
+
+    /// As [`call`](Self::call), with arguments that have yet to be made.
+    pub fn ask<const N: usize>(self, name: &str, arguments: [Datum; N]) -> Robj {
+        let arguments = arguments.map(Datum::make);
+        self.call(name, &arguments.each_ref().map(Sexp::from))
     }
 }

@@ -3,15 +3,16 @@
 use extendr_api::prelude::*;
 use gpuapply::embed::device::{self, DeviceInfo, DeviceKind};
 
-use crate::failure::{answer, optional, with_remedy};
+use crate::datum::{Datum, record};
+use crate::failure::{answer, with_remedy};
 
-fn describe(info: &DeviceInfo) -> List {
+fn describe(info: &DeviceInfo) -> Datum {
     let kind = match info.kind {
         DeviceKind::Cpu => "CPU",
         DeviceKind::Gpu => "GPU",
         DeviceKind::Other => "other",
     };
-    list!(
+    record!(
         id = info.index as i32 + 1,
         platform = info.platform_index as i32 + 1,
         device = info.index_in_platform as i32 + 1,
@@ -33,8 +34,8 @@ fn describe(info: &DeviceInfo) -> List {
 #[extendr]
 fn list_devices() -> Robj {
     answer(|| {
-        let devices = List::from_values(device::devices()?.iter().map(describe));
-        Ok(list!(devices = devices, default = device::default_device()? as i32 + 1).into())
+        let devices = Datum::list(device::devices()?.iter().map(describe));
+        Ok(record!(devices = devices, default = device::default_device()? as i32 + 1))
     })
 }
 
@@ -50,10 +51,10 @@ fn probe_devices() -> Robj {
         let probe = device::probe();
         let findings: Vec<String> = probe.findings.iter().map(with_remedy).collect();
         let checks = probe.devices.iter().map(|check| {
-            let problem = optional(check.outcome.as_ref().err().map(ToString::to_string));
-            list!(info = describe(&check.info), problem = problem)
+            let problem = check.outcome.as_ref().err().map(ToString::to_string);
+            record!(info = describe(&check.info), problem = problem)
         });
-        Ok(list!(findings = findings, checks = List::from_values(checks)).into())
+        Ok(record!(findings = findings, checks = Datum::list(checks)))
     })
 }
 

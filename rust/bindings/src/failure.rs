@@ -3,9 +3,11 @@
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Mutex, Once};
 
-use extendr_api::prelude::*;
+use extendr_api::Robj;
 use gpuapply::embed::device::DeviceError;
 use gpuapply::embed::{JobError, Refusal};
+
+use crate::datum::{Datum, record};
 
 pub enum Failure {
     Refused(Refusal),
@@ -35,30 +37,29 @@ impl From<JobError> for Failure {
     }
 }
 
-impl From<Failure> for Robj {
+impl From<Failure> for Datum {
     fn from(failure: Failure) -> Self {
         match failure {
             Failure::Refused(refusal) => {
                 let problems = refusal.problems.iter().map(|problem| {
                     let place = problem.location.as_ref();
-                    list!(
+                    record!(
                         reason = problem.reason.as_str(),
-                        hint = optional(problem.hint.as_deref()),
-                        fun = optional(place.map(|place| place.function.as_str())),
-                        line = optional(place.map(|place| place.line() as i32)),
-                        expression = optional(place.map(|place| place.text()))
+                        hint = problem.hint.as_deref(),
+                        fun = place.map(|place| place.function.as_str()),
+                        line = place.map(|place| place.line() as i32),
+                        expression = place.map(|place| place.text())
                     )
                 });
-                list!(failure = "refused", message = refusal.to_string(), problems = List::from_values(problems))
+                record!(failure = "refused", message = refusal.to_string(), problems = Datum::list(problems))
             }
-            Failure::Device(message) => list!(failure = "device", message = message.replace('\0', "")),
+            Failure::Device(message) => record!(failure = "device", message = message.replace('\0', "")),
             Failure::OutOfDeviceMemory(message) => {
-                list!(failure = "device", message = message.replace('\0', ""), out_of_memory = true)
+                record!(failure = "device", message = message.replace('\0', ""), out_of_memory = true)
             }
-            Failure::Interrupted => list!(failure = "interrupted"),
-            Failure::Panic(message) => list!(failure = "panic", message = message.replace('\0', "")),
+            Failure::Interrupted => record!(failure = "interrupted"),
+            Failure::Panic(message) => record!(failure = "panic", message = message.replace('\0', "")),
         }
-        .into()
     }
 }
 
@@ -72,11 +73,6 @@ pub fn with_remedy(problem: &impl ToString) -> String {
     }
 }
 
-/// The value, or `NULL`.
-pub fn optional(value: Option<impl Into<Robj>>) -> Robj {
-    value.map_or_else(|| ().into(), Into::into)
-}
-
 /// Ends the native call from a place that cannot return an error.
 pub fn abandon(failure: Failure) -> ! {
     panic::resume_unwind(Box::new(failure))
@@ -85,7 +81,7 @@ pub fn abandon(failure: Failure) -> ! {
 static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
 
 /// The value of `body`, or a description of its failure or panic.
-pub fn answer(body: impl FnOnce() -> std::result::Result<Robj, Failure>) -> Robj {
+pub fn answer(body: impl FnOnce() -> Result<Datum, Failure>) -> Robj {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let print = panic::take_hook();
@@ -98,11 +94,11 @@ pub fn answer(body: impl FnOnce() -> std::result::Result<Robj, Failure>) -> Robj
             }
         }));
     });
-    let result = panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| {
+    let result = panic::catch_unwind(AssertUnwindSafe(|| body().map(Datum::make))).unwrap_or_else(|payload| {
         Err(match payload.downcast::<Failure>() {
             Ok(failure) => *failure,
             Err(_) => Failure::Panic(LAST_PANIC.lock().map(|last| last.clone()).unwrap_or_default()),
         })
     });
-    result.unwrap_or_else(Robj::from)
+    result.unwrap_or_else(|failure| Datum::from(failure).make())
 }

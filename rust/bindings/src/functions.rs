@@ -127,7 +127,7 @@ pub fn source(closure: Sexp, callbacks: Callbacks) -> Rc<Source> {
 }
 
 pub fn own_function(name: &str, callbacks: Callbacks) -> Option<Robj> {
-    let find = || Some(callbacks.call("own_function", &[Sexp::from(&Robj::from(name))]));
+    let find = || Some(callbacks.ask("own_function", [name.into()]));
     OWN_FUNCTIONS.with(|memo| memo.get(name.into(), &[], || find().filter(|found| Sexp::from(found).is_function())))
 }
 
@@ -135,8 +135,8 @@ pub fn is_pure(function: Sexp, callbacks: Callbacks) -> bool {
     let ask = || {
         let home = home(function, callbacks);
         let name = builtin_name(function, callbacks).or(home.clone().and_then(|home| home.name)).unwrap_or_default();
-        let (package, name) = (Robj::from(home.map_or("base".into(), |home| home.package)), Robj::from(name));
-        callbacks.call("is_pure", &[Sexp::from(&package), Sexp::from(&name)]).as_bool() == Some(true)
+        let package = home.map_or("base".into(), |home| home.package);
+        callbacks.ask("is_pure", [package.into(), name.into()]).as_bool() == Some(true)
     };
     PURE.with(|memo| memo.get(function, &[function], ask))
 }

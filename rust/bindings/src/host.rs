@@ -3,17 +3,18 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-use extendr_api::{List, Robj, Strings};
+use extendr_api::Robj;
 use extendr_ffi::{SEXP, SEXPTYPE};
 use gpuapply::embed::{Computation, Computed, Handle, Home, Host, Kind, MethodSearch};
 
 use crate::callbacks::Callbacks;
-use crate::functions;
+use crate::datum::Datum;
 use crate::matrices::Matrices;
 use crate::methods::Methods;
 use crate::scopes::{self, Scopes};
 use crate::sexp::Sexp;
 use crate::text::{self, Originals};
+use crate::{functions, sequences};
 
 /// How the names that R/source.R makes up begin.
 const SPLICED_PREFIX: &str = ".spliced";
@@ -28,6 +29,8 @@ pub struct RHost {
     pub matrices: Matrices,
     /// Whether the code calls `set.seed`, whose effect depends on R's choice of generator.
     pub sets_seed: Cell<bool>,
+    /// Whether the call has a sequence that R would send to a worker as it once was.
+    pub has_changed_sequence: Cell<bool>,
     /// Protects every object with a handle that the call's own arguments do not.
     kept: RefCell<Vec<Robj>>,
     /// Automatic row names too short for R to store as a range.
@@ -56,6 +59,7 @@ impl RHost {
             strings: Originals::default(),
             matrices: Matrices::new(callbacks),
             sets_seed: Cell::new(false),
+            has_changed_sequence: Cell::new(false),
             kept: RefCell::default(),
             short_ranges: RefCell::default(),
         }
@@ -65,10 +69,6 @@ impl RHost {
         let handle = handle(Sexp::from(&value));
         self.kept.borrow_mut().push(value);
         handle
-    }
-
-    fn ask(&self, callback: &str, arguments: &[Robj]) -> Robj {
-        self.callbacks.call(callback, &arguments.iter().map(Sexp::from).collect::<Vec<_>>())
     }
 
     /// The vector that holds an object's values.
@@ -96,6 +96,9 @@ impl Host for RHost {
         let value = object(handle);
         if let Some(matrix) = self.matrices.get(value) {
             return if matrix.resident.element.is_integer() { Kind::Integer } else { Kind::Double };
+        }
+        if self.scopes.is_for_workers() && sequences::is_changed(value) {
+            self.has_changed_sequence.set(true);
         }
         let other = |what: &str| Kind::Other(what.to_owned());
         match value.kind() {
@@ -184,7 +187,7 @@ impl Host for RHost {
     }
 
     fn range_start(&self, handle: Handle) -> Option<i32> {
-        object(handle).range_start().or_else(|| self.short_ranges.borrow().contains(&handle).then_some(1))
+        sequences::range_start(object(handle)).or_else(|| self.short_ranges.borrow().contains(&handle).then_some(1))
     }
 
     fn is_resident(&self, handle: Handle) -> bool {
@@ -201,7 +204,7 @@ impl Host for RHost {
     }
 
     fn lookup_in_package(&self, package: &str, name: &str, exported: bool) -> Option<Handle> {
-        let found = self.ask("package_value", &[package.into(), name.into(), exported.into()]);
+        let found = self.callbacks.ask("package_value", [package.into(), name.into(), exported.into()]);
         let found = Sexp::from(&found);
         (found.length() == 1).then(|| self.keep(found.item(0).protect()))
     }
@@ -220,7 +223,7 @@ impl Host for RHost {
 
     fn plain_method_behind(&self, function: &str, generics: &[&str]) -> Option<String> {
         let is_reached = |(_, generic): &&(String, String)| {
-            self.ask("may_reach", &[function.into(), generic.into()]).as_bool() == Some(true)
+            self.callbacks.ask("may_reach", [function.into(), generic.as_str().into()]).as_bool() == Some(true)
         };
         self.methods.for_plain_data(&self.scopes, generics).iter().find(is_reached).map(|(name, _)| name.clone())
     }
@@ -240,7 +243,7 @@ impl Host for RHost {
     }
 
     fn s4_method(&self, generic: Handle, classes: &[String]) -> Option<Handle> {
-        let method = self.ask("s4_method", &[object(generic).protect(), Strings::from_values(classes).into()]);
+        let method = self.callbacks.ask("s4_method", [object(generic).into(), classes.to_vec().into()]);
         Sexp::from(&method).is_function().then(|| self.keep(method))
     }
 
@@ -249,9 +252,9 @@ impl Host for RHost {
     }
 
     fn compute(&self, Computation { code, variables, objects, scope }: Computation<'_>) -> Computed<Handle> {
-        let objects = List::from_values(objects.iter().map(|&handle| object(handle).protect()));
+        let objects = Datum::list(objects.iter().map(|&handle| object(handle)));
         let answer =
-            self.ask("compute_once", &[code.into(), variables.into(), objects.into(), scope_of(scope).protect()]);
+            self.callbacks.ask("compute_once", [code.into(), variables.into(), objects, scope_of(scope).into()]);
         let [outcome, value] = [0, 1].map(|index| Sexp::from(&answer).item(index));
         match text::first(outcome).as_deref() {
             Some("error") => Computed::Error(text::first(value).unwrap_or_default()),
@@ -265,19 +268,16 @@ impl Host for RHost {
     }
 
     fn option(&self, name: &str) -> Option<Handle> {
-        Some(self.keep(self.callbacks.call("option_value", &[Sexp::from(&Robj::from(name))])))
+        Some(self.keep(self.callbacks.ask("option_value", [name.into()])))
     }
 
     fn formula_closure(&self, handle: Handle) -> Option<Handle> {
         let formula = object(handle);
-        (formula.kind() == SEXPTYPE::LANGSXP && formula.attribute(".Environment").is_some()).then(|| {
-            let wrapped = Robj::from(List::from_values([formula.protect()]));
-            self.keep(self.callbacks.call("formula_closure", &[Sexp::from(&wrapped)]))
-        })
+        (formula.kind() == SEXPTYPE::LANGSXP && formula.attribute(".Environment").is_some())
+            .then(|| self.keep(self.callbacks.ask("formula_closure", [Datum::list([formula])])))
     }
 
     fn collate(&self, texts: &[String]) -> Vec<i32> {
-        let texts = Robj::from(Strings::from_values(texts));
-        self.integers(self.keep(self.callbacks.call("collation_ranks", &[Sexp::from(&texts)]))).to_vec()
+        self.integers(self.keep(self.callbacks.ask("collation_ranks", [texts.to_vec().into()]))).to_vec()
     }
 }

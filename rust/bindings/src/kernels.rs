@@ -6,17 +6,35 @@ use extendr_api::prelude::*;
 use extendr_ffi::SEXPTYPE;
 use gpuapply::embed::device::{KernelArg, Origin, Status};
 
+use crate::datum::record;
 use crate::failure::answer;
 use crate::resident::{Resident, open_device};
 use crate::sexp::Sexp;
 
-/// Whether the program came from a cache, and the largest group that the kernel can have.
+/// OpenCL C as text. A byte that is not UTF-8 becomes its escape, which in a literal stands for that same byte.
+#[extendr]
+fn kernel_text(bytes: &[u8]) -> Robj {
+    answer(|| {
+        let mut text = String::new();
+        for chunk in bytes.utf8_chunks() {
+            text.push_str(chunk.valid());
+            text.extend(chunk.invalid().iter().map(|byte| format!("\\{byte:o}")));
+        }
+        Ok(text.trim_start_matches('\u{feff}').into())
+    })
+}
+
+/// Whether the program came from a cache, the largest group that the kernel can have, and its parameters' types.
 #[extendr]
 fn build_kernel(device: i32, source: &str, flags: &str, name: &str) -> Robj {
     answer(|| {
         let (program, origin) = open_device(device)?.build_with_origin(source, flags)?;
-        let limit = program.kernel(name)?.max_group_size() as f64;
-        Ok(list!(cached = origin != Origin::Built, group_limit = limit).into())
+        let kernel = program.kernel(name)?;
+        Ok(record!(
+            cached = origin != Origin::Built,
+            group_limit = kernel.max_group_size() as f64,
+            types = kernel.parameter_types()
+        ))
     })
 }
 
@@ -56,6 +74,7 @@ fn job_status(device: i32) -> Robj {
 
 extendr_module! {
     mod kernels;
+    fn kernel_text;
     fn build_kernel;
     fn launch_kernel;
     fn job_status;

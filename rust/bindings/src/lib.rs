@@ -4,6 +4,7 @@
 #![allow(improper_ctypes, reason = "`SEXP` points to an opaque struct, which the lint takes for a Rust one")]
 
 mod callbacks;
+mod datum;
 mod devices;
 mod elements;
 mod failure;
@@ -16,6 +17,7 @@ mod request;
 mod resident;
 mod results;
 mod scopes;
+mod sequences;
 mod session;
 mod sexp;
 mod text;
@@ -26,6 +28,7 @@ use std::mem::ManuallyDrop;
 use extendr_api::prelude::*;
 use gpuapply::embed::{Engine, vocabulary};
 
+use crate::datum::{Datum, record};
 use crate::failure::{Failure, answer};
 use crate::request::Request;
 use crate::session::RSession;
@@ -73,13 +76,14 @@ fn explain_job(request: Robj) -> Robj {
             engine.explain(&host, &job)
         });
         let (names, values): (Vec<String>, Vec<Robj>) = host.scopes.found_globally().into_iter().unzip();
-        Ok(list!(
+        Ok(record!(
             explanation = explained.map_or_else(|error| Failure::from(error).into(), results::explanation),
             sets_seed = host.sets_seed.get(),
             global_names = names,
-            global_values = List::from_values(values)
-        )
-        .into())
+            global_values = Datum::list(values),
+            searched = host.scopes.searched(),
+            has_changed_sequence = host.has_changed_sequence.get()
+        ))
     })
 }
 
@@ -87,7 +91,7 @@ fn explain_job(request: Robj) -> Robj {
 fn list_vocabulary() -> Robj {
     answer(|| {
         let (names, topics): (Vec<String>, Vec<String>) = vocabulary().into_iter().unzip();
-        Ok(list!(name = names, topic = topics).into())
+        Ok(record!(name = names, topic = topics))
     })
 }
 
@@ -109,8 +113,8 @@ fn skip_streams(state: Robj, count: f64) -> Robj {
 
 /// `text` if a correctly rounding parser reads it as `value`, and otherwise the shortest text that it does.
 #[extendr]
-fn exact_number(value: f64, text: &str) -> String {
-    if text.parse() == Ok(value) { text.to_owned() } else { format!("{value:?}") }
+fn exact_number(value: f64, text: &str) -> Robj {
+    answer(|| Ok(if text.parse() == Ok(value) { text.into() } else { format!("{value:?}").into() }))
 }
 
 extendr_module! {

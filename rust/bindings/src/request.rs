@@ -15,9 +15,14 @@ use crate::text;
 pub struct Request(pub Sexp);
 
 fn numbers(vector: Sexp) -> Vec<f64> {
-    let vector = vector.protect();
-    let integers = || vector.as_integer_slice().map(|values| values.iter().copied().map(f64::from).collect());
-    vector.as_real_vector().or_else(integers).unwrap_or_default()
+    // SAFETY: the type is the one matched, and the values are copied at once.
+    unsafe {
+        match vector.kind() {
+            SEXPTYPE::REALSXP => vector.values(vector.length()).to_vec(),
+            SEXPTYPE::INTSXP => vector.values::<i32>(vector.length()).iter().copied().map(f64::from).collect(),
+            _ => Vec::new(),
+        }
+    }
 }
 
 fn counts(vector: Sexp) -> Vec<usize> {
@@ -45,7 +50,7 @@ impl Request {
     }
 
     pub fn host(self) -> RHost {
-        let scopes = Scopes::new(self.callbacks(), self.optional("globals"));
+        let scopes = Scopes::new(self.callbacks(), self.optional("globals"), self.flag("distribute"));
         RHost::new(self.callbacks(), scopes, Methods::new(self.callbacks(), self.field("method_tables")))
     }
 

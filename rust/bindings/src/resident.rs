@@ -12,7 +12,7 @@ use gpuapply::embed::{CellType, single_precision};
 
 use crate::elements::{Element, Encoded};
 use crate::failure::{Failure, answer};
-use crate::sexp::{Sexp, check_interrupt, guarded};
+use crate::sexp::{Sexp, allocate, check_interrupt, sheltered};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -44,12 +44,14 @@ impl Resident {
     }
 
     fn into_pointer(self) -> Robj {
-        let address = Box::into_raw(Box::new(Rc::new(self))).cast();
-        // SAFETY: the pointer is protected before R next allocates. The finalizer does not run at exit, when the
-        // driver may be gone.
+        // SAFETY: the pointer is protected before R next allocates, and owns the box only once nothing can fail. The
+        // finalizer does not run at exit, when the driver may be gone.
         unsafe {
-            let pointer = Sexp(ffi::R_MakeExternalPtr(address, tag().0, ffi::R_NilValue)).protect();
-            ffi::R_RegisterCFinalizerEx(Sexp::from(&pointer).0, Some(finalize), ffi::Rboolean::FALSE);
+            let tag = tag();
+            let pointer = allocate(1, || ffi::R_MakeExternalPtr(std::ptr::null_mut(), tag.0, ffi::R_NilValue));
+            let raw = Sexp::from(&pointer).0;
+            sheltered(|| ffi::R_RegisterCFinalizerEx(raw, Some(finalize), ffi::Rboolean::FALSE));
+            ffi::R_SetExternalPtrAddr(raw, Box::into_raw(Box::new(Rc::new(self))).cast());
             pointer
         }
     }
@@ -97,10 +99,10 @@ impl Resident {
     /// The values, as a new R vector.
     pub fn download(&self) -> Result<Robj> {
         self.wait()?;
-        let (length, mut vector) = (self.length(), Robj::from(()));
+        let length = self.length();
         let kind = if self.element.is_integer() { SEXPTYPE::INTSXP } else { SEXPTYPE::REALSXP };
         // SAFETY: the closure owns nothing while R allocates.
-        unsafe { guarded(&mut || vector = Sexp(ffi::Rf_allocVector(kind, length as isize)).protect()) };
+        let mut vector = unsafe { allocate(length, || ffi::Rf_allocVector(kind, length as isize)) };
         if self.element.is_integer() {
             self.read_integers(vector.as_integer_slice_mut().expect("an integer vector"))?;
         } else {
@@ -173,7 +175,7 @@ fn allocate_resident(device: i32, element: &str, length: f64) -> Robj {
         let buffer = open_device(device)?.allocate((length as usize).saturating_mul(element.size()))?;
         buffer.fill(&[0; 8][..element.size()])?;
         let (copies, last_launch) = Default::default();
-        Ok(Resident { element, buffer: Arc::new(buffer), copies, last_launch }.into_pointer())
+        Ok(Resident { element, buffer: Arc::new(buffer), copies, last_launch }.into_pointer().into())
     })
 }
 
@@ -192,25 +194,31 @@ fn write_resident(pointer: Robj, values: Robj) -> Robj {
 
 #[extendr]
 fn read_resident(pointer: Robj) -> Robj {
-    answer(|| Resident::expect(Sexp::from(&pointer)).download())
+    answer(|| Ok(Resident::expect(Sexp::from(&pointer)).download()?.into()))
 }
 
 /// Frees a buffer without waiting for the collector. Kernels that are using it are not affected.
 #[extendr]
-fn free_resident(pointer: Robj) {
-    let pointer = Sexp::from(&pointer);
-    if Resident::behind(pointer).is_some() {
-        finalize(pointer.0);
-    }
+fn free_resident(pointer: Robj) -> Robj {
+    answer(|| {
+        let pointer = Sexp::from(&pointer);
+        if Resident::behind(pointer).is_some() {
+            finalize(pointer.0);
+        }
+        Ok(().into())
+    })
 }
 
 #[extendr]
-fn resident_status(pointer: Robj) -> &'static str {
-    match Resident::behind(Sexp::from(&pointer)) {
-        None => "absent",
-        Some(resident) if resident.buffer.device().is_lost() => "lost",
-        Some(_) => "live",
-    }
+fn resident_status(pointer: Robj) -> Robj {
+    answer(|| {
+        let status = match Resident::behind(Sexp::from(&pointer)) {
+            None => "absent",
+            Some(resident) if resident.buffer.device().is_lost() => "lost",
+            Some(_) => "live",
+        };
+        Ok(status.into())
+    })
 }
 
 #[extendr]

@@ -1,28 +1,15 @@
 //! Turns what the engine returns into R values.
 
-use extendr_api::prelude::*;
+use extendr_api::Robj;
 use extendr_ffi::{self as ffi, SEXP, SEXPTYPE};
 use gpuapply::embed::{Condition, Explanation, Object, Outcome, Results, Values};
 
-use crate::failure::optional;
+use crate::datum::{Datum, copied, filled, record};
 use crate::sexp::{Sexp, guarded};
 use crate::text::Originals;
 
 unsafe extern "C" {
     fn Rf_installTrChar(string: SEXP) -> SEXP;
-}
-
-/// # Safety
-/// As for [`build`]; `T` must be what vectors of this kind hold.
-unsafe fn copied<T: Copy, Cell>(kind: SEXPTYPE, values: &[T], cells: unsafe extern "C" fn(SEXP) -> *mut Cell) -> SEXP {
-    // SAFETY: the new vector has room for exactly these values.
-    unsafe {
-        let vector = ffi::Rf_allocVector(kind, values.len() as isize);
-        if !values.is_empty() {
-            cells(vector).cast::<T>().copy_from_nonoverlapping(values.as_ptr(), values.len());
-        }
-        vector
-    }
 }
 
 /// An unprotected R object. This skips extendr, whose bookkeeping is slow for millions of objects.
@@ -38,20 +25,9 @@ unsafe fn build(object: &Object, strings: &Originals) -> SEXP {
             Values::Integer(values) => copied(SEXPTYPE::INTSXP, values, ffi::INTEGER),
             Values::Double(values) => copied(SEXPTYPE::REALSXP, values, ffi::REAL),
             Values::Complex(values) => copied(SEXPTYPE::CPLXSXP, values, ffi::COMPLEX),
-            Values::Character(texts) => ffi::Rf_allocVector(SEXPTYPE::STRSXP, texts.len() as isize),
-            Values::List(items) => ffi::Rf_allocVector(SEXPTYPE::VECSXP, items.len() as isize),
+            Values::Character(texts) => filled(SEXPTYPE::STRSXP, texts, |text| strings.write(text.as_deref())),
+            Values::List(items) => filled(SEXPTYPE::VECSXP, items, |item| build(item, strings)),
         });
-        match &object.values {
-            Values::Character(texts) => {
-                (0..)
-                    .zip(texts)
-                    .for_each(|(index, text)| ffi::SET_STRING_ELT(built, index, strings.write(text.as_deref())));
-            }
-            Values::List(items) => (0..).zip(items).for_each(|(index, item)| {
-                ffi::SET_VECTOR_ELT(built, index, build(item, strings));
-            }),
-            _ => {}
-        }
         for (name, value) in &object.attributes {
             let name = Rf_installTrChar(ffi::Rf_protect(strings.write(Some(name))));
             ffi::Rf_setAttrib(built, name, ffi::Rf_protect(build(value, strings)));
@@ -64,10 +40,10 @@ unsafe fn build(object: &Object, strings: &Originals) -> SEXP {
 
 fn object(values: Values, attributes: Vec<(String, Object)>, strings: &Originals) -> Robj {
     let object = Object { values, attributes };
-    let mut built = None;
+    let mut built = Robj::from(());
     // SAFETY: `build` only borrows.
-    unsafe { guarded(&mut || built = Some(Sexp(build(&object, strings)).protect())) };
-    optional(built)
+    unsafe { guarded(&mut || built = Sexp(build(&object, strings)).protect()) };
+    built
 }
 
 fn attribute_list(attributes: Vec<(String, Object)>, strings: &Originals) -> Robj {
@@ -100,45 +76,44 @@ fn element_number(element: usize) -> f64 {
     element as f64 + 1.0
 }
 
-fn condition(condition: &Condition) -> List {
-    list!(
+fn condition(condition: &Condition) -> Datum {
+    record!(
         element = element_number(condition.element),
         message = condition.message.as_str(),
         exact = condition.exact,
-        location = optional(condition.location.as_ref().map(ToString::to_string))
+        location = condition.location.as_ref().map(ToString::to_string)
     )
 }
 
 /// `dense` is the vector that the session last allocated.
-pub fn outcome(outcome: Outcome, dense: Robj, strings: &Originals, sets_seed: bool) -> Robj {
+pub fn outcome(outcome: Outcome, dense: Robj, strings: &Originals, sets_seed: bool) -> Datum {
     let Outcome { results, warnings, left_to_host, reason_left, report } = outcome;
-    let error = optional(results.as_ref().err().map(condition));
+    let error = results.as_ref().err().map(condition);
     let (values, width, attributes) = match results {
         Ok(Results::Dense { width, attributes, .. }) => (dense, Some(width as f64), attributes),
         Ok(Results::Objects(objects)) => (object(Values::List(objects), Vec::new(), strings), None, Vec::new()),
         Err(_) => (().into(), None, Vec::new()),
     };
     let seconds = report.seconds;
-    list!(
+    record!(
         values = values,
-        width = optional(width),
+        width = width,
         attributes = attribute_list(attributes, strings),
         error = error,
-        warnings = List::from_values(warnings.iter().map(condition)),
+        warnings = Datum::list(warnings.iter().map(condition)),
         left = left_to_host.into_iter().map(element_number).collect::<Vec<_>>(),
-        reason_left = optional(reason_left.as_ref().map(condition)),
+        reason_left = reason_left.as_ref().map(condition),
         sets_seed = sets_seed,
         schedule = report.schedule,
         cached = report.cached,
         scratch = report.scratch_bytes_per_element as f64,
         seconds = vec![seconds.compile, seconds.build, seconds.upload, seconds.kernel, seconds.download]
     )
-    .into()
 }
 
-pub fn explanation(explanation: Explanation) -> Robj {
+pub fn explanation(explanation: Explanation) -> Datum {
     let (names, types): (Vec<String>, Vec<String>) = explanation.inputs.into_iter().unzip();
-    list!(
+    record!(
         names = names,
         types = types,
         result = explanation.result,
@@ -146,5 +121,4 @@ pub fn explanation(explanation: Explanation) -> Robj {
         kernel = explanation.kernel_name,
         source = explanation.source
     )
-    .into()
 }

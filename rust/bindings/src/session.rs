@@ -9,13 +9,12 @@ use gpuapply::embed::device::{Buffer, Device, DeviceError};
 use gpuapply::embed::{CellType, DenseBuffer, DenseKind, Handle, Session, StreamState};
 
 use crate::callbacks::Callbacks;
+use crate::datum::Datum;
 use crate::failure::{Failure, abandon};
 use crate::host;
 use crate::matrices::Matrices;
-use crate::sexp::{Jump, Sexp, check_interrupt, guarded};
+use crate::sexp::{Jump, Sexp, allocate, check_interrupt};
 
-/// Guarding an allocation costs microseconds, which only a vector longer than this is worth.
-const SURE_LENGTH: usize = 4096;
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 pub struct RSession<'m> {
@@ -45,10 +44,7 @@ impl Session for RSession<'_> {
         };
         self.dense = ().into();
         // SAFETY: the closure owns nothing while R allocates. The memory is left untouched for the download.
-        unsafe {
-            let mut allocate = || self.dense = Sexp(ffi::Rf_allocVector(kind, length as isize)).protect();
-            if length <= SURE_LENGTH { allocate() } else { guarded(&mut allocate) }
-        }
+        self.dense = unsafe { allocate(length, || ffi::Rf_allocVector(kind, length as isize)) };
         self.allocated()
     }
 
@@ -86,7 +82,10 @@ impl Session for RSession<'_> {
         }
         self.last_poll = Instant::now();
         match check_interrupt() {
-            Ok(()) => self.callbacks.try_call("note_progress", &[Sexp::from(&Robj::from(finished as f64))]).is_some(),
+            Ok(()) => {
+                let finished = Datum::from(finished as f64).make();
+                self.callbacks.try_call("note_progress", &[Sexp::from(&finished)]).is_some()
+            }
             Err(Jump::Interrupt) => false,
             Err(Jump::Error(error)) => {
                 self.callbacks.try_call("note_error", &[Sexp::from(&error)]);

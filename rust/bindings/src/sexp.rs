@@ -68,7 +68,7 @@ impl Sexp {
         const LONGEST_NAME: usize = 10_000;
         let name = CString::new(name).ok().filter(|_| (1..=LONGEST_NAME).contains(&name.len()))?;
         // SAFETY: the name is one that R accepts, and symbols are never collected.
-        Some(Self(unsafe { ffi::Rf_install(name.as_ptr().cast::<c_char>()) }))
+        Some(Self(unsafe { sheltered(|| ffi::Rf_install(name.as_ptr().cast::<c_char>())) }))
     }
 
     pub fn protect(self) -> Robj {
@@ -107,20 +107,24 @@ impl Sexp {
 
     /// The answer may be newly made, so it must be protected before R next allocates.
     pub fn attribute(self, name: &str) -> Option<Self> {
+        let name = Self::symbol(name)?;
         // SAFETY: this accepts any object but a bare string, which is never passed around.
-        let value = Self(unsafe { ffi::Rf_getAttrib(self.0, Self::symbol(name)?.0) });
+        let value = Self(unsafe { sheltered(|| ffi::Rf_getAttrib(self.0, name.0)) });
         (value.kind() != SEXPTYPE::NILSXP).then_some(value)
     }
 
     pub fn attribute_names(self) -> Robj {
         // SAFETY: this accepts any object.
-        Self(unsafe { gpuapply_attribute_names(self.0) }).protect()
+        Self(unsafe { sheltered(|| gpuapply_attribute_names(self.0)) }).protect()
     }
 
     pub fn item(self, index: usize) -> Self {
         assert!(self.kind() == SEXPTYPE::VECSXP && index < self.length(), "no such item");
-        // SAFETY: checked above.
-        Self(unsafe { ffi::VECTOR_ELT(self.0, index as isize) })
+        // SAFETY: checked above. Only an ALTREP list may have to make its item.
+        unsafe {
+            let item = || ffi::VECTOR_ELT(self.0, index as isize);
+            Self(if self.is_altrep() { sheltered(item) } else { item() })
+        }
     }
 
     /// A vector's values, in place.
@@ -141,25 +145,6 @@ impl Sexp {
         }
     }
 
-    /// The first value of a compact `from:to` that counts up.
-    pub fn range_start(self) -> Option<i32> {
-        if self.kind() != SEXPTYPE::INTSXP || !self.is_altrep() || self.length() == 0 {
-            return None;
-        }
-        // SAFETY: each accessor follows a check of its argument's type and length.
-        unsafe {
-            // R has no test for the class. No other keeps just a length, a start and a step that fit its ends.
-            let state = Self(ffi::R_altrep_data1(self.0));
-            if state.kind() != SEXPTYPE::REALSXP || state.length() != 3 || ffi::INTEGER_IS_SORTED(self.0) != 1 {
-                return None;
-            }
-            let length = self.length() as f64;
-            let (first, last) = (ffi::INTEGER_ELT(self.0, 0), ffi::INTEGER_ELT(self.0, self.length() as isize - 1));
-            let fits = state.values::<f64>(3) == [length, f64::from(first), 1.0];
-            (fits && f64::from(last) - f64::from(first) + 1.0 == length).then_some(first)
-        }
-    }
-
     /// The environment of a closure.
     pub fn environment(self) -> Option<Self> {
         // SAFETY: it is a closure.
@@ -177,7 +162,7 @@ impl Sexp {
         /// Numbers are compared bit for bit, and environments by identity.
         const FLAGS: c_int = 1 | 2 | 16;
         // SAFETY: this accepts any objects.
-        self == other || unsafe { ffi::R_compute_identical(self.0, other.0, FLAGS) }.into()
+        self == other || unsafe { sheltered(|| ffi::R_compute_identical(self.0, other.0, FLAGS).into()) }
     }
 
     /// An environment's parent, unless that is the empty one.
@@ -195,7 +180,7 @@ impl Sexp {
         assert!(self.kind() == SEXPTYPE::ENVSXP, "not an environment");
         let mut value = std::ptr::null_mut();
         // SAFETY: checked above.
-        match unsafe { gpuapply_binding(symbol.0, self.0, &mut value) } {
+        match unsafe { sheltered(|| gpuapply_binding(symbol.0, self.0, &mut value)) } {
             0 => Binding::Absent,
             1 => Binding::Value(Self(value)),
             2 => Binding::Unevaluated,
@@ -208,7 +193,7 @@ impl Sexp {
     pub fn variables(self) -> Robj {
         assert!(self.kind() == SEXPTYPE::ENVSXP, "not an environment");
         // SAFETY: checked above.
-        Self(unsafe { R_lsInternal3(self.0, 1, 1) }).protect()
+        Self(unsafe { sheltered(|| R_lsInternal3(self.0, 1, 1)) }).protect()
     }
 }
 
@@ -217,8 +202,10 @@ impl Sexp {
 pub fn try_call(name: Sexp, arguments: &[Sexp], environment: Sexp) -> Option<Robj> {
     // SAFETY: R protects the parts of a cell while it allocates one, and `R_tryEvalSilent` stops every jump.
     unsafe {
-        let list = arguments.iter().rev().fold(ffi::R_NilValue, |rest, argument| ffi::Rf_cons(argument.0, rest));
-        let call = ffi::Rf_protect(ffi::Rf_lcons(name.0, list));
+        let call = ffi::Rf_protect(sheltered(|| {
+            let list = arguments.iter().rev().fold(ffi::R_NilValue, |rest, argument| ffi::Rf_cons(argument.0, rest));
+            ffi::Rf_lcons(name.0, list)
+        }));
         let mut failed = 0;
         let value = ffi::R_tryEvalSilent(call, environment.0, &mut failed);
         ffi::Rf_unprotect(1);
@@ -245,6 +232,40 @@ impl From<Jump> for Failure {
 pub fn check_interrupt() -> Result<(), Jump> {
     // SAFETY: the closure owns nothing.
     unsafe { attempt(&mut || R_CheckUserInterrupt()) }
+}
+
+/// The object of about this many cells that `build` makes. The call is abandoned if R has no memory for it.
+///
+/// # Safety
+/// As for [`attempt`].
+pub unsafe fn allocate(cells: usize, build: impl Fn() -> SEXP) -> Robj {
+    /// Hearing R's own reason costs microseconds, which only an object larger than this is worth.
+    const SMALL: usize = 4096;
+    // SAFETY: the caller vouches for `build`, and its value is protected before R next allocates.
+    unsafe {
+        if cells <= SMALL {
+            return Sexp(sheltered(&build)).protect();
+        }
+        let mut built = Robj::from(());
+        guarded(&mut || built = Sexp(build()).protect());
+        built
+    }
+}
+
+/// As [`guarded`], for small allocations. It costs next to nothing, but R prints the error that it stops.
+///
+/// # Safety
+/// As for [`attempt`].
+pub unsafe fn sheltered<T>(mut body: impl FnMut() -> T) -> T {
+    extern "C" fn run(body: *mut c_void) {
+        // SAFETY: the pointer is to the reference below, which nothing else is using.
+        unsafe { (*body.cast::<&mut dyn FnMut()>())() }
+    }
+    let mut value = None;
+    let mut keep: &mut dyn FnMut() = &mut || value = Some(body());
+    // SAFETY: this stops every jump.
+    unsafe { R_ToplevelExec(run, (&raw mut keep).cast()) };
+    value.unwrap_or_else(|| abandon(Failure::Device("R has run out of memory.".into())))
 }
 
 /// Runs `body`, and abandons the call if R raises an error in it, as when memory runs out.

@@ -7,7 +7,8 @@ use std::ffi::{CStr, c_char, c_int};
 use extendr_api::Robj;
 use extendr_ffi::{self as ffi, SEXP, SEXPTYPE};
 
-use crate::sexp::Sexp;
+use crate::datum;
+use crate::sexp::{Sexp, sheltered};
 
 unsafe extern "C" {
     fn Rf_translateCharUTF8(string: SEXP) -> *const c_char;
@@ -30,7 +31,7 @@ fn decode(string: SEXP) -> Option<String> {
             own
         } else {
             // R writes what it cannot translate as "<e9>".
-            let translated = CStr::from_ptr(Rf_translateCharUTF8(string)).to_bytes();
+            let translated = CStr::from_ptr(sheltered(|| Rf_translateCharUTF8(string))).to_bytes();
             let brackets = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte == b'<').count();
             if brackets(translated) == brackets(own) { translated } else { own }
         }
@@ -76,16 +77,14 @@ impl Originals {
     /// The unprotected CHARSXP for a text.
     ///
     /// # Safety
-    /// R may raise an error, so this must run under [`crate::sexp::guarded`].
+    /// R may raise an error, so this must run under [`crate::sexp::allocate`].
     pub unsafe fn write(&self, text: Option<&str>) -> SEXP {
         let original = text.and_then(|text| self.0.borrow().get(text).map(Sexp::from));
-        // SAFETY: the pointer and length are those of a `str`.
+        // SAFETY: the caller catches R's error.
         unsafe {
             match (original, text) {
                 (Some(original), _) => original.0,
-                (None, Some(text)) => {
-                    ffi::Rf_mkCharLenCE(text.as_ptr().cast(), text.len() as c_int, ffi::cetype_t::CE_UTF8)
-                }
+                (None, Some(text)) => datum::string(text),
                 (None, None) => ffi::R_NaString,
             }
         }

@@ -8,7 +8,7 @@ use opencl3::error_codes::CL_INVALID_KERNEL_NAME;
 use opencl3::kernel as cl;
 
 use crate::error::code_name;
-use crate::handle::{Handle, Raw, number, size};
+use crate::handle::{Handle, Raw, number, size, text};
 use crate::{Buffer, Device, DeviceError, Program, Result};
 
 #[derive(Clone, Copy, Debug)]
@@ -75,6 +75,12 @@ impl Kernel {
 
     pub fn parameter_count(&self) -> usize {
         self.0.parameters.len()
+    }
+
+    /// Each parameter's type as it is declared, as in `float4*`. A driver need not know them for a stored binary.
+    pub fn parameter_types(&self) -> Option<Vec<String>> {
+        let type_of = |index| cl::get_kernel_arg_data(self.raw(), index, cl::CL_KERNEL_ARG_TYPE_NAME).ok().map(text);
+        (0..self.parameter_count() as u32).map(type_of).collect()
     }
 
     pub(crate) fn raw(&self) -> Raw {

@@ -165,6 +165,7 @@ impl Evaluator<'_, '_> {
     pub(super) fn call_method(&mut self, method: Method, mut args: Vec<Arg>, caller: Caller) -> Flow<Value> {
         let dispatch = Some(Rc::new(method.dispatch.clone()));
         let builtins = self.builtins;
+        let operands: Vec<Value> = args.iter().take(2).map(|arg| arg.value.clone()).collect();
         match &method.function {
             Value::Closure(closure) => self.call_closure(closure, args, caller.frame, dispatch),
             Value::Library(name)
@@ -184,6 +185,7 @@ impl Evaluator<'_, '_> {
             }
             other => self.call(other, args, caller.frame),
         }
+        .map_err(|stop| self.blame_object(stop, &operands))
     }
 
     /// Calls a function of the library without looking for a method. It stands in for R's own `method`, if given.

@@ -1,6 +1,7 @@
 //! Runs R code on abstract values: scopes, promises, argument matching and calls.
 
 mod arguments;
+mod blame;
 mod calls;
 mod dispatch;
 mod element;

@@ -9,6 +9,7 @@ use gpuapply_syntax::Expr;
 
 use super::Evaluator;
 use super::arguments::{Dispatch, Matched};
+use super::blame::{CONVERT_INTEGER64, INTEGER64};
 use super::calls::hands_on_dots;
 use super::dispatch::Caller;
 use crate::prelude;
@@ -210,7 +211,11 @@ impl Evaluator<'_, '_> {
                 format!(
                     "An object of class \"{class}\" is used here, and its methods cannot be compiled for this call."
                 ),
-                Some("If its plain contents are what you mean, convert it first with as.numeric() or unclass()."),
+                Some(if class == INTEGER64 {
+                    CONVERT_INTEGER64
+                } else {
+                    "If its plain contents are what you mean, convert it first with as.numeric() or unclass()."
+                }),
             ),
             None => Ok(()),
         }
@@ -223,6 +228,7 @@ impl Evaluator<'_, '_> {
                 return self.refuse(reason, Some("Give the method another name, or remove it."));
             }
             (_, Some("factor")) if has_operators(&classes[0]) => ("a factor".into(), "as.integer"),
+            (_, Some(INTEGER64)) => ("an integer64".into(), "as.numeric"),
             (_, Some("data.frame")) if classes.len() == 1 => ("a data frame".into(), "as.matrix"),
             (_, last) => {
                 let plain = if last == Some("data.frame") { "as.data.frame" } else { "unclass" };

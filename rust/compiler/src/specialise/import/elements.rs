@@ -8,7 +8,7 @@ use crate::inputs::{Input, Node, Path};
 use crate::ir::{Fact, MAX_LENGTH, Op, Ty, Var};
 use crate::specialise::codegen::Codegen;
 use crate::specialise::flow::Flow;
-use crate::specialise::value::{Data, Type, Vector};
+use crate::specialise::value::{Data, Type, Value, Vector};
 
 impl Importer<'_, '_> {
     /// The list or vector whose items the elements get, and the index of this element's.
@@ -45,6 +45,12 @@ impl Importer<'_, '_> {
             }
         };
         Ok((whole, index))
+    }
+
+    /// Whether the value is an argument that every element gets whole.
+    pub fn is_argument(&self, value: &Value) -> bool {
+        let node = self.node_of(value);
+        self.inquiry.found().any(|(path, found)| matches!(path, Path::Argument(_)) && Some(found) == node)
     }
 
     /// The arguments and captured data that were used, by name, with their types and templates.

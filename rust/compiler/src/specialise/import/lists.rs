@@ -5,7 +5,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Importer, atomic_type};
-use crate::inputs::{Answer, Input, Layout, Node, Path, Question};
+use crate::host::Kind;
+use crate::inputs::{Answer, Input, Layout, Node, Path, Question, SHORT};
 use crate::ir::{Fact, Op, Ty, Var};
 use crate::specialise::codegen::Codegen;
 use crate::specialise::flow::Flow;
@@ -15,6 +16,17 @@ use crate::specialise::value::{Attributes, Data, Sequence, Type, Union, Value, V
 const LONGEST_RECORD: usize = 64;
 const LONGEST_MIXED_LIST: usize = 4096;
 
+const DEEPEST: usize = 100;
+/// A list that holds another twice over is small in R, but doubles here with each level.
+const MOST_PARTS: usize = 100_000;
+
+/// How far the import of one object has gone into its items and attributes.
+#[derive(Default)]
+pub(super) struct Nesting {
+    depth: usize,
+    parts: usize,
+}
+
 /// The host columns behind each hole of a list item's template.
 struct Columns {
     node: Node,
@@ -23,6 +35,23 @@ struct Columns {
 }
 
 impl Importer<'_, '_> {
+    /// Imports a vector or a list, which may lie inside another.
+    pub(super) fn import_part(&mut self, code: &mut Codegen, node: Node, kind: &Kind, name: &str) -> Flow<Value> {
+        let Nesting { depth, parts } = self.nesting;
+        let parts = if depth == 0 { 0 } else { parts };
+        // An object that is within the limits must have its attributes.
+        let slack = if name.starts_with("attr(") { 2 } else { 1 };
+        if depth > slack * DEEPEST || parts > slack * MOST_PARTS {
+            let whole = name.split(['$', '[']).next().unwrap_or(name);
+            let reason = format!("`{whole}` is nested over {DEEPEST} deep, or has over {MOST_PARTS} separate parts.");
+            return code.refuse(reason, Some("Take out what the function needs before the call."));
+        }
+        self.nesting = Nesting { depth: depth + 1, parts: parts + 1 };
+        let value = self.import_vector(code, node, kind, name, SHORT);
+        self.nesting.depth = depth;
+        value
+    }
+
     pub(super) fn import_list(
         &mut self,
         code: &mut Codegen,

@@ -50,6 +50,9 @@ pub struct Importer<'i, 'h> {
     /// The objects that the imported vectors stand for.
     nodes: FxHashMap<*const Vector, Node>,
     host_lists: Vec<(Node, Value)>,
+    /// What the user calls each object that has a class.
+    classed: FxHashMap<Node, String>,
+    nesting: lists::Nesting,
     /// The functions that were imported by name.
     named: FxHashMap<Name, Node>,
     functions: IndexMap<Node, Rc<Closure>, FxBuildHasher>,
@@ -57,8 +60,8 @@ pub struct Importer<'i, 'h> {
 
 impl<'i, 'h> Importer<'i, 'h> {
     pub fn new(inquiry: &'i mut Inquiry<'h>) -> Self {
-        let (imported, nodes, host_lists, named, functions) = Default::default();
-        Importer { inquiry, imported, nodes, host_lists, named, functions }
+        let (imported, nodes, host_lists, classed, nesting, named, functions) = Default::default();
+        Importer { inquiry, imported, nodes, host_lists, classed, nesting, named, functions }
     }
 
     /// For a new kernel. Functions are kept, since what was learned about them goes by their addresses.
@@ -140,7 +143,7 @@ impl<'i, 'h> Importer<'i, 'h> {
                 None => Value::opaque(format!("`{name}` is {what}, which cannot be used on a device."), None),
             },
             // What is refused here may never be read.
-            kind => match code.trial(|code| self.import_vector(code, node, &kind, name, SHORT))? {
+            kind => match code.trial(|code| self.import_part(code, node, &kind, name))? {
                 Tried::Kept(value) => value,
                 Tried::Refused(found) => Value::opaque(found.problem.reason, found.problem.hint.as_deref()),
                 Tried::Declined => return Err(Stop::Declined),
@@ -149,8 +152,14 @@ impl<'i, 'h> Importer<'i, 'h> {
         if let Value::Vector(vector) = &value {
             self.nodes.insert(Rc::as_ptr(vector), node);
         }
+        self.classed.extend(value.is_object().then(|| (node, name.to_owned())));
         self.imported.insert(node, value.clone());
         Ok(value)
+    }
+
+    /// What the user calls an object of the host's that has a class.
+    pub fn name_of(&self, value: &Value) -> Option<&str> {
+        self.classed.get(&self.node_of(value)?).map(String::as_str)
     }
 
     /// The host's object that the value is, if it has not been changed.

@@ -10,6 +10,7 @@ mod pipe;
 mod quoting;
 mod scopes;
 mod signals;
+mod wording;
 
 use super::table::Table;
 

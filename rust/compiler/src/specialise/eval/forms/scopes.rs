@@ -115,12 +115,22 @@ pub fn held_by(this: &mut Evaluator, name: &Expr, mut frame: FrameId) -> Flow<Va
     }
 }
 
+/// The value of a lazy argument that came without code. One of the entry point's had some, which R would run here.
+fn without_code(this: &mut Evaluator, held: &Value) -> Flow<Value> {
+    if this.importer().is_argument(held) {
+        let reason = "An argument that was passed through `...` is used as code here, and only its value is known.";
+        return this
+            .refuse_for_good(reason.into(), "Write it inside the function, as in `function(d) subset(d, x > 1)`.");
+    }
+    this.contents(held, "expr")
+}
+
 /// Evaluates a lazy argument afresh, as the body of a function.
 fn again(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
     let [name] = this.operands(call)?;
     match held_by(this, name, frame)? {
         Value::Promise(promise) => evaluate_among(this, Vec::new(), &promise.expr, promise.frame),
-        held => this.contents(&held, "expr"),
+        held => without_code(this, &held),
     }
 }
 
@@ -132,7 +142,7 @@ fn among(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow
         let fields = this.as_arguments(data)?;
         let evaluate = |this: &mut Evaluator, held: &Value| match held {
             Value::Promise(promise) => evaluate_among(this, fields.clone(), &promise.expr, promise.frame),
-            held => this.contents(held, "expr"),
+            held => without_code(this, held),
         };
         let Value::Dots(args) = &held else { return evaluate(this, &held) };
         let values = args.iter().map(|arg| evaluate(this, &arg.value)).collect::<Flow<_>>()?;

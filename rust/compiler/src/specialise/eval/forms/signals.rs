@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use gpuapply_syntax::{Call, deparse};
 
+use super::wording::work_out;
 use crate::site::SiteKind;
 use crate::specialise::codegen::{Branches, Emitter, Generates, Mode, Trials};
 use crate::specialise::eval::Evaluator;
@@ -58,6 +59,10 @@ fn constant_text(this: &mut Evaluator, arg: &Arg) -> Flow<Option<String>> {
 fn signal(this: &mut Evaluator, call: &Call, frame: FrameId, kind: SiteKind) -> Flow<Option<String>> {
     let matched = this.match_lazily(call, frame, &["...", "call.", "immediate.", "noBreaks.", "domain"])?;
     let parts = matched.dots.iter().map(|arg| constant_text(this, arg)).collect::<Flow<Vec<_>>>()?;
+    if kind == SiteKind::Warning && this.frames[frame].source.origin == Origin::User {
+        let mut computed = matched.dots.iter().zip(&parts).filter(|(_, text)| text.is_none());
+        computed.try_for_each(|(part, _)| work_out(this, part))?;
+    }
     let complete = parts.iter().all(Option::is_some);
     let message: String = parts.into_iter().map(|part| part.unwrap_or("...".into())).collect();
     let exact = complete && (kind == SiteKind::Warning || this.frames[frame].source.origin == Origin::User);
