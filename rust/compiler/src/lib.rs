@@ -34,7 +34,7 @@ pub use refusal::{Location, Problem, Refusal};
 pub use schedule::{Choice, Forced, Machine, Workload};
 pub use site::{Assumption, Options, Site, SiteKind, Speculation};
 pub use strings::StringTable;
-pub use target::{Schedule, Target};
+pub use target::{KernelSource, Packing, Schedule, Target};
 
 use std::fmt::Display;
 

@@ -14,11 +14,10 @@ use crate::refusal::Refusal;
 use crate::site::Site;
 use crate::specialise::Specialised;
 use crate::strings::StringTable;
-use crate::target::Target;
+use crate::target::{KernelSource, Packing, Target};
 
 /// Past this many statements, a driver takes minutes to build a kernel.
 const MOST_STATEMENTS: usize = 200_000;
-const MOST_INPUTS: usize = 400;
 
 /// What a kernel uses, besides its inputs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -55,7 +54,7 @@ pub struct Plan {
     pub(crate) product: Option<Product>,
     pub elements_per_item: usize,
     pub(crate) rewritings: Rewritings,
-    pub(crate) sources: Mutex<IndexMap<Target, Arc<str>>>,
+    pub(crate) sources: Mutex<IndexMap<(Target, Packing), Arc<KernelSource>>>,
 }
 
 /// Straight code for one cell of a factor.
@@ -98,9 +97,6 @@ impl Plan {
         let input_vars = inputs_read(&program);
         if program.statements() > MOST_STATEMENTS {
             return Err(Refusal::because("With every call inlined, the function is too large to compile."));
-        }
-        if input_vars.len() > MOST_INPUTS {
-            return Err(Refusal::because(format!("The function reads more than {MOST_INPUTS} separate objects.")));
         }
         let number =
             |var: &Var| if let Def::Input(number) = *program.vars.def(*var) { Some(inputs[number]) } else { None };

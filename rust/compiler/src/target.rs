@@ -1,5 +1,7 @@
 //! What a kernel is written for.
 
+use std::collections::BTreeSet;
+
 /// How work-items share the elements of a launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Schedule {
@@ -20,7 +22,24 @@ pub struct Target {
     pub single_precision: bool,
     /// The driver's `exp`, `log` and `sin` are known to pass a NaN through unchanged.
     pub keeps_nan: bool,
+    /// The driver's `floor`, `ceil`, `trunc` and `rint` are known to take any value.
+    pub rounds_anything: bool,
     pub schedule: Schedule,
     /// No hints and no loops in strips, for a driver that rejected the tuned kernel.
     pub plain: bool,
+}
+
+/// Which of a plan's inputs are arguments of the kernel, and which share a buffer.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Packing {
+    /// The places of the arrays that stay arguments, or `None` if nothing is packed.
+    pub(crate) apart: Option<BTreeSet<usize>>,
+}
+
+/// What a device is given to build and run a plan.
+#[derive(Debug)]
+pub struct KernelSource {
+    pub text: String,
+    /// The constant tables that are too large for the text.
+    pub tables: Vec<u8>,
 }

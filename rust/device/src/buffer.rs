@@ -45,12 +45,12 @@ impl Device {
     ///
     /// It may be aligned to only eight bytes, so kernels should use `vloadn` rather than pointers to vector types.
     pub fn share<'a>(self: &Arc<Self>, bytes: &'a [u8]) -> Result<Buffer<'a>> {
-        let mut buffer = if self.works_in_place(bytes) {
-            // SAFETY: the result borrows `bytes` and is read-only.
-            unsafe { self.borrow(bytes.as_ptr().cast_mut(), bytes.len(), true)? }
-        } else {
-            self.upload(bytes)?
-        };
+        self.check()?;
+        let flags = CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR;
+        // SAFETY: each buffer with this block borrows `bytes`, is read-only, and waits for its commands when dropped.
+        let create = || unsafe { self.create_block(flags, bytes.len(), bytes.as_ptr().cast_mut().cast()) };
+        let block = if self.works_in_place(bytes) { lock(&self.borrowed).block_over(bytes, create)? } else { None };
+        let mut buffer = block.map_or_else(|| self.upload(bytes), |block| Ok(self.in_place(block, bytes.len())))?;
         buffer.read_only = true;
         Ok(buffer)
     }
@@ -60,18 +60,16 @@ impl Device {
     }
 
     /// # Safety
-    /// The memory must outlive the buffer, and be writable unless `read_only`.
-    pub(crate) unsafe fn borrow<'a>(
-        self: &Arc<Self>,
-        start: *mut u8,
-        length: usize,
-        read_only: bool,
-    ) -> Result<Buffer<'a>> {
+    /// The memory must be writable, outlive the buffer, and lie under no other.
+    pub(crate) unsafe fn borrow<'a>(self: &Arc<Self>, start: *mut u8, length: usize) -> Result<Buffer<'a>> {
         self.check()?;
-        let access = if read_only { CL_MEM_READ_ONLY } else { CL_MEM_READ_WRITE };
         // SAFETY: the memory outlives the buffer, whose drop waits for its commands.
-        let block = unsafe { self.create_block(access | CL_MEM_USE_HOST_PTR, length, start.cast())? };
-        Ok(Buffer { device: self.clone(), block, length, borrowed: true, read_only, host: PhantomData })
+        let block = unsafe { self.create_block(CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, length, start.cast())? };
+        Ok(self.in_place(block, length))
+    }
+
+    fn in_place<'a>(self: &Arc<Self>, block: Arc<Block>, length: usize) -> Buffer<'a> {
+        Buffer { device: self.clone(), block, length, borrowed: true, read_only: false, host: PhantomData }
     }
 }
 

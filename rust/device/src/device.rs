@@ -12,6 +12,7 @@ use opencl3::error_codes::{
     CL_OUT_OF_RESOURCES,
 };
 
+use crate::borrowed::Borrowed;
 use crate::discovery::{DeviceId, inventory};
 use crate::error::{code_name, is_out_of_memory};
 use crate::event::Event;
@@ -34,6 +35,7 @@ pub struct Device {
     pub(crate) timeline: Mutex<Timeline>,
     pub(crate) programs: Mutex<ProgramCache>,
     pub(crate) pool: Mutex<Pool>,
+    pub(crate) borrowed: Mutex<Borrowed>,
     pub(crate) idle_lanes: Mutex<Vec<Lane>>,
     /// For launches, fills and small writes.
     pub(crate) compute_queue: Handle,
@@ -84,6 +86,7 @@ impl Device {
             timeline: Mutex::default(),
             programs: Mutex::default(),
             pool: Mutex::default(),
+            borrowed: Mutex::default(),
             idle_lanes: Mutex::default(),
             compute_queue: queue(cl::CL_QUEUE_PROFILING_ENABLE)?,
             transfer_queue: Arc::new(queue(0)?),
@@ -123,10 +126,9 @@ impl Device {
 
     /// Waits for a command of the compute queue.
     pub(crate) fn wait(&self, event: &Event) -> Result<()> {
-        if event.is_complete() {
-            return Ok(());
+        if !event.is_complete() {
+            cl::flush(self.compute_queue.raw()).map_err(|code| self.failed("start its work", code))?;
         }
-        cl::flush(self.compute_queue.raw()).map_err(|code| self.failed("start its work", code))?;
         event.wait_for(Duration::MAX).map(drop).map_err(|code| self.command_failed(code))
     }
 

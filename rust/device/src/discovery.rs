@@ -9,7 +9,8 @@ use opencl3::error_codes::CL_PLATFORM_NOT_FOUND_KHR;
 
 use crate::handle::{Raw, number, size, text};
 use crate::process::{SignalGuard, refuse_forked_child, watch_for_forks};
-use crate::{DeviceError, Result};
+use crate::registry::Registry;
+use crate::{DeviceError, Result, pocl};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DeviceKind {
@@ -30,6 +31,10 @@ pub struct DeviceInfo {
     pub platform_name: String,
     pub kind: DeviceKind,
     pub doubles: bool,
+    /// Whether single-precision division and square roots can be asked to round correctly.
+    pub exact_single_division: bool,
+    /// Why it cannot build or run OpenCL C 1.2 with 64-bit integers, if it cannot.
+    pub flaw: Option<&'static str>,
     pub opencl_version: String,
     pub driver_version: String,
     pub global_memory: usize,
@@ -42,6 +47,14 @@ pub struct DeviceInfo {
     pub compute_units: usize,
     pub clock_mhz: usize,
     pub max_group_size: usize,
+    /// The room for all of a kernel's arguments.
+    pub argument_bytes: usize,
+}
+
+impl DeviceInfo {
+    pub fn check_fitness(&self) -> Result<()> {
+        self.flaw.map_or(Ok(()), |reason| Err(DeviceError::Unfit { device: self.name.clone(), reason }))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -64,7 +77,7 @@ pub fn devices() -> Result<Vec<DeviceInfo>> {
     Ok(inventory()?.devices.iter().map(|(_, info)| info.clone()).collect())
 }
 
-/// The index of the best GPU with doubles, else of a CPU, else of whatever there is.
+/// The index of the best GPU with doubles, else of a CPU, else of whatever there is. Flawed devices come last.
 pub fn default_device() -> Result<usize> {
     let best = inventory()?.devices.iter().map(|(_, info)| info).min_by_key(|info| Reverse(merit(info)));
     best.map(|info| info.index).ok_or(DeviceError::NoPlatform)
@@ -73,7 +86,8 @@ pub fn default_device() -> Result<usize> {
 fn merit(info: &DeviceInfo) -> impl Ord + use<> {
     let speed = info.compute_units.saturating_mul(info.clock_mhz);
     // Compute units do not compare across vendors, so a card with its own memory comes first.
-    (info.doubles, info.kind == DeviceKind::Gpu, info.kind == DeviceKind::Cpu, !info.unified_memory, speed)
+    let kind = (info.kind == DeviceKind::Gpu, info.kind == DeviceKind::Cpu);
+    (info.flaw.is_none(), info.doubles, kind, !info.unified_memory, speed)
 }
 
 pub(crate) fn inventory() -> Result<&'static Inventory> {
@@ -91,8 +105,8 @@ fn discover() -> Result<Inventory> {
     let _signals = SignalGuard::new();
     check_loader()?;
     let platforms = match get_platform_ids() {
-        Ok(platforms) if !platforms.is_empty() => platforms,
-        Ok(_) | Err(CL_PLATFORM_NOT_FOUND_KHR) => return Err(DeviceError::NoPlatform),
+        Ok(platforms) => platforms,
+        Err(CL_PLATFORM_NOT_FOUND_KHR) => Vec::new(),
         Err(code) => return Err(DeviceError::driver("list its platforms", code)),
     };
     let mut found = Inventory::default();
@@ -110,7 +124,20 @@ fn discover() -> Result<Inventory> {
             found.empty_platforms.push(name);
         }
     }
-    if found.devices.is_empty() { Err(DeviceError::NoDevice { platforms: found.empty_platforms }) } else { Ok(found) }
+    if found.devices.is_empty() { Err(why_no_device(found.empty_platforms)) } else { Ok(found) }
+}
+
+fn why_no_device(mut platforms: Vec<String>) -> DeviceError {
+    let registry = Registry::read();
+    let pocl_fault = platforms.iter().any(|name| pocl::is_pocl(name)).then(pocl::cache_fault).flatten();
+    if let Some(fault) = pocl_fault.or_else(|| registry.unloadable().next()) {
+        return fault;
+    }
+    // A driver whose card is missing may load and yet offer no platform.
+    if platforms.is_empty() {
+        platforms.extend(registry.drivers.into_iter().map(|driver| driver.library));
+    }
+    if platforms.is_empty() { DeviceError::NoPlatform } else { DeviceError::NoDevice { platforms } }
 }
 
 fn describe(
@@ -135,6 +162,10 @@ fn describe(
         platform_name: platform_name.to_owned(),
         kind,
         doubles: query(cl::CL_DEVICE_DOUBLE_FP_CONFIG).map_or(0, number) != 0,
+        exact_single_division: query(cl::CL_DEVICE_SINGLE_FP_CONFIG).map_or(0, number)
+            & cl::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
+            != 0,
+        flaw: flaw(id),
         opencl_version: text(query(cl::CL_DEVICE_VERSION)?),
         driver_version: text(query(cl::CL_DRIVER_VERSION)?),
         global_memory: size(query(cl::CL_DEVICE_GLOBAL_MEM_SIZE)?),
@@ -145,7 +176,28 @@ fn describe(
         compute_units: size(query(cl::CL_DEVICE_MAX_COMPUTE_UNITS)?),
         clock_mhz: query(cl::CL_DEVICE_MAX_CLOCK_FREQUENCY).map_or(0, size),
         max_group_size: size(query(cl::CL_DEVICE_MAX_WORK_GROUP_SIZE)?),
+        argument_bytes: size(query(cl::CL_DEVICE_MAX_PARAMETER_SIZE)?),
     })
+}
+
+fn flaw(id: Raw) -> Option<&'static str> {
+    let says = |what| cl::get_device_data(id, what).map(text).unwrap_or_default();
+    let denies = |what| cl::get_device_data(id, what).map(number) == Ok(0);
+    let is_old =
+        |version: String, name: &str| ["1.0", "1.1"].iter().any(|old| version.starts_with(&format!("{name} {old}")));
+    if is_old(says(cl::CL_DEVICE_VERSION), "OpenCL") || is_old(says(cl::CL_DEVICE_OPENCL_C_VERSION), "OpenCL C") {
+        Some("its OpenCL is older than 1.2")
+    } else if denies(cl::CL_DEVICE_AVAILABLE) {
+        Some("it is not available")
+    } else if denies(cl::CL_DEVICE_COMPILER_AVAILABLE) {
+        Some("its driver has no compiler")
+    } else if says(cl::CL_DEVICE_PROFILE) == "EMBEDDED_PROFILE"
+        && !says(cl::CL_DEVICE_EXTENSIONS).contains("cles_khr_int64")
+    {
+        Some("it has no 64-bit integers")
+    } else {
+        None
+    }
 }
 
 /// The loader that the environment asks for instead of the system's.

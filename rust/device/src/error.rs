@@ -42,12 +42,35 @@ pub enum DeviceError {
         platforms.join(", ")
     )]
     NoDevice { platforms: Vec<String> },
+    #[error(
+        "the OpenCL driver {library}, which {registration} names, cannot be loaded ({reason}). \
+         Reinstall that driver or what it needs, or remove its registration."
+    )]
+    Unloadable { library: String, registration: String, reason: String },
+    #[error(
+        "PoCL cannot write to its cache folder {}: {reason}. \
+         Start with the environment variable POCL_CACHE_DIR set to a folder that you can write to.",
+        folder.display()
+    )]
+    PoclCache { folder: PathBuf, reason: String },
+    #[error("{device} cannot run compiled functions, because {reason}. Update its driver or choose another device.")]
+    Unfit { device: String, reason: &'static str },
     #[error("there is no such OpenCL device; the device list has {count}")]
     NoSuchDevice { index: usize, count: usize },
     #[error("the driver of {device} could not build the kernel{}. Its log:\n{log}", saved_note(source_path))]
     Build { device: String, log: String, source_path: Option<PathBuf> },
     #[error("the program has no kernel named {name:?}")]
     NoSuchKernel { name: String },
+    #[error(
+        "{device} has too few registers or too little local memory for this kernel (CL_OUT_OF_RESOURCES). \
+         Use smaller groups or less code, or choose another device."
+    )]
+    TooDemanding { device: String, group_size: Option<usize> },
+    #[error(
+        "the driver of {device} ended a kernel without computing all of its elements, so there is no result. \
+         Update the driver or choose another device."
+    )]
+    SkippedWork { device: String },
     #[error("{device} is out of memory: {reason}. Use less data at once, or free memory on the device.")]
     Allocation { device: String, reason: String },
     #[error(

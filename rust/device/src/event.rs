@@ -1,6 +1,7 @@
 //! Watching and waiting for queued commands.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -12,6 +13,10 @@ use crate::handle::{Handle, Raw, number};
 /// How long to poll without sleeping, since even the shortest sleep outlasts a small kernel.
 const EAGER_TIME: Duration = Duration::from_micros(300);
 const LONGEST_SLEEP: Duration = Duration::from_millis(2);
+/// A command that was seen under way for this long is timed well enough to judge the device's clock by.
+const TELLING_NANOSECONDS: u64 = 2_000_000;
+/// A device's clock is wrong if the host's shows this many times as much.
+const MOST_CLOCK_RATIO: u64 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -23,18 +28,33 @@ pub enum Status {
 
 /// A queued command. Errors are OpenCL's codes.
 #[derive(Clone)]
-pub(crate) struct Event(Arc<Handle>);
+pub(crate) struct Event(Arc<Command>);
+
+struct Command {
+    handle: Handle,
+    queued: Instant,
+    /// The nanoseconds after `queued` at which it was last seen not to be complete.
+    pending_for: AtomicU64,
+    was_awaited: AtomicBool,
+}
 
 impl Event {
     /// # Safety
     /// `raw` must be an event that the caller owns.
     pub(crate) unsafe fn new(raw: Raw) -> Self {
         // SAFETY: the caller's promise.
-        Self(Arc::new(unsafe { Handle::new(raw, cl::release_event) }))
+        let handle = unsafe { Handle::new(raw, cl::release_event) };
+        let (pending_for, was_awaited) = Default::default();
+        Self(Arc::new(Command { handle, queued: Instant::now(), pending_for, was_awaited }))
     }
 
     pub(crate) fn status(&self) -> Result<Status, i32> {
-        match number(cl::get_event_data(self.0.raw(), cl::CL_EVENT_COMMAND_EXECUTION_STATUS)?) as i32 {
+        let age = self.0.queued.elapsed();
+        let status = number(cl::get_event_data(self.0.handle.raw(), cl::CL_EVENT_COMMAND_EXECUTION_STATUS)?) as i32;
+        if status != cl::CL_COMPLETE {
+            self.0.pending_for.fetch_max(age.as_nanos() as u64, Ordering::Relaxed);
+        }
+        match status {
             cl::CL_COMPLETE => Ok(Status::Complete),
             cl::CL_RUNNING => Ok(Status::Running),
             cl::CL_SUBMITTED => Ok(Status::Submitted),
@@ -62,18 +82,33 @@ impl Event {
                 thread::sleep((waited / 32).min(LONGEST_SLEEP).min(timeout - waited));
             }
         }
-        Ok(true)
+        // Only the driver's own wait promises that the command's writes can be seen.
+        self.block().map(|()| true)
     }
 
     /// The driver's own wait, for commands that are known to be short.
     pub(crate) fn block(&self) -> Result<(), i32> {
-        cl::wait_for_events(&[self.0.raw()])
+        if !self.0.was_awaited.load(Ordering::Acquire) {
+            cl::wait_for_events(&[self.0.handle.raw()])?;
+            self.0.was_awaited.store(true, Ordering::Release);
+        }
+        Ok(())
     }
 
-    /// The device time of a completed command.
+    /// The device time of a completed command. Apple's driver counts in ticks that are far longer than nanoseconds,
+    /// so the time is scaled to the host's clock where the two disagree.
     pub(crate) fn seconds(&self) -> Result<f64, i32> {
-        let time = |what| cl::get_event_profiling_data(self.0.raw(), what).map(number);
-        let nanoseconds = time(cl::CL_PROFILING_COMMAND_END)?.saturating_sub(time(cl::CL_PROFILING_COMMAND_START)?);
-        Ok(nanoseconds as f64 / 1e9)
+        let time = |what| cl::get_event_profiling_data(self.0.handle.raw(), what).map(number);
+        let end = time(cl::CL_PROFILING_COMMAND_END)?;
+        let mut running = end.saturating_sub(time(cl::CL_PROFILING_COMMAND_START)?) as f64;
+        let by_host = self.0.pending_for.load(Ordering::Relaxed);
+        if by_host >= TELLING_NANOSECONDS {
+            let by_device = end.saturating_sub(time(cl::CL_PROFILING_COMMAND_QUEUED)?);
+            if by_device < by_host / MOST_CLOCK_RATIO {
+                let share = if by_device == 0 { 1.0 } else { (running / by_device as f64).min(1.0) };
+                running = share * by_host as f64;
+            }
+        }
+        Ok(running / 1e9)
     }
 }

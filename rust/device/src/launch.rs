@@ -5,9 +5,10 @@ use std::time::Duration;
 use std::{fmt, ptr};
 
 use opencl3::command_queue::{enqueue_nd_range_kernel, flush};
+use opencl3::error_codes::CL_OUT_OF_RESOURCES;
 
 use crate::event::Event;
-use crate::{Device, Kernel, KernelArg, Result, Status, lock};
+use crate::{Device, DeviceError, Kernel, KernelArg, Result, Status, lock};
 
 /// A kernel that has been queued. Dropping this does not stop it.
 #[derive(Clone)]
@@ -40,15 +41,25 @@ impl Device {
         kernel.check_arguments(self, arguments)?;
         check_grid(kernel, global, local)?;
         let (queue, rank) = (self.compute_queue.raw(), global.len() as u32);
+        let group_size = local.map(|sizes| sizes.iter().product());
         let local = local.map_or(ptr::null(), <[usize]>::as_ptr);
         let mut timeline = lock(&self.timeline);
         // SAFETY: the arguments are checked and the timeline is locked; both sizes have `rank` entries; the event is new.
         let event = unsafe {
             kernel.set_arguments(arguments)?;
             self.attempt("launch a kernel", || {
-                enqueue_nd_range_kernel(queue, kernel.raw(), rank, ptr::null(), global.as_ptr(), local, 0, ptr::null())
-                    .map(|raw| Event::new(raw))
+                let (kernel, global) = (kernel.raw(), global.as_ptr());
+                match enqueue_nd_range_kernel(queue, kernel, rank, ptr::null(), global, local, 0, ptr::null()) {
+                    Err(CL_OUT_OF_RESOURCES) => Ok(None),
+                    outcome => outcome.map(|raw| Some(Event::new(raw))),
+                }
             })?
+        };
+        let Some(event) = event else {
+            drop(timeline);
+            // A lost device gives the same code, but cannot be read either.
+            self.allocate(1)?.read(0, &mut [0])?;
+            return Err(DeviceError::TooDemanding { device: self.info().name.clone(), group_size });
         };
         for argument in arguments {
             if let KernelArg::Buffer(buffer) = argument {

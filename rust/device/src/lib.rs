@@ -22,6 +22,7 @@
 //! # Ok::<(), gpuapply_device::DeviceError>(())
 //! ```
 
+mod borrowed;
 mod buffer;
 mod device;
 mod discovery;
@@ -32,10 +33,12 @@ mod handle;
 mod kernel;
 mod launch;
 mod output;
+mod pocl;
 mod pool;
 mod probe;
 mod process;
 mod program;
+mod registry;
 mod stop_flag;
 mod transfer;
 mod vendors;

@@ -35,7 +35,7 @@ impl Device {
         let destination = destination.as_mut_ptr();
         let buffer = if in_place {
             // SAFETY: the result borrows the memory exclusively.
-            unsafe { self.borrow(destination, length, false)? }
+            unsafe { self.borrow(destination, length)? }
         } else {
             self.allocate(length)?
         };

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use crate::discovery::inventory;
-use crate::{Device, DeviceError, DeviceInfo, KernelArg, Result, UnregisteredDriver, unregistered_drivers};
+use crate::registry::Registry;
+use crate::{Device, DeviceError, DeviceInfo, KernelArg, Result, UnregisteredDriver, pocl, unregistered_drivers};
 
 const TEST_KERNEL: &str = "
 #ifdef DOUBLES
@@ -26,8 +27,10 @@ pub struct Probe {
 /// Something amiss. Displays as a message with its remedy.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Finding {
-    /// There is no device at all: no loader, a missing entry point, no platform, or only empty ones.
+    /// There is no device at all: no loader, a missing entry point, no platform, or only empty or broken ones.
     Unavailable(DeviceError),
+    /// A driver that cannot be used, besides any that `Unavailable` names.
+    BrokenDriver(DeviceError),
     Unregistered(UnregisteredDriver),
     /// This platform has no device, though another has.
     EmptyPlatform(String),
@@ -48,11 +51,19 @@ pub fn probe() -> Probe {
     match inventory() {
         Err(error) => findings.push(Finding::Unavailable(error)),
         Ok(found) => {
-            findings.extend(found.empty_platforms.iter().cloned().map(Finding::EmptyPlatform));
+            findings.extend(found.empty_platforms.iter().map(|name| {
+                let fault = pocl::is_pocl(name).then(pocl::cache_fault).flatten();
+                fault.map_or_else(|| Finding::EmptyPlatform(name.clone()), Finding::BrokenDriver)
+            }));
             for (_, info) in &found.devices {
                 findings.extend((!info.doubles).then(|| Finding::NoDoubles(info.name.clone())));
                 devices.push(DeviceCheck { info: info.clone(), outcome: run_test_kernel(info) });
             }
+        }
+    }
+    for fault in Registry::read().unloadable() {
+        if !findings.contains(&Finding::Unavailable(fault.clone())) {
+            findings.push(Finding::BrokenDriver(fault));
         }
     }
     findings.extend(unregistered_drivers().into_iter().map(Finding::Unregistered));
@@ -60,6 +71,7 @@ pub fn probe() -> Probe {
 }
 
 fn run_test_kernel(info: &DeviceInfo) -> Result<()> {
+    info.check_fitness()?;
     let device = Device::open(info.index)?;
     let kernel = device.build(TEST_KERNEL, if info.doubles { "-DDOUBLES" } else { "" })?.kernel("squares")?;
     let values: Vec<u8> = (0..=255).collect();
@@ -74,7 +86,7 @@ fn run_test_kernel(info: &DeviceInfo) -> Result<()> {
 impl fmt::Display for Finding {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Unavailable(error) => error.fmt(formatter),
+            Self::Unavailable(error) | Self::BrokenDriver(error) => error.fmt(formatter),
             Self::Unregistered(driver) => driver.fmt(formatter),
             Self::EmptyPlatform(name) => write!(
                 formatter,

@@ -1,10 +1,10 @@
-//! Protects the process from the driver: forks, signal handlers and page sizes.
+//! Protects the process from the driver: forks, signal handlers, libraries and page sizes.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::{DeviceError, Result};
 
-pub(crate) use system::{SignalGuard, prefer_huge_pages, watch_for_forks};
+pub(crate) use system::{SignalGuard, load_library, prefer_huge_pages, watch_for_forks};
 
 static FORKED: AtomicBool = AtomicBool::new(false);
 
@@ -20,6 +20,7 @@ pub(crate) fn refuse_forked_child() -> Result<()> {
 
 #[cfg(unix)]
 mod system {
+    use std::ffi::{CStr, CString};
     use std::sync::Mutex;
     use std::sync::atomic::Ordering;
     use std::{mem, ptr};
@@ -89,6 +90,20 @@ mod system {
         }
     }
 
+    /// Loads a driver's library for good, or gives the system's reason why not.
+    pub(crate) fn load_library(name: &str) -> Result<(), String> {
+        let name = CString::new(name).map_err(|error| error.to_string())?;
+        let _signals = SignalGuard::new();
+        // SAFETY: the name ends in a NUL, and so does the reason, which lasts until this thread next loads something.
+        unsafe {
+            if !libc::dlopen(name.as_ptr(), libc::RTLD_LAZY | libc::RTLD_LOCAL).is_null() {
+                return Ok(());
+            }
+            let reason = libc::dlerror();
+            Err(if reason.is_null() { String::new() } else { CStr::from_ptr(reason).to_string_lossy().into_owned() })
+        }
+    }
+
     /// Page faults dominate the first write to fresh memory; huge pages make them few.
     #[cfg(target_os = "linux")]
     pub(crate) fn prefer_huge_pages(memory: &mut [u8]) {
@@ -109,6 +124,10 @@ mod system {
 #[cfg(not(unix))]
 mod system {
     pub(crate) fn watch_for_forks() {}
+
+    pub(crate) fn load_library(_name: &str) -> Result<(), String> {
+        Err("only the loader can load a driver on this system".into())
+    }
 
     pub(crate) struct SignalGuard(());
 

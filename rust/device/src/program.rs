@@ -13,7 +13,7 @@ use crate::discovery::DeviceId;
 use crate::error::code_name;
 use crate::handle::{Handle, text};
 use crate::process::{SignalGuard, refuse_forked_child};
-use crate::{Device, DeviceError, Kernel, Result, disk_cache, lock};
+use crate::{Device, DeviceError, Kernel, Result, disk_cache, lock, pocl};
 
 const MOST_PROGRAMS: usize = 128;
 
@@ -99,6 +99,9 @@ impl Device {
         let Err(code) = cl::build_program(raw, &[self.id.0], options, None, ptr::null_mut()) else {
             return Ok(program);
         };
+        if let Some(fault) = pocl::is_pocl(&self.info().platform_name).then(pocl::cache_fault).flatten() {
+            return Err(fault);
+        }
         let mut log =
             cl::get_program_build_data(raw, self.id.0, cl::CL_PROGRAM_BUILD_LOG).map(text).unwrap_or_default();
         if log.is_empty() || !matches!(code, CL_BUILD_PROGRAM_FAILURE | CL_INVALID_BUILD_OPTIONS) {

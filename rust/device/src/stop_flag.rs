@@ -2,6 +2,8 @@
 //!
 //! PoCL holds back a write to a buffer until the kernels that use it end, but they see a store to host memory at once.
 //! With NVIDIA it is the reverse. A GPU that shares the host's memory is told both ways.
+//!
+//! OpenCL promises neither, so a kernel may run to its end all the same. Only the kernel can tell whether it did.
 
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::sync::{Arc, Mutex};
@@ -41,7 +43,7 @@ impl StopFlag {
         let page = device.info().unified_memory.then(|| Arc::new(Page([const { AtomicI32::new(0) }; 1024])));
         let buffer = match &page {
             // SAFETY: the page outlives the buffer, and atomics may be written through a shared reference.
-            Some(page) => unsafe { device.borrow(Arc::as_ptr(page).cast_mut().cast(), size_of::<Page>(), false)? },
+            Some(page) => unsafe { device.borrow(Arc::as_ptr(page).cast_mut().cast(), size_of::<Page>())? },
             None => device.allocate(RAISED.len())?,
         };
         let flag = Self { buffer, page, state: Mutex::default() };
@@ -54,7 +56,17 @@ impl StopFlag {
         &self.buffer
     }
 
-    /// Returns at once; running kernels see the flag shortly.
+    /// The `int` after the flag, in which a CPU's kernel can show how far it is. It may never change, so it is only
+    /// fit for display.
+    pub fn gauge(&self) -> Option<&AtomicI32> {
+        self.page.as_ref().filter(|_| !self.needs_write()).map(|page| &page.0[1])
+    }
+
+    pub fn is_raised(&self) -> bool {
+        !is_forked_child() && lock(&self.state).raised
+    }
+
+    /// Returns at once; running kernels see the flag shortly, if at all.
     pub fn raise(&self) -> Result<()> {
         refuse_forked_child()?;
         let device = &self.buffer.device;

@@ -1,7 +1,9 @@
 //! Finds OpenCL drivers that are installed but that the loader has not been told of, as in most NVIDIA containers.
 
 use std::path::{Path, PathBuf};
-use std::{env, fmt, fs};
+use std::{env, fmt};
+
+use crate::registry::{Registry, setting};
 
 /// Each vendor, the usual name of its registration, and its library.
 const KNOWN_DRIVERS: [(&str, &str, &str); 3] = [
@@ -41,18 +43,7 @@ pub fn unregistered_drivers() -> Vec<UnregisteredDriver> {
     if !cfg!(target_os = "linux") {
         return Vec::new();
     }
-    let setting = |name| env::var_os(name).filter(|value| !value.is_empty());
-    let usual = PathBuf::from(setting("OPENCL_VENDOR_PATH").unwrap_or_else(|| "/etc/OpenCL/vendors".into()));
-    // The loader takes a folder of registrations, a single one, or the library itself.
-    let (folder, mut registered) = match setting("OCL_ICD_VENDORS").map(PathBuf::from) {
-        Some(folder) if folder.is_dir() => (folder.clone(), registrations(&folder)),
-        Some(file) if is_registration(&file) => {
-            (usual.clone(), fs::read_to_string(usual.join(file)).unwrap_or_default())
-        }
-        Some(library) => (usual, library.to_string_lossy().into_owned()),
-        None => (usual.clone(), registrations(&usual)),
-    };
-    registered += &setting("OCL_ICD_FILENAMES").unwrap_or_default().to_string_lossy();
+    let Registry { folder, drivers } = Registry::read();
     let search_path = setting("LD_LIBRARY_PATH").unwrap_or_default();
     let folders: Vec<PathBuf> = env::split_paths(&search_path)
         .filter(|path| path.is_absolute())
@@ -60,21 +51,12 @@ pub fn unregistered_drivers() -> Vec<UnregisteredDriver> {
         .collect();
     KNOWN_DRIVERS
         .into_iter()
-        .filter(|(_, _, library)| !registered.contains(library.trim_end_matches(".1")))
+        .filter(|(_, _, library)| !drivers.iter().any(|driver| driver.library.contains(library.trim_end_matches(".1"))))
         .filter_map(|(vendor, registration, library)| {
             let library = folders.iter().map(|folder| folder.join(library)).find(|path| path.exists())?;
             Some(UnregisteredDriver { vendor, library, registration: folder.join(registration) })
         })
         .collect()
-}
-
-fn is_registration(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "icd")
-}
-
-fn registrations(folder: &Path) -> String {
-    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    paths.filter(|path| is_registration(path)).filter_map(|path| fs::read_to_string(path).ok()).collect()
 }
 
 impl fmt::Display for UnregisteredDriver {

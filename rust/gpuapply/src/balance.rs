@@ -29,6 +29,29 @@ pub struct Findings {
 /// Is handed each launch's results.
 type Store<'s> = &'s mut dyn FnMut(&FinishedLaunch, &mut dyn Session) -> Result<(), JobError>;
 
+/// Devices may share threads, so all are told to stop before any is waited for.
+struct Crew<'c>(Vec<Worker<'c>>);
+
+impl Drop for Crew<'_> {
+    fn drop(&mut self) {
+        // Any failure here is the device's, and the next job reports it.
+        self.0.iter().for_each(|worker| drop(worker.interrupt()));
+    }
+}
+
+impl Findings {
+    /// Notes what a launch met. Returns its lowest item that failed.
+    fn note(&mut self, finished: &FinishedLaunch, batch: &Batch) -> Option<usize> {
+        let (elements, sites) = (batch.elements, batch.plan.sites());
+        for (lowest, item) in self.lowest.iter_mut().zip(&finished.lowest) {
+            *lowest = lowest.iter().copied().chain(item.map(|item| elements.at(item))).min();
+        }
+        self.unfinished.extend(finished.unfinished.iter().map(|&(item, site)| (elements.at(item), site)));
+        let errors = sites.iter().zip(&finished.lowest).filter(|(site, _)| site.kind == SiteKind::Error);
+        errors.filter_map(|(_, &item)| item).min()
+    }
+}
+
 pub fn run_batch(
     batch: &Batch,
     profile: &mut Profile,
@@ -36,13 +59,11 @@ pub fn run_batch(
     report: &mut Report,
     store: Store,
 ) -> Result<Findings, JobError> {
-    let (elements, sites, devices) = (batch.elements, batch.plan.sites(), batch.devices.len());
-    let mut workers =
-        (0..devices).map(|at| Worker::new(batch, at, profile, report)).collect::<Result<Vec<_>, DeviceError>>()?;
-    if elements.are_consecutive() {
-        report.schedule = workers[0].schedule();
-    }
-    let mut findings = Findings { lowest: vec![None; sites.len()], ..Findings::default() };
+    let (elements, devices) = (batch.elements, batch.devices.len());
+    let workers = (0..devices).map(|at| Worker::new(batch, at, profile, report));
+    let mut crew = Crew(workers.collect::<Result<_, DeviceError>>()?);
+    let workers = &mut crew.0;
+    let mut findings = Findings { lowest: vec![None; batch.plan.sites().len()], ..Findings::default() };
     let mut queues = queues(batch);
     let (shared_by, patience) =
         (if queues.len() == 1 { devices } else { 1 }, if devices == 1 { REPORTING_INTERVAL } else { SHARED_WAIT });
@@ -50,35 +71,38 @@ pub fn run_batch(
     let (mut failed, mut busy, mut last_report) = (false, true, Instant::now());
     let mut unallocated = batch.dense.filter(|_| elements.are_consecutive());
     while std::mem::take(&mut busy) {
-        for (at, worker) in workers.iter_mut().enumerate() {
-            let finished = worker.poll(patience, profile, report)?;
-            for (site, item) in finished.iter().flat_map(|finished| finished.lowest.iter().enumerate()) {
-                let Some(item) = *item else { continue };
-                findings.lowest[site] = findings.lowest[site].into_iter().chain([elements.at(item)]).min();
-                if sites[site].kind == SiteKind::Error {
-                    failed = true;
-                    queues.iter_mut().for_each(|queue| queue.end = queue.end.min(item).max(queue.start));
-                }
+        for at in 0..devices {
+            let finished = workers[at].poll(patience, profile, report)?;
+            done += finished.as_ref().map_or(0, |finished| finished.items.len() - finished.unfinished.len());
+            if let Some(item) = finished.as_ref().and_then(|finished| findings.note(finished, batch)) {
+                failed = true;
+                queues.iter_mut().for_each(|queue| queue.end = queue.end.min(item).max(queue.start));
+                workers.iter_mut().try_for_each(|worker| worker.forget_after(item))?;
             }
-            // The next launch runs while this one's results are read.
-            worker.take_work(&mut queues[if shared_by > 1 { 0 } else { at }], shared_by, profile)?;
-            busy |= worker.is_busy();
-            let Some(finished) = finished else { continue };
-            done += finished.items.len() - finished.unfinished.len();
-            findings.unfinished.extend(finished.unfinished.iter().map(|&(item, site)| (elements.at(item), site)));
-            if !failed {
+            let (worker, queue) = (&mut workers[at], &mut queues[if shared_by > 1 { 0 } else { at }]);
+            if let Some(finished) = finished.filter(|_| !failed) {
+                if worker.overlaps(&finished) {
+                    worker.take_work(queue, shared_by, profile, report)?;
+                }
                 let start = Instant::now();
-                store(&finished, session)?;
+                // Freeing the buffers can wait for a kernel just as reading them can.
+                worker.download(|| store(&{ finished }, session))?;
                 report.seconds.download += start.elapsed().as_secs_f64();
             }
+            worker.take_work(queue, shared_by, profile, report)?;
+            busy |= worker.is_busy();
         }
         if let Some(shape) = unallocated.take() {
             allocate_result(batch, shape, session);
         }
         if busy && last_report.elapsed() >= REPORTING_INTERVAL {
             last_report = Instant::now();
-            session.keep_going(done).then_some(()).ok_or(JobError::Cancelled)?;
+            let running: usize = workers.iter().map(Worker::progress).sum();
+            session.keep_going(done + running).then_some(()).ok_or(JobError::Cancelled)?;
         }
+    }
+    if elements.are_consecutive() {
+        report.schedule = std::mem::take(&mut workers[0].schedule);
     }
     findings.unfinished.sort_unstable();
     Ok(findings)

@@ -3,10 +3,10 @@
 use gpuapply_compiler::Plan;
 
 use crate::elements::Elements;
+use crate::inputs::DeviceInputs;
 use crate::job::Job;
 use crate::open_device::OpenDevice;
 use crate::results::DenseShape;
-use crate::transfer::DeviceInput;
 
 pub struct Batch<'b> {
     pub job: &'b Job,
@@ -16,6 +16,6 @@ pub struct Batch<'b> {
     pub plan: &'b Plan,
     pub scalars: &'b [Option<f64>],
     /// The inputs on each of the devices.
-    pub inputs: &'b [Vec<DeviceInput<'b>>],
+    pub inputs: &'b [DeviceInputs<'b>],
     pub dense: Option<&'b DenseShape>,
 }

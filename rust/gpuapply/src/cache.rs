@@ -7,7 +7,6 @@ use gpuapply_compiler::{Call, Host, Inquiry, Options, Passing, Plan, Refusal, co
 
 use crate::job::Report;
 use crate::profile::Profile;
-use crate::room::Room;
 
 const MOST_PLANS: usize = 128;
 
@@ -21,9 +20,9 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// After a failure the sizes that were learned may be more than a device has, and would fail smaller jobs too.
     pub fn forget_sizes(&mut self) {
-        (self.profile.room, self.setup_profile.room) = (Room::default(), Room::default());
+        self.profile.forget_sizes();
+        self.setup_profile.forget_sizes();
     }
 }
 
@@ -54,7 +53,8 @@ impl Cache {
             None => {
                 report.cached = false;
                 let mut inquiry = Inquiry::new(host, call);
-                let plan = Arc::new(compile(&mut inquiry, options)?);
+                let refused = |_: &Refusal| report.seconds.compile += start.elapsed().as_secs_f64();
+                let plan = Arc::new(compile(&mut inquiry, options).inspect_err(refused)?);
                 let (profile, setup_profile) = Default::default();
                 (Entry { signature, options: options.clone(), plan, profile, setup_profile }, inquiry)
             }

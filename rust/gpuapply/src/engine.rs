@@ -1,7 +1,9 @@
 //! Runs a job: first with a kernel that assumes the ordinary, then again with more general ones for the elements
 //! that broke an assumption.
 
-use gpuapply_compiler::{Host, KERNEL_NAME, Options, Problem, Refusal, SiteKind, Speculation};
+use std::time::Instant;
+
+use gpuapply_compiler::{Host, KERNEL_NAME, Options, Packing, Problem, Refusal, SiteKind, Speculation};
 use gpuapply_device::{Device, DeviceError};
 
 use crate::balance::Findings;
@@ -37,7 +39,7 @@ struct Progress<'j> {
 
 impl Engine {
     pub fn run(&mut self, host: &dyn Host, job: &Job, session: &mut dyn Session) -> Result<Outcome, JobError> {
-        let report = Report { cached: true, ..Report::default() };
+        let (report, start) = (Report { cached: true, ..Report::default() }, Instant::now());
         let (streams, error, warnings, left, reason_left, refused) = Default::default();
         let collector = Collector::new(job);
         let mut progress = Progress { job, collector, report, streams, error, warnings, left, reason_left, refused };
@@ -72,7 +74,9 @@ impl Engine {
             entry.profile.better_speculation = Some(history.speculation);
         }
         progress.leave(unfinished.elements, unfinished.reason);
-        Ok(progress.into_outcome(session))
+        let mut outcome = progress.into_outcome(session);
+        outcome.report.seconds.account_for(start.elapsed());
+        Ok(outcome)
     }
 
     /// Runs the `chosen` elements, or all. The first round may start from the speculation that ended an earlier job.
@@ -100,8 +104,10 @@ impl Engine {
             entry.profile.better_speculation = None;
             return self.round(host, session, progress, speculation, None);
         }
+        let start = Instant::now();
         let devices: Vec<OpenDevice> =
             job.devices.iter().map(|&device| self.devices.open(device)).collect::<Result<_, _>>()?;
+        progress.report.seconds.build += start.elapsed().as_secs_f64();
         if let Some(info) = devices.iter().map(|open| open.info()).find(|info| !info.doubles && !job.single_precision) {
             let advice = "Choose another device, or ask for single precision";
             return Err(DeviceError::InvalidRequest(format!("{} has no double precision. {advice}", info.name)).into());
@@ -131,12 +137,14 @@ impl Engine {
         let work = workload(info, &inputs, &Elements::Range(job.elements.clone()))?;
         let prepared = entry.plan.worth_preparing(&work);
         let choice = prepared.map_or(&*entry.plan, |prepared| &prepared.main).choose(&work);
+        let weights = entry.plan.inputs().iter().map(|input| (!input.is_scalar()).then_some(0));
+        let packing = Packing::new(weights, info.map_or(0, |info| info.argument_bytes));
         Ok(Explanation {
             inputs: entry.plan.description().inputs.clone(),
             result: entry.plan.description().result.clone(),
             schedule: prepared.map_or(choice.to_string(), |_| after_preparing(&choice.to_string())),
             kernel_name: KERNEL_NAME.into(),
-            source: choice.plan.kernel(target(info, choice.schedule, job.single_precision)).to_string(),
+            source: choice.plan.kernel(target(info, choice.schedule, job.single_precision), &packing).text.clone(),
         })
     }
 }
@@ -206,7 +214,9 @@ impl Progress<'_> {
         self.left.sort_unstable();
         self.warnings.retain(|warning| warning.element <= limit);
         self.warnings.sort_by_key(|warning| warning.element);
+        let start = Instant::now();
         let results = self.error.map_or_else(|| Ok(self.collector.finish(session, &self.left)), Err);
+        self.report.seconds.download += start.elapsed().as_secs_f64();
         let reason_left = self.reason_left.filter(|_| !self.left.is_empty());
         Outcome { results, warnings: self.warnings, left_to_host: self.left, reason_left, report: self.report }
     }

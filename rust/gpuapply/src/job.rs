@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use gpuapply_compiler::{Call, Handle, Location, Refusal};
 use gpuapply_device::{Buffer, Device, DeviceError};
@@ -101,6 +102,7 @@ pub struct Condition {
     pub location: Option<Location>,
 }
 
+/// Together they cover a run's time on the clock. They exceed it where work overlaps.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Seconds {
     pub compile: f64,
@@ -108,6 +110,14 @@ pub struct Seconds {
     pub upload: f64,
     pub kernel: f64,
     pub download: f64,
+}
+
+impl Seconds {
+    /// Counts as uploading what no part has claimed of the `whole`, which is mostly making buffers and queueing work.
+    pub(crate) fn account_for(&mut self, whole: Duration) {
+        let claimed = self.compile + self.build + self.upload + self.kernel + self.download;
+        self.upload += (whole.as_secs_f64() - claimed).max(0.0);
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

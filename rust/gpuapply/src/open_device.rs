@@ -30,6 +30,7 @@ pub struct OpenDevices(IndexMap<usize, OpenDevice>);
 impl OpenDevices {
     pub fn open(&mut self, index: usize) -> Result<OpenDevice, DeviceError> {
         let device = Device::open(index)?;
+        device.info().check_fitness()?;
         if self.0.get(&index).is_none_or(|open| !Arc::ptr_eq(&open.device, &device)) {
             let (stop, unused) = (Arc::new(StopFlag::new(&device)?), Arc::new(device.allocate(8)?));
             self.0.insert(index, OpenDevice { device, stop, unused });
@@ -63,8 +64,9 @@ fn machine(info: Option<&DeviceInfo>) -> Machine {
 }
 
 pub fn target(info: Option<&DeviceInfo>, schedule: Schedule, single_precision: bool) -> Target {
-    let keeps_nan = !single_precision && info.is_some_and(|info| info.platform_name.starts_with("NVIDIA"));
-    Target { cpu: machine(info).cpu, single_precision, keeps_nan, schedule, plain: false }
+    let is_nvidia = info.is_some_and(|info| info.platform_name.starts_with("NVIDIA"));
+    let keeps_nan = is_nvidia && !single_precision;
+    Target { cpu: machine(info).cpu, single_precision, keeps_nan, rounds_anything: is_nvidia, schedule, plain: false }
 }
 
 /// The schedule that the environment asks for, if any.

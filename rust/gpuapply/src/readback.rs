@@ -6,7 +6,7 @@ use gpuapply_device::DeviceError;
 
 use crate::transfer::DeviceCells;
 
-/// A launch that had all the room that it needed. Pairs are for integers and for reals.
+/// A launch that did all its work, or all below an element that failed. Pairs are for integers and for reals.
 pub struct FinishedLaunch {
     pub items: Range<usize>,
     /// For each site, the lowest item that met it.
@@ -15,6 +15,17 @@ pub struct FinishedLaunch {
     pub unfinished: Vec<(usize, usize)>,
     pub rows: [DeviceCells; 2],
     pub pools: [DeviceCells; 2],
+}
+
+impl FinishedLaunch {
+    /// Whether no item met any site.
+    pub fn is_clean(&self) -> bool {
+        self.unfinished.is_empty() && self.lowest.iter().all(Option::is_none)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.rows.iter().chain(&self.pools).map(DeviceCells::bytes).sum()
+    }
 }
 
 pub struct Rows {

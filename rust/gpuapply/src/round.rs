@@ -10,12 +10,13 @@ use crate::batch::Batch;
 use crate::cache::Entry;
 use crate::decode::Decoder;
 use crate::elements::Elements;
+use crate::inputs::DeviceInputs;
 use crate::job::{DenseBuffer, DenseKind, Job, JobError, Report, Session};
 use crate::open_device::{OpenDevice, workload};
 use crate::profile::Profile;
 use crate::readback::{FinishedLaunch, Rows};
 use crate::results::{Collector, DenseShape};
-use crate::transfer::{DeviceInput, HostInput};
+use crate::transfer::HostInput;
 
 pub struct Round<'r> {
     pub job: &'r Job,
@@ -54,8 +55,10 @@ impl Round<'_> {
         });
         let host_inputs: Vec<HostInput> = host_inputs.collect::<Result<_, _>>()?;
         let (prepared_values, prepared_inputs): (Vec<InputValue>, Vec<HostInput>);
-        let mut inputs: Vec<Vec<DeviceInput>> =
-            self.devices.iter().map(|open| DeviceInput::all(&host_inputs, &open.device)).collect::<Result<_, _>>()?;
+        let mut inputs: Vec<DeviceInputs> = self.devices.iter().map(|_| DeviceInputs::default()).collect();
+        for (inputs, open) in inputs.iter_mut().zip(self.devices) {
+            inputs.extend(&host_inputs, &open.device)?;
+        }
         report.seconds.upload += start.elapsed().as_secs_f64();
 
         let work = workload(Some(self.devices[0].info()), &scalars, &self.elements)?;
@@ -67,7 +70,7 @@ impl Round<'_> {
             prepared_values = values;
             prepared_inputs = prepared_values.iter().map(|value| HostInput::of(value, single)).collect();
             for (inputs, open) in inputs.iter_mut().zip(self.devices) {
-                inputs.extend(DeviceInput::all(&prepared_inputs, &open.device)?);
+                inputs.extend(&prepared_inputs, &open.device)?;
             }
             scalars.extend(prepared_values.iter().map(InputValue::as_scalar));
             main = &prepared.main;
@@ -105,7 +108,7 @@ impl Round<'_> {
         &self,
         prepared: &Prepared,
         scalars: &[Option<f64>],
-        inputs: &[Vec<DeviceInput>],
+        inputs: &[DeviceInputs],
         profile: &mut Profile,
         session: &mut dyn Session,
         report: &mut Report,

@@ -54,43 +54,6 @@ impl<'v> HostInput<'v> {
     }
 }
 
-/// An input on one device. Arrays come with their numbers of cells.
-pub enum DeviceInput<'v> {
-    Scalar(KernelArg<'static>),
-    Own(Buffer<'v>, usize),
-    Resident(&'v Buffer<'static>, usize),
-}
-
-impl<'v> DeviceInput<'v> {
-    pub fn all(host_inputs: &'v [HostInput<'v>], device: &Arc<Device>) -> Result<Vec<DeviceInput<'v>>, DeviceError> {
-        let hold = |input: &'v HostInput<'v>| match input {
-            HostInput::Scalar(scalar) => Ok(DeviceInput::Scalar(*scalar)),
-            HostInput::Array { bytes, cells } => Ok(DeviceInput::Own(device.share(bytes)?, *cells)),
-            HostInput::Resident { buffers, cells } => {
-                let own = buffers.iter().find(|buffer| Arc::ptr_eq(buffer.device(), device));
-                own.map(|own| DeviceInput::Resident(own, *cells))
-                    .ok_or(DeviceError::InvalidRequest("a matrix is not on this device".into()))
-            }
-        };
-        host_inputs.iter().map(hold).collect()
-    }
-
-    pub fn argument(&self) -> KernelArg<'_> {
-        match self {
-            DeviceInput::Scalar(scalar) => *scalar,
-            DeviceInput::Own(buffer, _) => KernelArg::Buffer(buffer),
-            DeviceInput::Resident(buffer, _) => KernelArg::Buffer(buffer),
-        }
-    }
-
-    pub fn cells(&self) -> usize {
-        match self {
-            DeviceInput::Scalar(_) => 1,
-            DeviceInput::Own(_, cells) | DeviceInput::Resident(_, cells) => *cells,
-        }
-    }
-}
-
 /// Integers or reals on a device. There is no buffer for none.
 pub struct DeviceCells {
     pub buffer: Option<Buffer<'static>>,
@@ -102,6 +65,10 @@ impl DeviceCells {
     pub fn allocate(device: &Arc<Device>, count: usize, cell_bytes: usize) -> Result<DeviceCells, DeviceError> {
         let buffer = (count > 0).then(|| device.allocate(count * cell_bytes)).transpose()?;
         Ok(DeviceCells { buffer, count, cell_bytes })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.count * self.cell_bytes
     }
 
     fn read(&self, bytes: &mut [u8]) -> Result<(), DeviceError> {

@@ -1,28 +1,33 @@
-//! One device's part in a batch: picks the kernel, sizes each launch from measured time, and repeats one that ran
-//! out of room.
+//! One device's part in a batch: sizes each launch from measured time, and repeats one that did not get its work done.
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::sync::atomic::Ordering;
+use std::time::Duration;
 
-use gpuapply_compiler::{Choice, Target, Workload};
+use gpuapply_compiler::Workload;
 use gpuapply_device::DeviceError;
 
 use crate::batch::Batch;
 use crate::job::Report;
-use crate::launch::{Launcher, PendingLaunch};
-use crate::open_device::{OpenDevice, target, workload};
+use crate::kernels::Kernels;
+use crate::launch::Launcher;
+use crate::open_device::{OpenDevice, workload};
+use crate::overlap::beside_kernel;
+use crate::pending::{Ending, PendingLaunch};
 use crate::profile::Profile;
 use crate::readback::FinishedLaunch;
 
 /// A launch aims to take this long, which is well inside a display's watchdog.
 const LAUNCH_SECONDS: f64 = 0.25;
-/// A launch that is still running after this long was sized from lighter elements, and is taken back.
+/// A GPU's launch that is still running after this long was sized from lighter elements, and is taken back.
 const OVERDUE: Duration = Duration::from_secs(1);
 /// Elements differ, so the time of one launch is trusted only for one this many times larger.
 const GROWTH: usize = 16;
 /// A result larger than this is made in a few launches, each downloaded while the next runs.
 const OVERLAPPED_BYTES: usize = 64 << 20;
 const OVERLAPPED_LAUNCHES: usize = 4;
+/// Fewer bytes than this are downloaded in less time than overlapping would cost.
+const WORTH_OVERLAPPING: usize = 256 << 10;
 
 pub struct Worker<'w> {
     batch: &'w Batch<'w>,
@@ -33,9 +38,12 @@ pub struct Worker<'w> {
     /// Items that this worker took and has still to run.
     owed: Range<usize>,
     last_size: usize,
-    launched_at: Instant,
     /// Whether what is owed proved too much for one launch.
     owes_too_much: bool,
+    /// Whether results can be downloaded beside a kernel. A CPU's driver has no thread to spare for that.
+    overlaps: bool,
+    /// The schedule, in words.
+    pub schedule: String,
 }
 
 impl<'w> Worker<'w> {
@@ -48,38 +56,19 @@ impl<'w> Worker<'w> {
     ) -> Result<Worker<'w>, DeviceError> {
         let info = batch.devices[at].info();
         let work = workload(Some(info), batch.scalars, batch.elements)?;
-        let mut build = |choice: Choice<'w>, plain: bool| {
-            let tuned = target(Some(info), choice.schedule, batch.job.single_precision);
-            Launcher::build(
-                batch,
-                at,
-                choice,
-                Target { plain, keeps_nan: tuned.keeps_nan && !plain, ..tuned },
-                &work,
-                report,
-            )
-        };
-        let launcher =
-            match (!profile.rejected_by.contains(&info.index)).then(|| build(batch.plan.choose(&work), false)) {
-                Some(Ok(launcher)) if launcher.fits() => launcher,
-                Some(Err(error)) if !matches!(error, DeviceError::Build { .. }) => return Err(error),
-                _ => build(batch.plan.plainly(), true).inspect(|_| profile.rejected_by.extend([info.index]))?,
-            };
+        let kernels = Kernels::best(batch, at, || batch.plan.choose(&work), &work, profile, report)?;
         Ok(Worker {
             batch,
             at,
             work,
-            launcher,
+            schedule: kernels.choice.to_string(),
+            launcher: Launcher::new(batch, at, kernels)?,
             pending: None,
             owed: 0..0,
             last_size: usize::MAX,
-            launched_at: Instant::now(),
             owes_too_much: false,
+            overlaps: !work.machine.cpu,
         })
-    }
-
-    pub fn schedule(&self) -> String {
-        self.launcher.choice.to_string()
     }
 
     pub fn is_busy(&self) -> bool {
@@ -95,7 +84,8 @@ impl<'w> Worker<'w> {
         &mut self,
         queue: &mut Range<usize>,
         shared_by: usize,
-        profile: &Profile,
+        profile: &mut Profile,
+        report: &mut Report,
     ) -> Result<(), DeviceError> {
         if self.is_busy() {
             return Ok(());
@@ -103,8 +93,7 @@ impl<'w> Worker<'w> {
         if self.owed.is_empty() {
             let (wave, all) = (self.launcher.wave(), self.work.elements);
             let fair = if shared_by > 1 { queue.len().div_ceil(2 * shared_by) } else { all };
-            let overlaps =
-                !self.work.machine.cpu && all * self.launcher.result_bytes_per_element(profile) > OVERLAPPED_BYTES;
+            let overlaps = self.overlaps && all * self.launcher.result_bytes_per_element(profile) > OVERLAPPED_BYTES;
             let part = if overlaps { all.div_ceil(OVERLAPPED_LAUNCHES).max(4 * wave) } else { all };
             let size = self.timed_size(profile).min(fair).min(part).max(1).next_multiple_of(wave);
             // A small remainder would leave most of the device idle.
@@ -114,14 +103,50 @@ impl<'w> Worker<'w> {
             queue.start += size;
             self.owes_too_much = false;
         }
-        if !self.owed.is_empty() {
-            let mut size = self.owed.len().min(self.launcher.capacity(profile));
-            if self.owes_too_much {
-                size = size.min(self.timed_size(profile).max(1).next_multiple_of(self.launcher.wave()));
-            }
-            self.pending = Some(self.launcher.launch(self.owed.start..self.owed.start + size, profile)?);
-            self.launched_at = Instant::now();
+        while !self.owed.is_empty() && !self.is_busy() {
+            self.launch_owed(profile, report)?;
         }
+        Ok(())
+    }
+
+    /// Launches some of what is owed, or else settles for a kernel that asks less of the device.
+    fn launch_owed(&mut self, profile: &mut Profile, report: &mut Report) -> Result<(), DeviceError> {
+        let mut size = self.owed.len().min(self.launcher.capacity(profile));
+        if self.owes_too_much {
+            size = size.min(self.timed_size(profile).max(1).next_multiple_of(self.launcher.wave()));
+        }
+        self.device().stop.gauge().inspect(|gauge| gauge.store(0, Ordering::Relaxed));
+        let kernels = &self.launcher.kernels;
+        let has_free_groups = kernels.team_size().is_none() && kernels.product.is_none();
+        match self.launcher.launch(self.owed.start..self.owed.start + size, profile) {
+            Ok(pending) => self.pending = Some(pending),
+            Err(DeviceError::TooDemanding { group_size: Some(size @ 2..), .. }) if has_free_groups => {
+                profile.largest_group.insert(self.device().info().index, size / 2);
+            }
+            Err(error @ DeviceError::TooDemanding { .. }) => self.fall_back(error, profile, report)?,
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    /// Changes to the plainest kernel, or fails with `error` if that is the one at fault.
+    fn fall_back(&mut self, error: DeviceError, profile: &mut Profile, report: &mut Report) -> Result<(), DeviceError> {
+        if self.launcher.kernels.target.plain {
+            return Err(error);
+        }
+        let device = self.device().info().index;
+        profile.rejected_by.insert(device);
+        profile.largest_group.swap_remove(&device);
+        self.run_singly(profile, report)?;
+        self.schedule = self.launcher.kernels.choice.to_string();
+        Ok(())
+    }
+
+    /// Changes to a kernel with one work-item for each element.
+    fn run_singly(&mut self, profile: &mut Profile, report: &mut Report) -> Result<(), DeviceError> {
+        let batch = self.batch;
+        let kernels = Kernels::best(batch, self.at, || batch.plan.plainly(), &self.work, profile, report)?;
+        self.launcher = Launcher::new(batch, self.at, kernels)?;
         Ok(())
     }
 
@@ -130,18 +155,43 @@ impl<'w> Worker<'w> {
         seconds.map_or(0, |seconds| (LAUNCH_SECONDS / seconds) as usize).min(self.last_size.saturating_mul(GROWTH))
     }
 
-    /// Whether the launch is late, and a smaller one would end sooner.
-    fn is_overdue(&self) -> bool {
-        let can_shrink =
-            |pending: &PendingLaunch| pending.launches.len() == 1 && pending.items.len() > 2 * self.launcher.wave();
-        self.launched_at.elapsed() > OVERDUE && self.pending.as_ref().is_some_and(can_shrink)
+    /// Whether the launch may meet a watchdog, and a smaller one would end sooner.
+    fn is_overdue(&self, pending: &PendingLaunch) -> bool {
+        let can_shrink = pending.launches.len() == 1 && pending.items.len() > 2 * self.launcher.wave();
+        !self.work.machine.cpu && can_shrink && pending.queued.elapsed() > OVERDUE
     }
 
-    /// Stops the launch, before the memory that it uses goes. Its items stay owed.
-    fn recall(&mut self) -> Result<(), DeviceError> {
-        let Some(_pending) = self.pending.take() else { return Ok(()) };
-        let OpenDevice { device, stop, .. } = self.device();
-        stop.raise().and_then(|()| device.finish()).and_then(|()| stop.clear())
+    /// Roughly how many elements the running launch has done, where the device shows that.
+    pub fn progress(&self) -> usize {
+        let items = self.device().stop.gauge().map_or(0, |gauge| gauge.load(Ordering::Relaxed) as usize);
+        let elements = items * self.launcher.kernels.choice.plan.elements_per_item;
+        self.pending.as_ref().map_or(0, |pending| elements.min(pending.items.len()))
+    }
+
+    /// Asks the running launch to end, and does not wait.
+    pub fn interrupt(&self) -> Result<(), DeviceError> {
+        if self.is_busy() { self.device().stop.raise() } else { Ok(()) }
+    }
+
+    /// Gives up the items after one that failed.
+    pub fn forget_after(&mut self, item: usize) -> Result<(), DeviceError> {
+        self.owed.end = self.owed.end.min(item).max(self.owed.start);
+        if self.owed.is_empty() { self.interrupt() } else { Ok(()) }
+    }
+
+    /// Whether the next launch should start before these results are downloaded.
+    pub fn overlaps(&self, finished: &FinishedLaunch) -> bool {
+        self.overlaps && finished.bytes() >= WORTH_OVERLAPPING
+    }
+
+    pub fn download<T>(&mut self, download: impl FnOnce() -> T) -> T {
+        if !self.is_busy() {
+            return download();
+        }
+        let stop = &self.device().stop;
+        let outcome = beside_kernel(stop, OVERDUE, download);
+        self.overlaps = !stop.is_raised();
+        outcome
     }
 
     /// Waits a while for the launch. If it has to be repeated, its items stay owed.
@@ -151,36 +201,53 @@ impl<'w> Worker<'w> {
         profile: &mut Profile,
         report: &mut Report,
     ) -> Result<Option<FinishedLaunch>, DeviceError> {
-        let last = self.pending.as_ref().and_then(|pending| pending.launches.last());
-        let has_ended = last.map(|launch| launch.wait_for(patience)).transpose()?.flatten().is_some();
-        if !has_ended && self.is_overdue() {
-            self.recall()?;
-            profile.seconds_per_item.swap_remove(&self.device().info().index);
-            self.owes_too_much = true;
+        let (info, stop) = (self.device().info(), &self.device().stop);
+        let Some(running) = &self.pending else { return Ok(None) };
+        let seconds = running.wait_for(patience)?;
+        if seconds.is_none() && self.is_overdue(running) {
+            stop.raise()?;
         }
-        let Some(pending) = self.pending.take_if(|_| has_ended) else { return Ok(None) };
-        let seconds = pending.launches.iter().map(|launch| launch.wait()).sum::<Result<f64, _>>()?;
-        report.seconds.kernel += seconds;
-        let Some(finished) = self.launcher.finish(pending, profile, report)? else { return Ok(None) };
-        let info = self.device().info();
-        if self.launcher.choice.plan.elements_per_item > 1
-            && (!finished.unfinished.is_empty() || finished.lowest.iter().any(Option::is_some))
-        {
-            // Only a kernel with one element for each work-item can say which element it was.
-            let choice = self.batch.plan.plainly();
-            let target = target(Some(info), choice.schedule, self.batch.job.single_precision);
-            self.launcher = Launcher::build(self.batch, self.at, choice, target, &self.work, report)?;
+        let Some((seconds, pending)) = seconds.and_then(|seconds| Some((seconds, self.pending.take()?))) else {
             return Ok(None);
+        };
+        report.seconds.kernel += seconds;
+        if std::mem::take(&mut self.launcher.kernels.are_new) {
+            report.seconds.build += (pending.queued.elapsed().as_secs_f64() - seconds).max(0.0);
         }
-        profile.seconds_per_item.insert(info.index, seconds.max(1e-6) / finished.items.len() as f64);
-        (self.owed.start, self.last_size) = (finished.items.end, finished.items.len());
-        Ok(Some(finished))
+        let (plan, was_told_to_stop) = (self.launcher.kernels.choice.plan, stop.is_raised());
+        stop.clear()?;
+        match pending.ending(plan.sites(), profile.room, was_told_to_stop)? {
+            Ending::Cramped(more) => profile.room = more,
+            Ending::Incomplete if was_told_to_stop => {
+                profile.seconds_per_item.swap_remove(&info.index);
+                self.owes_too_much = true;
+            }
+            Ending::Incomplete => {
+                self.fall_back(DeviceError::SkippedWork { device: info.name.clone() }, profile, report)?;
+            }
+            // Only a kernel with one element for each work-item can say which element it was.
+            Ending::Finished(finished) if plan.elements_per_item > 1 && !finished.is_clean() => {
+                self.run_singly(profile, report)?;
+            }
+            Ending::Finished(finished) => {
+                let scratch = self.launcher.scratch_bytes_per_element(profile);
+                report.scratch_bytes_per_element = report.scratch_bytes_per_element.max(scratch);
+                profile.seconds_per_item.insert(info.index, seconds.max(1e-6) / finished.items.len() as f64);
+                (self.owed.start, self.last_size) = (finished.items.end, finished.items.len());
+                return Ok(Some(finished));
+            }
+        }
+        Ok(None)
     }
 }
 
 impl Drop for Worker<'_> {
+    /// Stops the launch, before the memory that it uses goes.
     fn drop(&mut self) {
-        // Any failure here is the device's, and the next job reports it.
-        let _ = self.recall();
+        let OpenDevice { device, stop, .. } = self.device();
+        if self.is_busy() {
+            // Any failure here is the device's, and the next job reports it.
+            let _ = stop.raise().and_then(|()| device.finish()).and_then(|()| stop.clear());
+        }
     }
 }

@@ -49,33 +49,9 @@ impl Emitter<'_> {
             (_, Def::Product) => format!("own_product[{index}]"),
             (_, Def::Undefined) => "0".into(),
             (_, Def::Pack(items)) if items.is_empty() => "0".into(),
-            (_, Def::Pack(_)) if self.vars.is_global(array) => {
-                if !self.tables.contains(&array) {
-                    self.tables.push(array);
-                }
-                let entry = format!("{}[{index}]", self.name(array));
-                if self.vars.ty(array) == Ty::Ints { entry } else { format!("FROM_BITS({entry})") }
-            }
+            (_, Def::Pack(_)) if self.vars.is_global(array) => self.table_cell(array, index),
             _ => format!("{}[{index}]", self.name(array)),
         }
-    }
-
-    /// Reals are given by their bits, because `NA` cannot be written as a constant.
-    pub fn table(&mut self, array: Var) {
-        let vars = self.vars;
-        let parts = vars.operands(array).iter().flat_map(|item| {
-            if vars.ty(*item) == Ty::Complex { vars.operands(*item) } else { std::slice::from_ref(item) }
-        });
-        let entry = |&part: &Var| match vars.as_real(part) {
-            Some(real) if self.target.single_precision => {
-                format!("{:#x}U", crate::emit::single_precision(real).to_bits())
-            }
-            Some(real) => format!("{:#x}UL", real.to_bits()),
-            None => self.value(part),
-        };
-        let entries = parts.map(entry).collect::<Vec<_>>().join(", ");
-        let (ty, name) = (if vars.ty(array) == Ty::Ints { "int" } else { "real_bits" }, self.name(array));
-        self.line(format!("constant {ty} {name}[] = {{{entries}}};"));
     }
 
     pub fn array_read(&mut self, op: Op, [array, index, guard]: [Var; 3]) -> String {

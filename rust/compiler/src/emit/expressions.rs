@@ -1,7 +1,7 @@
 //! Scalars as C expressions.
 
 use super::Emitter;
-use crate::ir::{Def, Math, NA_INTEGER, NA_REAL_BITS, Op, Ty, Var};
+use crate::ir::{Def, Fact, Math, NA_INTEGER, NA_REAL_BITS, Op, Ty, Var};
 
 pub fn c_type(ty: Ty) -> &'static str {
     match ty {
@@ -125,8 +125,9 @@ impl Emitter<'_> {
             (Op::Not, _) => format!("!{a}"),
             (Op::Select, _) => format!("{a} ? {b} : {c}"),
             (Op::ToReal, _) => format!("(real){a}"),
-            (Op::ToInt, _) if self.vars.fact(operands[0]).fits_integer() => format!("(int){a}"),
-            (Op::ToInt, _) => format!("TO_INT({a})"),
+            // A cast of a value that does not fit is undefined to an optimiser, whatever the hardware does.
+            (Op::ToInt, _) if Fact { whole: true, ..self.vars.fact(operands[0]) }.fits_integer() => format!("(int){a}"),
+            (Op::ToInt, _) => format!("convert_int_sat({a})"),
             (Op::Math(math), _) => self.math(math, operands[0], &a),
             (Op::Power, _) => call("r_power"),
             (Op::Atan2 | Op::Hypot, _) => format!(

@@ -7,8 +7,7 @@ use crate::form::{ResultField, ResultLayout};
 use crate::host::Kind;
 use crate::ir::Var;
 use crate::plan::{Needs, Plan};
-use crate::site::SiteKind;
-use crate::target::Schedule;
+use crate::target::{KernelSource, Packing, Schedule};
 
 const DOUBLE_PRECISION: &str = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable
 typedef double real;
@@ -20,6 +19,7 @@ typedef ulong real_bits;
 #define NA_REAL as_double(0x7FF80000000007A2UL)
 #define NAN_PAYLOAD(x) (uint)as_ulong(x)
 #define SMALLEST_SAFE 1e-280
+#define WHOLE_FROM 0x1p52
 ";
 
 const SINGLE_PRECISION: &str = "typedef float real;
@@ -31,9 +31,10 @@ typedef uint real_bits;
 #define NA_REAL as_float(0x7FC007A2U)
 #define NAN_PAYLOAD(x) (as_uint(x) & 0x3FFFFF)
 #define SMALLEST_SAFE 1e-28f
+#define WHOLE_FROM 8388608.0f
 ";
 
-pub fn kernel(plan: &Plan, target: Target) -> String {
+pub fn kernel(plan: &Plan, target: Target, packing: &Packing) -> KernelSource {
     let mut emitter = Emitter::new(plan, target);
     emitter.depth = 1;
     let main = emitter.captured(Emitter::elements);
@@ -42,22 +43,22 @@ pub fn kernel(plan: &Plan, target: Target) -> String {
     let outlined = Outlined::of(&plan.program);
     let routines =
         emitter.captured(|this| outlined.routines.iter().for_each(|&(routine, apart)| this.routine(routine, apart)));
-    let parameters: String =
-        plan.input_vars.iter().map(|&input| format!(",\n    {}", emitter.parameter(input))).collect();
+    let (parameters, packed) = emitter.inputs(packing);
     let product = emitter.captured(|this| plan.product.iter().for_each(|product| this.product(product, &parameters)));
     emitter.support(&outlined);
-    emitter.tables.clone().into_iter().for_each(|table| emitter.table(table));
-    format!(
-        "{}\n{routines}{product}kernel void {KERNEL_NAME}({}{parameters}) {{\n{main}}}\n",
+    let tables = emitter.declare_tables();
+    let text = format!(
+        "{}{packed}\n{routines}{product}kernel void {KERNEL_NAME}({}{parameters}) {{\n{main}}}\n",
         emitter.text,
         EntryPoint::Main.fixed_declarations()
-    )
+    );
+    KernelSource { text, tables }
 }
 
 impl Emitter<'_> {
     fn support(&mut self, outlined: &Outlined) {
         let Needs { stream, twister, integer_scratch, real_scratch } = self.plan.needs;
-        let (to_int, lanes) = if self.target.cpu { ("convert_int_sat", "1") } else { ("(int)", "lanes") };
+        let lanes = if self.target.cpu { "1" } else { "lanes" };
         let draw = match (stream, twister) {
             (true, true) => {
                 "random->twister ? twister_uniform(random->twister, random->lanes) : stream_uniform(&random->stream)"
@@ -75,9 +76,10 @@ impl Emitter<'_> {
             self.linkage(outlined.draw)
         );
         let settings = format!(
-            "#pragma OPENCL FP_CONTRACT OFF\n#define TO_INT(x) {to_int}(x)\n#define LANES {lanes}\n#define TOO_DEEP {}\n#define POWER_LINKAGE {}\n",
+            "#pragma OPENCL FP_CONTRACT OFF\n#define LANES {lanes}\n#define TOO_DEEP {}\n#define POWER_LINKAGE {}\n{}",
             self.plan.sites().len(),
-            self.linkage(outlined.power)
+            self.linkage(outlined.power),
+            self.reporting_macros()
         );
         let (size, (loops, values)) = (self.team_size().unwrap_or(1), self.plan.split_loops());
         let fan_in = 1 << (size.ilog2() / 2);
@@ -87,6 +89,7 @@ impl Emitter<'_> {
         let parts = [
             (true, if self.target.single_precision { SINGLE_PRECISION } else { DOUBLE_PRECISION }),
             (true, &settings),
+            (!self.target.rounds_anything, include_str!("cl/rounding.cl")),
             (true, include_str!("cl/numbers.cl")),
             (integer_scratch || real_scratch || self.plan.memory.recurses, include_str!("cl/scratch.cl")),
             (self.has_inline_exp(), include_str!("cl/exponential.cl")),
@@ -124,9 +127,12 @@ impl Emitter<'_> {
         self.text += &body;
         self.end_element(uses_scratch);
         self.line("}");
+        if self.counts_privately() {
+            self.lines("}\nTALLY(0, finished);");
+        }
     }
 
-    fn is_split(&self) -> bool {
+    pub fn is_split(&self) -> bool {
         matches!(self.target.schedule, Schedule::Team { split: true, .. })
     }
 
@@ -143,10 +149,13 @@ impl Emitter<'_> {
                 const int item = task % count, part = task / count;"
             ));
         } else if self.target.cpu {
+            self.line("int finished = 0;");
+            // The host shows progress from the cell after the flag.
             self.line(format!(
-                "for (uint start; !*stop && (start = atomic_add(status + {}, batch)) < count;)",
+                "for (uint start; !*stop && (start = atomic_add(status + {}, batch)) < count;) {{",
                 status::NEXT_ITEM
             ));
+            self.line("atomic_max(stop + 1, (int)start);");
             self.line("for (int item = start, end = min(start + batch, (uint)count); item < end; item++) {");
         } else {
             self.line("for (uint item = get_global_id(0); item < count; item += get_global_size(0)) {");
@@ -163,16 +172,14 @@ impl Emitter<'_> {
             let rows = self.value(product.rows);
             self.line(format!("global const real* const own_product = product + (size_t)item * {rows};"));
         }
-        if self.polls && !self.target.cpu && self.team_size().is_none() {
-            self.line("if (*stop) return;");
-        }
+        self.poll_at_start();
         (0..self.warnings.len().div_ceil(32)).for_each(|word| self.line(format!("uint warned{word} = 0;")));
         if uses_scratch {
             self.line("long INTS_top = 0, REALS_top = 0;");
             (0..self.plan.memory.slots.len()).for_each(|slot| self.line(format!("Slot s{slot} = {{0, 0, 0}};")));
         }
         if self.plan.memory.recurses {
-            self.line("int depth = 0;");
+            self.line("int depth = 0, resume = 0;");
         }
         std::mem::take(&mut self.declarations).into_iter().for_each(|declaration| self.line(declaration));
         let Needs { stream, twister, .. } = self.plan.needs;
@@ -188,45 +195,6 @@ impl Emitter<'_> {
         if let ResultLayout::Dense { kind, .. } = &self.plan.result {
             let (ty, rows) = if *kind == Kind::Double { ("real", "real_rows") } else { ("int", "int_rows") };
             self.line(format!("global {ty}* const result = {rows} + (size_t)item * width;"));
-        }
-    }
-
-    fn end_element(&mut self, uses_scratch: bool) {
-        let sites = self.plan.sites();
-        let errors: Vec<String> = (0..sites.len())
-            .filter(|&site| sites[site].kind == SiteKind::Error)
-            .map(|site| format!("site == {site}"))
-            .collect();
-        let record = |site: &str| format!("atomic_max(status + {} + {site}, INT_MAX - (int)item);", status::SITES);
-        self.line("ended:");
-        if self.team_size().is_some() {
-            self.line(format!(
-                "if (site >= 0 && (member > 0{})) continue;",
-                if self.is_split() { " || phase != LAST_PHASE" } else { "" }
-            ));
-        }
-        self.line(format!("if ({}) {{", if errors.is_empty() { "false".into() } else { errors.join(" || ") }));
-        self.line(record("site"));
-        self.lines(&format!(
-            "}} else if (site >= 0) {{
-            const size_t entry = 2 * (size_t)atomic_inc(status + {});
-            unfinished[entry] = item;
-            unfinished[entry + 1] = site;
-            continue;
-            }}",
-            status::UNFINISHED
-        ));
-        for (bit, site) in self.warnings.clone().into_iter().enumerate() {
-            self.line(format!("if (warned{} & {:#x}u) {}", bit / 32, 1u32 << (bit % 32), record(&site.to_string())));
-        }
-        if uses_scratch {
-            self.lines("continue;\nout_of_scratch:");
-            for (cells, at) in [("INTS", status::INTEGER_SCRATCH), ("REALS", status::REAL_SCRATCH)] {
-                self.line(format!(
-                    "if ({cells}_top > {cells}_room) atomic_max(status + {at}, convert_int_sat({cells}_top));"
-                ));
-            }
-            self.line("return;");
         }
     }
 

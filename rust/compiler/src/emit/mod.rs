@@ -4,12 +4,16 @@ mod arrays;
 mod expressions;
 mod kernel;
 mod loops;
+mod packing;
 mod parameters;
 mod polling;
 mod product;
 mod recursion;
+mod reports;
+mod resuming;
 mod routines;
 mod statements;
+mod tables;
 mod team;
 
 use std::collections::BTreeSet;
@@ -19,28 +23,14 @@ use rustc_hash::FxHashMap;
 
 pub use parameters::{EntryPoint, Numbers, Parameter};
 pub use product::{TILE, TILE_GROUP};
+pub use reports::status;
 
 use crate::ir::{Label, Var, Vars};
 use crate::plan::Plan;
-use crate::target::Target;
+use crate::target::{KernelSource, Packing, Target};
 
 pub const KERNEL_NAME: &str = "gpuapply";
 pub const PRODUCT_KERNEL_NAME: &str = "gpuapply_product";
-
-/// The places in the array of integers in which a launch reports. Counts start at zero.
-pub mod status {
-    /// How many pairs of item and site are in the list of unfinished items.
-    pub const UNFINISHED: usize = 0;
-    /// The most scratch cells that an element asked for and did not get.
-    pub const INTEGER_SCRATCH: usize = 1;
-    pub const REAL_SCRATCH: usize = 2;
-    /// The cells of each pool that results asked for, which may be more than there are.
-    pub const INTEGER_POOL: usize = 3;
-    pub const REAL_POOL: usize = 4;
-    pub const NEXT_ITEM: usize = 5;
-    /// For each error or warning site: `i32::MAX` less the lowest item that met it, or zero.
-    pub const SITES: usize = 6;
-}
 
 impl Plan {
     /// The launches that come before the last when groups share an element, and the values that each group leaves.
@@ -49,9 +39,9 @@ impl Plan {
     }
 
     /// The OpenCL C source.
-    pub fn kernel(&self, target: Target) -> Arc<str> {
+    pub fn kernel(&self, target: Target, packing: &Packing) -> Arc<KernelSource> {
         let mut sources = self.sources.lock().unwrap_or_else(PoisonError::into_inner);
-        sources.entry(target).or_insert_with(|| kernel::kernel(self, target).into()).clone()
+        sources.entry((target, packing.clone())).or_insert_with(|| kernel::kernel(self, target, packing).into()).clone()
     }
 }
 
@@ -66,7 +56,7 @@ struct Emitter<'p> {
     in_routine: bool,
     /// Variables are numbered as they are met, so that equal programs have equal text.
     numbers: FxHashMap<Var, usize>,
-    tables: Vec<Var>,
+    tables: tables::Tables,
     /// Warning sites, in the order of their bits.
     warnings: Vec<usize>,
     /// With recursion, variables are declared at the top, because a return jumps into blocks.
@@ -76,7 +66,6 @@ struct Emitter<'p> {
     /// For each open C loop, the labels that `continue` and `break` reach.
     c_loops: Vec<(Option<Label>, Option<Label>)>,
     calls: FxHashMap<Label, recursion::Function>,
-    polls: bool,
     /// How many blocks enclose the statement being written.
     nesting: usize,
     /// The place of the enclosing loop that a team shares out.
@@ -96,14 +85,13 @@ impl<'p> Emitter<'p> {
             place: 0,
             in_routine: false,
             numbers: FxHashMap::default(),
-            tables: Vec::new(),
+            tables: tables::Tables::default(),
             warnings: Vec::new(),
             declarations: Vec::new(),
             labels: FxHashMap::default(),
             jumped_to: BTreeSet::new(),
             c_loops: Vec::new(),
             calls: FxHashMap::default(),
-            polls: false,
             nesting: 0,
             shared_loop: None,
             split_so_far: (0, 0),

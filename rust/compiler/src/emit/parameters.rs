@@ -4,6 +4,7 @@ use super::Emitter;
 use super::expressions::c_type;
 use crate::ir::Var;
 use crate::plan::Plan;
+use crate::target::Packing;
 
 /// Item `k` of a launch is element `First + k`, or `Chosen[k]` if `First` is negative. An item may stand for several
 /// consecutive elements.
@@ -42,6 +43,10 @@ pub enum Parameter {
     /// The groups that share an element.
     Parts,
     Phase,
+    /// The constant tables that are not in the source.
+    Tables,
+    /// The inputs that are not arguments of their own.
+    Packed,
     /// The input at this place among the plan's.
     Input(usize),
     InputLength(usize),
@@ -93,6 +98,7 @@ const MAIN: &[&[Declared]] = {
             (Saved, "global void* saved"),
             (Parts, "int parts"),
             (Phase, "int phase"),
+            (Tables, "global const real_bits* restrict tables"),
         ],
     ]
 };
@@ -102,6 +108,7 @@ const PRODUCT: &[&[Declared]] = &[&[
     (Parameter::First, "int first"),
     (Parameter::Count, "int count"),
     (Parameter::Chosen, "global const int* chosen"),
+    (Parameter::Status, "global int* status"),
     (Parameter::Product, "global real* product"),
 ]];
 
@@ -121,9 +128,15 @@ impl EntryPoint {
     }
 
     /// All of its parameters, in order.
-    pub fn parameters(self, plan: &Plan) -> impl Iterator<Item = Parameter> {
+    pub fn parameters(self, plan: &Plan, packing: &Packing) -> impl Iterator<Item = Parameter> {
         let fixed = self.fixed().iter().copied().flatten().map(|&(parameter, _)| parameter);
-        fixed.chain((0..plan.input_vars.len()).flat_map(|at| for_input(plan, at)))
+        let inputs = (0..plan.input_vars.len()).filter(|&at| packing.is_argument(at));
+        let inputs = inputs.flat_map(|at| for_input(plan, at, packing));
+        fixed.chain(packing.has_buffer().then_some(Parameter::Packed)).chain(inputs)
+    }
+
+    pub(super) fn fixed_count(self) -> usize {
+        self.fixed().iter().map(|line| line.len()).sum()
     }
 
     /// The declarations of the parameters before the inputs.
@@ -133,10 +146,10 @@ impl EntryPoint {
     }
 }
 
-/// An array is followed by its length, as [`Emitter::parameter`] declares it.
-fn for_input(plan: &Plan, at: usize) -> impl Iterator<Item = Parameter> {
-    let is_array = plan.program.vars.ty(plan.input_vars[at]).is_array();
-    std::iter::once(Parameter::Input(at)).chain(is_array.then_some(Parameter::InputLength(at)))
+/// An array is followed by its length, as [`Emitter::parameter`] declares it, unless that is packed.
+fn for_input(plan: &Plan, at: usize, packing: &Packing) -> impl Iterator<Item = Parameter> {
+    let has_length = plan.program.vars.ty(plan.input_vars[at]).is_array() && !packing.has_buffer();
+    std::iter::once(Parameter::Input(at)).chain(has_length.then_some(Parameter::InputLength(at)))
 }
 
 impl Emitter<'_> {

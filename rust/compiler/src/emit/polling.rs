@@ -1,4 +1,5 @@
-//! Lets the host stop a long element. Loops count their passes, and look at the stop flag once in many.
+//! Lets the host, or the failure of a lower element, stop a long element. Loops count their passes, and look once in
+//! many.
 
 use super::Emitter;
 use super::loops::has_inner_work;
@@ -10,7 +11,26 @@ const HEAVY_PASS: &str = "64";
 /// A tight loop runs in strips of this many passes, so that a driver can still unroll it.
 const STRIP: usize = 1024;
 
+/// An atomic read would queue all of a GPU's work-items at one address, and a stale value does no harm.
+const IS_UNWANTED: &str = "*stop || *(volatile global int*)CUT_OFF > MARK";
+
+/// The members of a team must agree on whether to stop, or some would wait at a barrier for ever.
+fn agreed(condition: &str) -> String {
+    format!("team_reduce(SUM, (Partial){{0, 0, {condition}}}, cells).c")
+}
+
 impl Emitter<'_> {
+    /// Many elements that are each too short to look can together be long.
+    pub fn poll_at_start(&mut self) {
+        if self.is_split() {
+            // An item that was abandoned in one phase has left nothing for the next to read.
+            let is_unwanted = "member == 0 && (*stop || atomic_or(CUT_OFF, 0) > MARK)";
+            self.line(format!("if ({}) continue;", agreed(is_unwanted)));
+        } else if self.team_size().is_none_or(|size| size == 1) && has_inner_work(&self.plan.program.main.block) {
+            self.line("if (*stop) return;");
+        }
+    }
+
     pub fn poll(&mut self) {
         self.poll_after(HEAVY_PASS);
     }
@@ -19,12 +39,13 @@ impl Emitter<'_> {
         if self.in_routine {
             return;
         }
-        self.polls = true;
-        let (ticks, look) = match (self.shared_loop, self.team_size()) {
-            (Some(_), _) => (self.ticks(), format!("if (*stop) {}", self.give_up("TOO_DEEP"))),
-            // The members of a team must agree, or some would wait at a barrier for ever.
-            (None, Some(_)) => (self.ticks(), "if (team_reduce(SUM, (Partial){0, 0, *stop}, cells).c) return;".into()),
-            (None, None) => (self.ticks(), "if (*stop) return;".into()),
+        let ticks = self.ticks();
+        let look = match (self.shared_loop, self.team_size()) {
+            (Some(_), _) => format!("if ({IS_UNWANTED}) {}", self.give_up("ABANDONED")),
+            // A group that shares items with others may have lower ones still to come.
+            (None, Some(_)) if self.is_split() => format!("if ({}) {}", agreed(IS_UNWANTED), self.give_up("ABANDONED")),
+            (None, Some(_)) => format!("if ({}) return;", agreed(IS_UNWANTED)),
+            (None, None) => format!("if ({IS_UNWANTED}) return;"),
         };
         self.line(format!("if (({ticks} += {passes}) > {PASSES_BETWEEN_LOOKS}) {{ {ticks} = 0; {look} }}"));
     }
@@ -39,7 +60,9 @@ impl Emitter<'_> {
 
     /// Returns whether that took two C loops.
     pub fn open_endless_loop(&mut self, body: &[Stmt]) -> bool {
+        self.mark_way_in(body);
         self.line("for (;;) {");
+        self.send_on(body);
         if !self.can_use_strips(body) {
             self.poll();
             return false;
@@ -70,7 +93,9 @@ impl Emitter<'_> {
         } else if !self.in_routine && self.nesting > 1 {
             self.line(format!("{} += min({length}, {PASSES_BETWEEN_LOOKS});", self.ticks()));
         }
+        self.mark_way_in(&each.body);
         self.line(format!("for (; {index} < {}; {index}++) {{", if in_strips { "strip_end" } else { length }));
+        self.send_on(&each.body);
         if has_inner_work(&each.body) || !(in_strips || ends_soon) {
             self.poll();
         }

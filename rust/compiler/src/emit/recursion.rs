@@ -25,7 +25,8 @@ pub struct Function {
     /// The best value so far of each search, which belongs with its position.
     searches: VarSet,
     slots: Vec<usize>,
-    returns: usize,
+    /// For each call so far, the code that takes a return back to it.
+    returns: String,
     /// The most integer and real cells that a call saves.
     saved: [usize; 2],
 }
@@ -64,20 +65,22 @@ impl Emitter<'_> {
             own,
             searches,
             slots,
-            returns: 0,
+            returns: String::new(),
             saved: [0, 0],
         };
-        self.calls.insert(*label, function);
         self.send(&format!("{name}_in"), args, point);
         self.line(format!("{name}_from = 0;"));
+        self.mark_way_in(body);
+        self.calls.insert(*label, function);
         self.line(format!("{name}:;"));
+        self.send_on(body);
         self.poll();
         self.receive(&format!("{name}_in"), params);
         self.block(body, None);
-        let Function { returns, saved: [integers, reals], .. } = self.calls[label];
+        let Function { returns, saved: [integers, reals], .. } = self.calls[label].clone();
         self.declarations.push(format!("const int {name}_integers = {integers}, {name}_reals = {reals};"));
         self.line(format!("{name}_return:;"));
-        (1..=returns).for_each(|from| self.line(format!("if ({name}_from == {from}) goto {name}_back{from};")));
+        self.lines(&returns);
         self.receive(&format!("{name}_out"), results);
     }
 
@@ -146,13 +149,11 @@ impl Emitter<'_> {
         )
     }
 
-    pub fn recurse(&mut self, label: Label, args: &[Var], results: &[Var], point: Point) {
-        let mut function = self.calls[&label].clone();
+    pub fn recurse(&mut self, label: Label, args: &[Var], results: &[Var], place: usize) {
+        let (mut function, point) = (self.calls[&label].clone(), Point::Statement(place));
         let (cells, sizes) = self.frame_cells(&function, point);
-        function.returns += 1;
         function.saved = [0, 1].map(|kind| function.saved[kind].max(sizes[kind]));
-        self.calls.insert(label, function.clone());
-        let Function { name, slots, returns, params, results: declared, .. } = function;
+        let Function { name, slots, params, results: declared, .. } = &function;
         debug_assert_eq!((params.len(), declared.len()), (args.len(), results.len()));
         self.send(&format!("{name}_in"), args, point);
         self.line(format!("if (++depth > {DEEPEST}) {{ site = TOO_DEEP; goto ended; }}"));
@@ -165,12 +166,17 @@ impl Emitter<'_> {
         };
         cells.iter().for_each(|(variable, cell)| self.line(format!("{cell} = {variable};")));
         swap_slots(self);
-        self.line(format!("{name}_from = {returns};"));
-        self.line(format!("goto {name};"));
-        self.line(format!("{name}_back{returns}:;"));
-        swap_slots(self);
-        cells.iter().for_each(|(variable, cell)| self.line(format!("{variable} = {cell};")));
-        self.line(format!("{name}_frame = INTS({name}_frame + 1); depth--;"));
+        self.lines(&format!("{name}_from = {place};\ngoto {name};\nresume{place}:;\nresume = 0;"));
         self.receive(&format!("{name}_out"), results);
+        // The caller's variables come back first, since the loops on the way test them.
+        let back = self.captured(|this| {
+            this.line(format!("if ({name}_from == {place}) {{"));
+            swap_slots(this);
+            cells.iter().for_each(|(variable, cell)| this.line(format!("{variable} = {cell};")));
+            this.line(format!("{name}_frame = INTS({name}_frame + 1); depth--;"));
+            this.lines(&format!("resume = {place};\ngoto {name};\n}}"));
+        });
+        function.returns += &back;
+        self.calls.insert(label, function);
     }
 }

@@ -68,7 +68,7 @@ impl Emitter<'_> {
             Stmt::Jump { label, args } if self.calls.contains_key(label) => self.return_from(*label, args, point),
             Stmt::Jump { label, args } => self.jump(*label, args, point, tail),
             Stmt::Recursive { .. } => self.recursive(stmt, point),
-            Stmt::Recurse { label, args, results } => self.recurse(*label, args, results, point),
+            Stmt::Recurse { label, args, results } => self.recurse(*label, args, results, place),
             Stmt::Call { routine, args, result } => {
                 let random = self.plan.program.routines[*routine].draws.then(|| "random".to_string());
                 let args: Vec<String> = args.iter().map(|&arg| self.value(arg)).chain(random).collect();

@@ -77,7 +77,8 @@ impl Emitter<'_> {
         self.line("}");
         if let Some(phase) = phase {
             self.split_so_far = (self.split_so_far.0 + 1, self.split_so_far.1 + each.folds.len() + 1);
-            self.line(format!("if ({phase}) goto ended;"));
+            // Only the next phase can tell which part failed first.
+            self.line(format!("if ({phase}) {{ site = -1; goto ended; }}"));
         }
         if may_fail {
             self.line("if (site >= 0) goto ended;");

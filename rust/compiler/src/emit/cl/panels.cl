@@ -31,4 +31,5 @@ kernel void gpuapply_product(PRODUCT_PARAMETERS) {
   }
   for (int c = 0; c < columns; c++)
     for (int r = 0; r < rows; r++) product[(size_t)(column + c) * ROWS + row + r] = sums[c][r];
+  TALLY(column, 1);
 }

@@ -23,4 +23,5 @@ kernel void gpuapply_product(PRODUCT_PARAMETERS) {
     for (int r = 0; r < 8; r++)
       if (row + tx + 16 * r < ROWS && column + ty + 16 * c < count)
         product[(size_t)(column + ty + 16 * c) * ROWS + row + tx + 16 * r] = sum[r][c];
+  if (t == 0) TALLY(column, 1);
 }

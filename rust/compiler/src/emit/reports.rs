@@ -1,0 +1,90 @@
+//! What a kernel tells the host about its items: which failed, which gave up, and how many it finished.
+
+use super::Emitter;
+use crate::site::SiteKind;
+
+/// The places in the array of integers in which a launch reports. Counts start at zero.
+pub mod status {
+    /// How many pairs of item and site are in the list of unfinished items.
+    pub const UNFINISHED: usize = 0;
+    /// The most scratch cells that an element asked for and did not get.
+    pub const INTEGER_SCRATCH: usize = 1;
+    pub const REAL_SCRATCH: usize = 2;
+    /// The cells of each pool that results asked for, which may be more than there are.
+    pub const INTEGER_POOL: usize = 3;
+    pub const REAL_POOL: usize = 4;
+    pub const NEXT_ITEM: usize = 5;
+    /// `i32::MAX` less the lowest item that failed or ran out of scratch, or zero. Higher items may be abandoned.
+    pub const CUT_OFF: usize = 6;
+    /// For each error or warning site: `i32::MAX` less the lowest item that met it, or zero.
+    pub const SITES: usize = 7;
+    /// There is a tally for each item, up to this many, so that a GPU's work-items do not queue at one address.
+    pub const MOST_TALLIES: usize = 1024;
+
+    /// The first of the tallies, which add up to the items, parts of items and tiles that ran to an end.
+    pub fn tallies(sites: usize) -> usize {
+        (SITES + sites).next_multiple_of(32)
+    }
+}
+
+impl Emitter<'_> {
+    pub fn reporting_macros(&self) -> String {
+        let (first, most, cut_off) = (status::tallies(self.plan.sites().len()), status::MOST_TALLIES, status::CUT_OFF);
+        format!(
+            "#define TALLY(item, done) atomic_add(status + {first} + (uint)(item) % {most}, done)\n\
+             #define MARK (INT_MAX - (int)item)\n#define CUT_OFF (status + {cut_off})\n#define ABANDONED (TOO_DEEP + 1)\n"
+        )
+    }
+
+    /// Whether work-items are so few that each keeps its own count, and adds it to a tally when it ends.
+    pub fn counts_privately(&self) -> bool {
+        self.target.cpu && self.team_size().is_none()
+    }
+
+    pub fn end_element(&mut self, uses_scratch: bool) {
+        let sites = self.plan.sites();
+        let errors: Vec<String> = (0..sites.len())
+            .filter(|&site| sites[site].kind == SiteKind::Error)
+            .map(|site| format!("site == {site}"))
+            .collect();
+        let record = |site: &str| format!("atomic_max(status + {} + {site}, MARK);", status::SITES);
+        self.line("ended:");
+        self.lines(match self.team_size() {
+            Some(_) => "if (site == ABANDONED) continue;\nif (member == 0) TALLY(item, 1);\nif (site >= 0 && member > 0) continue;",
+            None if self.counts_privately() => "finished++;",
+            None => "TALLY(item, 1);",
+        });
+        self.line(format!("if ({}) {{", if errors.is_empty() { "false".into() } else { errors.join(" || ") }));
+        self.line(record("site"));
+        self.line("atomic_max(CUT_OFF, MARK);");
+        if self.counts_privately() {
+            self.line(format!("atomic_max(status + {}, count);", status::NEXT_ITEM));
+        }
+        self.line("} else if (site >= 0) {");
+        if self.is_split() {
+            self.line("if (phase != LAST_PHASE) continue;");
+        }
+        self.lines(&format!(
+            "const size_t entry = 2 * (size_t)atomic_inc(status + {});
+            unfinished[entry] = item;
+            unfinished[entry + 1] = site;
+            continue;
+            }}",
+            status::UNFINISHED
+        ));
+        for (bit, site) in self.warnings.clone().into_iter().enumerate() {
+            self.line(format!("if (warned{} & {:#x}u) {}", bit / 32, 1u32 << (bit % 32), record(&site.to_string())));
+        }
+        if uses_scratch {
+            self.lines("continue;\nout_of_scratch:");
+            for (cells, at) in [("INTS", status::INTEGER_SCRATCH), ("REALS", status::REAL_SCRATCH)] {
+                self.line(format!(
+                    "if ({cells}_top > {cells}_room) atomic_max(status + {at}, convert_int_sat({cells}_top));"
+                ));
+            }
+            self.line("atomic_max(CUT_OFF, MARK);");
+            // A group that shares items with others may have lower ones still to come.
+            self.line(if self.is_split() { "continue;" } else { "return;" });
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Constant tables. A device need allow only 8 constant variables and 64 KB in them, so there is one for integers and
+//! one for reals, and tables that would crowd those go into a buffer.
+
+use indexmap::IndexMap;
+
+use super::{Emitter, single_precision};
+use crate::ir::{Def, Ty, Var};
+
+/// This leaves room for the tables of the library's routines, which cannot reach the buffer.
+const MOST_CONSTANT_BYTES: usize = 32 << 10;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Space {
+    Integers,
+    Reals,
+    Buffer,
+}
+
+/// Cells are kept as their bits, because `NA` cannot be written as a constant.
+#[derive(Default)]
+pub struct Tables {
+    starts: IndexMap<(Var, Space), usize>,
+    cells: [Vec<u64>; 3],
+}
+
+impl Emitter<'_> {
+    pub fn table_cell(&mut self, array: Var, index: &str) -> String {
+        let is_whole = self.vars.ty(array) == Ty::Ints;
+        let constant = if is_whole { Space::Integers } else { Space::Reals };
+        let is_constant = self.in_routine || self.tables.starts.contains_key(&(array, constant)) || {
+            let [integers, reals, _] = self.tables.cells.each_ref().map(Vec::len);
+            // A complex number takes the most, 16 bytes.
+            4 * integers + 8 * reals + 16 * self.vars.operands(array).len() <= MOST_CONSTANT_BYTES
+        };
+        let space = if is_constant { constant } else { Space::Buffer };
+        let start = self.table_start(array, space);
+        let table = ["int_table", "real_table", "tables"][space as usize];
+        let cell = if start == 0 { format!("{table}[{index}]") } else { format!("({table} + {start})[{index}]") };
+        match (is_whole, is_constant) {
+            (true, true) => cell,
+            (true, false) => format!("as_int((uint){cell})"),
+            (false, _) => format!("FROM_BITS({cell})"),
+        }
+    }
+
+    fn table_start(&mut self, array: Var, space: Space) -> usize {
+        let (vars, single, cells) = (self.vars, self.target.single_precision, &mut self.tables.cells[space as usize]);
+        let bits = |&part: &Var| match *vars.def(part) {
+            Def::Real(bits) if single => single_precision(f64::from_bits(bits)).to_bits().into(),
+            Def::Real(bits) => bits,
+            Def::Int(value) => (value as u32).into(),
+            Def::Bool(truth) => truth.into(),
+            _ => unreachable!("a table holds constants"),
+        };
+        *self.tables.starts.entry((array, space)).or_insert_with(|| {
+            let start = cells.len();
+            for item in vars.operands(array) {
+                let is_complex = vars.ty(*item) == Ty::Complex;
+                cells.extend(
+                    if is_complex { vars.operands(*item) } else { std::slice::from_ref(item) }.iter().map(bits),
+                );
+            }
+            start
+        })
+    }
+
+    /// Declares the constant tables, and returns the contents of the buffer.
+    pub fn declare_tables(&mut self) -> Vec<u8> {
+        let ([integers, reals, buffer], single) =
+            (std::mem::take(&mut self.tables.cells), self.target.single_precision);
+        let integer = |&bits: &u64| if bits == 1 << 31 { "NA_INTEGER".into() } else { (bits as i32).to_string() };
+        let real = |bits: &u64| format!("{bits:#x}{}", if single { "U" } else { "UL" });
+        let entries: [Vec<String>; 2] = [integers.iter().map(integer).collect(), reals.iter().map(real).collect()];
+        for (table, entries) in ["int int_table", "real_bits real_table"].into_iter().zip(entries) {
+            if !entries.is_empty() {
+                self.line(format!("constant {table}[] = {{{}}};", entries.join(", ")));
+            }
+        }
+        if single {
+            return buffer.into_iter().flat_map(|bits| (bits as u32).to_ne_bytes()).collect();
+        }
+        buffer.into_iter().flat_map(u64::to_ne_bytes).collect()
+    }
+}
