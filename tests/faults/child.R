@@ -11,10 +11,37 @@ attempt_with <- function(faults, code) {
   attempt(code)
 }
 
-# What the stand-in loader has counted.
-device_usage <- function() {
-  counter <- getNativeSymbolInfo("stand_in_usage", dyn.load(Sys.getenv("OPENCL_DYLIB_PATH")))
-  stats::setNames(.C(counter, numeric(3))[[1]], c("buffers", "bytes", "launches"))
+counts_of_loader <- function(counter, names) {
+  stats::setNames(.C(getNativeSymbolInfo(counter, dyn.load(Sys.getenv("OPENCL_DYLIB_PATH"))), numeric(3))[[1]], names)
+}
+
+# What the faulty loader has counted, and what the pedantic one has.
+device_usage <- function() counts_of_loader("stand_in_usage", c("buffers", "bytes", "launches"))
+pedantic_counts <- function() counts_of_loader("pedantic_counts", c("in_place", "read", "exact_builds"))
+
+# How much `counts()` grows while `code` runs.
+growth <- function(counts, code) {
+  before <- counts()
+  force(code)
+  counts() - before
+}
+
+# Whether the device gave R's value by itself.
+same <- function(on_device, in_r) identical(attempt(on_device), in_r) && gpuLastRun()$elements_in_r == 0
+
+busy <- function(steps) {
+  x <- 0
+  for (step in seq_len(steps)) x <- sqrt(x + 2)
+  x
+}
+
+# The steps of `busy()` that take the device about a second.
+steps_per_second <- function() {
+  seconds <- replicate(3, {
+    gpuSapply(c(1e7, 1), busy)
+    gpuLastRun()$seconds[["kernel"]]
+  })
+  round(1e7 / min(seconds))
 }
 
 # Whether a small call gives the right answer on the device.

@@ -9,6 +9,10 @@ stand_in <- function(name) file.path(stand_ins, name)
 # The environment for PoCL behind the faulty loader; tests/stand-ins/README.md lists the faults.
 faulty <- function(faults = "") c(OPENCL_DYLIB_PATH = stand_in("faulty-loader.so"), STAND_IN_FAULTS = faults)
 
+pedantic <- function() c(OPENCL_DYLIB_PATH = stand_in("pedantic-loader.so"), R_USER_CACHE_DIR = "/dev/null")
+
+two_threads <- c(POCL_MAX_PTHREAD_COUNT = "2", POCL_CPU_MAX_CU_COUNT = "2")
+
 # The value of `code` in a new R process that has the functions of child.R. One driver thread is enough.
 in_child <- function(code, variables = character()) {
   script <- bquote({
@@ -16,7 +20,7 @@ in_child <- function(code, variables = character()) {
     .(substitute(code))
   })
   settings <- c(POCL_MAX_PTHREAD_COUNT = "1", POCL_CPU_MAX_CU_COUNT = "1", POCL_SIGFPE_HANDLER = "0")
-  do.call(in_new_process, list(script, c(settings, variables)))
+  do.call(in_new_process, list(script, replace(settings, names(variables), variables)))
 }
 
 expect_failure_of <- function(error, class, pattern) {

@@ -53,7 +53,6 @@ test_that("work is cut to fit a small device", {
       A <- matrix(x, 100)
       sorted <- function(n) sort(-seq_len(n) / 2)
       draw <- function(v) runif(1)
-      same <- function(on_device, in_r) identical(attempt(on_device), in_r) && gpuLastRun()$elements_in_r == 0
       list(
         results = same(gpuSapply(1:3e5, sqrt), sqrt(x)),
         scratch = same(gpuLapply(1:600, sorted), lapply(1:600, sorted)),
@@ -77,36 +76,36 @@ test_that("work is cut to fit a small device", {
   }
 })
 
-test_that("a long call stays under a watchdog, shows a bar and spins no core; one long element is named", {
-  seen <- in_child(variables = faulty(), {
-    busy <- function(steps) {
-      x <- 0
-      for (step in seq_len(steps)) x <- sqrt(x + 2)
-      x
-    }
-    gpuSapply(rep(1e6, 20), busy)
-    steps_per_second <- 2e7 / gpuLastRun()$seconds[["kernel"]]
-    shown <- function(code) paste(utils::capture.output(invisible(code), type = "message"), collapse = "")
-    waiting_seconds <- function() as.double(strsplit(readLines("/proc/thread-self/schedstat"), " ")[[1]][1]) / 1e9
-    # This also leaves a time for each element that is far too low for the next call.
-    short <- shown(gpuSapply(c(1, 2), busy, .progress = TRUE))
+test_that("a long call stays under a GPU's watchdog, shows a bar and spins no core; one long element is named", {
+  for (kind in c("", "gpu")) {
+    seen <- in_child(variables = faulty(kind), {
+      count <- ceiling(steps_per_second() * 1.5 / 1e4)
+      watchdog <- if (getDeviceInfo()$deviceType == "GPU") "watchdog=2000" else ""
+      shown <- function(code) paste(utils::capture.output(invisible(code), type = "message"), collapse = "")
+      waiting_seconds <- function() as.double(strsplit(readLines("/proc/thread-self/schedstat"), " ")[[1]][1]) / 1e9
+      gpuSapply(rep(1, 5000), busy)
 
-    # Until the call is long enough for a bar, however fast the machine has become.
-    count <- ceiling(steps_per_second * 1.5 / 1e6)
-    repeat {
-      count <- 2 * count
-      before <- c(waiting = waiting_seconds(), elapsed = proc.time()[["elapsed"]])
-      long <- shown(values <- attempt_with("watchdog=2000", gpuSapply(rep(1e6, count), busy, .progress = TRUE)))
-      spent <- c(waiting_seconds(), proc.time()[["elapsed"]]) - before
-      if (spent[["elapsed"]] > 2.3) break
-    }
-    stuck <- attempt_with("watchdog=10", gpuSapply(c(1, 2e7), busy))
-    list(short = short, long = long, values = values, spent = spent, stuck = stuck, works = works())
-  })
-  expect_identical(seen$short, "")
-  expect_match(seen$long, "[|]=+ *[|] +[0-9]+%")
-  expect_equal(unique(seen$values), 2)
-  expect_lt(seen$spent[["waiting"]], seen$spent[["elapsed"]] / 5)
-  expect_device_error(seen$stuck, "watchdog")
-  expect_true(seen$works)
+      # Until the call is long enough for a bar, however fast the machine has become.
+      repeat {
+        # This also leaves a time for each element that is far too low for the next call.
+        short <- shown(gpuSapply(rep(1, 5000), busy, .progress = TRUE))
+        count <- 2 * count
+        before <- c(waiting = waiting_seconds(), elapsed = proc.time()[["elapsed"]])
+        long <- shown(values <- attempt_with(watchdog, gpuSapply(rep(1e4, count), busy, .progress = TRUE)))
+        spent <- c(waiting_seconds(), proc.time()[["elapsed"]]) - before
+        if (spent[["elapsed"]] > 2.3 || inherits(values, "error")) break
+      }
+      reported <- gpuLastRun()$seconds
+      stuck <- attempt_with("watchdog=10", gpuSapply(c(1, 2e7), busy))
+      c(mget(c("short", "long", "values", "spent", "reported", "stuck")), works = works())
+    })
+    expect_identical(seen$short, "")
+    expect_match(seen$long, "[|]=+ +[|] +[0-9]+%")
+    expect_equal(unique(seen$values), 2)
+    expect_lt(seen$spent[["waiting"]], seen$spent[["elapsed"]] / 5)
+    # On a GPU that includes the launch that was taken back.
+    expect_gt(seen$reported[["kernel"]], 0.8 * (seen$spent[["elapsed"]] - seen$reported[["build"]]))
+    expect_device_error(seen$stuck, "watchdog")
+    expect_true(seen$works)
+  }
 })

@@ -4,6 +4,12 @@ situations <- list(
   "no loader" = list(c(OPENCL_DYLIB_PATH = stand_in("absent.so")), "loader was not found.*ocl-icd"),
   "an old loader" = list(c(OPENCL_DYLIB_PATH = stand_in("old-loader.so")), "lacks the entry point cl.*ocl-icd"),
   "no driver" = list(c(OCL_ICD_VENDORS = stand_in("no-vendors")), "no OpenCL driver is registered.*pocl"),
+  "a driver that cannot be loaded" = list(
+    c(OCL_ICD_VENDORS = stand_in("broken-vendors")), "absent.so, which .*absent.icd names, cannot be loaded.*No such file"
+  ),
+  "a cache folder that PoCL cannot make" = list(
+    c(POCL_CACHE_DIR = stand_in("old-loader.so/pocl")), "cannot write to its cache folder .*old-loader.so/pocl.*POCL_CACHE"
+  ),
   "no device" = list(c(OCL_ICD_VENDORS = stand_in("empty-vendors")), "offers no device.*visible"),
   "only an unregistered driver" = list(
     c(OCL_ICD_VENDORS = stand_in("no-vendors"), LD_LIBRARY_PATH = stand_in("unregistered")),
@@ -27,6 +33,35 @@ for (name in names(situations)) {
     expect_match(seen$diagnosis$problems, pattern, all = FALSE)
   })
 }
+
+test_that("a cache folder that PoCL cannot write to is named", {
+  variables <- c(POCL_CACHE_DIR = "/proc", R_USER_CACHE_DIR = "/dev/null")
+  seen <- in_child(list(attempt(gpuSapply(1:3, sqrt)), gpuDoctor()), variables)
+  expect_device_error(seen[[1]], "cannot write to its cache folder /proc")
+  expect_match(seen[[2]]$problems, "cannot write to its cache folder /proc")
+})
+
+test_that("the doctor names a driver that cannot be loaded beside one that works", {
+  vendors <- tempfile()
+  dir.create(vendors)
+  file.copy(stand_in("broken-vendors/absent.icd"), vendors)
+  writeLines("libpocl.so.2", file.path(vendors, "pocl.icd"))
+  diagnosis <- in_child(gpuDoctor(), c(OCL_ICD_VENDORS = vendors))
+  expect_true(diagnosis$ok)
+  expect_match(diagnosis$problems, "absent.so.*cannot be loaded", all = FALSE)
+})
+
+test_that("a GPU that is too old is not the default, and says why it cannot be used", {
+  seen <- in_child(variables = c(faulty("old-gpu"), two_devices()), {
+    list(default = getDeviceIndex(), works = works(), diagnosis = gpuDoctor(), error = {
+      setDevice(1)
+      attempt(works())
+    })
+  })
+  expect_identical(seen[c("default", "works")], list(default = 2L, works = TRUE))
+  expect_identical(seen$diagnosis$devices$works, c(FALSE, TRUE))
+  expect_device_error(seen$error, "older than 1.2")
+})
 
 test_that("an unregistered GPU driver is mentioned once when the CPU is used", {
   said <- in_child(variables = c(LD_LIBRARY_PATH = stand_in("unregistered")), {

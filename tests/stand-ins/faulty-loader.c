@@ -1,31 +1,20 @@
 /* Forwards to the real loader, with the faults that STAND_IN_FAULTS names. README.md lists them. */
 
-#include <dlfcn.h>
 #include <signal.h>
-#include <stdatomic.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
+
+#include "loader.h"
 
 enum {
-    ALLOCATION_FAILURE = -4,
-    OUT_OF_RESOURCES = -5,
-    BUILD_FAILURE = -11,
-    INVALID_VALUE = -30,
-    INVALID_COMMAND_QUEUE = -36,
-    INVALID_BINARY = -42,
-    INVALID_BUFFER_SIZE = -61,
-};
-
-enum {
+    READ_WRITE = 1,
     TYPE_GPU = 4,
+    LEAST_SINGLES = 6,
     DEVICE_TYPE = 0x1000,
     DEVICE_MAX_BUFFER = 0x1010,
+    DEVICE_SINGLES = 0x101B,
     DEVICE_MEMORY = 0x101F,
     DEVICE_DOUBLES = 0x1032,
+    DEVICE_C_VERSION = 0x103D,
     QUEUE_CONTEXT = 0x1090,
-    PROGRAM_SOURCE = 0x1164,
     PROGRAM_BUILD_LOG = 0x1183,
     EVENT_STATUS = 0x11D3,
     EVENT_CONTEXT = 0x11D4,
@@ -33,12 +22,8 @@ enum {
     EVENT_END = 0x1283,
 };
 
-typedef int query(void *object, unsigned what, size_t room, void *value, size_t *size);
-query clGetCommandQueueInfo, clGetProgramInfo, clGetEventInfo, clGetEventProfilingInfo;
+query clGetCommandQueueInfo, clGetEventInfo, clGetEventProfilingInfo;
 int clRetainContext(void *context);
-int clSetMemObjectDestructorCallback(void *buffer, void (*notify)(void *, void *), void *data);
-
-#define REAL(name) ((__typeof__(name) *)dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), #name))
 
 static _Atomic(void *) rejected_program, lost_context;
 static atomic_llong live_buffers, live_bytes, launches;
@@ -65,13 +50,6 @@ static long long setting(const char *name) {
 static bool strikes(const char *name, atomic_llong *chances) {
     long long chosen = setting(name);
     return chosen == 0 || (chosen > 0 && ++*chances == chosen);
-}
-
-static int answer(const void *data, size_t length, size_t room, void *value, size_t *size) {
-    if (size) *size = length;
-    if (value && room < length) return INVALID_VALUE;
-    if (value) memcpy(value, data, length);
-    return 0;
 }
 
 static void *context_of(query *ask, void *object, unsigned what) {
@@ -105,11 +83,7 @@ static void forget_buffer(void *buffer, void *bytes) {
 }
 
 static bool mentions_doubles(void *program) {
-    size_t size = 0;
-    REAL(clGetProgramInfo)(program, PROGRAM_SOURCE, 0, NULL, &size);
-    char *source = calloc(size + 1, 1);
-    if (!source) return false;
-    REAL(clGetProgramInfo)(program, PROGRAM_SOURCE, size, source, NULL);
+    char *source = source_of(program);
     bool found = false, guarded = false;
     char *rest;
     for (char *line = strtok_r(source, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
@@ -127,8 +101,14 @@ int clGetPlatformIDs(unsigned room, void **platforms, unsigned *count) {
 }
 
 int clGetDeviceInfo(void *device, unsigned what, size_t room, void *value, size_t *size) {
+    static const char old_version[] = "OpenCL C 1.1";
+    static void *first_device;
+    if (!first_device) first_device = device;
+    bool is_old = device == first_device && setting("old-gpu") >= 0;
+    if (what == DEVICE_C_VERSION && is_old) return answer(old_version, sizeof old_version, room, value, size);
     int64_t pretence = -1;
-    if (what == DEVICE_TYPE && setting("gpu") >= 0) pretence = TYPE_GPU;
+    if (what == DEVICE_TYPE && (is_old || setting("gpu") >= 0)) pretence = TYPE_GPU;
+    if (what == DEVICE_SINGLES && setting("inexact-division") >= 0) pretence = LEAST_SINGLES;
     if (what == DEVICE_DOUBLES && setting("no-doubles") >= 0) pretence = 0;
     if (what == DEVICE_MEMORY) pretence = setting("memory");
     if (what == DEVICE_MAX_BUFFER) pretence = setting("max-buffer");
@@ -149,6 +129,7 @@ void *clCreateProgramWithBinary(void *context, unsigned count, void **devices, c
 int clBuildProgram(void *program, unsigned count, void **devices, const char *flags, void *notify, void *data) {
     static atomic_llong chances;
     bool rejected = strikes("reject-build", &chances) || (setting("no-doubles") >= 0 && mentions_doubles(program));
+    if (setting("inexact-division") >= 0 && flags && strstr(flags, EXACT_DIVISION)) return INVALID_BUILD_OPTIONS;
     if (setting("interrupt-build") >= 0) raise(SIGINT);
     rejected_program = rejected ? program : NULL;
     return rejected ? BUILD_FAILURE : REAL(clBuildProgram)(program, count, devices, flags, notify, data);
@@ -160,6 +141,13 @@ int clGetProgramBuildInfo(void *program, void *device, unsigned what, size_t roo
     return REAL(clGetProgramBuildInfo)(program, device, what, room, value, size);
 }
 
+void *clCreateKernel(void *program, const char *name, int *status) {
+    static atomic_llong chances;
+    if (!strikes("reject-kernel", &chances)) return REAL(clCreateKernel)(program, name, status);
+    if (status) *status = INVALID_KERNEL;
+    return NULL;
+}
+
 void *clCreateBuffer(void *context, uint64_t flags, size_t bytes, void *host, int *status) {
     static atomic_llong chances;
     long long memory = setting("memory"), largest = setting("max-buffer");
@@ -168,6 +156,7 @@ void *clCreateBuffer(void *context, uint64_t flags, size_t bytes, void *host, in
         if (status) *status = too_large ? INVALID_BUFFER_SIZE : ALLOCATION_FAILURE;
         return NULL;
     }
+    if (flags == (READ_WRITE | USE_HOST_POINTER) && setting("deaf") >= 0) flags = READ_WRITE | COPY_HOST_POINTER;
     void *buffer = REAL(clCreateBuffer)(context, flags, bytes, host, status);
     if (buffer && REAL(clSetMemObjectDestructorCallback)(buffer, forget_buffer, (void *)bytes) == 0) {
         live_buffers++;
@@ -184,10 +173,17 @@ int clReleaseMemObject(void *buffer) {
 int clEnqueueNDRangeKernel(void *queue, void *kernel, unsigned rank, const size_t *offset, const size_t *global,
                            const size_t *local, unsigned waits, void **events, void **event) {
     int clEnqueueMarkerWithWaitList(void *, unsigned, void **, void **), clFinish(void *);
-    static atomic_llong crashes, failures, losses;
+    static atomic_llong crashes, failures, losses, refusals, skips;
     if (is_lost(queue)) return INVALID_COMMAND_QUEUE;
     if (strikes("crash-launch", &crashes)) raise(SIGSEGV);
     if (strikes("fail-launch", &failures)) return ALLOCATION_FAILURE;
+    if (setting("largest-group") >= 0 && local && (long long)*local > setting("largest-group")) return OUT_OF_RESOURCES;
+    if (strikes("skip-launch", &skips)) return REAL(clEnqueueMarkerWithWaitList)(queue, waits, events, event);
+    if (strikes("lose-at-launch", &refusals)) {
+        REAL(clFinish)(queue);
+        lose(context_of(REAL(clGetCommandQueueInfo), queue, QUEUE_CONTEXT));
+        return OUT_OF_RESOURCES;
+    }
     if (strikes("lose-device", &losses)) {
         /* Nothing runs on a lost device, so earlier work must end before it is reported as failed. */
         int status = REAL(clEnqueueMarkerWithWaitList)(queue, waits, events, event);
@@ -203,6 +199,12 @@ int clEnqueueReadBuffer(void *queue, void *buffer, unsigned blocking, size_t off
                         unsigned waits, void **events, void **event) {
     if (is_lost(queue)) return OUT_OF_RESOURCES;
     return REAL(clEnqueueReadBuffer)(queue, buffer, blocking, offset, bytes, target, waits, events, event);
+}
+
+int clGetEventProfilingInfo(void *event, unsigned what, size_t room, void *value, size_t *size) {
+    int status = REAL(clGetEventProfilingInfo)(event, what, room, value, size);
+    if (status == 0 && value && setting("slow-clock") > 0) *(uint64_t *)value /= setting("slow-clock");
+    return status;
 }
 
 int clGetEventInfo(void *event, unsigned what, size_t room, void *value, size_t *size) {

@@ -1,6 +1,6 @@
 use gpuapply_device::{DeviceError, KernelArg};
 
-use crate::support::{add, device, isolated, kernel, pattern};
+use crate::support::{add, device, isolated, kernel, pattern, stand_in};
 
 #[test]
 fn bytes_come_back_as_written() {
@@ -72,6 +72,18 @@ fn a_cpu_works_on_r_vectors_in_place() {
         output.fetch().unwrap();
     }
     assert_eq!(target.to_vec(), [source.as_ptr(), target.as_ptr()].map(|at| (at as u64).to_ne_bytes()).concat());
+}
+
+#[test]
+fn inputs_may_be_the_same_memory_or_overlap() {
+    isolated(&[("OPENCL_DYLIB_PATH", &stand_in("pedantic-loader.so"))], || {
+        let (device, bytes) = (device(), pattern(200));
+        let bytes = &bytes[bytes.as_ptr().align_offset(8)..];
+        let _held = device.share(&bytes[8..128]).unwrap();
+        for part in [&bytes[8..128], &bytes[..16], &bytes[64..72], &bytes[120..], &bytes[128..]] {
+            assert_eq!(add(&device, part, 0).unwrap(), part);
+        }
+    });
 }
 
 #[test]

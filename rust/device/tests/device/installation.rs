@@ -52,6 +52,14 @@ fn no_registered_driver() {
 }
 
 #[test]
+fn a_registered_library_that_offers_no_platform_is_named() {
+    let library = stand_in("old-loader.so");
+    isolated(&[("OCL_ICD_VENDORS", &library)], || {
+        assert_unavailable(DeviceError::NoDevice { platforms: vec![library.clone()] }, "old-loader.so");
+    });
+}
+
+#[test]
 fn a_platform_with_no_device() {
     isolated(&[("OCL_ICD_VENDORS", &stand_in("empty-vendors"))], || {
         assert_unavailable(DeviceError::NoDevice { platforms: vec!["Empty stand-in".into()] }, "container");

@@ -63,3 +63,44 @@ fn no_name_or_text_of_the_user_reaches_the_kernel() {
     let kernel = script.call("zebra_main").each(1..=3).arg(record).global("zebra_global", 2.0).opencl_c().unwrap();
     assert!(kernel.contains("kernel ") && !kernel.contains("zebra"), "{kernel}");
 }
+
+/// The labels that a `goto` reaches from outside a loop that holds them. A loop is a C loop, or what lies between a
+/// label and the last jump back to it.
+fn labels_entered_sideways(kernel: &str) -> Vec<&str> {
+    let lines: Vec<&str> = kernel.lines().skip_while(|line| !line.starts_with("kernel ")).collect();
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let label_at = |name: &str| lines.iter().position(|line| line.trim().split(':').next() == Some(name)).unwrap();
+    let mut jumps = Vec::new();
+    for (from, line) in lines.iter().enumerate() {
+        let names = line.split("goto ").skip(1).map(|rest| rest.split(';').next().unwrap());
+        jumps.extend(names.map(|name| (name, from, label_at(name))));
+    }
+    let mut loops: Vec<_> = jumps.iter().filter(|(_, from, to)| to < from).map(|&(_, from, to)| (to, from)).collect();
+    loops.sort_by_key(|&(head, end)| (head, std::cmp::Reverse(end)));
+    loops.dedup_by_key(|(head, _)| *head);
+    for (head, line) in lines.iter().enumerate().filter(|(_, line)| line.trim_start().starts_with("for (")) {
+        loops.push((head, (head + 1..lines.len()).find(|&at| indent(lines[at]) <= indent(line)).unwrap() - 1));
+    }
+    let enters = |from: usize, to: usize| {
+        loops.iter().any(|&(head, end)| head < to && to <= end && !(head..=end).contains(&from))
+    };
+    jumps.into_iter().filter(|&(_, from, to)| enters(from, to)).map(|(name, ..)| name).collect()
+}
+
+#[test]
+fn no_jump_enters_a_loop_except_by_its_head() {
+    let script = Script::parse(
+        "f <- function(n) {
+           g <- function(m) { total <- m; for (j in seq_len(m)) total <- total + g(m - j) + f(n - j); total }
+           total <- 0
+           for (i in seq_len(n)) while (total < 9) total <- total + f(n - i) + g(i)
+           if (n > 5) total + f(n - 2) else total
+         }",
+    )
+    .unwrap();
+    let kernel = script.call("f").each(1..=3).opencl_c().unwrap();
+    assert!(kernel.contains("goto call1;"), "{kernel}");
+    assert_eq!(labels_entered_sideways(&kernel), [""; 0], "{kernel}");
+    let sideways = "kernel void f() {\n  goto inside;\n  for (;;) {\n    inside:;\n  }\n}";
+    assert_eq!(labels_entered_sideways(sideways), ["inside"]);
+}
