@@ -46,6 +46,8 @@ model_extreme <- function(pick, sign) {
 model_formula <- function(f, columns = NULL) {
   parts <- stats::terms(f, data = if (length(columns)) as.data.frame(stats::setNames(as.list(columns), columns)))
   variables <- as.list(attr(parts, "variables"))[-1]
+  fixed <- attr(parts, "predvars")
+  computed <- if (is.null(fixed)) variables else as.list(fixed)[-1]
   sides <- attr(parts, "response")
   kept <- seq_along(variables) > sides
   labels <- attr(parts, "term.labels")
@@ -55,10 +57,11 @@ model_formula <- function(f, columns = NULL) {
   }
   reader <- function(expr) function(data) eval(expr, data, environment(f))
   list(
-    response = if (sides) reader(f[[2]]), left = if (sides) deparse1(f[[2]]) else "",
-    intercept = attr(parts, "intercept") == 1, variables = lapply(variables[kept], reader),
+    response = if (sides) reader(computed[[1]]), left = if (sides) deparse1(f[[2]]) else "",
+    intercept = attr(parts, "intercept") == 1, variables = lapply(computed[kept], reader),
     names = vapply(variables[kept], deparse1, ""), terms = lapply(labels, term), labels = labels,
-    offsets = attr(parts, "offset") - sides
+    offsets = attr(parts, "offset") - sides, fixed = !is.null(fixed),
+    titles = vapply(variables[kept], deparse1, "", backtick = TRUE, control = NULL)
   )
 }
 
@@ -148,7 +151,18 @@ primitive_models <- list(
   .formula = model_formula,
   .reader = function(x, f) {
     written <- model_written(substitute(x), parent.frame())
-    function(data) eval(written, data, environment(f))
+    if (!missing(x)) function(data) eval(written, data, environment(f))
+  },
+  # Only the compiler knows where an argument was written, so conformance cases test the second evaluation.
+  .repeated = identity,
+  .stand_in_reason = function(x) if (inherits(x, "prelude_unsupported")) x[[1]] else "",
+  .library_name = function(f) {
+    caller <- parent.frame()
+    is_it <- function(name) identical(f, get(name, caller)) || identical(f, get(name, asNamespace("stats")))
+    c(Filter(is_it, c("na.omit", "na.exclude", "na.fail", "na.pass")), "")[1]
+  },
+  .are_as_made = function(items, maker) {
+    identical(items, eval(str2lang(maker), asNamespace("stats"))[names(items)], ignore.environment = TRUE)
   },
   .written_name = function(x) {
     written <- model_written(substitute(x), parent.frame())

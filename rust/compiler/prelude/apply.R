@@ -85,11 +85,11 @@ vapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE) {
   values <- if (empty) .bare(FUN.VALUE)[0L] else .flatten_items(items, FALSE)
   labels <- if (USE.NAMES) .apply_labels(X)
   if (.one_value_each(length(FUN.VALUE))) return(.with_names(values, labels))
-  dim(values) <- c(.outer_extents(FUN.VALUE), n)
+  dim(values) <- c(.bare(.outer_extents(FUN.VALUE)), n)
   if (!USE.NAMES) return(values)
   unlabelled <- is.null(names(FUN.VALUE)) && is.null(dimnames(FUN.VALUE))
   model <- if (unlabelled && !empty && is.array(items[[1L]]) == is.array(FUN.VALUE)) items[[1L]] else FUN.VALUE
-  .label_axes(values, c(.outer_labels(model), list(labels)))
+  .label_axes(values, c(unname(.outer_labels(model)), list(labels)))
 }
 
 #' @takes any
@@ -154,9 +154,10 @@ apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
   if (!simplify || is.list(items[[1L]])) return(.over_axes(items, x, axes))
   size <- .common_length(items)
   if (.rarely(size < 0L)) return(.over_axes(items, x, axes))
-  values <- as.vector(unlist(items, use.names = FALSE))
-  if (.rarely(size == 0L)) return(values)
-  if (.one_value_each(size)) return(.over_axes(values, x, axes))
+  joined <- unlist(items, use.names = FALSE)
+  if (.rarely(size == 0L)) return(joined)
+  values <- as.vector(joined)
+  if (.one_value_each(size)) return(.over_axes(if (length(axes) == 1L) joined else values, x, axes))
   dim(values) <- c(size, dim(x)[axes])
   labels <- c(list(.apply_shared_names(items)), .outer_labels(x)[axes])
   if (is.null(names(labels))) return(.label_axes(values, labels))

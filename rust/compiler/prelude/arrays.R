@@ -1,16 +1,33 @@
 # Making matrices and arrays, and changing their shape and labels.
 
-#' @takes any
-nrow <- function(x) if (!is.null(dim(x))) dim(x)[[1L]]
+# An extent has its name, if `dim` has names. The library itself wants only the number.
+.array_extent <- function(extents, axis, caller) if (caller == "prelude") .bare(extents)[axis] else extents[axis]
 
 #' @takes any
-ncol <- function(x) if (!is.null(dim(x))) dim(x)[2L]
+nrow <- function(x) {
+  extents <- dim(x)
+  if (!is.null(names(extents))) .array_extent(extents, 1L, .caller()) else if (!is.null(extents)) extents[[1L]]
+}
 
 #' @takes any
-NROW <- function(x) if (is.null(dim(x))) length(x) else dim(x)[[1L]]
+ncol <- function(x) {
+  extents <- dim(x)
+  if (!is.null(names(extents))) .array_extent(extents, 2L, .caller()) else extents[2L]
+}
 
 #' @takes any
-NCOL <- function(x) if (length(dim(x)) > 1L) dim(x)[[2L]] else if (is.null(x) && .r_version() >= 404L) 0L else 1L
+NROW <- function(x) {
+  extents <- dim(x)
+  if (is.null(extents)) return(length(x))
+  if (is.null(names(extents))) extents[[1L]] else .array_extent(extents, 1L, .caller())
+}
+
+#' @takes any
+NCOL <- function(x) {
+  extents <- dim(x)
+  if (length(extents) < 2L) return(if (is.null(x) && .r_version() >= 404L) 0L else 1L)
+  if (is.null(names(extents))) extents[[2L]] else .array_extent(extents, 2L, .caller())
+}
 
 #' @takes data.frame
 rownames <- function(x, do.NULL = TRUE, prefix = "row") {
@@ -26,7 +43,7 @@ colnames <- function(x, do.NULL = TRUE, prefix = "col") {
 
 .label_axis <- function(x, axis, value) {
   if (is.null(dimnames(x)) && is.null(value)) return(x)
-  labels <- if (is.null(dimnames(x))) lapply(dim(x), function(extent) NULL) else dimnames(x)
+  labels <- if (is.null(dimnames(x))) vector("list", length(dim(x))) else dimnames(x)
   labels[axis] <- list(value)
   dimnames(x) <- labels
   x
@@ -132,7 +149,7 @@ as.matrix <- function(x, ...) {
 as.array <- function(x, ...) {
   if (is.array(x)) return(x)
   if (!is.null(attr(x, "class"))) .refuse("as.array() can be compiled only for plain vectors.")
-  array(x, length(x), if (!is.null(names(x))) list(names(x)))
+  .with_other_attributes(array(x, length(x), if (!is.null(names(x))) list(names(x))), x)
 }
 
 #' @generic @takes data.frame
@@ -198,7 +215,10 @@ aperm <- function(a, perm = NULL, resize = TRUE, ...) {
 }
 
 drop <- function(x) {
-  if (!is.array(x) || .count(dim(x) == 1L) == 0L) return(x)
+  if (!is.array(x) || .count(dim(x) == 1L) == 0L) x else .with_other_attributes(.array_dropped(x), x)
+}
+
+.array_dropped <- function(x) {
   result <- .bare(x)
   if (is.matrix(x)) {
     if (is.null(dimnames(x))) return(result)

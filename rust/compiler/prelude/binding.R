@@ -127,7 +127,7 @@ cbind <- function(..., deparse.level = 1) {
 
 #' @internal bind @takes factor data.frame
 rbind <- function(..., deparse.level = 1) {
-  if (.bind_has_frame(list(...))) return(.frame_rbind(list(...)))
+  if (.bind_has_frame(list(...))) return(.frame_rbind(...))
   .bind(list(...), .bind_tags(deparse.level, ...), 1L)
 }
 
@@ -171,8 +171,11 @@ rbind <- function(..., deparse.level = 1) {
 }
 
 .bind_list <- function(items, along) {
+  if (!is.null(names(items)) && .count(.bare(lengths(items)) == 1L) > 0L) {
+    if ("deparse.level" %in% names(items)) .leave_to_r("A list to be bound holds the option `deparse.level`.")
+  }
   unrolled <- .is_constant(length(items)) && length(items) <= 16L
-  if (unrolled && along == 1L && .bind_has_frame(items)) return(.frame_rbind(items))
+  if (unrolled && along == 1L && .bind_has_frame(items)) return(.frame_rbind_items(items))
   if (unrolled) .bind(items, .bind_given_tags(items), along) else .bind_many(items, along)
 }
 

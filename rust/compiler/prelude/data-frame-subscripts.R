@@ -49,11 +49,14 @@
 }
 
 #' @takes any
-`[.data.frame` <- function(x, i, j, drop = TRUE) {
-  if (nargs() - (!missing(drop)) < 3L && missing(j)) {
-    if (!missing(drop)) warning("'drop' argument will be ignored")
-    return(.frame_columns(x, i))
-  }
+`[.data.frame` <- .lazy(function(x, i, j, drop = TRUE) {
+  if (nargs() - (!missing(drop)) > 2L || !missing(j)) return(.frame_block(x, j, i, drop, !missing(drop)))
+  if (!missing(drop)) warning("'drop' argument will be ignored")
+  .frame_columns(x, i)
+})
+
+# R evaluates the columns before the rows.
+.frame_block <- function(x, j, i, drop, is_drop_given) {
   if (!missing(i)) rows <- .frame_row_positions(x, i)
   # One column, which may differ from element to element, needs no list of the chosen ones.
   if (!missing(j) && drop && !is.logical(j) && .set_is_short(j, 1L) && length(j) == 1L) {
@@ -73,7 +76,9 @@
     labels <- .frame_row_names(x, rows, !is.logical(i))
   }
   if (drop && length(columns) == 1L) return(columns[[1L]])
-  if (!missing(drop) && drop && length(columns) > 1L && length(labels) == 1L) return(columns)
+  if (is_drop_given && drop && length(columns) > 1L && length(labels) == 1L) {
+    return(if (missing(j)) .frame_with_extras(columns, x) else columns)
+  }
   if (missing(j)) .frame_like(columns, x, labels) else .frame_build(columns, labels, oldClass(x))
 }
 
@@ -96,8 +101,7 @@
   if (is.null(value)) {
     columns[[j]] <- NULL
   } else {
-    if (is.matrix(value) && .rarely(ncol(value) != 1L)) .leave_to_r("A matrix is made a column of a data frame.")
-    .frame_check_fit(length(value), .frame_height(x))
+    .frame_check_fit(NROW(value), .frame_height(x))
     columns[[j]] <- .frame_fill(value, .frame_height(x))
   }
   .frame_like(columns, x)
@@ -117,7 +121,7 @@
   if (is.list(value)) {
     if (length(value) != width && length(value) != 1L) .leave_to_r("A list does not fit the columns that it replaces.")
     part <- .bare(value)[[if (length(value) == 1L) 1L else k]]
-    if (length(part) != n && length(part) != 1L) .leave_to_r("A list does not fit the rows that it replaces.")
+    if (NROW(part) != n && length(part) != 1L) .leave_to_r("A list does not fit the rows that it replaces.")
     return(part)
   }
   size <- length(value)
@@ -126,7 +130,7 @@
   } else if (.rarely(size == 0L || (n * width) %% size != 0L || (length(dim(value)) == 2L && dim(value)[1L] != n))) {
     .leave_to_r("A replacement does not fit the cells of a data frame.")
   }
-  if (width == 1L && is.object(value) && !is.factor(value) && is.null(dim(value))) return(.frame_fill(value, n))
+  if (width == 1L && .frame_is_marked(value)) return(.frame_fill(value, n))
   if (width > 1L && is.factor(value)) .refuse("A factor can replace only one column at a time.")
   values <- .generate(n, function(row) .at(value, ((k - 1L) * n + row - 1L) %% size + 1L))
   if (is.factor(value)) .factor_like(values, value) else values
@@ -155,7 +159,11 @@
   if (is.character(old) || !isTRUE(all(old == seq_along(old)))) {
     .leave_to_r("Rows are added to a data frame with row names.")
   }
-  .frame_like(lapply(.frame_vectors(x), function(column) column[seq_len(n)]), x, as.double(seq_len(n)))
+  lengthen <- function(column) {
+    if (!is.null(dim(column))) .leave_to_r("Rows are added to a data frame with an array as a column.")
+    .with_other_attributes(column[seq_len(n)], column)
+  }
+  .frame_like(lapply(.frame_vectors(x), lengthen), x, as.double(seq_len(n)))
 }
 
 #' @takes any
@@ -191,7 +199,8 @@
     } else {
       column <- columns[[targets[k]]]
       if (!is.null(column)) .frame_check_vector(column)
-      if (is.null(column)) column <- .frame_fill(part[NA_integer_], .frame_height(x))
+      if (is.null(column) && is.matrix(part)) .refuse("A matrix cannot fill some rows of a new column.")
+      if (is.null(column)) column <- .frame_fill(rep(part[NA_integer_], 1L), .frame_height(x))
       column[rows] <- part
     }
     columns[[targets[k]]] <- column

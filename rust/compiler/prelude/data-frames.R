@@ -1,4 +1,4 @@
-# Data frames: building, converting and arithmetic.
+# Data frames: building and converting.
 #
 # Integer row names are R's automatic ones, and doubles are other numbers, as a subset of rows has. Among those, NA
 # stands for a name that R makes up, such as "1.1" for a repeated row, so that the type does not depend on the data.
@@ -12,8 +12,10 @@ is.data.frame <- function(x) inherits(x, "data.frame")
   items
 }
 
+# A one-dimensional array, or a matrix of one column such as scale() gives, counts as a vector.
 .frame_check_vector <- function(column) {
-  if (is.list(column) || !is.null(dim(column))) .refuse("A column of this data frame is a list or a matrix.")
+  is_wide <- length(dim(column)) > 2L || (is.matrix(column) && !(.is_constant(ncol(column)) && ncol(column) == 1L))
+  if (is.list(column) || is_wide) .refuse("A column of this data frame is a list or a matrix.")
 }
 
 .frame_vectors <- function(x) {
@@ -28,12 +30,17 @@ is.data.frame <- function(x) inherits(x, "data.frame")
   columns
 }
 
-# The columns as a data frame with the class and other attributes of `x`.
-.frame_like <- function(columns, x, rows = attr(x, "row.names")) {
+# The columns with those attributes of `x` that not every data frame has.
+.frame_with_extras <- function(columns, x) {
   for (name in .attribute_names(x)) {
     if (name != "names" && name != "row.names" && name != "class") attr(columns, name) <- attr(x, name, exact = TRUE)
   }
-  .frame_build(columns, rows, oldClass(x))
+  columns
+}
+
+# The columns as a data frame with the class and other attributes of `x`.
+.frame_like <- function(columns, x, rows = attr(x, "row.names")) {
+  .frame_build(.frame_with_extras(columns, x), rows, oldClass(x))
 }
 
 # The row names as R's `attr()` gives and takes them.
@@ -93,16 +100,26 @@ row.names <- function(x) dimnames(x)[[1L]]
   x
 }
 
-# `column` without names, recycled to `n` rows.
+# Whether `x` has attributes beside its names, or beside those of a plain factor.
+.frame_is_marked <- function(x) {
+  usual <- if (identical(oldClass(x), "factor") || identical(oldClass(x), c("ordered", "factor"))) c("levels", "class")
+  for (name in .attribute_names(x)) if (.count(name == c("names", usual)) == 0L) return(TRUE)
+  FALSE
+}
+
+# `column` without names, recycled to `n` rows. One that is long enough keeps its other attributes.
 .frame_fill <- function(column, n) {
-  if (is.list(column) || length(dim(column)) > 1L || inherits(column, "table")) {
-    .refuse("A new column of a data frame must be a vector or a factor.")
+  if (is.list(column) || length(dim(column)) > 2L) .refuse("A new column of a data frame must be a vector or a factor.")
+  if (!.frame_is_marked(column)) {
+    values <- rep_len(.bare(column), n)
+    return(if (is.factor(column)) .factor_like(values, column) else values)
   }
-  if (is.object(column) && !is.factor(column) && is.null(dim(column))) {
-    return(unname(if (.rarely(length(column) != n)) rep(column, length.out = n) else column))
+  if (.rarely(NROW(column) != n)) {
+    if (is.matrix(column)) .leave_to_r("A matrix does not fit the data frame that it is put in.")
+    column <- rep(column, length.out = n)
   }
-  values <- rep_len(.bare(column), n)
-  if (is.factor(column)) .factor_like(values, column) else values
+  if (!is.null(names(column))) names(column) <- NULL
+  column
 }
 
 .frame_matrix_columns <- function(x, prefix) {
@@ -114,17 +131,29 @@ row.names <- function(x) dimnames(x)[[1L]]
   columns
 }
 
+# A vector as `data.frame()` stores it. Only I() protects its names and its shape.
+.frame_new_column <- function(x) {
+  if (is.list(x) || length(dim(x)) > 1L || inherits(x, "table")) .refuse("A new column must be a vector or a factor.")
+  if (inherits(x, "AsIs")) return(x)
+  is_known <- inherits(x, c("factor", "Date", "POSIXct", "difftime", "ts"))
+  if (is.object(x) && !is_known && !.has_method("as.data.frame", x)) .refuse("This class cannot become a column.")
+  if (!is.null(dim(x)) && !is.object(x)) .bare(x) else unname(x)
+}
+
 # The named columns and the row names that one argument of `data.frame()` brings. `text` is the argument as written.
 .frame_part <- function(x, tag, text) {
   if (inherits(x, "table")) .refuse("A table cannot become a data frame.", "Use `as.vector()` and `names()` on it.")
   if (is.null(x) || (is.list(x) && length(x) == 0L)) return(list(columns = list()))
   if (!is.list(x) && length(dim(x)) != 2L) {
-    return(list(columns = setNames(list(x), if (tag == "") text else tag), rows = names(x)))
+    if (tag == "" && inherits(x, "AsIs") && startsWith(text, "I(")) text <- substr(text, 3L, nchar(text) - 1L)
+    return(list(columns = setNames(list(.frame_new_column(x)), if (tag == "") text else tag), rows = names(x)))
   }
+  if (inherits(x, "AsIs")) .refuse("A list or a matrix cannot be kept as one column of a new data frame.")
   if (is.list(x)) {
     if (is.null(names(x))) .refuse("Each column of a data frame needs a name.")
-    columns <- .frame_items(x)
-    rows <- if (!is.data.frame(x)) names(columns[[1L]]) else if (!.frame_is_automatic(x)) attr(x, "row.names")
+    columns <- if (is.data.frame(x)) .frame_items(x) else lapply(.frame_items(x), .frame_new_column)
+    rows <- if (is.data.frame(x) && !.frame_is_automatic(x)) attr(x, "row.names")
+    if (!is.data.frame(x)) for (item in .bare(x)) if (is.null(rows)) rows <- names(item)
   } else {
     columns <- .frame_matrix_columns(x, "")
     rows <- dimnames(x)[[1L]]
@@ -136,6 +165,8 @@ row.names <- function(x) dimnames(x)[[1L]]
   }
   list(columns = columns, rows = rows)
 }
+
+.frame_strings_as_factor <- function(x) if (is.character(x) && !inherits(x, "AsIs")) factor(x) else x
 
 .frame_is_automatic <- function(x) is.integer(attr(x, "row.names"))
 
@@ -154,11 +185,17 @@ data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = 
   given <- list(...)
   texts <- .argument_texts(...)
   tags <- .bind_given_tags(given)
-  parts <- lapply(seq_along(given), function(k) .frame_part(given[[k]], tags[k], texts[k]))
+  parts <- lapply(seq_along(given), function(k) {
+    part <- .frame_part(given[[k]], tags[k], texts[k])
+    # The strings of a data frame stay strings.
+    if (stringsAsFactors && !is.data.frame(given[[k]])) part$columns <- lapply(part$columns, .frame_strings_as_factor)
+    part
+  })
   columns <- do.call(c, lapply(parts, function(part) part$columns))
   if (length(columns) == 0L) .refuse("A data frame needs a column.")
   for (x in given) if (is.null(x) || (is.list(x) && length(x) == 0L)) .leave_to_r("A data frame has an empty part.")
   if (check.names) names(columns) <- .syntactic_names(names(columns))
+  for (column in columns) .frame_check_vector(column)
   sizes <- .bare(lengths(columns))
   n <- .greatest(sizes)
   if (.count(sizes != n & (sizes == 0L | n %% sizes != 0L)) > 0L) {
@@ -182,7 +219,10 @@ data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = 
     rows <- .frame_explicit_rows(row.names, n)
   }
   filled <- lapply(columns, function(column) {
-    .frame_fill(if (stringsAsFactors && is.character(column)) factor(column) else column, n)
+    is_repeatable <- !.frame_is_marked(column) || is.factor(column) || inherits(column, c("Date", "POSIXct"))
+    if (is_repeatable) return(.frame_fill(column, n))
+    if (.rarely(length(column) != n)) .leave_to_r("A column with attributes is too short for its data frame.")
+    column
   })
   .frame_build(filled, if (is.null(rows)) seq_len(n) else rows)
 }
@@ -232,46 +272,3 @@ data.matrix <- function(frame, rownames.force = NA) {
   if (is.na(rownames.force)) return(.frame_bind_columns(columns, frame))
   .frame_bind_columns(columns, frame, if (rownames.force) dimnames.data.frame(frame)[[1L]])
 }
-
-# The part of an operand that meets column `j` of the data frame `x`.
-.frame_operand <- function(operand, j, x) {
-  if (is.data.frame(operand)) return(.bare(operand)[[j]])
-  if (is.list(operand) || is.factor(operand)) .refuse("A data frame can be combined with a data frame or a vector.")
-  if (.set_is_short(operand, 1L) && length(operand) == 1L) return(.bare(operand))
-  n <- .frame_height(x)
-  if (.rarely(length(operand) == 0L || length(operand) > n * length(.bare(x)))) {
-    .leave_to_r("A vector does not fit the data frame that it is combined with.")
-  }
-  .generate(n, function(i) .at(operand, ((j - 1L) * n + i - 1L) %% length(operand) + 1L))
-}
-
-#' @takes factor data.frame
-Ops.data.frame <- function(e1, e2) {
-  op <- .Generic
-  x <- if (is.data.frame(e1)) e1 else e2
-  unary <- missing(e2)
-  if (!unary && is.data.frame(e1) && is.data.frame(e2) && .count(dim.data.frame(e1) != dim.data.frame(e2)) > 0L) {
-    stop(paste0("\u2018", op, "\u2019 only defined for equally-sized data frames"))
-  }
-  columns <- lapply(seq_along(.frame_vectors(x)), function(j) {
-    a <- .frame_operand(e1, j, x)
-    if (!unary) .ops_apply(op, a, .frame_operand(e2, j, x)) else if (op == "-") -a else if (op == "!") !a else +a
-  })
-  if (.ops_is_ordering(op) || op == "==" || op == "!=" || op == "&" || op == "|" || op == "!") {
-    return(.frame_bind_columns(columns, x))
-  }
-  names(columns) <- names(x)
-  .frame_build(columns, attr(x, "row.names"))
-}
-
-#' @takes any
-Math.data.frame <- function(x, ...) {
-  f <- .library_function(.Generic)
-  for (column in .frame_vectors(x)) {
-    if (is.factor(column) || is.character(column)) stop("non-numeric-alike variable(s) in data frame")
-  }
-  .frame_like(lapply(.frame_items(x), f, ...), x)
-}
-
-#' @takes data.frame
-is.na.data.frame <- function(x) .frame_bind_columns(lapply(.frame_vectors(x), function(column) is.na(column)), x)

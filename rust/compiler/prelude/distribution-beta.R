@@ -46,7 +46,8 @@ dbeta <- function(x, shape1, shape2, ncp = 0, log = FALSE) {
 
 pbeta <- function(q, shape1, shape2, ncp = 0, lower.tail = TRUE, log.p = FALSE) {
   if (!missing(ncp)) return(.distribution_tail(.noncentral_pbeta, lower.tail, log.p, q, shape1, shape2, ncp))
-  .distribution_tail(.pbeta_scalar, lower.tail, log.p, q, shape1, shape2)
+  tail <- .distribution_except(.pbeta_scalar, function(x, a, b, ...) (b == 0 || a == Inf) && x >= 1)
+  .distribution_tail(tail, lower.tail, log.p, q, shape1, shape2)
 }
 
 qbeta <- function(p, shape1, shape2, ncp = 0, lower.tail = TRUE, log.p = FALSE) {
@@ -166,7 +167,7 @@ qt <- function(p, df, ncp, lower.tail = TRUE, log.p = FALSE) {
 
 df <- function(x, df1, df2, ncp, log = FALSE) {
   .distribution_central(missing(ncp))
-  .distribution_density(.df, log, x, df1, df2)
+  .distribution_density(.distribution_except(.df, function(x, ...) x == Inf), log, x, df1, df2)
 }
 
 pf <- function(q, df1, df2, ncp, lower.tail = TRUE, log.p = FALSE) {

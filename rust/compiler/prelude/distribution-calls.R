@@ -60,6 +60,14 @@
   )
 }
 
+# `f`, except at degenerate arguments, where R's answer is an accident of its algorithm and not the limit.
+.distribution_except <- function(f, is_degenerate) {
+  function(...) {
+    if (is_degenerate(...)) .leave_to_r("A distribution has a degenerate parameter.")
+    f(...)
+  }
+}
+
 # Spoils a quick formula whose parameter is out of range, with a test that can be lifted out of a loop.
 .distribution_positive <- function(x) if (is.na(x) || x < 1e-300) NaN else x
 

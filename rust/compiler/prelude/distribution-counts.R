@@ -171,7 +171,9 @@ qgeom <- function(p, prob, lower.tail = TRUE, log.p = FALSE) {
 
 dnbinom <- function(x, size, prob, mu, log = FALSE) {
   by_mean <- .nbinom_by_mean(!missing(prob), !missing(mu))
-  .count_density(function(...) .dnbinom_scalar(..., by_mean), log, x, size, if (by_mean) mu else prob)
+  is_degenerate <- function(x, size, u, ...) size == Inf || (size == 0 && u == 0)
+  density <- .distribution_except(function(...) .dnbinom_scalar(..., by_mean), is_degenerate)
+  .count_density(density, log, x, size, if (by_mean) mu else prob)
 }
 
 pnbinom <- function(q, size, prob, mu, lower.tail = TRUE, log.p = FALSE) {
@@ -181,7 +183,9 @@ pnbinom <- function(q, size, prob, mu, lower.tail = TRUE, log.p = FALSE) {
 
 qnbinom <- function(p, size, prob, mu, lower.tail = TRUE, log.p = FALSE) {
   by_mean <- .nbinom_by_mean(!missing(prob), !missing(mu))
-  .distribution_tail(function(...) .qnbinom_scalar(..., by_mean), lower.tail, log.p, p, size, if (by_mean) mu else prob)
+  is_degenerate <- function(p, size, u, ...) size == Inf || u == Inf
+  quantile <- .distribution_except(function(...) .qnbinom_scalar(..., by_mean), is_degenerate)
+  .distribution_tail(quantile, lower.tail, log.p, p, size, if (by_mean) mu else prob)
 }
 
 # A ratio of binomial probabilities, at the chance that keeps each of them near its peak. x must be possible.
@@ -243,7 +247,10 @@ qnbinom <- function(p, size, prob, mu, lower.tail = TRUE, log.p = FALSE) {
   .quantile_count(function(x, lower) .hyper_tail(x, m, n, k, lower), p, lower, log, mean, sd, least, most)
 })
 
-dhyper <- function(x, m, n, k, log = FALSE) .count_density(.dhyper_scalar, log, x, m, n, k, warn_if_negative = FALSE)
+dhyper <- function(x, m, n, k, log = FALSE) {
+  if (is.double(x) && .count(.bare(x) == Inf) > 0L) .leave_to_r("A distribution has a degenerate parameter.")
+  .count_density(.dhyper_scalar, log, x, m, n, k, warn_if_negative = FALSE)
+}
 
 phyper <- function(q, m, n, k, lower.tail = TRUE, log.p = FALSE) {
   .distribution_tail(.phyper_scalar, lower.tail, log.p, q, m, n, k)

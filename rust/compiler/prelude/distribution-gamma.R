@@ -44,7 +44,8 @@ dgamma <- function(x, shape, rate = 1, scale = 1 / rate, log = FALSE) {
 
 pgamma <- function(q, shape, rate = 1, scale = 1 / rate, lower.tail = TRUE, log.p = FALSE) {
   scale <- .gamma_scale(!missing(rate) && !missing(scale), rate, scale)
-  .distribution_tail(.pgamma_scalar, lower.tail, log.p, q, shape, scale)
+  tail <- .distribution_except(.pgamma_scalar, function(x, shape, ...) shape == Inf)
+  .distribution_tail(tail, lower.tail, log.p, q, shape, scale)
 }
 
 qgamma <- function(p, shape, rate = 1, scale = 1 / rate, lower.tail = TRUE, log.p = FALSE) {
@@ -67,7 +68,7 @@ dchisq <- function(x, df, ncp = 0, log = FALSE) {
 
 pchisq <- function(q, df, ncp = 0, lower.tail = TRUE, log.p = FALSE) {
   if (!missing(ncp)) return(.distribution_tail(.noncentral_pchisq, lower.tail, log.p, q, df, ncp))
-  .distribution_tail(.pchisq, lower.tail, log.p, q, df)
+  .distribution_tail(.distribution_except(.pchisq, function(x, df, ...) df == Inf), lower.tail, log.p, q, df)
 }
 
 qchisq <- function(p, df, ncp = 0, lower.tail = TRUE, log.p = FALSE) {

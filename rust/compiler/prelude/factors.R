@@ -151,7 +151,7 @@ droplevels <- function(x, ...) {
   if (is.factor(x)) return(.factor_drop_unused(x))
   if (!is.data.frame(x)) .refuse("`droplevels()` needs a factor or a data frame.")
   columns <- lapply(.frame_items(x), function(column) if (is.factor(column)) .factor_drop_unused(column) else column)
-  .frame_build(columns, attr(x, "row.names"))
+  .frame_like(columns, x)
 }
 
 #' @takes factor
@@ -163,23 +163,32 @@ as.character.factor <- function(x, ...) .bare(levels(x))[.bare(x)]
   codes
 }
 
+# Part of a factor keeps its contrasts and its class.
+.factor_part <- function(codes, x) {
+  attr(codes, "contrasts") <- attr(x, "contrasts")
+  attr(codes, "levels") <- attr(x, "levels")
+  class(codes) <- oldClass(x)
+  codes
+}
+
 #' @takes factor
 `[.factor` <- function(x, i, ..., drop = FALSE) {
   if (...length() > 0L) stop("incorrect number of dimensions")
-  result <- if (missing(i)) x else .factor_like(.factor_codes(x)[i], x)
+  result <- if (missing(i)) x else .factor_part(unclass(x)[i], x)
   if (drop) .factor_drop_unused(result) else result
 }
 
 #' @takes factor
-`[[.factor` <- function(x, i) .factor_like(.factor_codes(x)[[i]], x)
+`[[.factor` <- function(x, i) .factor_part(unclass(x)[[i]], x)
 
 #' @takes factor
 `[<-.factor` <- function(x, i, value) {
   replacement <- match(value, levels(x))
   if (.count(is.na(replacement) & !is.na(.set_plain(value))) > 0L) warning("invalid factor level, NA generated")
-  codes <- .factor_codes(x)
+  codes <- unclass(x)
   if (missing(i)) codes[] <- replacement else codes[i] <- replacement
-  .factor_like(codes, x)
+  class(codes) <- oldClass(x)
+  codes
 }
 
 #' @takes factor

@@ -106,7 +106,7 @@ shapiro.test <- function(x) {
   .at(left, n + 1L)
 }
 
-#' @generic @takes formula
+#' @generic
 ks.test <- function(x, y, ..., alternative = c("two.sided", "less", "greater"), exact = NULL, simulate.p.value = FALSE,
                     B = 2000) {
   alternative <- match.arg(alternative)
@@ -116,6 +116,7 @@ ks.test <- function(x, y, ..., alternative = c("two.sided", "less", "greater"), 
   if (n < 1L) stop("not enough 'x' data")
   two_samples <- is.numeric(y)
   if (two_samples) {
+    if (...length() > 0L) .refuse("ks.test() of two samples takes no further arguments.")
     other <- .sort_ascending(.keep(.htest_numbers(y), !is.na(y)))
     m <- length(other)
     if (m < 1L) stop("not enough 'y' data")

@@ -1,8 +1,7 @@
 # Tests that compare several groups, and the adjustment of many p-values.
 
-# The complete observations of a formula, or of values and their groups, with the groups numbered from 1 to `count`.
+# The complete observations of values and groups, or of a list of samples. The groups are numbered from 1 to `count`.
 .groups_observed <- function(x, g, ...) {
-  if (inherits(x, "formula")) return(.groups_of_formula(x, g, ...))
   .lm_no_extras(...)
   if (is.list(x)) {
     if (!is.null(g)) .refuse("A list of samples needs no groups.")
@@ -13,16 +12,12 @@
     return(observed)
   }
   if (length(x) != length(g)) stop("'x' and 'g' must have the same length")
+  .htest_check_groups(g)
   complete <- !is.na(.bare(x)) & !is.na(.bare(g))
   kept <- .keep(g, complete)
   groups <- if (is.factor(g)) .factor_drop_unused(.factor_like(kept, g)) else factor(kept)
   if (nlevels(groups) < 2L) stop("all observations are in the same group")
   list(values = .keep(.htest_numbers(x), complete), codes = .bare(groups), count = nlevels(groups))
-}
-
-.groups_of_formula <- function(formula, given, data = given, ...) {
-  variables <- .htest_variables(.formula(formula), .htest_frame(data, ...length() > 0L))
-  .groups_observed(variables$response, variables$group)
 }
 
 .groups_moments <- function(observed, values = observed$values) {
@@ -33,7 +28,7 @@
   )
 }
 
-#' @generic @takes factor data.frame formula
+#' @generic @takes factor data.frame
 kruskal.test <- function(x, g = NULL, ...) {
   observed <- .groups_observed(x, g, ...)
   ranks <- rank(observed$values)
@@ -47,7 +42,7 @@ kruskal.test <- function(x, g = NULL, ...) {
   )
 }
 
-#' @generic @takes factor data.frame formula
+#' @generic @takes factor data.frame
 bartlett.test <- function(x, g = NULL, ...) {
   observed <- .groups_observed(x, g, ...)
   groups <- .groups_moments(observed)
@@ -65,8 +60,12 @@ bartlett.test <- function(x, g = NULL, ...) {
 }
 
 #' @takes data.frame
-oneway.test <- function(formula, data = NULL, ..., var.equal = FALSE) {
-  observed <- .groups_of_formula(formula, data, data, ...)
+oneway.test <- .lazy(function(formula, data = NULL, subset, na.action, var.equal = FALSE) {
+  variables <- .htest_variables(formula, .repeated(data), .reader(subset, formula), na.action)
+  .oneway_test(.groups_observed(variables$response, variables$group), var.equal)
+})
+
+.oneway_test <- function(observed, var.equal) {
   groups <- .groups_moments(observed)
   k <- observed$count
   if (.least(groups$n) < 2) stop("not enough observations")

@@ -46,69 +46,8 @@
   if (alternative == "two.sided") 2 * .pnorm(-abs(z), TRUE, FALSE) else .pnorm(z, alternative == "less", FALSE)
 }
 
-.htest_frame <- function(data, has_options) {
-  if (has_options) {
-    .refuse("'subset' and 'na.action' are not compiled.", "Select the rows first; those with NA are dropped.")
-  }
-  if (!.model_omits_missing(NULL)) {
-    .refuse("A formula is compiled here only when options(\"na.action\") is \"na.omit\".")
-  }
-  .model_data(data)
-}
-
-# The response and the one variable of `response ~ group`.
-.htest_variables <- function(parts, data) {
-  if (is.null(parts$response) || length(parts$variables) != 1L) stop("'formula' missing or incorrect")
-  response <- .htest_numbers(parts$response(data))
-  group <- parts$variables[[1L]](data)
-  .model_check_lengths(list(group), parts$names, length(response))
-  list(response = response, group = group)
-}
-
-# The two samples of `response ~ group`, and the groups' labels where they are known while compiling.
-.htest_groups <- function(parts, data) {
-  variables <- .htest_variables(parts, data)
-  response <- variables$response
-  group <- variables$group
-  if (is.character(group)) group <- factor(group)
-  labels <- attr(group, "levels")
-  code <- as.double(.bare(group))
-  complete <- !is.na(response) & !is.na(code)
-  seen <- .keep(code, complete)
-  first <- .least(seen)
-  second <- .greatest(seen)
-  if (!(first < second) || .count(seen != first & seen != second) > 0L) {
-    stop("grouping factor must have exactly 2 levels")
-  }
-  list(
-    x = .keep(response, complete & code == first), y = .keep(response, complete & code == second),
-    labels = if (.is_constant(labels) && length(labels) == 2L) labels
-  )
-}
-
-#' @generic @takes data.frame formula
-t.test <- function(x, ...) {
-  if (missing(x)) return(.t_test_formula(...))
-  if (inherits(x, "formula")) .t_test_formula(x, ...) else .t_test(x, ...)
-}
-
-.t_test_formula <- function(formula, data = NULL, subset, na.action, ...) {
-  data <- .htest_frame(data, !missing(subset) || !missing(na.action))
-  parts <- .formula(formula)
-  if (length(parts$terms) == 0L) return(.t_test(parts$response(data), ...))
-  groups <- .htest_groups(parts, data)
-  result <- .t_test(groups$x, groups$y, ...)
-  if (length(result$estimate) == 2L) {
-    labels <- groups$labels
-    names(result$estimate) <- if (is.null(labels)) .unknown_strings(2L) else paste("mean in group", labels)
-    names(result$null.value) <- if (is.null(labels)) {
-      .unknown_strings(1L)
-    } else {
-      paste("difference in means between group", labels[1L], "and group", labels[2L])
-    }
-  }
-  result
-}
+#' @generic @takes data.frame
+t.test <- function(x, ...) .t_test(x, ...)
 
 .t_test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"), mu = 0, paired = FALSE,
                     var.equal = FALSE, conf.level = 0.95, ...) {
@@ -177,16 +116,8 @@ t.test <- function(x, ...) {
   )
 }
 
-#' @generic @takes data.frame formula
-var.test <- function(x, ...) {
-  if (missing(x)) return(.var_test_formula(...))
-  if (inherits(x, "formula")) .var_test_formula(x, ...) else .var_test(x, ...)
-}
-
-.var_test_formula <- function(formula, data = NULL, subset, na.action, ...) {
-  groups <- .htest_groups(.formula(formula), .htest_frame(data, !missing(subset) || !missing(na.action)))
-  .var_test(groups$x, groups$y, ...)
-}
+#' @generic @takes data.frame
+var.test <- function(x, ...) .var_test(x, ...)
 
 .var_test <- function(x, y, ratio = 1, alternative = c("two.sided", "less", "greater"), conf.level = 0.95, ...) {
   if (length(ratio) != 1L || !is.finite(ratio) || ratio <= 0) stop("'ratio' must be a single positive number")

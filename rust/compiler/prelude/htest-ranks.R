@@ -37,16 +37,8 @@
   masses
 }
 
-#' @generic @takes data.frame formula
-wilcox.test <- function(x, ...) {
-  if (missing(x)) return(.wilcox_formula(...))
-  if (inherits(x, "formula")) .wilcox_formula(x, ...) else .wilcox_test(x, ...)
-}
-
-.wilcox_formula <- function(formula, data = NULL, subset, na.action, ...) {
-  groups <- .htest_groups(.formula(formula), .htest_frame(data, !missing(subset) || !missing(na.action)))
-  .wilcox_test(groups$x, groups$y, ...)
-}
+#' @generic @takes data.frame
+wilcox.test <- function(x, ...) .wilcox_test(x, ...)
 
 .wilcox_test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"), mu = 0, paired = FALSE,
                          exact = NULL, correct = TRUE, conf.int = FALSE, conf.level = 0.95, tol.root = 1e-04,
@@ -128,11 +120,8 @@ wilcox.test <- function(x, ...) {
   )
 }
 
-#' @generic @takes data.frame formula
-cor.test <- function(x, ...) {
-  if (missing(x) || inherits(x, "formula")) .refuse("cor.test() is not compiled for a formula.", "Pass two vectors.")
-  .cor_test(x, ...)
-}
+#' @generic @takes data.frame
+cor.test <- function(x, ...) .cor_test(x, ...)
 
 .cor_test <- function(x, y, alternative = c("two.sided", "less", "greater"),
                       method = c("pearson", "kendall", "spearman"), exact = NULL, conf.level = 0.95,

@@ -140,7 +140,7 @@ solve <- function(a, b, ...) {
 
 #' @generic
 determinant <- function(x, logarithm = TRUE, ...) {
-  if (!is.matrix(x)) .refuse("A determinant needs a matrix.")
+  if (!is.matrix(x) || (is.object(x) && !inherits(x, "matrix"))) .refuse("A determinant needs a plain matrix.")
   a <- .linear_matrix(x)
   if (nrow(a) != ncol(a)) stop("'x' must be a square matrix")
   lu <- .linear_lu(a)

@@ -149,11 +149,12 @@ sweep <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
 .outer_extents <- function(x) if (is.array(x)) dim(x) else length(x)
 
 .outer_labels <- function(x) {
-  if (!is.array(x)) list(names(x)) else if (is.null(dimnames(x))) lapply(dim(x), function(n) NULL) else dimnames(x)
+  if (!is.array(x)) list(names(x)) else if (is.null(dimnames(x))) vector("list", length(dim(x))) else dimnames(x)
 }
 
 outer <- function(X, Y, FUN = "*", ...) {
   if (is.list(X) || is.list(Y)) .refuse("outer() cannot be compiled for lists or data frames.")
+  if ((is.null(X) || is.null(Y)) && identical(FUN, "*")) stop("requires numeric/complex matrix/vector arguments")
   rows <- length(X)
   columns <- length(Y)
   if (is.character(FUN) && FUN == "*") {

@@ -3,7 +3,8 @@
 #' @takes data.frame @makes aov
 aov <- .lazy(function(formula, data = NULL, ...) {
   if (...length() > 0L) .refuse("aov() is compiled with the arguments 'formula' and 'data'.")
-  fit <- lm(formula, data)
+  given <- .repeated(data)
+  fit <- lm(formula, given)
   class(fit) <- c("aov", "lm")
   fit
 })

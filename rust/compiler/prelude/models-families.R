@@ -1,14 +1,26 @@
 # The families and links of generalised linear models.
 
-# `written` is the name that the link was given as, which stands for itself if it is a link's.
-.glm_family <- .lazy(function(family, written, link) {
-  named <- .glm_is_link(written)
-  absent <- .unsupported("The functions of a model's family are not compiled.")
-  result <- list(
-    family = family, link = if (named) written else link, linkfun = absent, linkinv = absent, variance = absent,
-    dev.resids = absent, aic = absent, mu.eta = absent, initialize = absent, validmu = absent, valideta = absent
-  )
-  if (family == "binomial" || family == "poisson" || family == "Gamma") result$simulate <- absent
+.glm_functions <- c(
+  "linkfun", "linkinv", "variance", "dev.resids", "aic", "mu.eta", "initialize", "validmu", "valideta"
+)
+
+# The R code that makes a family.
+.glm_maker <- function(family, link) paste0(family, "(\"", link, "\")")
+
+# Each function has a stand-in of its own, so that it shows when one has been replaced.
+.glm_absence <- function(maker, field) paste0("`", maker, "$", field, "` is not compiled.")
+
+# `written` is the name that the link was given as, which stands for itself if it is one of the family's `usual` ones.
+.glm_family <- .lazy(function(family, usual, written, link) {
+  name <- if (.count(written == usual) > 0L) written else link
+  if (!is.character(name) || length(name) != 1L) .refuse("A link is compiled only by its name.")
+  name <- .constant(.bare(name))
+  if (!.glm_is_link(name) && name != "cauchit" && name != "1/mu^2") stop("\u2018", name, "\u2019 link not recognised")
+  maker <- .glm_maker(family, name)
+  fields <- c(.glm_functions, if (family == "binomial" || family == "poisson" || family == "Gamma") "simulate")
+  functions <- lapply(as.list(fields), function(field) .unsupported(.glm_absence(maker, field)))
+  result <- c(list(family = family, link = name), setNames(functions, fields))
+  if (.r_version() >= 403L) result$dispersion <- if (.glm_has_dispersion(result)) NA_real_ else 1
   class(result) <- "family"
   result
 })
@@ -17,29 +29,51 @@
   .count(name == c("identity", "log", "inverse", "sqrt", "logit", "probit", "cloglog")) > 0L
 }
 
-binomial <- .lazy(function(link = "logit") .glm_family("binomial", .written_name(link), link))
+.glm_share_links <- c("logit", "probit", "cloglog", "cauchit", "log")
+.glm_count_links <- c("log", "identity", "sqrt")
+.glm_size_links <- c("inverse", "log", "identity")
 
-quasibinomial <- .lazy(function(link = "logit") .glm_family("quasibinomial", .written_name(link), link))
+binomial <- .lazy(function(link = "logit") .glm_family("binomial", .glm_share_links, .written_name(link), link))
 
-poisson <- .lazy(function(link = "log") .glm_family("poisson", .written_name(link), link))
+quasibinomial <- .lazy(function(link = "logit") {
+  .glm_family("quasibinomial", .glm_share_links, .written_name(link), link)
+})
 
-quasipoisson <- .lazy(function(link = "log") .glm_family("quasipoisson", .written_name(link), link))
+poisson <- .lazy(function(link = "log") .glm_family("poisson", .glm_count_links, .written_name(link), link))
 
-gaussian <- .lazy(function(link = "identity") .glm_family("gaussian", .written_name(link), link))
+quasipoisson <- .lazy(function(link = "log") .glm_family("quasipoisson", .glm_count_links, .written_name(link), link))
 
-Gamma <- .lazy(function(link = "inverse") .glm_family("Gamma", .written_name(link), link))
+gaussian <- .lazy(function(link = "identity") .glm_family("gaussian", .glm_size_links, .written_name(link), link))
+
+Gamma <- .lazy(function(link = "inverse") .glm_family("Gamma", .glm_size_links, .written_name(link), link))
 
 .glm_checked_family <- function(family) {
-  if (is.character(family)) {
-    family <- switch(family,
-      binomial = binomial, quasibinomial = quasibinomial, poisson = poisson, quasipoisson = quasipoisson,
-      gaussian = gaussian, Gamma = Gamma, NULL
-    )
-  }
-  if (is.function(family)) family <- family()
   if (!inherits(family, "family") || .glm_kind(family) == "" || !.glm_is_link(.constant(family$link))) {
     .refuse("glm() is compiled for the gaussian, Gamma, binomial and poisson families, with their usual links.")
   }
+  fixed <- if (.r_version() >= 403L && !is.null(family$dispersion)) .constant(family$dispersion) else NA
+  if (!is.na(fixed) && (fixed != 1 || .glm_has_dispersion(family))) {
+    .refuse("A family with a dispersion of its own is not compiled.")
+  }
+  family
+}
+
+# Whether these functions of a checked family are the ones that its name and link imply.
+.glm_is_stock <- function(family, fields) {
+  maker <- .glm_maker(.constant(family$family), .constant(family$link))
+  functions <- unclass(family)[fields]
+  is_ours <- TRUE
+  for (field in as.list(fields)) {
+    is_ours <- is_ours && .stand_in_reason(functions[[field]]) == .glm_absence(maker, field)
+  }
+  is_ours || .are_as_made(functions, maker)
+}
+
+# The argument `family` of glm().
+.glm_given_family <- function(family) {
+  if (is.character(family)) family <- match.fun(family)
+  family <- .glm_checked_family(if (is.function(family)) family() else family)
+  if (!.glm_is_stock(family, .glm_functions)) .refuse("glm() is not compiled for a family that has been edited.")
   family
 }
 

@@ -26,11 +26,12 @@
   labels <- if (is.null(colnames(x))) paste0("x", seq_len(.constant(p))) else colnames(x)
   residuals <- .bare(.qr_project(factors, effects, FALSE))
   if (!is.null(root_weights)) residuals <- residuals / root_weights
+  like_y <- function(values, labels) .with_other_attributes(setNames(values, labels), y)
   list(
     coefficients = setNames(.bare(.qr_coefficients(factors, effects)), labels),
-    residuals = setNames(residuals, .linear_row_names(y)),
-    effects = setNames(.bare(effects), .generate(n, function(i) if (i <= rank) .at(labels, .at(qr$pivot, i)) else "")),
-    rank = rank, fitted.values = setNames(.bare(y) - residuals, .linear_row_names(y)), assign = attr(x, "assign"),
+    residuals = like_y(residuals, .linear_row_names(y)),
+    effects = like_y(.bare(effects), .generate(n, function(i) if (i <= rank) .at(labels, .at(qr$pivot, i)) else "")),
+    rank = rank, fitted.values = like_y(.bare(y) - residuals, .linear_row_names(y)), assign = attr(x, "assign"),
     qr = qr, df.residual = n - rank
   )
 }
@@ -63,7 +64,10 @@ lm.wfit <- function(x, y, w, offset = NULL, method = "qr", tol = 1e-07, singular
   if (!(is.numeric(response) || is.logical(response)) || NCOL(response) != 1L) {
     .refuse("A model is compiled only for one numeric response.")
   }
-  setNames(as.double(.bare(response)), frame$rows)
+  values <- setNames(as.double(.bare(response)), frame$rows)
+  # Attributes such as those of scale() reach the residuals.
+  if (!is.null(attr(response, "tsp"))) return(values)
+  .with_other_attributes(values, if (inherits(response, "AsIs")) unclass(response) else response)
 }
 
 #' @takes data.frame @makes lm
@@ -75,8 +79,8 @@ lm <- .lazy(function(formula, data = NULL, subset, weights, na.action, method = 
     weights = if (!missing(weights)) .reader(weights, formula),
     offset = if (!missing(offset)) .reader(offset, formula)
   )
-  omits_missing <- .model_omits_missing(if (!missing(na.action)) .written_name(na.action))
-  frame <- .model_frame(.formula(formula, names(data)), .model_data(data), readers, omits_missing)
+  action <- .model_na_action(na.action, .model_data(data))
+  frame <- .model_frame(.formula(formula, names(data)), data, readers, action)
   response <- .lm_response(frame)
   target <- if (is.null(frame$offset)) response else response - frame$offset
   fit <- if (is.null(frame$weights)) {
@@ -88,7 +92,7 @@ lm <- .lazy(function(formula, data = NULL, subset, weights, na.action, method = 
   if (frame$coded) attr(fit$qr$qr, "contrasts") <- .unsupported("The contrasts of a model are not compiled.")
   fit$na.action <- frame$omitted
   fit$offset <- frame$offset
-  absent <- .unsupported("The call, terms, levels, contrasts and frame of a model are not compiled.")
+  absent <- .unsupported(.model_absence)
   if (frame$coded) fit$contrasts <- absent
   if (length(frame$parts$variables) > 0L) fit$xlevels <- absent
   fit$call <- absent

@@ -96,15 +96,18 @@ glm <- .lazy(function(formula, family = gaussian, data = NULL, weights, subset, 
   if (.count(.argument_names(...) == "epsilon" | .argument_names(...) == "maxit") < ...length()) {
     .refuse("glm() is not compiled with starting values, 'contrasts', 'method' or a choice of fields.")
   }
-  family <- .glm_checked_family(family)
+  family <- .glm_given_family(family)
   control <- do.call(glm.control, control)
   readers <- list(
     subset = if (!missing(subset)) .reader(subset, formula),
     weights = if (!missing(weights)) .reader(weights, formula),
     offset = if (!missing(offset)) .reader(offset, formula)
   )
-  omits_missing <- .model_omits_missing(if (!missing(na.action)) .written_name(na.action))
-  .glm_fit(.model_frame(.formula(formula, names(data)), .model_data(data), readers, omits_missing), family, control)
+  action <- .model_na_action(na.action, .model_data(data))
+  fit <- .glm_fit(.model_frame(.formula(formula, names(data)), data, readers, action), family, control)
+  # R evaluates the data again, to keep them in the fit.
+  .repeated(data)
+  fit
 })
 
 .glm_fit <- function(frame, family, control) {
@@ -116,7 +119,7 @@ glm <- .lazy(function(formula, family = gaussian, data = NULL, weights, subset, 
   offset <- if (is.null(frame$offset)) 0 else frame$offset
   found <- .glm_iterate(frame$x, y, prior, offset, family, control)
   step <- found$step
-  by_row <- function(values) .like(values, observed$y)
+  by_row <- function(values) setNames(.bare(values), names(observed$y))
   null_deviance <- if (intercept && !is.null(frame$offset)) {
     .glm_offset_deviance(y, found$eta, prior, offset, family, control)
   } else {
@@ -126,17 +129,18 @@ glm <- .lazy(function(formula, family = gaussian, data = NULL, weights, subset, 
   absent <- .unsupported("This field of a glm() fit is not compiled.")
   attr(step$qr$qr, "assign") <- NULL
   fit <- list(
-    coefficients = step$coefficients, residuals = by_row((y - found$mu) / .glm_slope(found$eta, link)),
+    coefficients = step$coefficients, residuals = .like((y - found$mu) / .glm_slope(found$eta, link), observed$y),
     fitted.values = by_row(found$mu), effects = step$effects, R = absent, rank = step$rank,
     qr = list(qr = step$qr$qr, rank = step$rank, qraux = step$qr$qraux, pivot = step$qr$pivot, tol = step$qr$tol),
     family = family, linear.predictors = by_row(found$eta), deviance = found$deviance,
     aic = .glm_criterion(y, found$mu, prior, found$deviance, family) + 2 * step$rank, null.deviance = null_deviance,
     iter = found$iter, weights = by_row(found$weights), prior.weights = by_row(observed$prior),
     df.residual = step$df.residual, df.null = length(y) - intercept, y = observed$y, converged = found$converged,
-    boundary = FALSE, model = absent
+    boundary = FALSE, model = .unsupported(.model_absence)
   )
   class(fit$qr) <- "qr"
   fit$na.action <- frame$omitted
+  absent <- .unsupported(.model_absence)
   fit <- c(fit, list(
     call = absent, formula = absent, terms = absent, data = absent, offset = frame$offset, control = control,
     method = "glm.fit", contrasts = if (frame$coded) absent, xlevels = if (length(frame$parts$variables) > 0L) absent
@@ -154,15 +158,19 @@ glm <- .lazy(function(formula, family = gaussian, data = NULL, weights, subset, 
 
 .glm_dispersion <- function(object) {
   if (!.glm_has_dispersion(.glm_family_of(object))) return(1)
+  if (is.null(attr(object, "formula_parts")) && .rarely(.count(.bare(object$weights) == 0) > 0L)) {
+    .leave_to_r("A model has a weight of zero.")
+  }
   if (object$df.residual > 0L) .sum(.bare(object$weights * object$residuals^2)) / object$df.residual else NaN
 }
 
 logLik.glm <- function(object, ...) {
+  .lm_no_extras(...)
   kind <- .glm_kind(.glm_family_of(object))
   is_quasi <- .r_version() >= 403L && .glm_has_dispersion(.glm_family_of(object))
   count <- if (kind == "gaussian" || kind == "Gamma" || is_quasi) object$rank + 1 else object$rank
   value <- count - object$aic / 2
-  attr(value, "nobs") <- length(object$residuals)
+  attr(value, "nobs") <- as.integer(.count(!is.na(.bare(object$residuals))))
   attr(value, "df") <- count
   class(value) <- "logLik"
   value
@@ -170,17 +178,29 @@ logLik.glm <- function(object, ...) {
 
 residuals.glm <- function(object, type = c("deviance", "pearson", "working", "response", "partial"), ...) {
   type <- match.arg(type)
-  kind <- .glm_kind(.glm_family_of(object))
+  family <- .glm_family_of(object)
+  kind <- .glm_kind(family)
   if (is.null(object$y)) .refuse("This needs a model fitted with 'y = TRUE'.")
+  y <- object$y
   mu <- object$fitted.values
   prior <- object$prior.weights
-  switch(type,
-    deviance = .quietly(sqrt(pmax(.glm_deviances(object$y + 0, mu, prior, kind), 0))) * (2 * (object$y > mu) - 1),
-    pearson = (object$y - mu) * .quietly(sqrt(prior / .glm_variance(mu, kind))),
+  .lm_padded(object, switch(type,
+    deviance = if (.rarely(object$df.residual <= 0L)) {
+      numeric(length(mu))
+    } else {
+      is_stock <- .glm_is_stock(family, "dev.resids")
+      shares <- if (is_stock) .glm_deviances(y + 0, mu, prior, kind) else family$dev.resids(y, mu, prior)
+      .quietly(sqrt(pmax(shares, 0))) * (2 * (y > mu) - 1)
+    },
+    pearson = if (.glm_is_stock(family, "variance")) {
+      (y - mu) * .quietly(sqrt(prior / .glm_variance(mu, kind)))
+    } else {
+      (y - mu) * sqrt(prior) / sqrt(family$variance(mu))
+    },
     working = object$residuals,
-    response = object$y - mu,
+    response = y - mu,
     .refuse("Partial residuals are not compiled.")
-  )
+  ))
 }
 
 #' @makes summary.glm
@@ -210,16 +230,4 @@ summary.glm <- function(object, ...) {
   ))
   class(result) <- "summary.glm"
   result
-}
-
-#' @takes data.frame
-predict.glm <- function(object, newdata = NULL, type = c("link", "response", "terms"), ...) {
-  .lm_no_extras(...)
-  type <- match.arg(type)
-  link <- .constant(.glm_family_of(object)$link)
-  if (type == "terms") .refuse("predict() is not compiled for terms.")
-  if (is.null(newdata)) return(if (type == "link") object$linear.predictors else object$fitted.values)
-  class(object) <- "lm"
-  eta <- predict.lm(object, newdata)
-  if (type == "link") eta else .glm_mean(eta, link)
 }

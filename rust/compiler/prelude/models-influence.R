@@ -3,6 +3,7 @@
 .influence_leverage <- function(model) {
   .lm_check(model)
   if (is.null(model$qr)) .refuse("This needs a model fitted with 'qr = TRUE'.")
+  if (inherits(model$na.action, "exclude")) .refuse("Influence is not compiled for rows that na.exclude left out.")
   n <- length(model$residuals)
   if (.rarely(nrow(model$qr$qr) != n)) .leave_to_r("A model has a weight of zero.")
   leverage <- .bare(rowSums(.qr_reflect(model$qr, .linear_identity(n, model$rank), FALSE)^2))

@@ -4,7 +4,24 @@
   if (!(is.list(object) && (class(object)[1L] == "lm" || class(object)[1L] == "aov" || others))) {
     .refuse("This function is compiled only for the result of lm().")
   }
-  if (inherits(object$na.action, "exclude")) .refuse("A model fitted with na.exclude is not compiled.")
+}
+
+# The values of the observations, with NA for each row that na.exclude left out.
+.lm_padded <- function(object, values) {
+  omitted <- object$na.action
+  if (is.null(omitted)) return(values)
+  if (!inherits(omitted, "exclude")) {
+    if (.has_method("naresid", omitted) || .has_method("napredict", omitted)) {
+      .refuse("This kind of 'na.action' is not compiled.")
+    }
+    return(values)
+  }
+  if (is.null(values) || !is.null(dim(values))) .refuse("Only a vector can be padded for na.exclude.")
+  places <- rep(NA_integer_, length(values) + length(omitted))
+  places[-.bare(omitted)] <- seq_along(values)
+  padded <- values[places]
+  if (!is.null(names(values))) names(padded)[.bare(omitted)] <- names(omitted)
+  padded
 }
 
 .lm_is_glm <- function(object) class(object)[1L] == "glm"
@@ -35,11 +52,8 @@ residuals.lm <- function(object, ...) .lm_residuals(object, ...)
   .lm_check(object, .lm_is_plain(object))
   type <- match.arg(type)
   if (type == "partial") .refuse("Partial residuals are not compiled.")
-  if (.lm_is_plain(object) || type == "working" || type == "response") {
-    object$residuals
-  } else {
-    .lm_weighted(object, object$residuals)
-  }
+  is_raw <- .lm_is_plain(object) || type == "working" || type == "response"
+  .lm_padded(object, if (is_raw) object$residuals else .lm_weighted(object, object$residuals))
 }
 
 #' @alias residuals
@@ -48,7 +62,7 @@ resid <- function(object, ...) residuals(object, ...)
 #' @generic
 fitted <- function(object, ...) {
   .lm_check(object, .lm_is_plain(object) || .lm_is_glm(object))
-  if (is.null(object$fitted.values)) object$fitted else object$fitted.values
+  .lm_padded(object, if (is.null(object$fitted.values)) object$fitted else object$fitted.values)
 }
 
 #' @alias fitted
@@ -71,13 +85,15 @@ deviance <- function(object, ...) {
 #' @generic @takes lm glm
 nobs <- function(object, ...) {
   .lm_check(object, .lm_is_glm(object))
-  object$rank + object$df.residual
+  weights <- if (.lm_is_glm(object)) object$prior.weights else object$weights
+  if (is.null(weights)) NROW(object$residuals) else as.integer(.count(.bare(weights) != 0))
 }
 
 #' @generic @takes glm
 sigma <- function(object, ...) {
   by_dispersion <- .r_version() >= 403L && .lm_is_glm(object)
-  .quietly(sqrt(if (by_dispersion) .glm_dispersion(object) else deviance(object) / object$df.residual))
+  df <- nobs(object) - .count(!is.na(.bare(object$coefficients)))
+  .quietly(sqrt(if (by_dispersion) .glm_dispersion(object) else deviance(object) / df))
 }
 
 #' @generic @takes lm @makes logLik
@@ -102,7 +118,12 @@ AIC <- function(object, ..., k = 2) {
 }
 
 #' @generic
-BIC <- function(object, ...) AIC(object, ..., k = .log(as.double(nobs(object))))
+BIC <- function(object, ...) {
+  .lm_no_extras(...)
+  value <- logLik(object)
+  n <- attr(value, "nobs")
+  AIC(value, k = .log(as.double(if (is.null(n)) nobs(object) else n)))
+}
 
 .lm_unscaled <- function(object) {
   if (is.null(object$qr)) .refuse("This needs a model fitted with 'qr = TRUE'.")
@@ -112,6 +133,9 @@ BIC <- function(object, ...) AIC(object, ..., k = .log(as.double(nobs(object))))
 
 # The residual variance, with R's warning when it is lost in the rounding of the fitted values.
 .lm_variance <- function(object) {
+  if (.rarely(nrow(object$qr$qr) - object$rank != object$df.residual)) {
+    .leave_to_r("The degrees of freedom of a fit do not match its observations.")
+  }
   variance <- deviance(object) / object$df.residual
   fitted <- .htest_moments(.bare(object$fitted.values))
   perfect <- isTRUE(variance < (fitted$mean^2 + fitted$variance) * 1e-30)
@@ -237,51 +261,4 @@ confint.default <- function(object, parm, level = 0.95, ...) {
   small <- .format_number(100 * tails[1L], 3L)
   dimnames(limits) <- list(labels, paste(c(small, .format_number(100 - as.double(small), 10L)), "%"))
   limits
-}
-
-#' @generic @takes data.frame
-predict <- function(object, ...) stop("no applicable method for 'predict' applied to an object of this class")
-
-#' @takes data.frame
-predict.lm <- function(object, newdata = NULL, se.fit = FALSE, scale = NULL, df = Inf,
-                       interval = c("none", "confidence", "prediction"), level = 0.95,
-                       type = c("response", "terms"), ...) {
-  .lm_check(object)
-  .lm_no_extras(...)
-  if (is.null(object$qr)) .refuse("This needs a model fitted with 'qr = TRUE'.")
-  interval <- match.arg(interval)
-  type <- match.arg(type)
-  if (type == "terms" || !is.null(scale)) .refuse("predict() is not compiled with 'scale' or for terms.")
-  plain <- !se.fit && interval == "none"
-  if (!plain && !is.null(object$weights)) .refuse("Errors of prediction are not compiled for a weighted model.")
-  rank <- object$rank
-  pivot <- object$qr$pivot
-  if (is.null(newdata)) {
-    fit <- object$fitted.values
-    if (plain) return(fit)
-    if (interval == "prediction") warning("predictions on current data refer to _future_ responses\n")
-    basis <- t(.qr_reflect(object$qr, .linear_identity(length(fit), rank), FALSE))
-  } else {
-    design <- .model_new_design(object, newdata)
-    x <- .generate_matrix(rank, nrow(design$x), function(k, i) .at(design$x, i, .at(pivot, k)))
-    fit <- setNames(.generate(ncol(x), function(i) {
-      .plain_sum(.generate(rank, function(k) .at(x, k, i) * .at(object$coefficients, .at(pivot, k))))
-    }), rownames(design$x))
-    if (!is.null(design$offset)) fit <- fit + design$offset
-    if (plain) return(fit)
-    basis <- .linear_substitute(function(i, j) .at(object$qr$qr, j, i), x, rank, FALSE)
-  }
-  variance <- deviance(object) / object$df.residual
-  spread <- .bare(colSums(basis^2)) * variance
-  rows <- names(fit)
-  if (interval != "none") {
-    reach <- qt((1 + level) / 2, object$df.residual) * sqrt(spread + if (interval == "prediction") variance else 0)
-    fit <- c(.bare(fit), .bare(fit) - reach, .bare(fit) + reach)
-    dim(fit) <- c(length(rows), 3L)
-    dimnames(fit) <- list(rows, c("fit", "lwr", "upr"))
-  }
-  if (!se.fit) return(fit)
-  error <- sqrt(spread)
-  if (!is.null(newdata) && length(rows) > 1L) names(error) <- rows
-  list(fit = fit, se.fit = error, df = object$df.residual, residual.scale = sqrt(variance))
 }

@@ -10,6 +10,9 @@
   if (is.integer(unclass(x))) as.integer(values) else if (is.logical(x)) as.logical(values) else values
 }
 
+# Values that are picked from `x` keep the mark of I().
+.quantile_marked_as <- function(values, x) if (inherits(x, "AsIs")) I(values) else values
+
 #' @generic
 median <- function(x, na.rm = FALSE, ...) {
   if (is.factor(x) || is.data.frame(x)) stop("need numeric data")
@@ -28,20 +31,23 @@ median <- function(x, na.rm = FALSE, ...) {
       middle <- if (abs(total) == Inf && !is.na(total)) middle / 2 + .at(pair, 2L) / 2 else total / 2
     }
   }
-  if (is.double(x) || averaged) middle else .quantile_as_type_of(middle, x)
+  if (is.double(x) && !inherits(x, "AsIs")) return(middle)
+  if (averaged) middle else .quantile_marked_as(.quantile_as_type_of(middle, x), x)
 }
 
 #' @ignores ts
 mad <- function(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = FALSE, high = FALSE) {
   if (na.rm) x <- x[!is.na(x)]
-  distances <- as.double(abs(x - center))
+  deviations <- abs(x - center)
+  distances <- as.double(deviations)
   n <- length(distances)
   if ((low || high) && n %% 2L == 0L) {
     if (low && high) stop("'low' and 'high' cannot be both TRUE")
     if (.rarely(n == 0L || .count(is.na(distances)) > 0L)) .leave_to_r("`mad()` met a missing value or none at all.")
-    return(constant * .at(.select_pair(distances, n %/% 2L), if (high) 2L else 1L))
+    picked <- .at(.select_pair(distances, n %/% 2L), if (high) 2L else 1L)
+    return(constant * .quantile_marked_as(picked, deviations))
   }
-  constant * median(distances)
+  constant * median(.quantile_marked_as(distances, deviations))
 }
 
 # Hyndman and Fan (1996): the quantile lies a fraction `weight` of the way from order statistic `rank` to the next.
@@ -130,8 +136,22 @@ quantile <- function(x, probs = c(0, 0.25, 0.5, 0.75, 1), na.rm = FALSE, names =
   if (.r_version() < 403L && !is.double(x) && type != 7 && (type == 1 || type == 3 || !found$blended)) {
     result <- .quantile_as_type_of(result, x)
   }
+  if (is.object(x)) result <- .quantile_of_object(result, x, type, names)
   if (names && length(probs) > 0L) names(result) <- .quantile_names(probs, digits)
   result
+}
+
+# R picks the quantiles of an object with `[`, so they have its labels and, for type 7, its shape.
+.quantile_of_object <- function(values, x, type, is_renamed) {
+  if (!is_renamed && !is.null(names(x))) names(values) <- .unknown_strings(length(values))
+  labels <- names(values)
+  if (type != 7) return(values)
+  if (length(dim(x)) == 1L && (is.table(x) || inherits(x, "AsIs")) && length(values) > 1L && !.rarely(length(x) < 2L)) {
+    dim(values) <- length(values)
+    if (!is.null(labels)) dimnames(values) <- setNames(list(labels), names(dimnames(x)))
+    if (is.table(x)) class(values) <- oldClass(x)
+  }
+  .quantile_marked_as(values, x)
 }
 
 #' @ignores ts
@@ -147,7 +167,7 @@ fivenum <- function(x, na.rm = TRUE) {
   if (.rarely(n == 0L || (!na.rm && .count(is.na(values)) > 0L))) return(c(NA, NA, NA, NA, NA))
   hinge <- floor((n + 3) / 2) / 2
   depths <- c(1, hinge, (n + 1) / 2, n + 1 - hinge, n)
-  if (!is.null(names(x))) {
+  if (!is.null(names(x)) || length(dim(x)) == 1L || inherits(x, "AsIs")) {
     sorted <- sort(x)
     return(0.5 * (sorted[floor(depths)] + as.double(sorted[ceiling(depths)])))
   }

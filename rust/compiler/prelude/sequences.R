@@ -35,7 +35,8 @@ rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
   if (length(each) != 1L || length(length.out) != 1L) .leave_to_r("rep() was given several lengths.")
   copies <- if (is.na(each)) 1L else .as_count(each, "invalid 'each' argument")
   if (.rarely(length(x) == 0L) && is.na(length.out)) return(x)
-  x <- if (inherits(x, "table")) .with_names(.bare(x), names(x)) else .unshaped(x)
+  if (is.factor(x)) attr(x, "contrasts") <- NULL
+  x <- if (inherits(x, c("table", "AsIs")) && !is.factor(x)) .with_names(.bare(x), names(x)) else .unshaped(x)
   if (missing(length.out) || .rarely(is.na(length.out))) {
     return(.rep_times(x, times, copies, "invalid 'times' argument"))
   }

@@ -103,7 +103,8 @@ order <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "s
 
 #' @generic @takes factor
 sort <- function(x, decreasing = FALSE, na.last = NA, ...) {
-  if (inherits(x, "table")) return(.sort_table(x, decreasing, na.last))
+  if (inherits(x, "table") && is.array(x)) return(.sort_table(x, decreasing, na.last))
+  if (inherits(x, "AsIs")) return(x[order(x, na.last = na.last, decreasing = decreasing)])
   sort.int(x, na.last = na.last, decreasing = decreasing, ...)
 }
 

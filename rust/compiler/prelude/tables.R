@@ -100,7 +100,7 @@ marginSums <- function(x, margin = NULL) {
   if (!is.numeric(margin) || length(margin) != 1L) .refuse("Sums are compiled for one margin, by its number.")
   if (.rarely(length(x) == 0L)) .leave_to_r("The margins of an empty table were asked for.")
   sums <- .bare(apply(x, margin, sum))
-  dim(sums) <- length(sums)
+  dim(sums) <- dim(x)[margin]
   dimnames(sums) <- dimnames(x)[margin]
   if (is.table(x)) class(sums) <- "table"
   sums
@@ -172,6 +172,7 @@ split <- function(x, f, drop = FALSE, ...) {
 #' @takes factor
 tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE) {
   if (is.data.frame(X)) .refuse("`tapply()` cannot take a data frame.", "Use `sapply(split(X, INDEX), FUN)`.")
+  if (!inherits(X, "table")) X <- .unshaped(X)
   layout <- .group_layout(INDEX)
   if (length(layout$cells) != length(X)) stop("arguments must have same length")
   if (is.null(FUN)) return(layout$cells)

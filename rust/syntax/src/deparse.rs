@@ -27,6 +27,13 @@ pub fn deparse_exactly(expr: &Expr) -> String {
     writer.text
 }
 
+/// As R labels the variables of a model: any name is quoted if need be, and constants do not show their types.
+pub fn deparse_simply(expr: &Expr) -> String {
+    let mut writer = Writer { hides_types: true, ..Writer::default() };
+    writer.free(expr, Next::Nothing);
+    writer.text
+}
+
 /// R's own parser may miss the nearest double of a long decimal, but not of a hexadecimal number.
 fn exact_double(value: f64) -> String {
     if !value.is_finite() || (value.abs() < 1e5 && value.fract() == 0.0 && value.to_bits() != (-0f64).to_bits()) {
@@ -134,6 +141,7 @@ fn is_one_token(text: &str, kinds: &[Token]) -> bool {
 struct Writer {
     text: String,
     is_exact: bool,
+    hides_types: bool,
 }
 
 impl Writer {
@@ -179,6 +187,12 @@ impl Writer {
     fn constant(&mut self, constant: &ExprKind) -> &mut Self {
         match *constant {
             ExprKind::Logical(Some(value)) => self.put(if value { "TRUE" } else { "FALSE" }),
+            ExprKind::Integer(Some(value)) if self.hides_types => self.put(&value.to_string()),
+            ExprKind::Integer(None) | ExprKind::Double(None) | ExprKind::Imaginary(None) | ExprKind::String(None)
+                if self.hides_types =>
+            {
+                self.put("NA")
+            }
             ExprKind::Integer(Some(value)) => self.put(&value.to_string()).put("L"),
             ExprKind::Double(Some(value)) if self.is_exact => self.put(&exact_double(value)),
             ExprKind::Imaginary(Some(value)) if self.is_exact => self.put(&exact_double(value)).put("i"),

@@ -22,7 +22,7 @@ lalrpop_util::lalrpop_mod!(
 );
 
 pub use ast::*;
-pub use deparse::{deparse, deparse_exactly};
+pub use deparse::{deparse, deparse_exactly, deparse_simply};
 pub use error::SyntaxError;
 pub use excerpt::{excerpt, line_number};
 pub use format::format_double;

@@ -74,15 +74,32 @@ fn multiply(
         }
         Ok(total.unwrap_or_else(|| this.ir().real(0.0)))
     })?;
-    let labels = [(a, 0), (b, 1)].map(|(operand, side)| matrix_dim(operand).and(operand.dimnames(side)).cloned());
+    let result = result.with("dim", Some(this.items(Type::Integer, vec![rows, columns])));
+    let is_labelled_line = |operand: &Vector| operand.dim().is_some_and(|dim| dim.len() == 1) && operand.names().is_some();
+    if !is_labelled_line(a) && !is_labelled_line(b) {
+        return Ok(labelled(this, &result, [a, b], false));
+    }
+    let is_outer = this.ir().with(Op::Equal, inner, 1);
+    let is_outer = this.rarely(is_outer, "a product with a one-dimensional array is not an outer one")?;
+    this.branch(is_outer, &mut |this, is_outer| Ok(labelled(this, &result, [a, b], is_outer)))
+}
+
+/// A one-dimensional array lends its labels only to an outer product.
+fn labelled(this: &mut Codegen, product: &Vector, [a, b]: [&Vector; 2], is_outer: bool) -> Value {
+    let lenders = [(a, 0), (b, 1)].map(|(operand, side)| match operand.dim().map(<[Var]>::len) {
+        Some(2) => Some((operand, side)),
+        Some(1) if is_outer => Some((operand, 0)),
+        _ => None,
+    });
+    let labels = lenders.map(|lender| lender.and_then(|(operand, axis)| operand.dimnames(axis)).cloned());
     let has_dimnames = labels.iter().any(Option::is_some);
-    let titles = [(a, 0), (b, 1)].map(|(operand, side)| {
-        let titles = matrix_dim(operand).and(operand.vector_attribute("dimnames")).and_then(Vector::names);
-        titles.map(|titles| this.cell_at(titles, side))
+    let titles = lenders.map(|lender| {
+        let (operand, axis) = lender?;
+        Some(this.cell_at(operand.vector_attribute("dimnames")?.names()?, axis))
     });
     let (blank, has_titles) = (this.ir().int(EMPTY_STRING), titles.iter().any(Option::is_some));
     let titles = has_titles.then(|| this.items(Type::Character, titles.map(|title| title.unwrap_or(blank)).into()));
     let labels = labels.map(|side| side.map_or(Value::Null, Into::into));
     let dimnames = has_dimnames.then(|| this.list(labels.into()).with("names", titles));
-    Ok(result.with("dim", Some(this.items(Type::Integer, vec![rows, columns]))).with("dimnames", dimnames).into())
+    product.clone().with("dimnames", dimnames).into()
 }

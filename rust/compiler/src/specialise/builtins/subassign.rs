@@ -73,12 +73,23 @@ fn replace(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     this.branch(is_idle, &mut |this, is_idle| if is_idle { Ok(unchanged.clone()) } else { replace_part(this, call) })
 }
 
+/// R makes an array a vector when it is assigned to by name, even if it has that name.
+fn unshaped_for_names(target: Vector, subscripts: &[Arg]) -> Vector {
+    let is_names = |index: &Vector| index.ty == Type::Character && index.dim().is_none_or(|dim| dim.len() != 2);
+    if target.dim().is_none() || !matches!(subscripts, [only] if only.value.as_vector().is_some_and(is_names)) {
+        return target;
+    }
+    let names = target.names().map(|names| Vector { length: target.length, ..names.clone() });
+    target.with("dim", None::<Value>).with("dimnames", None::<Value>).with("names", names)
+}
+
 fn replace_part(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (target, value) = (this.vector(&call[0])?, this.vector(&call[2])?);
     let ty = target.ty.max(value.ty);
     // A vector that becomes a list keeps only its names.
     let becomes_list = ty == Type::List && target.ty != Type::List;
     let target = if becomes_list { target.bare().with("names", target.names().cloned()) } else { (*target).clone() };
+    let target = unshaped_for_names(target, &call.dots);
     let (target, value) = (this.coerce(&target, ty)?, this.coerce(&value.bare(), ty)?);
     let everything = [Arg::of(Value::Missing)];
     let subscripts = if call.dots.is_empty() { &everything[..] } else { &call.dots };

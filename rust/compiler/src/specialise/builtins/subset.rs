@@ -209,19 +209,24 @@ impl Labelled<'_> {
 
     fn as_array(&self, this: &mut Codegen, dimensions: &[(usize, Var)]) -> Flow<Value> {
         let dim = this.items(Type::Integer, dimensions.iter().map(|&(_, extent)| extent).collect());
+        let dim = dim.with("names", self.axis_titles(this, "dim", dimensions));
         let mut result = self.cells.clone().with("dim", Some(dim));
         let keeps_all = dimensions.len() == self.labels.len() && self.source.attribute("dimnames").is_some();
         if keeps_all || dimensions.iter().any(|&(at, _)| self.labels[at].is_some()) {
             let labels =
                 dimensions.iter().map(|&(at, _)| self.labels[at].clone().map_or(Value::Null, Into::into)).collect();
-            let titles = self.source.vector_attribute("dimnames").and_then(Vector::names).map(|titles| {
-                let codes = dimensions.iter().map(|&(at, _)| this.cell_at(titles, at)).collect();
-                this.items(Type::Character, codes)
-            });
+            let titles = self.axis_titles(this, "dimnames", dimensions);
             result.set("dimnames", this.list(labels).with("names", titles).into());
         }
         let class = self.source.attribute("class").filter(|_| this.inherits(self.source, "table"));
         Ok(result.with("class", class.cloned()).into())
+    }
+
+    /// The names that an attribute of the source has for these dimensions.
+    fn axis_titles(&self, this: &mut Codegen, attribute: &str, dimensions: &[(usize, Var)]) -> Option<Vector> {
+        let titles = self.source.vector_attribute(attribute)?.names()?;
+        let codes = dimensions.iter().map(|&(at, _)| this.cell_at(titles, at)).collect();
+        Some(this.items(Type::Character, codes))
     }
 }
 

@@ -117,7 +117,7 @@ impl Codegen {
         match value {
             Value::Vector(vector) => self.classes(vector),
             Value::Closure(closure) => closure.classes.clone(),
-            Value::Formula(_) => vec!["formula".into()],
+            Value::Formula(formula) => formula.object.clone().map_or_else(|| vec!["formula".into()], |object| object.1),
             _ => Vec::new(),
         }
     }

@@ -1,4 +1,4 @@
-//! The host's closures and formulas, which arrive as text.
+//! The host's closures, which arrive as text.
 
 use std::rc::Rc;
 
@@ -9,7 +9,7 @@ use crate::host::{Home, Kind};
 use crate::inputs::{Answer, Node, Path, Question};
 use crate::specialise::codegen::Codegen;
 use crate::specialise::flow::{Flow, Stop};
-use crate::specialise::value::{Closure, Origin, Quoted, Scope, Source, Value};
+use crate::specialise::value::{Closure, Origin, Scope, Source, Value};
 
 const LONGEST_SOURCE: usize = 1 << 20;
 
@@ -85,12 +85,6 @@ impl Importer<'_, '_> {
     /// The closures met so far, in order.
     pub fn closure(&self, number: usize) -> Option<&Rc<Closure>> {
         self.functions.get_index(number).map(|(_, closure)| closure)
-    }
-
-    pub(super) fn import_formula(&mut self, code: &mut Codegen, closure: Node, name: &str) -> Flow<Value> {
-        let closure = self.import_closure(code, closure, name)?;
-        let (expr, source) = (closure.function.body.clone(), closure.source.clone());
-        Ok(Value::Formula(Rc::new(Quoted { expr, scope: closure.scope, source })))
     }
 
     pub(super) fn import_closure(&mut self, code: &mut Codegen, node: Node, name: &str) -> Flow<Rc<Closure>> {

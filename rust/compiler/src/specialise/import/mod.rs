@@ -4,6 +4,7 @@ mod elements;
 mod functions;
 mod lists;
 mod methods;
+mod models;
 
 use std::rc::Rc;
 
@@ -19,6 +20,7 @@ use crate::specialise::flow::{Flow, Stop};
 use crate::specialise::value::{Attributes, Closure, Data, Type, Value, Vector};
 
 pub use self::functions::{Original, bare_name};
+pub use self::models::TermsObject;
 
 /// Attributes such as names are compiled in up to this length, and values that must be known up to the next.
 const LONGEST_KNOWN_LABELS: usize = 64;
@@ -135,8 +137,8 @@ impl<'i, 'h> Importer<'i, 'h> {
             Kind::Null => Value::Null,
             Kind::Closure => self.import_function(code, node, name)?,
             Kind::Builtin(name) => self.import_own_function(node, &name),
-            Kind::Other(what) => match self.inquiry.find(Path::FormulaClosure(node)) {
-                Some(closure) => self.import_formula(code, closure, name)?,
+            Kind::Other(what) => match self.import_formula(code, node, name)? {
+                Some(formula) => Value::Formula(Rc::new(formula)),
                 None => Value::opaque(format!("`{name}` is {what}, which cannot be used on a device."), None),
             },
             // What is refused here may never be read.
@@ -279,7 +281,8 @@ impl<'i, 'h> Importer<'i, 'h> {
                 _ if name == "dim" && !code.is_pinned(attribute) => {
                     let extents = (0..self.exact_length(attribute)).map(|cell| self.size(code, attribute, Some(cell)));
                     let extents = extents.collect::<Flow<_>>()?;
-                    code.items(Type::Integer, extents).into()
+                    let names = self.import_path(code, Path::Attribute(attribute, "names".into()), owner)?;
+                    code.items(Type::Integer, extents).with("names", Some(names)).into()
                 }
                 Kind::Character if name != "row.names" => {
                     let known = if is_list { LONGEST_PINNED } else { LONGEST_KNOWN_LABELS };

@@ -74,11 +74,13 @@ pub struct Quoted {
     pub expr: Expr,
     pub scope: Scope,
     pub source: Rc<Source>,
+    /// The host's object and its classes, for a formula that is more than a plain one, such as a `terms` object.
+    pub object: Option<(Node, Vec<String>)>,
 }
 
 impl PartialEq for Quoted {
     fn eq(&self, other: &Quoted) -> bool {
-        self.scope == other.scope && self.expr == other.expr
+        self.scope == other.scope && self.expr == other.expr && self.object == other.object
     }
 }
 

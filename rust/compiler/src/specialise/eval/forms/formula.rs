@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use gpuapply_syntax::{Arg as Written, Call, Expr, ExprKind, Function, Param, deparse};
+use gpuapply_syntax::{Arg as Written, Call, Expr, ExprKind, Function, Param, deparse, deparse_simply};
 use indexmap::{IndexMap, IndexSet};
 
 use super::scopes::held_by;
@@ -13,7 +13,8 @@ use crate::specialise::eval::table::Run::{Special, Split};
 use crate::specialise::eval::table::{Invocation, Table};
 use crate::specialise::eval::usage::{Usage, call_to};
 use crate::specialise::flow::Flow;
-use crate::specialise::value::{Closure, FrameId, Quoted, Type, Value};
+use crate::specialise::import::TermsObject;
+use crate::specialise::value::{Closure, FrameId, Quoted, Scope, Type, Value};
 
 const MOST_TERMS: usize = 256;
 
@@ -28,6 +29,7 @@ pub const TABLE: Table = &[
     ),
     (".formula", "f columns", Split(parts)),
     (".reader", "", Special(argument_reader)),
+    (".repeated", "", Special(repeated)),
     (".written_name", "", Special(written_name)),
     (
         ".option",
@@ -105,8 +107,7 @@ fn parts(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
         this.vector(&call[0])?;
         return this.refuse("A formula is needed here.", Some("Write it as one, as in lm(y ~ x), and not as text."));
     };
-    let sides: Vec<&Expr> =
-        call_to(&formula.expr, "~").iter().flat_map(|tilde| &tilde.args).filter_map(|arg| arg.value.as_ref()).collect();
+    let sides: Vec<&Expr> = arguments_of(&formula.expr, "~").collect();
     let (response, right) = match sides[..] {
         [right] => (None, right),
         [response, right] => (Some(response), right),
@@ -129,17 +130,17 @@ fn parts(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     terms.sort_by_key(Term::len);
 
     let names: Vec<&str> = model.variables.keys().map(String::as_str).collect();
-    let label = |term: &Term| term.iter().map(|&at| names[at]).collect::<Vec<_>>().join(":");
+    let titles: Vec<String> = model.variables.values().map(deparse_simply).collect();
+    if titles.iter().any(|title| this.importer.scipen_changes(title)) {
+        let reason = "A number in this formula would be labelled as options(scipen) says.";
+        return this.refuse(reason, Some("Keep the number in a variable."));
+    }
+    let label = |term: &Term| term.iter().map(|&at| &*titles[at]).collect::<Vec<_>>().join(":");
     let labels: Vec<String> = terms.iter().map(label).collect();
     let coded = (0..terms.len()).map(|at| integers(this, codings(&terms[at], &terms[..at]))).collect();
-    let readers = model
-        .variables
-        .values()
-        .map(|variable| reader(this, Quoted { expr: variable.clone(), ..Quoted::clone(formula) }))
-        .collect();
+    let (mut readers, is_fixed) = readers(this, formula, response.into_iter().chain(model.variables.values()).collect())?;
     let fields = vec![
-        response
-            .map_or(Value::Null, |response| reader(this, Quoted { expr: response.clone(), ..Quoted::clone(formula) })),
+        response.map_or(Value::Null, |_| readers.remove(0)),
         this.text(&response.map(deparse).unwrap_or_default()),
         this.flag(model.intercept),
         this.list(readers).into(),
@@ -147,10 +148,34 @@ fn parts(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
         this.list(coded).into(),
         this.texts(labels.iter().map(|label| Some(label.as_str()))).into(),
         integers(this, (0..names.len()).filter(is_offset).map(|at| at as i32 + 1).collect()),
+        this.texts(titles.iter().map(|title| Some(title.as_str()))).into(),
+        this.flag(is_fixed),
     ];
     let names =
-        this.texts(["response", "left", "intercept", "variables", "names", "terms", "labels", "offsets"].map(Some));
+        this.texts(["response", "left", "intercept", "variables", "names", "terms", "labels", "offsets", "titles", "fixed"].map(Some));
     Ok(this.list(fields).with("names", Some(names)).into())
+}
+
+/// A reader for each of the variables, and whether a `terms` object has fixed how they are computed.
+fn readers(this: &mut Evaluator, formula: &Quoted, written: Vec<&Expr>) -> Flow<(Vec<Value>, bool)> {
+    let terms = this.importer.terms_object(&mut this.code, formula)?;
+    let (home, variables) = match &terms {
+        TermsObject::Nothing | TermsObject::Fixed(None) => (formula, written.clone()),
+        // The fixed code may hold values, which only the host can look up.
+        TermsObject::Fixed(Some(fixed)) if matches!(formula.scope, Scope::Host(_)) => {
+            (fixed, arguments_of(&fixed.expr, "~").flat_map(|list| arguments_of(list, "list")).collect())
+        }
+        _ => (formula, Vec::new()),
+    };
+    if variables.len() != written.len() || matches!(terms, TermsObject::Edited) {
+        return this.refuse("These terms differ from those of their formula.", Some("Write the model as a formula."));
+    }
+    let readers = variables.into_iter().map(|variable| reader(this, Quoted { expr: variable.clone(), ..home.clone() }));
+    Ok((readers.collect(), matches!(terms, TermsObject::Fixed(_))))
+}
+
+fn arguments_of<'e>(expr: &'e Expr, function: &str) -> impl Iterator<Item = &'e Expr> + use<'e> {
+    call_to(expr, function).into_iter().flat_map(|call| &call.args).filter_map(|arg| arg.value.as_ref())
 }
 
 /// A term's variables, counted from one. A factor takes contrasts if the rest of its term is in the model already;
@@ -183,6 +208,19 @@ fn argument_reader(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: boo
     })
 }
 
+/// Forces a lazy argument and then evaluates its code once more, as R's functions do that also run a copy of their own
+/// call. In such a copy, an argument that came through someone's dots stays the promise that it is.
+fn repeated(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
+    let [name] = this.operands(call)?;
+    let (held, first) = (held_by(this, name, frame)?, this.eval(name, frame)?);
+    match held {
+        Value::Promise(promise) if !promise.repeatable.get() && Some(promise.frame) == this.frames[frame].caller => {
+            this.eval(&promise.expr, promise.frame)
+        }
+        _ => Ok(first),
+    }
+}
+
 /// The name that a lazy argument was written as, or an empty string.
 fn written_name(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
     let [name] = this.operands(call)?;
@@ -192,7 +230,7 @@ fn written_name(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) 
 }
 
 /// `function(data) with(data, term)`, under names that the user's code cannot have.
-fn reader(this: &mut Evaluator, Quoted { expr: term, scope, source }: Quoted) -> Value {
+fn reader(this: &mut Evaluator, Quoted { expr: term, scope, source, .. }: Quoted) -> Value {
     let symbol = |name: &str| Expr { kind: ExprKind::Symbol(name.into()), span: term.span };
     let known =
         this.knowledge.term_readers.iter().find(|(known, _)| *known == term).map(|(_, function)| function.clone());

@@ -10,6 +10,7 @@ mod pipe;
 mod quoting;
 mod scopes;
 mod signals;
+mod stock;
 
 use super::table::Table;
 
@@ -24,4 +25,5 @@ pub const TABLES: &[(&str, Table)] = &[
     ("functions", quoting::TABLE),
     ("private", natives::TABLE),
     ("private", pipe::TABLE),
+    ("private", stock::TABLE),
 ];
