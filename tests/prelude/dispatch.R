@@ -31,7 +31,8 @@ operand_reader <- function(formal, group) {
   if (formal == "...") return(function(...) if (...length() > 0) list(..1))
   reader <- function(x, ...) NULL
   names(formals(reader))[1] <- formal
-  body(reader) <- bquote(if (!missing(.(as.name(formal)))) list(.(as.name(formal))))
+  # Where no argument matches the formal, R takes the first.
+  body(reader) <- bquote(if (!missing(.(as.name(formal)))) list(.(as.name(formal))) else if (...length()) list(..1))
   reader
 }
 

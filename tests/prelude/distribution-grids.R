@@ -68,7 +68,7 @@ accuracy_sweeps <- function(n) {
   })
 }
 
-# Degenerate arguments for which R 4.2 gives NaN or a wrong number, and the prelude gives the limit.
+# Degenerate arguments for which R 4.2 gives NaN or a wrong number, and which the prelude leaves to it.
 is_r_accident <- function(name, rows) {
   x <- rows[[1]]
   accident <- switch(name,

@@ -38,6 +38,14 @@ test_that("boundaries, invalid parameters and missing values give what R gives",
   expect_sweeps_agree(edge_sweeps(100))
 })
 
+test_that("degenerate parameters are left to R", {
+  calls <- expression(
+    pexp(1, -Inf), pgamma(1, Inf), pchisq(1, Inf), pbeta(1, 1, 0), df(Inf, 1, 1), dnbinom(1, Inf, 0.5),
+    qnbinom(0.5, 1, mu = Inf), dhyper(Inf, 1, 1, 1)
+  )
+  for (call in calls) expect_error(eval(call, prelude), class = "prelude_left_to_r", label = deparse(call))
+})
+
 test_that("the gamma function and its relatives are within 1e-9 of R's", {
   set.seed(3)
   expect_sweeps_agree(special_sweeps(100))

@@ -57,3 +57,31 @@ test_that("ar agrees", {
     ar(c(1, 3, 2, 2.5))[1:10], ar(1), ar(c(1, NA, 3)), ar(c(1, 1, 1)), ar(series, FALSE, 80)
   )
 })
+
+test_that("na.action is honoured, whether it is given or comes with the data", {
+  marked <- `attr<-`(d, "na.action", "na.exclude")
+  expect_like_r(
+    lm(y ~ x, marked), resid(lm(y ~ x, marked)), fitted(lm(y ~ x, d, na.action = na.exclude)),
+    predict(lm(y ~ x, marked)), summary(lm(y ~ x, marked)), nobs(lm(y ~ x, marked)), sigma(lm(y ~ x, marked)),
+    resid(glm(hit ~ x, binomial, marked)), predict(glm(hit ~ x, binomial, marked)),
+    lm(y ~ x, marked, na.action = "na.omit"), lm(y ~ x, d, na.action = na.fail), tolerance = 1e-8
+  )
+})
+
+test_that("a factor's own contrasts and a response's attributes are honoured", {
+  contrasts(d$g) <- contr.sum(3)
+  new <- data.frame(g = c("c", "a"), x = 1)
+  expect_like_r(
+    lm(y ~ g * x, d), predict(lm(y ~ g + x, d), new), coef(lm(y ~ 0 + g, d)), lm(scale(y) ~ x, d), lm(I(y) ~ x, d),
+    glm(scale(y) ~ g, data = d), tolerance = 1e-8
+  )
+})
+
+test_that("fits that R made are predicted from as they are now", {
+  fits <- list(lm(y ~ poly(count, 2) + g, d), lm(y ~ ordered(g), d, weights = count + 1), lm(y ~ x, d, x = TRUE))
+  for (fit in fits) {
+    fit$coefficients[2] <- 1
+    expect_like_r(predict(fit), predict(fit, NULL), BIC(fit))
+  }
+  expect_like_r(predict(fits[[1]], d[1:4, ]), model.matrix(terms(fits[[1]]), model.frame(fits[[1]]))[, 2])
+})

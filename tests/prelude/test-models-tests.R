@@ -121,3 +121,13 @@ test_that("non-central distributions and power agree", {
     pf(1e306, 10, 1e-3), pf(1e-300, 1e-3, 4, lower.tail = FALSE)
   )
 })
+
+test_that("formula methods take subset, na.action and a lone sample", {
+  gappy <- data.frame(u = c(NA, rnorm(11)), w = rnorm(12), k = gl(3, 4))
+  expect_like_r(
+    t.test(u ~ k, gappy, k != 2), wilcox.test(u ~ k, gappy, subset = k != 1), var.test(u ~ k, gappy, -(9:12)),
+    kruskal.test(u ~ k, gappy, w < 1), bartlett.test(u ~ k, gappy, -2), oneway.test(u ~ k, gappy, -2, na.omit, TRUE),
+    wilcox.test(u ~ 1, gappy), t.test(Pair(u, w) ~ 1, gappy), wilcox.test(Pair(u, w) ~ 1, gappy),
+    t.test(w ~ k, gappy, k != 2, var = TRUE), t.test(u ~ 1, gappy, na.action = na.fail)
+  )
+})

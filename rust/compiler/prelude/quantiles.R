@@ -149,8 +149,8 @@ quantile <- function(x, probs = c(0, 0.25, 0.5, 0.75, 1), na.rm = FALSE, names =
   if (length(dim(x)) == 1L && (is.table(x) || inherits(x, "AsIs")) && length(values) > 1L && !.rarely(length(x) < 2L)) {
     dim(values) <- length(values)
     if (!is.null(labels)) dimnames(values) <- setNames(list(labels), names(dimnames(x)))
-    if (is.table(x)) class(values) <- oldClass(x)
   }
+  if (is.table(x) && length(dim(values)) == length(dim(x))) class(values) <- "table"
   .quantile_marked_as(values, x)
 }
 

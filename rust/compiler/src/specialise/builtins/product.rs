@@ -75,7 +75,8 @@ fn multiply(
         Ok(total.unwrap_or_else(|| this.ir().real(0.0)))
     })?;
     let result = result.with("dim", Some(this.items(Type::Integer, vec![rows, columns])));
-    let is_labelled_line = |operand: &Vector| operand.dim().is_some_and(|dim| dim.len() == 1) && operand.names().is_some();
+    let is_labelled_line =
+        |operand: &Vector| operand.dim().is_some_and(|dim| dim.len() == 1) && operand.names().is_some();
     if !is_labelled_line(a) && !is_labelled_line(b) {
         return Ok(labelled(this, &result, [a, b], false));
     }

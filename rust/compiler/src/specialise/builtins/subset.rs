@@ -106,14 +106,16 @@ fn subset(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     }
     let (source, drop) = (this.vector(&call[0])?, this.known_flag(&call[2], true)?);
     match &call.dots[..] {
-        [] | [Arg { value: Value::Missing, .. }] => Ok(call[0].clone()),
+        [] | [Arg { value: Value::Missing, .. }] => Ok(table_class(this, &source)
+            .map_or(call[0].clone(), |class| (*source).clone().with("class", Some(class)).into())),
         [subscript] if source.dim().is_none_or(|dim| dim.len() > 1) => {
             let positions = match positions_of_cells(this, &subscript.value, &source)? {
                 Some(positions) => positions,
                 None => positions_of(this, subscript, Axis { extent: source.length, names: source.names() })?,
             };
             let names = source.names().map(|names| gather(this, names, source.length, &positions)).transpose()?;
-            Ok(gather(this, &source, source.length, &positions)?.with("names", names).into())
+            let class = table_class(this, &source).filter(|_| source.dim().is_none());
+            Ok(gather(this, &source, source.length, &positions)?.with("names", names).with("class", class).into())
         }
         [subscript] => {
             let positions = positions_of(this, subscript, Axis { extent: source.length, names: source.names() })?;
@@ -147,6 +149,11 @@ fn subset(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
             })
         }
     }
+}
+
+/// Part of a table, if it keeps the rank or is still a matrix, is a table of no subclass.
+fn table_class(this: &mut Codegen, source: &Vector) -> Option<Value> {
+    this.inherits(source, "table").then(|| this.text("table"))
 }
 
 /// The cells read from an array, and the labels along each of its dimensions.
@@ -218,8 +225,7 @@ impl Labelled<'_> {
             let titles = self.axis_titles(this, "dimnames", dimensions);
             result.set("dimnames", this.list(labels).with("names", titles).into());
         }
-        let class = self.source.attribute("class").filter(|_| this.inherits(self.source, "table"));
-        Ok(result.with("class", class.cloned()).into())
+        Ok(result.with("class", table_class(this, self.source)).into())
     }
 
     /// The names that an attribute of the source has for these dimensions.

@@ -89,7 +89,12 @@ impl Evaluator<'_, '_> {
     }
 
     pub(super) fn quote(&self, expr: &Expr, frame: FrameId) -> Quoted {
-        Quoted { expr: expr.clone(), scope: Scope::Frame(frame), source: self.frames[frame].source.clone(), object: None }
+        Quoted {
+            expr: expr.clone(),
+            scope: Scope::Frame(frame),
+            source: self.frames[frame].source.clone(),
+            object: None,
+        }
     }
 
     pub fn is_in_prelude(&self, frame: FrameId) -> bool {

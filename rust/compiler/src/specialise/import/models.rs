@@ -37,7 +37,12 @@ impl Importer<'_, '_> {
         let closure = self.import_closure(code, closure, name)?;
         let classes: Vec<String> = self.host_classes(node).into_iter().flatten().collect();
         let object = (classes != ["formula"] && !classes.is_empty()).then_some((node, classes));
-        Ok(Some(Quoted { expr: closure.function.body.clone(), scope: closure.scope, source: closure.source.clone(), object }))
+        Ok(Some(Quoted {
+            expr: closure.function.body.clone(),
+            scope: closure.scope,
+            source: closure.source.clone(),
+            object,
+        }))
     }
 
     pub fn terms_object(&mut self, code: &mut Codegen, formula: &Quoted) -> Flow<TermsObject> {
@@ -70,9 +75,12 @@ impl Importer<'_, '_> {
 
     /// Evaluates code about `objects` in the namespace of stats, where nothing of the user's masks R's functions.
     fn ask_stats(&mut self, code: String, objects: Vec<Node>) -> Option<Node> {
-        let scope = self.inquiry.find(Path::InPackage { package: "stats".into(), name: "terms".into(), exported: true })?;
+        let scope =
+            self.inquiry.find(Path::InPackage { package: "stats".into(), name: "terms".into(), exported: true })?;
         let variables = "(function(objects) function() environment())(.objects)()".into();
-        let Computed::Value { object, .. } = self.compute(Recipe { code, variables, objects, scope }) else { return None };
+        let Computed::Value { object, .. } = self.compute(Recipe { code, variables, objects, scope }) else {
+            return None;
+        };
         Some(object)
     }
 

@@ -138,7 +138,8 @@ fn parts(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let label = |term: &Term| term.iter().map(|&at| &*titles[at]).collect::<Vec<_>>().join(":");
     let labels: Vec<String> = terms.iter().map(label).collect();
     let coded = (0..terms.len()).map(|at| integers(this, codings(&terms[at], &terms[..at]))).collect();
-    let (mut readers, is_fixed) = readers(this, formula, response.into_iter().chain(model.variables.values()).collect())?;
+    let (mut readers, is_fixed) =
+        readers(this, formula, response.into_iter().chain(model.variables.values()).collect())?;
     let fields = vec![
         response.map_or(Value::Null, |_| readers.remove(0)),
         this.text(&response.map(deparse).unwrap_or_default()),
@@ -151,8 +152,10 @@ fn parts(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
         this.texts(titles.iter().map(|title| Some(title.as_str()))).into(),
         this.flag(is_fixed),
     ];
-    let names =
-        this.texts(["response", "left", "intercept", "variables", "names", "terms", "labels", "offsets", "titles", "fixed"].map(Some));
+    let names = this.texts(
+        ["response", "left", "intercept", "variables", "names", "terms", "labels", "offsets", "titles", "fixed"]
+            .map(Some),
+    );
     Ok(this.list(fields).with("names", Some(names)).into())
 }
 
