@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use gpuapply_syntax::{Expr, deparse_with_scipen, format_double};
+use gpuapply_syntax::{Expr, deparse_simply, deparse_with_scipen, format_double};
 
 use super::Codegen;
 use crate::inputs::NumberStyle;
@@ -45,8 +45,18 @@ impl Codegen {
 
     /// Code as R would write it out.
     pub fn deparse(&self, expr: &Expr) -> String {
-        let [fixed, scientific] = [DECISIVE_SCIPEN, -DECISIVE_SCIPEN].map(|scipen| deparse_with_scipen(expr, scipen));
-        if fixed == scientific { fixed } else { deparse_with_scipen(expr, self.style().scipen) }
+        self.under_scipen(|scipen| deparse_with_scipen(expr, scipen))
+    }
+
+    /// Code as R would label a model's variable with it.
+    pub fn deparse_simply(&self, expr: &Expr) -> String {
+        self.under_scipen(|scipen| deparse_simply(expr, scipen))
+    }
+
+    /// The option becomes a guard only if it can change the text.
+    fn under_scipen(&self, write: impl Fn(i32) -> String) -> String {
+        let fixed = write(DECISIVE_SCIPEN);
+        if fixed == write(-DECISIVE_SCIPEN) { fixed } else { write(self.style().scipen) }
     }
 
     pub(super) fn spell(&mut self, cell: Var, from: Type) -> Flow<Var> {
