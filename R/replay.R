@@ -27,8 +27,7 @@ finish_in_r <- function(task, request, outcome) {
   error <- outcome$error
   if (length(outcome$left)) inform_left_to_r(length(outcome$left), outcome$reason_left, request$call)
   objects <- if (length(outcome$left) && is.null(error)) as_objects(outcome)
-  unworded <- Filter(function(warning) !warning$exact, outcome$warnings)
-  elements <- sort(unique(c(numeric(), outcome$left, element_numbers(unworded))))
+  elements <- sort(unique(c(numeric(), outcome$left, unsure_elements(outcome))))
   is_left <- elements %in% outcome$left
   replayed <- vector("list", length(elements))
   for (k in seq_along(elements)) {
@@ -46,12 +45,15 @@ finish_in_r <- function(task, request, outcome) {
   from_kernel <- outcome$warnings[!element_numbers(outcome$warnings) %in% worded]
   warnings <- c(from_kernel, unlist(replayed, recursive = FALSE))
   signal_warnings(warnings, error$element %||% Inf, request$call)
-  if (!is.null(error)) {
-    in_r <- if (!error$exact) rerun(error$element)$error
-    error[names(in_r)] <- in_r
-    stop_runtime(error, request$call)
-  }
+  if (!is.null(error)) stop_runtime(error, request$call)
   if (length(outcome$left)) list(values = objects) else outcome
+}
+
+# A kernel knows neither computed text, nor in which order one element gave its warnings.
+unsure_elements <- function(outcome) {
+  events <- c(outcome$warnings, if (!is.null(outcome$error)) list(outcome$error))
+  warned <- element_numbers(distinct(outcome$warnings))
+  c(element_numbers(Filter(function(event) !event$exact, events)), warned[duplicated(warned)])
 }
 
 element_numbers <- function(events) vapply(events, `[[`, 0, "element")

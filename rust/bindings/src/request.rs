@@ -79,6 +79,7 @@ impl Request {
             seeded: self.optional("seed").is_some(),
             promote: self.flag("promote"),
             single_precision: self.flag("single_precision"),
+            unoptimised: false,
         }
     }
 }

@@ -87,8 +87,10 @@ fn condition(condition: &Condition) -> Datum {
 
 /// `dense` is the vector that the session last allocated.
 pub fn outcome(outcome: Outcome, dense: Robj, strings: &Originals, sets_seed: bool) -> Datum {
-    let Outcome { results, warnings, left_to_host, reason_left, report } = outcome;
-    let error = results.as_ref().err().map(condition);
+    let Outcome { results, is_first_error, warnings, left_to_host, reason_left, report } = outcome;
+    let error = results.as_ref().err().map(|error| {
+        if is_first_error { condition(error) } else { condition(&Condition { exact: false, ..error.clone() }) }
+    });
     let (values, width, attributes) = match results {
         Ok(Results::Dense { width, attributes, .. }) => (dense, Some(width as f64), attributes),
         Ok(Results::Objects(objects)) => (object(Values::List(objects), Vec::new(), strings), None, Vec::new()),

@@ -1,6 +1,6 @@
 # The apply family.
 
-#' @takes any
+#' @takes any @forces FUN X
 lapply <- function(X, FUN, ...) {
   if (is.object(X) && !is.factor(X) && !is.data.frame(X)) X <- as.list(X)
   if (...length() == 0L) return(.each(X, FUN))
@@ -40,6 +40,7 @@ lapply <- function(X, FUN, ...) {
   if (isFALSE(simplify)) items else .simplify_items(items, is.character(simplify) && simplify == "array")
 }
 
+#' @forces x except
 simplify2array <- function(x, higher = TRUE, except = c(0L, 1L)) {
   if (!missing(except)) .refuse("simplify2array() cannot be compiled with `except`.")
   if (is.list(x)) .simplify_items(x, higher) else x
@@ -47,7 +48,7 @@ simplify2array <- function(x, higher = TRUE, except = c(0L, 1L)) {
 
 .apply_labels <- function(x) if (is.null(names(x)) && is.character(x)) .bare(x) else names(x)
 
-#' @takes any
+#' @takes any @forces FUN X
 sapply <- function(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE) {
   items <- lapply(X, match.fun(FUN), ...)
   .simplify_as_asked(if (USE.NAMES && is.character(X)) .with_names(items, .apply_labels(X)) else items, simplify)
@@ -71,7 +72,7 @@ replicate <- .lazy(function(n, expr, simplify = "array") {
   .shaped_as(.as_type(.bare(unclass(value)), wanted), value)
 }
 
-#' @takes any
+#' @takes any @forces FUN X FUN.VALUE USE.NAMES
 vapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE) {
   f <- match.fun(FUN)
   if (is.object(X) && !is.factor(X) && !is.data.frame(X)) X <- as.list(X)
@@ -92,7 +93,7 @@ vapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE) {
   .label_axes(values, c(unname(.outer_labels(model)), list(labels)))
 }
 
-#' @takes any
+#' @takes any @forces FUN ... MoreArgs
 mapply <- function(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TRUE) {
   f <- match.fun(FUN)
   arguments <- list(...)
@@ -107,7 +108,7 @@ mapply <- function(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TRUE)
   .simplify_as_asked(.with_names(items, labels[seq_len(n)]), SIMPLIFY)
 }
 
-#' @takes any
+#' @takes any @forces f ...
 Map <- function(f, ...) mapply(FUN = f, ..., SIMPLIFY = FALSE)
 
 .slice <- function(X, MARGIN, k) {
@@ -140,7 +141,7 @@ Map <- function(f, ...) mapply(FUN = f, ..., SIMPLIFY = FALSE)
   if (.rarely(!all(same))) NULL else labels
 }
 
-#' @takes data.frame
+#' @takes data.frame @forces FUN simplify X MARGIN
 apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
   f <- match.fun(FUN)
   if (is.null(dim(X))) stop("dim(X) must have a positive length")

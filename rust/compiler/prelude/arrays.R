@@ -29,13 +29,13 @@ NCOL <- function(x) {
   if (is.null(names(extents))) extents[[2L]] else .array_extent(extents, 2L, .caller())
 }
 
-#' @takes data.frame
+#' @takes data.frame @forces x do.NULL
 rownames <- function(x, do.NULL = TRUE, prefix = "row") {
   labels <- .axis_names(x, 1L)
   if (do.NULL || !is.null(labels)) labels else paste0(prefix, seq_len(.constant(NROW(x))))
 }
 
-#' @takes data.frame @ignores ts
+#' @takes data.frame @ignores ts @forces x do.NULL
 colnames <- function(x, do.NULL = TRUE, prefix = "col") {
   labels <- if (inherits(x, "data.frame")) names(x) else .axis_names(x, 2L)
   if (do.NULL || !is.null(labels)) labels else paste0(prefix, seq_len(.constant(NCOL(x))))

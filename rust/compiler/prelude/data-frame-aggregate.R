@@ -81,7 +81,7 @@ aggregate.formula <- .lazy(function(x, data = NULL, FUN, ..., subset, na.action)
   .aggregate_with(columns[1L], columns[-1L], match.fun(FUN), ...)
 })
 
-#' @generic @takes data.frame
+#' @generic @takes data.frame @forces x FUN by drop
 aggregate <- function(x, by, FUN, ..., simplify = TRUE, drop = TRUE) {
   f <- match.fun(FUN)
   if (inherits(by, "formula")) return(aggregate.formula(by, x, f, ...))

@@ -107,7 +107,7 @@
   .frame_like(columns, x)
 }
 
-#' @takes any
+#' @takes any @forces x value name
 `$<-.data.frame` <- function(x, name, value) .frame_set_column(x, name, value)
 
 #' @takes any

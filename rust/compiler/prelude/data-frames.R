@@ -177,7 +177,7 @@ row.names <- function(x) dimnames(x)[[1L]]
   if (is.integer(rows)) as.double(rows) else .factor_labels(rows)
 }
 
-#' @takes factor data.frame Date POSIXct difftime ts
+#' @takes factor data.frame Date POSIXct difftime ts @forces check.rows row.names ... fix.empty.names check.names
 data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = TRUE, fix.empty.names = TRUE,
                        stringsAsFactors = FALSE) {
   if (check.rows || !fix.empty.names) .refuse("`data.frame()` cannot take `check.rows` or `fix.empty.names`.")
@@ -263,7 +263,7 @@ as.data.frame <- function(x, row.names = NULL, optional = FALSE, ..., stringsAsF
   if (.rarely(length(values) == 0L)) .like(logical(0), values) else values
 }
 
-#' @takes data.frame
+#' @takes data.frame @forces frame
 data.matrix <- function(frame, rownames.force = NA) {
   if (!is.data.frame(frame)) return(as.matrix(frame))
   columns <- lapply(.frame_vectors(frame), function(column) {

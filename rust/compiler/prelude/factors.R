@@ -89,7 +89,7 @@ nlevels <- function(x) length(attr(x, "levels"))
   list(codes = numbers[first][codes], levels = .factor_labels(.keep(labels, fresh)))
 }
 
-#' @takes factor
+#' @takes factor @forces x ordered levels exclude labels
 factor <- function(x = character(), levels, labels = levels, exclude = NA, ordered = is.ordered(x), nmax = NA) {
   if (!missing(nmax)) .refuse("`factor()` cannot take `nmax`.", "Leave it out.")
   if (missing(levels)) {
@@ -124,7 +124,7 @@ as.factor <- function(x) if (is.factor(x)) x else factor(x)
 #' @takes factor
 ordered <- function(x = character(), ...) factor(x, ..., ordered = TRUE)
 
-#' @internal @takes factor
+#' @internal @takes factor @primitive
 `levels<-` <- function(x, value) {
   if (!is.factor(x)) {
     attr(x, "levels") <- value

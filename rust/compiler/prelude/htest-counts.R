@@ -1,6 +1,6 @@
 # Pearson's chi-squared tests.
 
-#' @takes factor data.frame
+#' @takes factor data.frame @forces x y simulate.p.value p
 chisq.test <- function(x, y = NULL, correct = TRUE, p = rep(1 / length(x), length(x)), rescale.p = FALSE,
                        simulate.p.value = FALSE, B = 2000) {
   if (simulate.p.value) .refuse("chisq.test() is not compiled with 'simulate.p.value = TRUE'.")

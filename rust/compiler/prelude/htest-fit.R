@@ -106,7 +106,7 @@ shapiro.test <- function(x) {
   .at(left, n + 1L)
 }
 
-#' @generic
+#' @generic @forces x alternative y exact simulate.p.value
 ks.test <- function(x, y, ..., alternative = c("two.sided", "less", "greater"), exact = NULL, simulate.p.value = FALSE,
                     B = 2000) {
   alternative <- match.arg(alternative)

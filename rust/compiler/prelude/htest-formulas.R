@@ -57,9 +57,9 @@ t.test.formula <- .lazy(function(formula, data = NULL, subset, na.action, ...) {
 })
 
 .t_test_variables <- function(.variables, ...) {
-  if (is.null(.variables$group)) return(.htest_alone(.variables, .t_test, ...))
+  if (is.null(.variables$group)) return(.htest_alone(.variables, t.test, ...))
   groups <- .htest_groups(.variables)
-  result <- .t_test(x = groups$x, y = groups$y, ...)
+  result <- t.test(x = groups$x, y = groups$y, ...)
   if (length(result$estimate) == 2L) {
     labels <- groups$labels
     names(result$estimate) <- if (is.null(labels)) .unknown_strings(2L) else paste("mean in group", labels)
@@ -75,14 +75,14 @@ t.test.formula <- .lazy(function(formula, data = NULL, subset, na.action, ...) {
 wilcox.test.formula <- .lazy(function(formula, data = NULL, subset, na.action, ...) {
   .htest_check_pairing(.argument_names(...))
   variables <- .htest_variables(formula, .repeated(data), .reader(subset, formula), na.action, TRUE)
-  if (is.null(variables$group)) return(.htest_alone(variables, .wilcox_test, ...))
+  if (is.null(variables$group)) return(.htest_alone(variables, wilcox.test, ...))
   groups <- .htest_groups(variables)
-  .wilcox_test(x = groups$x, y = groups$y, ...)
+  wilcox.test(x = groups$x, y = groups$y, ...)
 })
 
 var.test.formula <- .lazy(function(formula, data = NULL, subset, na.action, ...) {
   groups <- .htest_groups(.htest_variables(formula, .repeated(data), .reader(subset, formula), na.action))
-  .var_test(x = groups$x, y = groups$y, ...)
+  var.test(x = groups$x, y = groups$y, ...)
 })
 
 kruskal.test.formula <- .lazy(function(formula, data = NULL, subset, na.action, ...) {

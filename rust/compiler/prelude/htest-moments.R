@@ -15,12 +15,8 @@
 
 # The count, mean and variance of the values that are not NA. A clean mean proves that there are none to drop.
 .htest_moments <- function(x) {
-  centre <- .sum(x, length(x))
-  if (.rarely(is.na(centre))) {
-    x <- .keep(x, !is.na(x))
-    centre <- .sum(x, length(x))
-  }
-  list(n = length(x), mean = centre, variance = .sum((x - centre)^2, length(x) - 1))
+  if (.rarely(is.na(.moment_mean(x)))) x <- .keep(x, !is.na(x))
+  list(n = length(x), mean = .moment_mean(x), variance = .moment_variance(x))
 }
 
 .htest_check_level <- function(level) {
@@ -46,11 +42,9 @@
   if (alternative == "two.sided") 2 * .pnorm(-abs(z), TRUE, FALSE) else .pnorm(z, alternative == "less", FALSE)
 }
 
-#' @generic @takes data.frame
-t.test <- function(x, ...) .t_test(x, ...)
-
-.t_test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"), mu = 0, paired = FALSE,
-                    var.equal = FALSE, conf.level = 0.95, ...) {
+#' @generic @takes data.frame @forces x alternative mu conf.level y paired
+t.test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"), mu = 0, paired = FALSE,
+                   var.equal = FALSE, conf.level = 0.95, ...) {
   alternative <- match.arg(alternative)
   if (length(mu) != 1L || is.na(mu)) stop("'mu' must be a single number")
   .htest_check_level(conf.level)
@@ -116,10 +110,8 @@ t.test <- function(x, ...) .t_test(x, ...)
   )
 }
 
-#' @generic @takes data.frame
-var.test <- function(x, ...) .var_test(x, ...)
-
-.var_test <- function(x, y, ratio = 1, alternative = c("two.sided", "less", "greater"), conf.level = 0.95, ...) {
+#' @generic @takes data.frame @forces x ratio alternative conf.level y
+var.test <- function(x, y, ratio = 1, alternative = c("two.sided", "less", "greater"), conf.level = 0.95, ...) {
   if (length(ratio) != 1L || !is.finite(ratio) || ratio <= 0) stop("'ratio' must be a single positive number")
   alternative <- match.arg(alternative)
   .htest_check_level(conf.level)
@@ -153,6 +145,7 @@ var.test <- function(x, ...) .var_test(x, ...)
   if (pairs > 0L) .plain_sum(.keep(products, !is.na(products))) / (pairs + lag) else NA_real_
 }
 
+#' @forces x type lag fitdf
 Box.test <- function(x, lag = 1, type = c("Box-Pierce", "Ljung-Box"), fitdf = 0) {
   if (NCOL(x) > 1L) stop("x is not a vector or univariate time series")
   type <- match.arg(type)

@@ -121,7 +121,7 @@ prop.test <- function(x, n, p = NULL, alternative = c("two.sided", "less", "grea
   table(x[complete], y[complete])
 }
 
-#' @takes factor
+#' @takes factor @forces x y
 fisher.test <- function(x, y = NULL, ..., or = 1, alternative = "two.sided", conf.int = TRUE, conf.level = 0.95) {
   if (...length() > 0L || !missing(or)) .refuse("fisher.test() is compiled with 'alternative' and no other options.")
   alternative <- match.arg(alternative, c("two.sided", "less", "greater"))

@@ -37,12 +37,10 @@
   masses
 }
 
-#' @generic @takes data.frame
-wilcox.test <- function(x, ...) .wilcox_test(x, ...)
-
-.wilcox_test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"), mu = 0, paired = FALSE,
-                         exact = NULL, correct = TRUE, conf.int = FALSE, conf.level = 0.95, tol.root = 1e-04,
-                         digits.rank = Inf, ...) {
+#' @generic @takes data.frame @forces x alternative mu conf.int y paired exact digits.rank
+wilcox.test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"), mu = 0, paired = FALSE,
+                        exact = NULL, correct = TRUE, conf.int = FALSE, conf.level = 0.95, tol.root = 1e-04,
+                        digits.rank = Inf, ...) {
   alternative <- match.arg(alternative)
   if (conf.int) .refuse("wilcox.test() is not compiled with 'conf.int = TRUE'.")
   if (!is.logical(correct)) .refuse("wilcox.test() is compiled only with 'correct' as TRUE or FALSE.")
@@ -120,12 +118,10 @@ wilcox.test <- function(x, ...) .wilcox_test(x, ...)
   )
 }
 
-#' @generic @takes data.frame
-cor.test <- function(x, ...) .cor_test(x, ...)
-
-.cor_test <- function(x, y, alternative = c("two.sided", "less", "greater"),
-                      method = c("pearson", "kendall", "spearman"), exact = NULL, conf.level = 0.95,
-                      continuity = FALSE, ...) {
+#' @generic @takes data.frame @forces x alternative method y
+cor.test <- function(x, y, alternative = c("two.sided", "less", "greater"),
+                     method = c("pearson", "kendall", "spearman"), exact = NULL, conf.level = 0.95,
+                     continuity = FALSE, ...) {
   alternative <- match.arg(alternative)
   method <- match.arg(method)
   if (length(x) != length(y)) stop("'x' and 'y' must have the same length")

@@ -18,6 +18,7 @@
   list(coefficients = coefficients, variances = variances)
 }
 
+#' @forces method x
 ar <- function(x, aic = TRUE, order.max = NULL, method = c("yule-walker", "burg", "ols", "mle", "yw"), na.action,
                series = .unknown_strings(1L), ..., demean = TRUE) {
   method <- match.arg(method)

@@ -176,6 +176,7 @@ logLik.glm <- function(object, ...) {
   value
 }
 
+#' @forces object type
 residuals.glm <- function(object, type = c("deviance", "pearson", "working", "response", "partial"), ...) {
   type <- match.arg(type)
   family <- .glm_family_of(object)

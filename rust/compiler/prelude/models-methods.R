@@ -82,14 +82,14 @@ deviance <- function(object, ...) {
   .sum(.bare(.lm_weighted(object, object$residuals))^2)
 }
 
-#' @generic @takes lm glm
+#' @generic @takes lm glm @forces object
 nobs <- function(object, ...) {
   .lm_check(object, .lm_is_glm(object))
   weights <- if (.lm_is_glm(object)) object$prior.weights else object$weights
   if (is.null(weights)) NROW(object$residuals) else as.integer(.count(.bare(weights) != 0))
 }
 
-#' @generic @takes glm
+#' @generic @takes glm @forces object
 sigma <- function(object, ...) {
   by_dispersion <- .r_version() >= 403L && .lm_is_glm(object)
   df <- nobs(object) - .count(!is.na(.bare(object$coefficients)))
@@ -143,7 +143,7 @@ BIC <- function(object, ...) {
   variance
 }
 
-#' @generic @takes factor
+#' @generic @takes factor @forces object
 summary <- function(object, ..., digits, quantile.type = 7) {
   if (!is.numeric(object) || is.matrix(object) || !.lm_is_plain(object)) {
     .refuse("summary() is compiled only for a numeric vector and for the result of lm().")
@@ -169,7 +169,7 @@ summary <- function(object, ..., digits, quantile.type = 7) {
   table
 }
 
-#' @makes summary.lm
+#' @makes summary.lm @forces object correlation
 summary.lm <- function(object, correlation = FALSE, symbolic.cor = FALSE, ...) {
   .lm_check(object)
   if (correlation) .refuse("summary() is not compiled with 'correlation = TRUE'.", "Use cov2cor(vcov(fit)).")

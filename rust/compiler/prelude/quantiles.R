@@ -35,7 +35,7 @@ median <- function(x, na.rm = FALSE, ...) {
   if (averaged) middle else .quantile_marked_as(.quantile_as_type_of(middle, x), x)
 }
 
-#' @ignores ts
+#' @ignores ts @forces na.rm x constant low center high
 mad <- function(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = FALSE, high = FALSE) {
   if (na.rm) x <- x[!is.na(x)]
   deviations <- abs(x - center)
@@ -116,7 +116,7 @@ mad <- function(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = F
   })
 }
 
-#' @generic @ignores ts
+#' @generic @ignores ts @forces x na.rm probs type names
 quantile <- function(x, probs = c(0, 0.25, 0.5, 0.75, 1), na.rm = FALSE, names = TRUE, type = 7, digits = 7, ...) {
   if (.r_version() >= 405L && !is.null(list(...)$fuzz)) .refuse("`quantile()` cannot take `fuzz`.")
   if (inherits(x, "ordered")) .refuse("`quantile()` cannot take an ordered factor.", "Use `as.integer(x)`.")
@@ -160,6 +160,7 @@ IQR <- function(x, na.rm = FALSE, type = 7) {
   .at(quartiles, 2L) - .at(quartiles, 1L)
 }
 
+#' @forces x
 fivenum <- function(x, na.rm = TRUE) {
   if (is.factor(x)) .refuse("`fivenum()` needs a numeric vector.")
   values <- .quantile_values(x, na.rm)

@@ -52,7 +52,7 @@ tabulate <- function(bin, nbins = max(1L, .bare(bin), na.rm = TRUE)) {
   list(codes = codes, levels = labels[seq_len(length(labels) + extra)])
 }
 
-#' @takes factor data.frame
+#' @takes factor data.frame @forces useNA exclude ... dnn
 table <- function(..., exclude, useNA = c("no", "ifany", "always"), dnn, deparse.level = 1) {
   if (!missing(exclude) && !(is.null(exclude) && missing(useNA))) {
     .refuse("`table()` takes `exclude` only as NULL, and without `useNA`.", "Remove those values first.")
@@ -150,7 +150,7 @@ rowsum <- function(x, group, reorder = TRUE, na.rm = FALSE) {
   .table_cells(lapply(variables, function(x) .table_group(x)))
 }
 
-#' @generic @takes factor data.frame
+#' @generic @takes factor data.frame @forces x f drop
 split <- function(x, f, drop = FALSE, ...) {
   if (...length() > 0L || (is.list(f) && length(f) != 1L)) {
     .refuse("`split()` takes one grouping and no further options.", "Combine the groupings into one number.")
@@ -169,7 +169,7 @@ split <- function(x, f, drop = FALSE, ...) {
   pieces
 }
 
-#' @takes factor
+#' @takes factor @forces FUN INDEX X
 tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE) {
   if (is.data.frame(X)) .refuse("`tapply()` cannot take a data frame.", "Use `sapply(split(X, INDEX), FUN)`.")
   if (!inherits(X, "table")) X <- .unshaped(X)
@@ -195,7 +195,7 @@ tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE) {
   result
 }
 
-#' @takes factor
+#' @takes factor @forces ... x
 ave <- function(x, ..., FUN = mean) {
   if (...length() == 0L) {
     x[] <- FUN(x)
@@ -212,7 +212,7 @@ ave <- function(x, ..., FUN = mean) {
   result
 }
 
-#' @takes factor
+#' @takes factor @forces f value drop
 unsplit <- function(value, f) {
   if (is.list(value[[1L]]) || is.factor(value[[1L]])) .refuse("`unsplit()` is compiled only for plain vectors.")
   if (!is.null(names(value[[1L]]))) .refuse("`unsplit()` is not compiled for vectors with names.", "Use unname().")

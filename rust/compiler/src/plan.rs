@@ -173,6 +173,25 @@ impl Plan {
         !self.program.has_moved_conditions || met.len() < 2
     }
 
+    /// Whether any value is other than a logical or an integer.
+    pub fn uses_reals(&self) -> bool {
+        let Program { vars, main, routines, .. } = &self.program;
+        let is_real = |var: &Var| matches!(vars.ty(*var).cell(), Ty::Real | Ty::Complex);
+        let mut open = Vec::new();
+        for body in routines.iter().map(|routine| &routine.body).chain([main]) {
+            open.extend(&body.results);
+            walk(&body.block, &mut |stmt| open.extend([stmt.operands(vars), stmt.yields(), stmt.results()].concat()));
+        }
+        let mut seen = BTreeSet::new();
+        while let Some(var) = open.pop() {
+            if is_real(&var) {
+                return true;
+            }
+            open.extend(vars.operands(var).iter().filter(|&&operand| seen.insert(operand)));
+        }
+        false
+    }
+
     pub fn sites(&self) -> &[Site] {
         &self.program.sites
     }

@@ -1,9 +1,10 @@
 //! Runs a job: first with a kernel that assumes the ordinary, then again with more general ones for the elements
 //! that broke an assumption.
 
+use std::borrow::Cow;
 use std::time::Instant;
 
-use gpuapply_compiler::{Host, KERNEL_NAME, Options, Packing, Problem, Refusal, SiteKind, Speculation};
+use gpuapply_compiler::{Host, KERNEL_NAME, Options, Packing, Plan, Problem, Refusal, SiteKind, Speculation};
 use gpuapply_device::{Device, DeviceError};
 
 use crate::balance::Findings;
@@ -30,6 +31,7 @@ struct Progress<'j> {
     report: Report,
     streams: Vec<u32>,
     error: Option<Condition>,
+    is_first_error: bool,
     warnings: Vec<Condition>,
     left: Vec<usize>,
     reason_left: Option<Condition>,
@@ -42,7 +44,18 @@ impl Engine {
         let (report, start) = (Report { cached: true, ..Report::default() }, Instant::now());
         let (streams, error, warnings, left, reason_left, refused) = Default::default();
         let collector = Collector::new(job);
-        let mut progress = Progress { job, collector, report, streams, error, warnings, left, reason_left, refused };
+        let mut progress = Progress {
+            job,
+            collector,
+            report,
+            streams,
+            error,
+            is_first_error: true,
+            warnings,
+            left,
+            reason_left,
+            refused,
+        };
         let mut speculation = Speculation::default();
         let mut unfinished = self.round(host, session, &mut progress, &mut speculation, None)?;
         let retried = unfinished.elements.len();
@@ -108,10 +121,7 @@ impl Engine {
         let devices: Vec<OpenDevice> =
             job.devices.iter().map(|&device| self.devices.open(device)).collect::<Result<_, _>>()?;
         progress.report.seconds.build += start.elapsed().as_secs_f64();
-        if let Some(info) = devices.iter().map(|open| open.info()).find(|info| !info.doubles && !job.single_precision) {
-            let advice = "Choose another device, or ask for single precision";
-            return Err(DeviceError::InvalidRequest(format!("{} has no double precision. {advice}", info.name)).into());
-        }
+        let job = &*with_precision_for(job, &entry.plan, &devices)?;
         if entry.plan.needs.stream && progress.streams.is_empty() {
             progress.streams = stream_table(session.first_stream());
         }
@@ -119,7 +129,7 @@ impl Engine {
         let round = Round { job, elements, streams: &progress.streams, devices: &devices };
         let findings = round.run(entry, &mut inquiry, session, &mut progress.collector, &mut progress.report);
         let findings = findings.inspect_err(|_| entry.forget_sizes())?;
-        Ok(Unfinished { statements: entry.plan.statements(), ..progress.absorb(entry.plan.sites(), findings) })
+        Ok(Unfinished { statements: entry.plan.statements(), ..progress.absorb(&entry.plan, findings) })
     }
 
     /// Asks the host for all that running an element again could need. A refusal only ends the asking.
@@ -149,19 +159,32 @@ impl Engine {
     }
 }
 
+/// A plan on integers alone gives the same results with floats for the types that it never uses.
+fn with_precision_for<'j>(job: &'j Job, plan: &Plan, devices: &[OpenDevice]) -> Result<Cow<'j, Job>, DeviceError> {
+    match devices.iter().map(OpenDevice::info).find(|info| !info.doubles && !job.single_precision) {
+        None => Ok(Cow::Borrowed(job)),
+        Some(_) if !plan.uses_reals() => Ok(Cow::Owned(Job { single_precision: true, ..job.clone() })),
+        Some(info) => Err(DeviceError::InvalidRequest(format!(
+            "{} has no double precision. Choose another device, or ask for single precision",
+            info.name
+        ))),
+    }
+}
+
 fn options_for(job: &Job, speculation: Speculation) -> Options {
     let setting = |name: &str| std::env::var(name).ok();
     Options {
         speculation,
         seeded: job.seeded,
         single_precision: job.single_precision,
-        unoptimised: setting("GPUAPPLY_PASSES").is_some_and(|passes| passes == "none"),
+        unoptimised: job.unoptimised || setting("GPUAPPLY_PASSES").is_some_and(|passes| passes == "none"),
         doubts: setting("GPUAPPLY_DOUBTS").and_then(|seed| seed.parse().ok()),
     }
 }
 
 impl Progress<'_> {
-    fn absorb(&mut self, sites: &[gpuapply_compiler::Site], findings: Findings) -> Unfinished {
+    fn absorb(&mut self, plan: &Plan, findings: Findings) -> Unfinished {
+        let sites = plan.sites();
         let condition = |site: usize, element: usize| match sites.get(site) {
             Some(site) => {
                 Condition { element, message: site.message.clone(), exact: site.exact, location: site.location.clone() }
@@ -179,7 +202,7 @@ impl Progress<'_> {
             if sites[site].kind == SiteKind::Warning {
                 self.warnings.push(condition(site, element));
             } else if self.error.as_ref().is_none_or(|error| element < error.element) {
-                self.error = Some(condition(site, element));
+                (self.error, self.is_first_error) = (Some(condition(site, element)), plan.keeps_order());
             }
         }
         let mut unfinished = Unfinished::default();
@@ -229,6 +252,14 @@ impl Progress<'_> {
         let results = self.error.map_or_else(|| Ok(self.collector.finish(session, &self.left)), Err);
         self.report.seconds.download += start.elapsed().as_secs_f64();
         let reason_left = self.reason_left.filter(|_| !self.left.is_empty());
-        Outcome { results, warnings: self.warnings, left_to_host: self.left, reason_left, report: self.report }
+        let is_first_error = self.is_first_error;
+        Outcome {
+            results,
+            is_first_error,
+            warnings: self.warnings,
+            left_to_host: self.left,
+            reason_left,
+            report: self.report,
+        }
     }
 }

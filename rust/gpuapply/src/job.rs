@@ -24,6 +24,8 @@ pub struct Job {
     /// Whether logical, integer and double results may be merged into their common type, as `sapply` does.
     pub promote: bool,
     pub single_precision: bool,
+    /// Whether to skip the passes that move code, so that conditions are met in R's order.
+    pub unoptimised: bool,
 }
 
 /// The embedding program's part in a run. All calls come from the thread that started it.
@@ -134,6 +136,9 @@ pub struct Report {
 pub struct Outcome {
     /// The results, or the error of the lowest failing element.
     pub results: Result<Results, Condition>,
+    /// Whether that error is sure to be the first that R would meet in its element. If not, R or an unoptimised job
+    /// tells which is, and which warnings come before it.
+    pub is_first_error: bool,
     /// In the order of their elements, up to the failing one.
     pub warnings: Vec<Condition>,
     /// The elements, in order and below any failing one, that met something no kernel has code for.

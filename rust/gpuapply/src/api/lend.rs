@@ -59,6 +59,7 @@ fn lend<T>(call: &Call<'_>, body: impl FnOnce(&dyn Host, Job) -> T) -> Result<T,
         seeded: call.seed.is_some(),
         promote: true,
         single_precision: call.single_precision,
+        unoptimised: false,
     };
     Ok(body(&host, job))
 }

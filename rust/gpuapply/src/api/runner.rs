@@ -3,13 +3,15 @@
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
 
+use gpuapply_compiler::Host;
+
 use super::call::Call;
 use super::device::Device;
 use super::error::{Error, ErrorKind};
 use super::lend::with_host;
 use super::output::Output;
 use crate::engine::Engine;
-use crate::job::{DenseBuffer, DenseKind, Job, Results, Session, StreamState};
+use crate::job::{DenseBuffer, DenseKind, Job, JobError, Outcome, Results, Session, StreamState};
 use crate::streams::first_stream;
 
 /// Runs calls on one or more devices. It keeps what it has compiled, so reuse it: a call with the same code and
@@ -61,7 +63,7 @@ impl Runner {
         let mut buffers = Buffers { seed: call.seed, ..Buffers::default() };
         let outcome = with_host(call, |host, job| {
             let job = Job { devices: self.devices.clone(), ..job };
-            (!job.elements.is_empty()).then(|| self.engine.run(host, &job, &mut buffers))
+            (!job.elements.is_empty()).then(|| self.run_job(host, &job, &mut buffers))
         })?;
         let Some(outcome) = outcome.transpose().map_err(|error| call.failure(error))? else {
             return Ok(Output::new(Results::Objects(Vec::new()), Vec::new(), Vec::new(), Vec::new()));
@@ -75,6 +77,18 @@ impl Runner {
         let results = outcome.results.map_err(|error| Error::one(ErrorKind::Runtime, call.diagnostic(error)))?;
         let warnings = outcome.warnings.into_iter().map(|warning| call.diagnostic(warning)).collect();
         Ok(Output::new(results, buffers.integers, buffers.doubles, warnings))
+    }
+
+    /// Fused loops may meet the second of an element's errors first, so that element runs again as it is written.
+    fn run_job(&mut self, host: &dyn Host, job: &Job, buffers: &mut Buffers) -> Result<Outcome, JobError> {
+        let mut outcome = self.engine.run(host, job, buffers)?;
+        if let (Err(error), false) = (&mut outcome.results, outcome.is_first_error) {
+            let again = Job { elements: error.element..error.element + 1, unoptimised: true, ..job.clone() };
+            if let Err(first) = self.engine.run(host, &again, buffers)?.results {
+                *error = first;
+            }
+        }
+        Ok(outcome)
     }
 }
 

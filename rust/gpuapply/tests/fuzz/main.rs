@@ -14,7 +14,7 @@ use std::{env, fs, thread};
 
 use gpuapply::embed::with_host;
 use gpuapply::{Call, Script, Value};
-use gpuapply_compiler::{Forced, Inquiry, Machine, Options, Plan, Speculation, Target, Workload, compile};
+use gpuapply_compiler::{Forced, Inquiry, Machine, Options, Packing, Plan, Speculation, Target, Workload, compile};
 use gpuapply_syntax::{ExprKind, parse};
 use mutate::{Corpus, Random, visit};
 
@@ -69,10 +69,9 @@ fn kernels(plan: &Plan, inquiry: &mut Inquiry, machine: Machine, forced: Option<
     let kernel = |step: &Plan| {
         let choice = step.choose(&work);
         let (cpu, schedule) = (machine.cpu, choice.schedule);
-        choice
-            .plan
-            .kernel(Target { cpu, schedule, single_precision: false, keeps_nan: false, plain: false })
-            .to_string()
+        let target =
+            Target { cpu, schedule, single_precision: false, keeps_nan: false, rounds_anything: false, plain: false };
+        choice.plan.kernel(target, &Packing::default()).text.clone()
     };
     steps.into_iter().map(kernel).collect()
 }
