@@ -12,9 +12,8 @@ is_compiled <- function(call, scope) {
 }
 
 #' One row for each call and input. The `inputs` have one form.
-judge_calls <- function(calls, inputs, harness) {
+judge_calls <- function(calls, inputs, api, harness) {
   scope <- list2env(c(contract_data, input = unname(inputs[1])), parent = globalenv())
-  api <- mget(getNamespaceExports("gpuapply"), asNamespace("gpuapply"), inherits = TRUE)
   compiled <- vapply(calls, is_compiled, NA, scope)
   f <- packed(calls[compiled], scope)
   rows <- lapply(names(inputs), function(kind) {

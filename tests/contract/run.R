@@ -1,24 +1,23 @@
 #!/usr/bin/env Rscript
-# Usage: run.R [--parts=forcing,ordinary,inputs] [--only=REGEX] [--sample=N] [--jobs=N] [--device=ID] [--out=FILE.tsv]
+# Usage: run.R [--parts=A,B] [--only=REGEX] [--sample=N] [--jobs=N] [--device=ID] [--out=FILE.tsv]
 # Holds every function in gpuFunctions() to R's own. README.md describes the parts. Exits 1 if any call is wrong.
 
 here <- dirname(normalizePath(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1])))
 contract <- new.env(parent = parent.env(globalenv()))
-for (file in c("calls.R", "forcing.R", "inputs.R", "judge.R")) sys.source(file.path(here, file), contract)
+for (file in c("../conformance/children.R", "calls.R", "forcing.R", "formals.R", "inputs.R", "judge.R")) {
+  sys.source(file.path(here, file), contract)
+}
+contract$prelude <- file.path(here, "..", "..", "rust", "compiler", "prelude")
 contract$harness <- new.env()
 sys.source(file.path(here, "..", "conformance", "harness.R"), contract$harness)
 
 local(envir = new.env(parent = contract), {
-  option <- function(name, default) {
-    c(sub("^[^=]*=", "", grep(paste0("^--", name, "="), commandArgs(TRUE), value = TRUE)), default)[1]
-  }
-  jobs <- as.integer(option("jobs", 1))
   calls_in_a_kernel <- 12
   # Some of R's functions plot.
   grDevices::pdf(NULL)
   set.seed(1)
   names <- grep(option("only", ""), contract_functions(), value = TRUE)
-  sets <- lapply(stats::setNames(nm = names), argument_sets)
+  delayedAssign("sets", lapply(stats::setNames(nm = names), argument_sets))
   all_of <- function(calls_for) unlist(Map(calls_for, names, sets), recursive = FALSE, use.names = FALSE)
   batches <- function(calls, groups) {
     chunks <- split(calls, ceiling(seq_along(calls) / calls_in_a_kernel))
@@ -32,28 +31,21 @@ local(envir = new.env(parent = contract), {
       inputs = batches(all_of(input_calls), awkward_inputs)
     )
   }
-  work <- unlist(lapply(strsplit(option("parts", "forcing,ordinary,inputs"), ",")[[1]], part), recursive = FALSE)
-  work <- work[sort(utils::head(sample(length(work)), as.numeric(option("sample", Inf))))]
+  parts <- strsplit(option("parts", "formals,forcing,ordinary,inputs"), ",")[[1]]
+  work <- sampled(unlist(lapply(parts, part), recursive = FALSE))
 
-  # Only the children open a driver, which does not survive a fork.
   judge_batches <- function(batches) {
-    if (nzchar(option("device", ""))) gpuapply::setDevice(as.integer(option("device", "")))
-    do.call(rbind, lapply(batches, function(batch) judge_calls(batch[[1]], batch[[2]], harness)))
+    api <- package_api()
+    do.call(rbind, lapply(batches, function(batch) judge_calls(batch[[1]], batch[[2]], api, harness)))
   }
-  in_child <- function(batches) {
-    rows <- parallel::mccollect(parallel::mcparallel(judge_batches(batches), silent = TRUE))[[1]]
-    if (is.data.frame(rows)) return(rows)
-    if (length(batches) > 1) return(do.call(rbind, lapply(batches, function(batch) in_child(list(batch)))))
-    data.frame(call = deparse1(batches[[1]][[1]]), input = "", outcome = "crashed", reason = toString(rows))
-  }
-  shares <- split(work, ceiling(seq_along(work) / 8))
-  rows <- do.call(rbind, parallel::mclapply(shares, in_child, mc.cores = jobs, mc.preschedule = FALSE))
+  crashed <- function(batch, reason) data.frame(call = deparse1(batch[[1]]), input = "", outcome = "crashed", reason)
+  rows <- rbind(
+    if ("formals" %in% parts) judge_formals(names, prelude),
+    if (length(work)) in_children(work, judge_batches, crashed, size = 8)
+  )
 
   rows$call <- sub("^local.*value +[}] +(.*) +seen\\[seen.*", "\\1", rows$call)
-  if (nzchar(option("out", ""))) utils::write.table(rows, option("out", ""), sep = "\t", row.names = FALSE)
   faults <- rows[rows$outcome %in% c("wrong", "crashed"), ]
   writeLines(sprintf("%s: %s on %s: %s", faults$outcome, faults$call, faults$input, faults$reason))
-  count <- table(factor(rows$outcome, c("pass", "in_r", "refused", "wrong", "crashed")))
-  cat(sprintf("%d functions, %d calls: %s\n", sum(lengths(sets) > 0), nrow(rows), toString(paste(count, names(count)))))
-  quit(status = as.integer(nrow(faults) > 0))
+  finish(rows, "checks", c("pass", "in_r", "refused", "wrong", "crashed"))
 })

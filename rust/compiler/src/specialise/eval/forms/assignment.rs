@@ -63,7 +63,13 @@ fn replace(this: &mut Evaluator, path: &[&Call], whole: Value, value: &Value, fr
         args.extend(part.map(|part| Arg::named("value", part)));
         this.call(&function, args, frame)
     };
+    let start = this.checkpoint();
     let old_part = if rest.is_empty() { Value::Null } else { call(this, getter, None)? };
+    // Whether the part that was read changes too depends on R's reference counts.
+    if this.has_acted_since(start) {
+        let reason = "R evaluates the inner subscripts of this assignment twice, and they draw or assign.";
+        return this.refuse(reason, Some("Keep the subscript in a variable."));
+    }
     let new_part = replace(this, rest, old_part, value, frame)?;
     call(this, &format!("{getter}<-").into(), Some(new_part))
 }
