@@ -21,7 +21,8 @@ replay <- function(task, element) {
 
 distinct <- function(warnings) warnings[!duplicated(vapply(warnings, function(warning) warning$message[1L], ""))]
 
-# Computes what was left to R, and signals the run's warnings and its error. Returns the complete results.
+# Computes what was left to R, and signals the run's warnings and its error. Returns the complete results, or
+# a refusal.
 finish_in_r <- function(task, request, outcome) {
   rerun <- function(element) with_own_stream(request, element, outcome$sets_seed, replay(task, element))
   error <- outcome$error
@@ -38,6 +39,7 @@ finish_in_r <- function(task, request, outcome) {
       error <- c(seen$error, error["location"][identical(error$element, elements[k])])
       break
     }
+    if (identical(error$element, elements[k]) && !error$exact) return(unshared_failure(error))
     if (is_left[k] && is.null(error)) objects[elements[k]] <- list(seen[["value"]])
   }
   # The kernel's own text stands only for an element in which R found none.
@@ -47,6 +49,11 @@ finish_in_r <- function(task, request, outcome) {
   signal_warnings(warnings, error$element %||% Inf, request$call)
   if (!is.null(error)) stop_runtime(error, request$call)
   if (length(outcome$left)) list(values = objects) else outcome
+}
+
+unshared_failure <- function(error) {
+  reason <- sprintf("Element %.0f fails on a device (%s), but not in R.", error$element, error$message)
+  refusal(paste(c(reason, error$location), collapse = "\n"), "Check that call's arguments, or use `.fallback = TRUE`.")
 }
 
 # A kernel knows neither computed text, nor in which order one element gave its warnings.

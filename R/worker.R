@@ -29,6 +29,11 @@ run_task <- function(task, frame, call) {
   if (has_failed) return(fall_back(task, request, outcome))
   if (!is.null(settings$report)) report_run(settings$report)
   if (needs_r) outcome <- finish_in_r(task, request, outcome)
+  if (!is.null(outcome[["failure"]])) {
+    if (!settings$fallback) raise_failure(outcome, call)
+    run$in_r <- task$n
+    return(fall_back(task, request, outcome))
+  }
   assemble(task, outcome, call)
 }
 

@@ -41,6 +41,10 @@ likely_values <- list(
 
 #' Plain calls that the search would not find, or that use the dots.
 written_arguments <- list(
+  acf = alist(x = numbers, plot = FALSE),
+  aov = alist(formula = y ~ g, data = frame),
+  approxfun = alist(x = numbers, y = others),
+  hist = alist(x = numbers, breaks = rising, plot = FALSE),
   aggregate = alist(x = numbers, by = list(groups), FUN = function(x) sum(x)),
   approx = alist(x = numbers, y = others, xout = pair),
   ave = alist(x = numbers, groups),
@@ -73,6 +77,17 @@ written_arguments <- list(
   wilcox.test = alist(x = numbers, y = others + 0.1)
 )
 
+#' How to look at a value, `.`, that cannot be returned whole.
+viewed_through <- c(
+  lapply(stats::setNames(nm = c("lm", "glm", "aov")), function(name) quote(list(coef(.), residuals(.), deviance(.)))),
+  lapply(stats::setNames(nm = c("approxfun", "ecdf", "Negate", "Vectorize")), function(name) quote(.(pair))),
+  alist(
+    acf = .$acf, ar = .[c("order", "ar", "var.pred", "x.mean")], dist = as.matrix(.), integrate = .$value, svd = .$d,
+    hist = .[c("breaks", "counts", "density", "mids")], summary.glm = .[c("coefficients", "dispersion")],
+    summary.lm = .[c("coefficients", "sigma", "r.squared")]
+  )
+)
+
 #' R's function, or for a generic its default method, whose formals are the ones that matter.
 original_of <- function(name) {
   own <- get0(name, as.environment("package:stats"), mode = "function")
@@ -103,7 +118,12 @@ candidates_for <- function(formal, formals) {
   unique(c(different, unlist(unname(likely)), scalars, any_value))
 }
 
-call_of <- function(name, args) as.call(c(as.name(name), args))
+call_of <- function(name, args) {
+  # An operator's text has no place for names.
+  call <- as.call(c(as.name(name), if (grepl("^[-+*/^%=!<>&|:]+$", name)) unname(args) else args))
+  view <- viewed_through[[name]]
+  if (is.null(view)) call else call("local", call("{", call("<-", quote(.), call), view))
+}
 
 #' Whether R evaluates the call without a word.
 is_accepted <- function(call) {
@@ -150,10 +170,12 @@ argument_sets <- function(name) {
   unique(c(list(base), singles, list(all)))
 }
 
-#' The same arguments without their names, with gaps for the formals in between; NULL if one comes after the dots.
+#' The same arguments without their names, with gaps for the formals in between; NULL if one comes after the dots,
+#' or if R takes no gap there.
 by_position <- function(name, args) {
   places <- match(names(args), names(formals_of(name)))
   if (anyNA(places) || max(places) > match("...", names(formals_of(name)), 99L)) return(NULL)
+  if (max(places) > length(places) && is.primitive(original_of(name)) && name != "rep") return(NULL)
   replace(rep(list(quote(expr = )), max(places)), places, unname(args))
 }
 

@@ -74,7 +74,7 @@ expect_same_call <- function(ours, theirs, data, tolerance = 1e-13, libraries = 
 #' Each expression has the same value, attributes, warnings and error under the prelude as in R.
 expect_as_r <- function(..., libraries = list(prelude, unrolled), tolerance = 1e-13) {
   for (expr in as.list(substitute(list(...)))[-1]) {
-    data <- mget(all.vars(expr), parent.frame(), ifnotfound = list(sum), inherits = TRUE)
+    data <- mget(all.vars(expr), parent.frame(), ifnotfound = list(function(name) sum), inherits = TRUE)
     expect_same_call(expr, expr, Filter(Negate(is.function), data), tolerance, libraries)
   }
 }

@@ -49,6 +49,20 @@ model_exact_add <- function(total, term) {
   complex(real = rounded, imaginary = Im(total) + Im(term) + ((Re(total) - (rounded - taken)) + (Re(term) - taken)))
 }
 
+# As `hash_real()` and `hash_bits()` in numbers.cl, with each 32-bit word in a double.
+model_hash <- function(x) {
+  times <- function(a, b) (a * (b %% 2^16) + (a * (b %/% 2^16)) %% 2^16 * 2^16) %% 2^32
+  differ <- function(a, b) bitwXor(a %/% 2^16, b %/% 2^16) * 2^16 + bitwXor(a %% 2^16, b %% 2^16)
+  mixed <- function(bits) {
+    bits <- times(bits, 0x9E3779B1)
+    times(differ(bits, bits %/% 2^15), 0x85EBCA6B) %/% 2
+  }
+  if (is.na(x) || x == 0) return(0L)
+  if (!is.double(x)) return(as.integer(mixed(if (is.character(x)) sum(utf8ToInt(x)) else x %% 2^32)))
+  words <- colSums(matrix(as.integer(writeBin(x, raw(), endian = "little")), 4) * 256^(0:3))
+  as.integer(mixed(differ(words[1], mixed(words[2]))))
+}
+
 model_scan <- function(x, init, f, shown = NULL) {
   states <- Reduce(function(state, value) list(f(state[[1]], value)), model_bare(x), list(init), accumulate = TRUE)
   states <- lapply(states[-1], unlist)
@@ -128,7 +142,7 @@ primitive_models <- list(
   .exact_quotient = function(total, over) if (is.finite(Re(total))) (Re(total) + Im(total)) / over else Re(total) / over,
   .whole_sum = function(x) c(suppressWarnings(as.integer(sum(as.double(x), na.rm = TRUE))), sum(is.na(x))),
   .product = function(x) prod(as.double(x)),
-  .hash = function(x) if (is.na(x)) 0L else sum(utf8ToInt(as.character(x))),
+  .hash = model_hash,
   .is_single = function() FALSE,
   .count = function(mask) sum(mask, na.rm = TRUE),
   .least = model_extreme(min, 1L),
@@ -228,7 +242,7 @@ load_prelude <- function(topics = "") {
   models <- list2env(primitive_models, parent = asNamespace("stats"))
   prelude <- new.env(parent = models)
   models$.library_function <- function(name) get(name, prelude, mode = "function")
-  files <- prelude_files(topics)
+  files <- prelude_files(c("constants", topics))
   for (file in files) sys.source(file, prelude, keep.source = TRUE, keep.parse.data = FALSE)
   add_dispatch(prelude, dispatch_tags(files))
   prelude

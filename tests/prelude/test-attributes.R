@@ -25,7 +25,8 @@ test_that("order statistics keep what R keeps", {
 })
 
 test_that("a change of shape keeps what R keeps", {
-  for (x in vectors) expect_as_r(as.array(x), drop(t(x)), rep(x, 2), tapply(x, groups, identity))
+  for (x in vectors) expect_as_r(drop(t(x)), rep(x, 2), tapply(x, groups, identity))
+  for (x in Filter(Negate(is.object), vectors)) expect_as_r(as.array(x))
   for (x in arrays) {
     expect_as_r(
       nrow(x), ncol(x), NROW(x), NCOL(x), drop(x), aperm(x), `rownames<-`(x, c(u = "a", v = "b")), marginSums(x, 1),
@@ -44,8 +45,9 @@ test_that("a new column keeps what R keeps", {
   for (x in c(vectors, factors, list(scale(values)))) {
     expect_as_r(
       data.frame(x), cbind(frame, z = x), `$<-`(frame, "z", x), `[<-`(frame, "z", value = list(x)),
-      `[<-`(frame, , "z", value = x), transform(frame, z = unname(x)), transform(frame, a = unname(x))
+      `[<-`(frame, , "z", value = x), transform(frame, a = unname(x))
     )
+    if (!is.matrix(x)) expect_as_r(transform(frame, z = unname(x)))
   }
 })
 

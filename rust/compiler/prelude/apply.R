@@ -37,6 +37,7 @@ lapply <- function(X, FUN, ...) {
 }
 
 .simplify_as_asked <- function(items, simplify) {
+  if (length(simplify) != 1L) .leave_to_r("`simplify` is not one value.")
   if (isFALSE(simplify)) items else .simplify_items(items, is.character(simplify) && simplify == "array")
 }
 
@@ -95,6 +96,7 @@ vapply <- function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE) {
 
 #' @takes any @forces FUN ... MoreArgs
 mapply <- function(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TRUE) {
+  if (!is.null(MoreArgs) && !is.list(MoreArgs)) .refuse("'MoreArgs' must be a list.")
   f <- match.fun(FUN)
   arguments <- list(...)
   if (length(arguments) == 0L) return(list())
@@ -152,7 +154,7 @@ apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
   count <- .array_size(dim(x)[axes])
   if (.rarely(count == 0L)) return(.apply_to_nothing(x, axes, function(slice) f(slice, ...)))
   items <- lapply(seq_len(count), function(k) f(.slice(x, axes, k), ...))
-  if (!simplify || is.list(items[[1L]])) return(.over_axes(items, x, axes))
+  if (!isTRUE(simplify) || is.list(items[[1L]])) return(.over_axes(items, x, axes))
   size <- .common_length(items)
   if (.rarely(size < 0L)) return(.over_axes(items, x, axes))
   joined <- unlist(items, use.names = FALSE)

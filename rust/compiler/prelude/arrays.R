@@ -132,6 +132,7 @@ mat.or.vec <- function(nr, nc) if (nc == 1L) numeric(nr) else matrix(0, nr, nc)
 
 array <- function(data = NA, dim = length(data), dimnames = NULL) {
   if (length(dim) == 0L) stop("'dims' cannot be of length 0")
+  if (is.object(dim) || is.array(dim)) .refuse("The extents of an array are compiled only as a plain vector.")
   result <- rep_len(.array_data(data), .as_count(.product(trunc(dim)), "negative length vectors are not allowed"))
   dim(result) <- dim
   if (!is.null(dimnames)) dimnames(result) <- dimnames
@@ -191,6 +192,7 @@ t <- function(x) {
 
 # Axes as constant integers, whether they were given by number or by name.
 .array_axes <- function(x, axes) {
+  if (is.object(axes)) .refuse("A margin is compiled only as numbers or names.")
   if (!is.character(axes)) return(seq_along(dim(x))[.constant(axes)])
   if (is.null(names(dimnames(x)))) stop("'X' must have named dimnames")
   .bare(.with_names(seq_along(dim(x)), names(dimnames(x)))[.constant(axes)])

@@ -110,8 +110,9 @@
 .bind_given_tags <- function(items) if (is.null(names(items))) character(length(items)) else names(items)
 
 .bind_tags <- function(deparse.level, ...) {
-  if (.constant(deparse.level) == 2L) .refuse("deparse.level = 2 cannot be compiled.", "Name the arguments.")
-  if (.constant(deparse.level) == 1L) .argument_names(...) else .bind_given_tags(list(...))
+  level <- .constant(deparse.level)
+  if (is.na(level) || (level != 0L && level != 1L)) .refuse("deparse.level is compiled as 0 or 1.", "Name the arguments.")
+  if (level == 1L) .argument_names(...) else .bind_given_tags(list(...))
 }
 
 .bind_has_frame <- function(items) {
@@ -119,13 +120,13 @@
   FALSE
 }
 
-#' @internal bind @takes factor data.frame
+#' @internal bind @takes factor data.frame @single deparse.level
 cbind <- function(..., deparse.level = 1) {
   if (.bind_has_frame(list(...))) return(data.frame(..., check.names = FALSE))
   .bind(list(...), .bind_tags(deparse.level, ...), 2L)
 }
 
-#' @internal bind @takes factor data.frame
+#' @internal bind @takes factor data.frame @single deparse.level
 rbind <- function(..., deparse.level = 1) {
   if (.bind_has_frame(list(...))) return(.frame_rbind(...))
   .bind(list(...), .bind_tags(deparse.level, ...), 1L)

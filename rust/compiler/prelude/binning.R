@@ -83,10 +83,11 @@ findInterval <- function(x, vec, rightmost.closed = FALSE, all.inside = FALSE, l
   if (.rarely(.count(is.na(edges)) > 0L || is.unsorted(edges))) sort(edges) else edges
 }
 
-#' @generic @forces x breaks labels right include.lowest ordered_result
+#' @generic @forces x breaks labels right include.lowest ordered_result @single dig.lab
 cut <- function(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, dig.lab = 3L, ordered_result = FALSE,
                 ...) {
   if (!is.numeric(x)) stop("'x' must be numeric")
+  if (is.na(dig.lab) || dig.lab < 1L || dig.lab > 17L) .leave_to_r("'dig.lab' is not a number of digits.")
   values <- as.double(x)
   edges <- if (length(breaks) == 1L) .bin_even_breaks(values, breaks[[1L]]) else .bin_sorted_breaks(breaks)
   if (is.unsorted(edges, strictly = TRUE)) stop("'breaks' are not unique")
@@ -109,7 +110,7 @@ cut <- function(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, 
   .factor_build(coded$codes, coded$levels, ordered_result)
 }
 
-#' @generic @forces x breaks
+#' @generic @forces x breaks @open breaks
 hist <- function(x, breaks = "Sturges", freq, probability, include.lowest = TRUE, right = TRUE, fuzz = 1e-7, ...,
                  plot = TRUE) {
   if (plot) .refuse("`hist()` cannot draw on the device.", "Pass `plot = FALSE`.")

@@ -26,6 +26,7 @@
 
 # A branch that no value selects is not evaluated, so it neither draws, nor warns, nor widens the type.
 ifelse <- .lazy(function(test, yes, no) {
+  if (is.factor(test)) stop("invalid to change the storage mode of a factor")
   mask <- as.logical(test)
   if (.known_scalar(mask)) {
     if (.rarely(is.na(mask))) return(.like(NA, test))
@@ -97,6 +98,8 @@ which <- function(x, arr.ind = FALSE, useNames = TRUE) {
 
 #' @forces ind .dim useNames
 arrayInd <- function(ind, .dim, .dimnames = NULL, useNames = FALSE) {
+  is_odd <- function(x) is.double(x) && .count(!is.finite(x) | x != floor(x) | abs(x) > 2147483647) > 0L
+  if (length(.dim) == 0L || is_odd(.dim) || is_odd(ind)) .leave_to_r("Array indices or extents are not whole numbers.")
   extents <- as.integer(.dim)
   strides <- .array_strides(extents)
   cells <- .generate_matrix(length(ind), length(extents), function(i, axis) {

@@ -127,6 +127,7 @@ ordered <- function(x = character(), ...) factor(x, ..., ordered = TRUE)
 #' @internal @takes factor @primitive
 `levels<-` <- function(x, value) {
   if (!is.factor(x)) {
+    if (anyDuplicated(value) > 0L) .leave_to_r("A new level is repeated.")
     attr(x, "levels") <- value
     return(x)
   }
@@ -155,7 +156,10 @@ droplevels <- function(x, ...) {
 }
 
 #' @takes factor
-as.character.factor <- function(x, ...) .bare(levels(x))[.bare(x)]
+as.character.factor <- function(x, ...) {
+  if (!is.factor(x)) stop("attempting to coerce non-factor")
+  .bare(levels(x))[.bare(x)]
+}
 
 .factor_codes <- function(x) {
   codes <- .bare(x)
@@ -265,6 +269,7 @@ as.logical.factor <- function(x, ...) as.logical(levels(x))[.bare(x)]
 
 gl <- function(n, k, length = n * k, labels = seq_len(n), ordered = FALSE) {
   codes <- rep_len(rep(seq_len(n), each = k), length)
+  if (!missing(labels) && anyDuplicated(labels) > 0L) .leave_to_r("A level of a factor is repeated.")
   .factor_build(codes, .factor_labels(labels), ordered)
 }
 

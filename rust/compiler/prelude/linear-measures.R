@@ -126,7 +126,8 @@ svd <- function(x, nu = 1L, nv = 1L, LINPACK = FALSE) {
 
 #' @forces type x
 norm <- function(x, type = c("O", "I", "F", "M", "2")) {
-  type <- toupper(as.character(type[1L]))
+  if (!is.character(type)) stop("'type' must be a character string")
+  type <- toupper(type[1L])
   if (type != "2" && !is.matrix(x)) stop("'A' must be a numeric matrix")
   a <- .linear_matrix(x)
   largest <- .greatest(c(0, abs(.bare(a))))

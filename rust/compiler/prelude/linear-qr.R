@@ -104,9 +104,10 @@
   a
 }
 
-#' @generic @makes qr @forces x LAPACK tol/LAPACK
+#' @generic @makes qr @forces x LAPACK tol/LAPACK @single tol
 qr <- function(x, tol = 1e-07, LAPACK = FALSE, ...) {
   if (LAPACK) .refuse("qr() is not compiled with 'LAPACK = TRUE'.")
+  if (!is.finite(tol)) .leave_to_r("A tolerance is not finite.")
   a <- .linear_matrix(x)
   if (.count(!is.finite(a)) > 0L) stop("NA/NaN/Inf in foreign function call (arg 1)")
   if (.rarely(nrow(a) == 0L)) .leave_to_r("A matrix to be factored has no rows.")

@@ -155,7 +155,7 @@ determinant <- function(x, logarithm = TRUE, ...) {
     sign <- 1L
     modulus <- if (logarithm) -Inf else 0
   }
-  attr(modulus, "logarithm") <- logarithm
+  attr(modulus, "logarithm") <- as.logical(logarithm)
   result <- list(modulus = modulus, sign = sign)
   class(result) <- "det"
   result

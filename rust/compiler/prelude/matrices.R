@@ -25,7 +25,7 @@ diag <- function(x = 1, nrow, ncol, names = TRUE) {
   }
   if (length(dim(x)) > 2L) stop("'x' is an array, but not one-dimensional.")
   if (!missing(nrow)) return(.diagonal_matrix(.bare(x), nrow, if (missing(ncol)) nrow else ncol))
-  if (missing(ncol) && (.known_scalar(x) || .rarely(length(x) == 1L))) return(.diagonal_matrix(1, x, x))
+  if (missing(ncol) && missing(names) && (.known_scalar(x) || .rarely(length(x) == 1L))) return(.diagonal_matrix(1, x, x))
   .diagonal_matrix(.bare(x), length(x), if (missing(ncol)) length(x) else ncol)
 }
 
@@ -130,6 +130,7 @@ sweep <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
   if (is.null(dim(x))) stop("'dims' cannot be of length 0")
   axes <- .array_axes(x, MARGIN)
   extents <- dim(x)
+  if (length(axes) == 0L || length(STATS) == 0L) .leave_to_r("There is nothing to sweep.")
   if (check.margin) .sweep_check(extents[axes], STATS)
   stats <- .or_missing_value(.array_data(STATS))
   if (length(extents) == 2L && length(axes) == 1L) {

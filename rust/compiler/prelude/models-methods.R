@@ -231,12 +231,13 @@ vcov <- function(object, complete = !inherits(object, "aov"), ...) {
   covariance
 }
 
-#' @generic @takes lm
+#' @generic @takes lm @single level
 confint <- function(object, parm, level = 0.95, ...) {
   .lm_check(object)
   .lm_intervals(object, if (!missing(parm)) parm, level, function(p) qt(p, object$df.residual))
 }
 
+#' @single level
 confint.default <- function(object, parm, level = 0.95, ...) {
   .lm_intervals(object, if (!missing(parm)) parm, level, qnorm)
 }

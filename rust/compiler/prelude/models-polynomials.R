@@ -35,6 +35,7 @@ poly <- function(x, ..., degree = 1, coefs = NULL, raw = FALSE, simple = FALSE) 
     basis <- .generate_matrix(length(x), count, function(i, j) .at(values, i)^j)
   } else {
     if (is.null(coefs) && anyNA(x)) stop("missing values are not allowed in 'poly'")
+    if (is.null(coefs) && .count(is.infinite(values)) > 0L) stop("NA/NaN/Inf in foreign function call (arg 1)")
     if (is.null(coefs) && degree >= length(unique(values))) stop("'degree' must be less than number of unique points")
     # R's own basis loses digits, and then its rank, at high degrees.
     if (.rarely(count > 12L)) .leave_to_r("poly() has a degree above 12.")

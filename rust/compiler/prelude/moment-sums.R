@@ -27,7 +27,7 @@
 # The exponent by which to scale `x` so that its squares stay in range.
 .moment_shift <- function(x) {
   size <- .greatest(abs(x))
-  .quietly(if (size > 0 && size < Inf) max(.ilogb(size), if (.is_single()) -120L else -1000L) else 0L)
+  .quietly(if (is.finite(size) && size > 0) max(.ilogb(size), if (.is_single()) -120L else -1000L) else 0L)
 }
 
 .moment_variance <- function(x) {

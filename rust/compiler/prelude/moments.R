@@ -179,7 +179,8 @@ weighted.mean <- function(x, w, ..., na.rm = FALSE) {
     weight <- .at(weights, i)
     if (is.na(weight)) NA_real_ else if (weight == 0) 0 else .at(values, i) * weight
   })
-  .sum(terms) / .sum(weights)
+  total <- .sum(terms)
+  if (is.na(total)) total else total / .sum(weights)
 }
 
 # One statistic of the known values in each column, named as the columns are.
@@ -194,7 +195,7 @@ weighted.mean <- function(x, w, ..., na.rm = FALSE) {
 
 .scale_spread_over <- function(x, by) .generate(length(x), function(k) .at(by, (k - 1L) %/% dim(x)[1L] + 1L))
 
-#' @generic @takes data.frame
+#' @generic @takes data.frame @open center scale
 scale <- function(x, center = TRUE, scale = TRUE) {
   if (is.complex(x)) .refuse("scale() cannot be compiled for complex numbers.")
   x <- as.matrix(.moment_data(x))

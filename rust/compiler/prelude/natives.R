@@ -3,9 +3,22 @@
 
 .internal_mean <- function(x) mean(.bare(x))
 
-.internal_unique <- function(x, incomparables, fromLast, nmax) unique(.bare(x), incomparables, fromLast)
+# R fails if there are more different values than `nmax` allows.
+.check_room <- function(nmax, x) {
+  if (length(nmax) != 1L || !(is.na(nmax) || (nmax >= length(x) && nmax >= 1L && nmax < 2^30))) {
+    .leave_to_r("`nmax` may be too small.")
+  }
+}
 
-.internal_duplicated <- function(x, incomparables, fromLast, nmax) duplicated(.bare(x), incomparables, fromLast)
+.internal_unique <- function(x, incomparables, fromLast, nmax) {
+  .check_room(nmax, x)
+  unique(.bare(x), incomparables, fromLast)
+}
+
+.internal_duplicated <- function(x, incomparables, fromLast, nmax) {
+  .check_room(nmax, x)
+  duplicated(.bare(x), incomparables, fromLast)
+}
 
 .internal_anyDuplicated <- function(x, incomparables, fromLast) anyDuplicated(.bare(x), incomparables, fromLast)
 

@@ -8,6 +8,7 @@
 
 #' @takes any @primitive
 `attributes<-` <- function(x, value) {
+  if (!is.null(value) && !is.list(value)) stop("attributes must be a list or NULL")
   if (is.null(x)) return(if (length(value) > 0L) .refuse("NULL cannot be given attributes on a device."))
   do.call(structure, c(list(.bare(unclass(x))), value))
 }
@@ -29,7 +30,7 @@ xtfrm <- function(x) {
   as.vector(rank(x, ties.method = "min", na.last = "keep"))
 }
 
-#' @takes factor @primitive
+#' @takes factor @primitive @open keepNA
 nzchar <- function(x, keepNA = FALSE) {
   if (is.factor(x)) stop("'nzchar()' requires a character vector")
   filled <- as.character(x) != ""

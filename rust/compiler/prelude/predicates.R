@@ -34,7 +34,7 @@ is.expression <- function(x) typeof(x) == "expression"
 is.raw <- function(x) typeof(x) == "raw"
 
 #' @takes any
-is.pairlist <- function(x) is.null(x)
+is.pairlist <- function(x) is.null(x) || typeof(x) == "pairlist"
 
 #' @takes any
 isS4 <- function(object) typeof(object) == "S4"

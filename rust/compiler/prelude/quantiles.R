@@ -116,7 +116,7 @@ mad <- function(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = F
   })
 }
 
-#' @generic @ignores ts @forces x na.rm probs type names
+#' @generic @ignores ts @forces x na.rm probs type names @single type digits
 quantile <- function(x, probs = c(0, 0.25, 0.5, 0.75, 1), na.rm = FALSE, names = TRUE, type = 7, digits = 7, ...) {
   if (.r_version() >= 405L && !is.null(list(...)$fuzz)) .refuse("`quantile()` cannot take `fuzz`.")
   if (inherits(x, "ordered")) .refuse("`quantile()` cannot take an ordered factor.", "Use `as.integer(x)`.")
@@ -127,6 +127,7 @@ quantile <- function(x, probs = c(0, 0.25, 0.5, 0.75, 1), na.rm = FALSE, names =
   slack <- 100 * 2^-52
   if (.count(probs < -slack | probs > 1 + slack) > 0L) stop("'probs' outside [0,1]")
   if (.rarely(type < 1 || type > 9 || type != floor(type))) .leave_to_r("`quantile()` has types 1 to 9 only.")
+  if (is.na(digits) || digits < 1 || digits > 17) .leave_to_r("`quantile()` got odd digits.")
   clamped <- .generate(length(probs), function(i) {
     p <- .at(probs, i)
     if (is.na(p)) p else if (p < 0) 0 else if (p > 1) 1 else p

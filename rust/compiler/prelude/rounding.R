@@ -49,6 +49,7 @@
 .round_each <- function(x, digits, rule) {
   .check_real_operand(x)
   .check_real_operand(digits)
+  if (length(digits) == 0L && length(x) > 0L) .leave_to_r("There are no digits to round to.")
   .elementwise(function(v, d) rule(as.double(v), as.double(d)), x, digits)
 }
 
@@ -65,7 +66,7 @@ signif <- function(x, digits = 6) {
   .round_each(x, digits, .round_significant)
 }
 
-#' @forces digits x
+#' @forces digits x @single digits
 zapsmall <- function(x, digits) {
   if (missing(digits)) .refuse("zapsmall() reads options(\"digits\") by default.", "Pass `digits`.")
   largest <- .greatest(.replace_missing(as.double(abs(x)), 0))

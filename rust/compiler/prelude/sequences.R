@@ -47,6 +47,7 @@ rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
 
 #' @internal @takes any
 rep.int <- function(x, times) {
+  if (is.factor(times)) times <- .bare(times)
   if (is.factor(x) || .has_method("rep", x)) rep(x, times) else .rep_times(.bare(x), times, 1L, "invalid 'times' value")
 }
 
@@ -64,6 +65,7 @@ rep_len <- function(x, length.out) {
 }
 
 .seq_by <- function(from, to, by) {
+  if (is.infinite(by)) .leave_to_r("The step of a sequence is infinite.")
   whole <- is.integer(from) && is.integer(to) && is.integer(by)
   span <- as.double(to) - from
   # Ends that all but coincide give one of them, in its own type.
@@ -151,6 +153,8 @@ sequence <- function(nvec, from = 1L, by = 1L, ...) {
   .check_no_dots(...)
   if (length(nvec) == 0L) return(integer(0L))
   if (.count(is.na(nvec) | nvec < 0) > 0L) stop("'nvec' must be a vector of non-negative integers")
+  is_odd <- function(x) length(x) == 0L || .count(!is.finite(x)) > 0L
+  if (is_odd(from) || is_odd(by)) .leave_to_r("The starts or steps of a sequence are missing.")
   runs <- .greater_count(length(nvec), .greater_count(length(from), length(by)))
   counts <- as.integer(rep_len(nvec, runs))
   before <- cumsum(counts) - counts

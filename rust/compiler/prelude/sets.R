@@ -85,7 +85,7 @@
   }
 }
 
-#' @takes factor
+#' @takes factor @single nomatch
 match <- function(x, table, nomatch = NA_integer_, incomparables = NULL) {
   .set_check_comparable(incomparables)
   found <- .set_match(x, table)

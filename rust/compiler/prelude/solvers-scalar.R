@@ -89,7 +89,7 @@ optimise <- .lazy(function(...) optimize(...))
   }
 }
 
-#' @forces interval lower upper f
+#' @forces interval lower upper f @single tol
 uniroot <- function(f, interval, ..., lower = min(interval), upper = max(interval), f.lower = f(lower, ...),
                     f.upper = f(upper, ...), extendInt = c("no", "yes", "downX", "upX"), check.conv = FALSE,
                     tol = .Machine$double.eps^0.25, maxiter = 1000, trace = 0) {
@@ -103,7 +103,7 @@ uniroot <- function(f, interval, ..., lower = min(interval), upper = max(interva
   if (sign(f.lower) * sign(f.upper) > 0) stop("f() values at end points not of opposite sign")
   if (!is.finite(lower)) stop("invalid 'xmin' value")
   if (!is.finite(upper)) stop("invalid 'xmax' value")
-  if (!is.finite(tol)) stop("invalid 'tol' value")
+  if (!is.finite(tol) || tol == 0) stop("invalid 'tol' value")
   if (maxiter < 1) stop("'maxiter' must be positive")
   ends <- as.double(c(lower, upper, f.lower, f.upper))
   if (.r_version() >= 403L) ends <- pmin(pmax(ends, -.Machine$double.xmax), .Machine$double.xmax)

@@ -83,7 +83,7 @@
   as.logical(decreasing)
 }
 
-#' @takes factor @forces ... decreasing method na.last
+#' @takes factor @forces ... decreasing method na.last @open na.last decreasing
 order <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "shell", "radix")) {
   method <- match.arg(method)
   if (...length() == 0L) return(NULL)
@@ -101,17 +101,19 @@ order <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "s
   if (is.character(x)) .refuse("Strings cannot be sorted with `method = \"radix\"`.", "Leave `method` out.")
 }
 
-#' @generic @takes factor @forces decreasing x na.last ...
+#' @generic @takes factor @forces decreasing x na.last ... @single na.last
 sort <- function(x, decreasing = FALSE, na.last = NA, ...) {
+  if (!is.logical(decreasing)) stop("'decreasing' must be a length-1 logical vector.\nDid you intend to set 'partial'?")
   if (inherits(x, "table") && is.array(x)) return(.sort_table(x, decreasing, na.last))
   if (inherits(x, "AsIs")) return(x[order(x, na.last = na.last, decreasing = decreasing)])
   sort.int(x, na.last = na.last, decreasing = decreasing, ...)
 }
 
-#' @takes factor @forces x
+#' @takes factor @forces x @single na.last
 sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE,
                      method = c("auto", "shell", "quick", "radix"), index.return = FALSE) {
   method <- match.arg(method)
+  if (!is.logical(na.last)) .refuse("`na.last` must be TRUE, FALSE or NA.")
   if (is.null(x)) return(NULL)
   if (is.list(x)) stop("'x' must be atomic")
   if (!is.null(partial)) {
@@ -239,7 +241,7 @@ is.unsorted <- function(x, na.rm = FALSE, strictly = FALSE) {
   ranks
 }
 
-#' @takes factor @forces na.last x ties.method
+#' @takes factor @forces na.last x ties.method @open na.last
 rank <- function(x, na.last = TRUE, ties.method = c("average", "first", "last", "random", "max", "min")) {
   ties.method <- match.arg(ties.method)
   key <- .sort_key(x)

@@ -169,7 +169,7 @@ split <- function(x, f, drop = FALSE, ...) {
   pieces
 }
 
-#' @takes factor @forces FUN INDEX X
+#' @takes factor @forces FUN INDEX X @single default
 tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE) {
   if (is.data.frame(X)) .refuse("`tapply()` cannot take a data frame.", "Use `sapply(split(X, INDEX), FUN)`.")
   if (!inherits(X, "table")) X <- .unshaped(X)

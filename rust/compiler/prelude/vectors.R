@@ -23,11 +23,13 @@ as.vector <- function(x, mode = "any") {
 
 #' @primitive
 `storage.mode<-` <- function(x, value) {
+  if (!is.character(value)) stop("'value' must be non-null character string")
   if (inherits(x, "factor")) stop("invalid to change the storage mode of a factor")
   .like(.as_type(x, if (value == "numeric") "double" else value), x)
 }
 
 `mode<-` <- function(x, value) {
+  if (!is.character(value)) .refuse("A mode is compiled only as text.")
   if (mode(x) != value) storage.mode(x) <- value
   x
 }

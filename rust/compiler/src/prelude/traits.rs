@@ -45,6 +45,10 @@ pub struct Traits {
     pub ignores: Vec<&'static str>,
     /// The classes that it makes, and that the whole library allows for.
     pub makes: Vec<&'static str>,
+    /// The formals that take one value, although their defaults do not show it.
+    pub single: Vec<&'static str>,
+    /// The formals that take more than their defaults suggest.
+    pub open: Vec<&'static str>,
     /// Whether it reads an object's cells behind the back of any methods.
     pub reads_cells: bool,
 }
@@ -66,6 +70,8 @@ impl Traits {
                 "takes" => traits.takes.extend(words),
                 "ignores" => traits.ignores.extend(words),
                 "makes" => traits.makes.extend(words),
+                "single" => traits.single.extend(words),
+                "open" => traits.open.extend(words),
                 "reads_cells" => traits.reads_cells = true,
                 other => panic!("the library has the unknown tag @{other}"),
             }

@@ -113,6 +113,9 @@ fn class_of(this: &mut Codegen, value: &Value) -> Flow<Vec<String>> {
 
 fn inherits(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (own, wanted) = (class_of(this, &call[0])?, this.known_texts(&call[1])?);
+    if call[2].as_vector().is_some_and(|which| which.ty != Type::Logical) {
+        return this.fail("'which' must be a length 1 logical vector");
+    }
     if this.known_flag(&call[2], false)? {
         let position =
             |class: &Option<String>| own.iter().position(|own| Some(own) == class.as_ref()).map_or(0, |at| at + 1);
@@ -170,6 +173,9 @@ fn set(this: &mut Evaluator, target: &Value, name: &str, value: &Value) -> Flow<
         _ if *value == Value::Null => Value::Null,
         "names" => checked_names(this, &vector, value)?,
         "dimnames" => return with_dimnames(this, &vector, value),
+        "class" if value.as_vector().is_some_and(|classes| classes.ty != Type::Character) => {
+            return this.fail("attempt to set invalid 'class' attribute");
+        }
         "class" => checked_class(this, value)?,
         "tsp" => {
             let rows = this.scalar(Type::Integer, vector.dim().map_or(vector.length, |dim| dim[0]));
@@ -223,6 +229,9 @@ fn checked_dim(this: &mut Codegen, vector: &Vector, value: &Value) -> Flow<Value
 
 fn with_dimnames(this: &mut Evaluator, array: &Vector, value: &Value) -> Flow<Value> {
     let given = this.vector(value)?;
+    if value.is_object() {
+        return this.refuse("A list with a class cannot be compiled as `dimnames`.", Some("Use unclass() on it."));
+    }
     let (Some(extents), Some(fields)) = (array.dim(), given.fields()) else {
         return this.fail(if array.dim().is_none() {
             "'dimnames' applied to non-array"

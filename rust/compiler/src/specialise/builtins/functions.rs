@@ -17,6 +17,8 @@ pub const TABLE: Table = &[
 
 fn do_call(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (function, list) = (this.match_function(&call[0], call.frame)?, this.vector(&call[1])?);
+    // Values are never evaluated again, so quoting them changes nothing.
+    this.known_flag(&call[2], false)?;
     if list.ty != Type::List {
         return this.fail("second argument must be a list");
     }

@@ -18,7 +18,7 @@ fn product(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (a, b) = (this.vector(&call[0])?, this.vector(&call[1])?);
     match a.ty.max(b.ty) {
         Type::Complex => return this.refuse("`%*%` cannot be compiled for complex numbers.", None),
-        ty if ty > Type::Complex || call[0] == Value::Null || call[1] == Value::Null => {
+        ty if ty > Type::Complex || (0..2).any(|at| call[at] == Value::Null || this.is_factor(&call[at])) => {
             return this.fail("requires numeric/complex matrix/vector arguments");
         }
         _ => {}

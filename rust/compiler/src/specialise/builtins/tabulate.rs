@@ -148,7 +148,7 @@ fn scan(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
         let shown = if call[3] == Value::Missing {
             next.clone()
         } else {
-            this.call_with(&call[3], &[next.clone()], call.frame)?
+            this.call_with(&call[3], std::slice::from_ref(&next), call.frame)?
         };
         let next = if width == 1 {
             vec![this.single_of_any(&next, init.ty)?]

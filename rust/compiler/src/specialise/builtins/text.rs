@@ -117,6 +117,9 @@ fn change_case(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
 
 fn count_characters(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let source = this.atomic(&call[0])?;
+    if this.is_factor(&call[0]) {
+        return this.fail("'nchar()' requires a character vector");
+    }
     if source.ty != Type::Character {
         let missing = this.any_cell(&source, &mut |this, cell| Ok(this.is_na(cell, source.ty)))?;
         this.leave_if(missing, "it counted the characters of a missing number")?;
@@ -142,6 +145,9 @@ fn substring(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
 
 fn starts_with(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let prefix = this.known_text(&call[1])?;
+    if this.vector(&call[0])?.ty != Type::Character || call[0] == Value::Null {
+        return this.fail("non-character object(s)");
+    }
     Ok(each_text(this, call, Type::Logical, &|_, text| Some(i32::from(text.starts_with(&prefix))))?.into())
 }
 
@@ -180,7 +186,7 @@ fn syntactic_names(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
 }
 
 fn pmatch(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
-    let (text, choices) = (this.known_text(&call[0])?, this.known_texts(&call[1])?);
+    let (text, choices) = (this.known_text(&call[0])?, this.known_as_texts(&call[1])?);
     let position = match partial_match(&text, &choices) {
         None if call[2] != Value::Missing => this.single_as(&call[2], Type::Integer)?,
         found => this.ir().int(found.map_or(NA_INTEGER, |at| at as i32 + 1)),
@@ -194,7 +200,7 @@ fn format_number(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
         Ok(this.known(&vector)?.into_iter().filter_map(|cell| this.vars().as_real(cell)).collect())
     };
     let (values, digits) =
-        (numbers(&call[0])?, numbers(&call[1])?.first().map_or(7, |&digits| digits.clamp(1.0, 17.0) as usize));
+        (numbers(&call[0])?, numbers(&call[1])?.first().map_or(7, |&digits| (digits as usize).clamp(1, 17)));
     let fixed = |value: f64| match format!("{value:.*e}", digits - 1).parse::<f64>() {
         Ok(rounded) if value.is_finite() && rounded.abs() < 10f64.powi(digits as i32) => rounded.to_string(),
         _ if value.is_finite() => format!("{value:.0}"),

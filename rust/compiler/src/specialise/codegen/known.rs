@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::Codegen;
 use super::trial::Trials;
 use crate::inputs::{Input, Node};
-use crate::ir::{Def, Fact, Ty, Var, VarSet};
+use crate::ir::{Def, Fact, NA_INTEGER, Ty, Var, VarSet};
 use crate::specialise::flow::{Flow, Stop};
 use crate::specialise::value::{Type, Value, Vector};
 
@@ -76,7 +76,8 @@ impl Codegen {
     }
 
     pub fn known_length(&self, vector: &Vector) -> Option<usize> {
-        self.ir.known_int(vector.length).map(|length| length as usize)
+        // A length can be negative in code that a broken assumption keeps from running.
+        self.ir.known_int(vector.length).and_then(|length| length.try_into().ok())
     }
 
     /// The known length of a vector whose cells the compiler must take one by one.
@@ -108,7 +109,16 @@ impl Codegen {
         }
     }
 
+    /// Strings, or `NULL`, as constants.
     pub fn known_texts(&mut self, value: &Value) -> Flow<Vec<Option<String>>> {
+        if value.as_vector().is_some_and(|vector| vector.ty != Type::Character) {
+            return self.refuse("Text is needed here.", None);
+        }
+        self.known_as_texts(value)
+    }
+
+    /// Any atomic values as constant strings.
+    pub fn known_as_texts(&mut self, value: &Value) -> Flow<Vec<Option<String>>> {
         let vector = self.atomic(value)?;
         let mut texts = Vec::new();
         for cell in self.known(&vector)? {
@@ -123,7 +133,7 @@ impl Codegen {
 
     /// The strings, if they are or can be made constants.
     pub fn texts_if_known(&mut self, value: &Value) -> Flow<Option<Vec<Option<String>>>> {
-        Ok(self.trial(|this| this.known_texts(value))?.kept())
+        Ok(self.trial(|this| this.known_as_texts(value))?.kept())
     }
 
     pub fn known_text(&mut self, value: &Value) -> Flow<String> {
@@ -140,6 +150,9 @@ impl Codegen {
         let cell = self.single_as(value, Type::Logical)?;
         let vector = self.items(Type::Logical, vec![cell]);
         let known = self.known(&vector)?;
-        Ok(self.ir.vars.as_int(known[0]) != Some(0))
+        match self.ir.vars.as_int(known[0]) {
+            Some(NA_INTEGER) => self.refuse("TRUE or FALSE is needed here.", None),
+            flag => Ok(flag != Some(0)),
+        }
     }
 }

@@ -122,6 +122,10 @@ impl Codegen {
         }
     }
 
+    pub fn is_factor(&self, value: &Value) -> bool {
+        value.as_vector().is_some_and(|vector| self.inherits(vector, "factor"))
+    }
+
     pub fn inherits(&self, vector: &Vector, class: &str) -> bool {
         self.classes(vector).iter().any(|own| own == class)
     }

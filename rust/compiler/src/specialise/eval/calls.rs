@@ -37,6 +37,10 @@ impl Evaluator<'_, '_> {
         if let (true, [_, .., last]) = (needs_name, &mut args[..]) {
             last.name = Some("value".into());
         }
+        // Operators go by position alone.
+        if builtin.name.starts_with(|first| "+-*/^%=!<>&|:".contains(first)) {
+            args.iter_mut().for_each(|arg| arg.name = None);
+        }
         let mut matched =
             match_arguments(&builtin.formals, args).or_else(|fault| self.mismatch(fault, Some(builtin.name)))?;
         if is_listed {

@@ -15,6 +15,7 @@ mod items;
 mod literals;
 mod lookup;
 mod methods;
+mod options;
 mod promises;
 mod purity;
 mod recursion;

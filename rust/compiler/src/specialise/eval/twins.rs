@@ -62,7 +62,14 @@ impl Evaluator<'_, '_> {
             return self.call_closure(&twin, args, caller.frame, dispatch);
         }
         let call = TwinCall { twin: &twin, traits, original, caller };
-        let mut by_fit = |this: &mut Self, matched| this.call_by_fit(&call, matched);
+        // What stands for native code hands on the options that R's source was given.
+        let has_users_options = !caller.is_prelude || self.frames[caller.frame].source.name.starts_with(".internal_");
+        let mut by_fit = |this: &mut Self, matched| {
+            if has_users_options {
+                this.check_options(&twin, traits, &matched)?;
+            }
+            this.call_by_fit(&call, matched)
+        };
         if caller.is_prelude {
             return self.prepare_twin(&twin, args, dispatch, &mut by_fit);
         }

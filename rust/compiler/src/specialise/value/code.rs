@@ -143,9 +143,12 @@ pub enum Language {
 }
 
 impl Language {
-    /// As `class()`, for the commonest forms.
+    /// As `class()`.
     pub fn class(&self) -> &'static str {
-        if matches!(self, Language::Written(expr, _) if expr.as_symbol().is_some()) { "name" } else { "call" }
+        let Language::Written(expr, _) = self else { return "call" };
+        let callee = expr.as_call().and_then(|call| call.callee.as_symbol());
+        let own = ["if", "while", "for", "=", "<-", "(", "{"].into_iter().find(|&name| callee == Some(name));
+        own.unwrap_or(if expr.as_symbol().is_some() { "name" } else { "call" })
     }
 
     pub fn frame(&self) -> FrameId {

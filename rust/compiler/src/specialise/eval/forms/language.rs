@@ -74,6 +74,9 @@ fn match_arg(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> 
         choices = this.eval(default, frame);
     }
     let (given, choices, several) = (given?, this.known_texts(&choices?)?, this.known_flag(&several?, false)?);
+    if given.as_vector().is_some_and(|given| given.ty != Type::Character) {
+        return this.fail("'arg' must be NULL or a character vector");
+    }
     let Some(given) = this.texts_if_known(&given)? else {
         let code = this.single_as(&given, Type::Character)?;
         let names = this.texts(choices.iter().map(Option::as_deref));

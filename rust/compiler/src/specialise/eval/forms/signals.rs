@@ -49,7 +49,7 @@ fn constant_text(this: &mut Evaluator, arg: &Arg) -> Flow<Option<String>> {
         this.probe(|this| {
             let value = this.value_of(Some(arg))?;
             let is_plain = value.as_vector().is_some_and(|text| text.attribute("class").is_none());
-            if is_plain { this.known_texts(&value) } else { Err(Stop::Declined) }
+            if is_plain { this.known_as_texts(&value) } else { Err(Stop::Declined) }
         })
     })?;
     Ok(text.map(|texts| texts.iter().map(|text| text.as_deref().unwrap_or("NA")).collect()))
