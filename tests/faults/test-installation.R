@@ -87,9 +87,10 @@ test_that("the doctor's test kernel finds a device that cannot launch", {
   expect_match(diagnosis$problems, "stopped responding")
 })
 
-test_that("a device without doubles runs only when single precision is asked for", {
+test_that("a device without doubles runs integer code, and other code when single precision is asked for", {
   seen <- in_child(variables = faulty("no-doubles"), {
     refused <- attempt(gpuSapply(1:3, sqrt))
+    whole <- gpuSapply(c(3L, 16777217L), function(i) sum(rev(1:4) * i) + max(i, 2L))
     gpuMagic.setOptions(default.float = "float")
     # Between them, these bring in every piece of support code.
     depth <- function(n) if (n < 1) 0.5 else depth(n - 1) + 1
@@ -100,11 +101,12 @@ test_that("a device without doubles runs only when single precision is asked for
     }
     set.seed(1)
     list(
-      refused = refused, diagnosis = gpuDoctor(), source = compileGPUCode(1:3, f)$gpu_code,
+      refused = refused, whole = whole, diagnosis = gpuDoctor(), source = compileGPUCode(1:3, f)$gpu_code,
       single = gpuSapply(1:3, f), in_r = gpuLastRun()$elements_in_r, expected = sapply(1:3, f)
     )
   })
   expect_device_error(seen$refused, "no double precision.*default.float")
+  expect_identical(seen$whole, c(33L, 184549387L))
   expect_match(seen$diagnosis$problems, "no double precision.*default.float")
   expect_no_match(seen$source, "double", ignore.case = TRUE)
   # Such a constant is a double too.

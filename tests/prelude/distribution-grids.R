@@ -79,7 +79,7 @@ is_r_accident <- function(name, rows) {
     df = x == Inf,
     dnbinom = rows$size == Inf | rows$size == 0 & rows[[3]] == 0,
     qnbinom = rows$size == Inf | rows[[3]] == Inf,
-    dhyper = x == Inf,
+    dhyper = rows$k == Inf,
     logical(length(x))
   )
   accident %in% TRUE

@@ -17,6 +17,9 @@ arrays <- list(
 groups <- c(1, 1, 2, 2)
 frame <- with_unit(data.frame(a = 1:4))
 
+# A matrix is taken for one column only where its width is known while compiling.
+libraries_for <- function(column) c(if (!is.matrix(column)) list(prelude), list(unrolled))
+
 test_that("order statistics keep what R keeps", {
   for (x in vectors) {
     expect_as_r(median(x), median(x[-1]), mad(x[-1]), quantile(x), quantile(x, 0.3, type = 6), fivenum(x), sort(x))
@@ -47,7 +50,7 @@ test_that("a new column keeps what R keeps", {
       data.frame(x), cbind(frame, z = x), `$<-`(frame, "z", x), `[<-`(frame, "z", value = list(x)),
       `[<-`(frame, , "z", value = x), transform(frame, a = unname(x))
     )
-    if (!is.matrix(x)) expect_as_r(transform(frame, z = unname(x)))
+    expect_as_r(transform(frame, z = unname(x)), libraries = libraries_for(x))
   }
 })
 
@@ -55,9 +58,10 @@ test_that("operations on a data frame keep its attributes and those of its colum
   for (column in c(vectors, factors, list(scale(values)))) {
     x <- frame
     x$z <- column
-    expect_as_r(x[2:3, ], x[1, , drop = TRUE], subset(x, a > 1), droplevels(x), is.na(x), cbind(x, w = 1))
+    expect_as_r(x[2:3, ], x[1, , drop = TRUE], subset(x, a > 1), droplevels(x))
+    expect_as_r(is.na(x), cbind(x, w = 1), libraries = libraries_for(column))
     if (is.null(dim(column))) expect_as_r(rbind(x, x), rbind(x, x[2, ], make.row.names = FALSE))
-    if (!is.factor(column)) expect_as_r(as.matrix(x), x * 2, sqrt(x))
+    if (!is.factor(column)) expect_as_r(as.matrix(x), x * 2, sqrt(x), libraries = libraries_for(column))
   }
   expect_as_r(rbind(frame, list(a = c(b = 5L))), `[<-`(data.frame(z = vectors[[1]]), 5, "z", value = 0))
 })

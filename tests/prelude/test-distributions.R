@@ -41,7 +41,7 @@ test_that("boundaries, invalid parameters and missing values give what R gives",
 test_that("degenerate parameters are left to R", {
   calls <- expression(
     pexp(1, -Inf), pgamma(1, Inf), pchisq(1, Inf), pbeta(1, 1, 0), df(Inf, 1, 1), dnbinom(1, Inf, 0.5),
-    qnbinom(0.5, 1, mu = Inf), dhyper(Inf, 1, 1, 1)
+    qnbinom(0.5, 1, mu = Inf), dhyper(Inf, Inf, 1, Inf)
   )
   for (call in calls) expect_error(eval(call, prelude), class = "prelude_left_to_r", label = deparse(call))
 })

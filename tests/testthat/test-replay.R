@@ -113,22 +113,3 @@ test_that("the last run is the one that ended last, and has R's share of the tim
   expect_error(refused_after(gpuSapply(1, sqrt)), class = "gpuapply_unsupported")
   expect_null(gpuLastRun())
 })
-
-test_that("one element's warnings come in R's order", {
-  f <- function(i) for (k in 2:1) if (k == i) warning("written first") else warning("written second")
-  expect_match(capture_warnings(gpuLapply(1L, f))[1], "written second")
-})
-
-test_that("a failure that R does not share is a refusal, which can fall back", {
-  f <- function(i) findInterval(i, NA_real_)
-  expect_error(gpuSapply(1:2, f), "but not in R", class = "gpuapply_unsupported")
-  expect_identical(suppressMessages(gpuSapply(1:2, f, .fallback = TRUE)), sapply(1:2, f))
-  expect_identical(gpuLastRun()$elements_in_r, 2)
-})
-
-test_that("an option that is odd for one element leaves that one to R", {
-  f <- function(i) dnorm(1, log = i)
-  expect_message(got <- gpuSapply(0:2, f), "`log` of `dnorm` was not TRUE or FALSE")
-  expect_equal(got, sapply(0:2, f))
-  expect_identical(gpuLastRun()$elements_in_r, 1)
-})

@@ -248,8 +248,8 @@ qnbinom <- function(p, size, prob, mu, lower.tail = TRUE, log.p = FALSE) {
 })
 
 dhyper <- function(x, m, n, k, log = FALSE) {
-  if (is.double(x) && .count(.bare(x) == Inf) > 0L) .leave_to_r("A distribution has a degenerate parameter.")
-  .count_density(.dhyper_scalar, log, x, m, n, k, warn_if_negative = FALSE)
+  density <- .distribution_except(.dhyper_scalar, function(x, m, n, k, ...) k == Inf)
+  .count_density(density, log, x, m, n, k, warn_if_negative = FALSE)
 }
 
 phyper <- function(q, m, n, k, lower.tail = TRUE, log.p = FALSE) {

@@ -42,7 +42,7 @@ poly <- function(x, ..., degree = 1, coefs = NULL, raw = FALSE, simple = FALSE) 
     basis <- .poly_orthogonal(values, count, coefs)
   }
   dimnames(basis) <- list(if ((raw || is.null(coefs)) && !is.object(x)) names(x), as.character(seq_len(count)))
-  if (simple) return(basis)
+  if (simple) return(`attr<-`(basis, "coefs", NULL))
   attr(basis, "degree") <- seq_len(count)
   class(basis) <- c("poly", "matrix")
   basis

@@ -59,6 +59,19 @@ fn errors_and_warnings_carry_their_element_and_their_place_in_this_script() {
 }
 
 #[test]
+fn the_error_of_a_first_pass_over_a_vector_comes_before_that_of_a_second() {
+    let script = Script::parse(
+        "f <- function(n) {
+           kept <- sapply(seq_len(n), function(v) if (v > 25) stop('too large') else v)
+           sum(sapply(kept, function(v) if (v < 5) stop('too small') else v))
+         }",
+    )
+    .unwrap();
+    let error = Runner::new().unwrap().run(&script.call("f").each(&[30.0])).unwrap_err();
+    assert_eq!((error.kind(), error.diagnostics()[0].message()), (ErrorKind::Runtime, "too large"));
+}
+
+#[test]
 fn an_element_that_needs_r_is_an_error() {
     let script = Script::parse("f <- function(n) if (n == 0) 0 else 1 + f(n - 1)").unwrap();
     let error = Runner::new().unwrap().run(&script.call("f").each(&[3.0, 1e6])).unwrap_err();
