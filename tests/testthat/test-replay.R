@@ -19,8 +19,11 @@ test_that("a computed error gets R's text, class and fields", {
   expect_identical(error[c("element", "size")], list(element = 3L, size = 7))
 })
 
-test_that("the fixed message stands if the replay does not fail", {
-  expect_error(finish(identity, error = event(2, "100% wrong")), "100% wrong (element 2)", fixed = TRUE)
+test_that("the fixed message is part of a refusal if the replay does not fail", {
+  task <- c(sapply_task(1:4, identity, TRUE, TRUE), list(fixed = list()))
+  refused <- finish_in_r(task, new.env(), list(sets_seed = FALSE, error = event(2, "100% wrong")))
+  expect_identical(refused$failure, "refused")
+  expect_match(refused$message, "Element 2 fails on a device (100% wrong)", fixed = TRUE)
 })
 
 test_that("each distinct warning is given once, in the order of the elements", {

@@ -98,7 +98,7 @@ which <- function(x, arr.ind = FALSE, useNames = TRUE) {
 
 #' @forces ind .dim useNames
 arrayInd <- function(ind, .dim, .dimnames = NULL, useNames = FALSE) {
-  is_odd <- function(x) is.double(x) && .count(!is.finite(x) | x != floor(x) | abs(x) > 2147483647) > 0L
+  is_odd <- function(x) is.double(x) && .count(!is.finite(x) | x != floor(x) | abs(x) > .largest_count()) > 0L
   if (length(.dim) == 0L || is_odd(.dim) || is_odd(ind)) .leave_to_r("Array indices or extents are not whole numbers.")
   extents <- as.integer(.dim)
   strides <- .array_strides(extents)

@@ -32,3 +32,6 @@ month.name <- c(
 
 # A relative tolerance, or the finest that floats can meet.
 .within_reach <- function(tolerance) if (.is_single() && tolerance < 2 * .epsilon()) 2 * .epsilon() else tolerance
+
+# The greatest real that fits an integer. As a float, 2^31 - 1 would be rounded up.
+.largest_count <- function() if (.is_single()) 2147483520 else 2147483647

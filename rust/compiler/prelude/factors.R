@@ -31,7 +31,7 @@ nlevels <- function(x) length(attr(x, "levels"))
       if (is.nan(value)) "NaN" else NA_character_
     } else if (is.logical(value)) {
       if (value) "TRUE" else "FALSE"
-    } else if (is.integer(value) || (value == floor(value) && abs(value) <= 2147483647)) {
+    } else if (is.integer(value) || (value == floor(value) && abs(value) <= .largest_count())) {
       as.character(value)
     } else {
       .unknown_strings(1L)

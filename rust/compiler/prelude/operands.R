@@ -48,7 +48,7 @@
   if (length(n) != 1L) stop(complaint)
   value <- .at(n, 1L)
   if (is.na(value) || value <= -1L) stop(complaint)
-  if (is.double(value) && value > 2147483647) .leave_to_r("A vector has more than 2^31 - 1 values.")
+  if (is.double(value) && value > .largest_count()) .leave_to_r("A vector has more than 2^31 - 1 values.")
   as.integer(value)
 }
 

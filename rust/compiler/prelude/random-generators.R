@@ -131,7 +131,7 @@ rnbinom <- function(n, size, prob, mu) {
 
 # R fills an integer vector until a value does not fit, so a failed draw is NA before that point and NaN after it.
 .random_narrowed <- function(values) {
-  too_large <- .generate(length(values), function(i) !is.na(.at(values, i)) && .at(values, i) > 2147483647)
+  too_large <- .generate(length(values), function(i) !is.na(.at(values, i)) && .at(values, i) > .largest_count())
   if (.count(too_large) == 0L) return(as.integer(values))
   first <- .which_greatest(as.integer(too_large))
   .generate(length(values), function(i) if (i < first && is.na(.at(values, i))) NA_real_ else .at(values, i))
@@ -158,7 +158,7 @@ rnbinom <- function(n, size, prob, mu) {
   if (is.list(n)) stop("invalid arguments")
   count <- .at(n, 1L)
   if (is.na(count) || count < 0 || count > 4503599627370496) stop("invalid arguments")
-  if (count > 2147483647) .leave_to_r("A vector of random numbers is longer than 2^31 - 1.")
+  if (count > .largest_count()) .leave_to_r("A vector of random numbers is longer than 2^31 - 1.")
   as.integer(count)
 }
 

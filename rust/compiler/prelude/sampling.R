@@ -51,7 +51,7 @@ sample.int <- function(n, size = n, replace = FALSE, prob = NULL, useHash = NULL
   hashed <- if (is.null(use_hash)) !replace && !whole && .rarely(n > 1e7 && .at(size, 1L) <= n / 2) else use_hash
   if (hashed && count > n / 2) stop("This algorithm is for size <= n/2")
   if (!replace && count > n) stop("cannot take a sample larger than the population when 'replace = FALSE'")
-  if (is.double(n) && .rarely(n > 2147483647)) return(.sample_huge(n, count, replace, hashed))
+  if (is.double(n) && .rarely(n > .largest_count())) return(.sample_huge(n, count, replace, hashed))
   if (is.double(n) && .rarely(n < 1 && count > 0L)) return(.generate(count, function(i) 1L))
   if (replace) return(.sample_with_replacement(as.integer(n), count, pick))
   positions <- if (hashed) {
@@ -67,7 +67,7 @@ sample.int <- function(n, size = n, replace = FALSE, prob = NULL, useHash = NULL
   if (is.double(size)) {
     if (is.na(size)) stop("vector size cannot be NA/NaN")
     if (abs(size) == Inf) stop("vector size cannot be infinite")
-    if (size > 2147483647) .leave_to_r("A sample is longer than 2^31 - 1.")
+    if (size > .largest_count()) .leave_to_r("A sample is longer than 2^31 - 1.")
   }
   if (is.na(size) || size <= -1L) stop("invalid 'size' argument")
   as.integer(size)

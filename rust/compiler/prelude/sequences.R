@@ -138,7 +138,7 @@ seq <- function(from = 1, to = 1, by, length.out = NULL, along.with = NULL, ...)
 seq.int <- function(...) {
   values <- seq(...)
   if (is.integer(values) || !(.seq_has_length(...) || (.r_version() >= 405L && .seq_by_one(...)))) return(values)
-  fractional <- .count(is.na(values) | values != floor(values) | abs(values) > 2147483647) > 0L
+  fractional <- .count(is.na(values) | values != floor(values) | abs(values) > .largest_count()) > 0L
   if (fractional) values else as.integer(values)
 }
 

@@ -38,14 +38,14 @@ case("NA stays NA in folds", {
   })
 })
 
-case("constants that no integer holds can be rounded", {
+case("constants that no integer holds can be rounded", needs_doubles = TRUE, {
   gpuSapply(1:5, function(i) {
     x <- switch(i, 1e20, -1e300, Inf, NaN, NA_real_)
     c(round(x), floor(x), ceiling(x), trunc(x), exp(x), expm1(x), 2^x, log2(abs(x)), log10(abs(x)))
   })
 })
 
-case("library routines take constants that no integer holds", {
+case("library routines take constants that no integer holds", needs_doubles = TRUE, {
   gpuSapply(1:5, function(k) k / 2)
   gpuSapply(1:5, function(k) c(choose(1e20, k), lchoose(1e300, k), dpois(k, Inf), pbinom(k, 1e20, 1e-20)))
 })

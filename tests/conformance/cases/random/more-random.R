@@ -13,7 +13,7 @@ case("rmultinom with equal, zero and named probabilities", {
             c(a = 0.1, b = 0.3, c = 0.3, d = 0), .seed = 42L)
 })
 
-case("counts beyond the integers come as doubles", {
+case("counts beyond the integers come as doubles", needs_doubles = TRUE, {
   gpuLapply(c(3, 2.1e9, 1e12), function(mu) rpois(3, mu), .seed = 42L)
 })
 
@@ -37,7 +37,7 @@ case("sample without replacement takes few or many of a range", {
   gpuLapply(c(0, 1, 20, 90, 500), function(k) c(sample(500, k), sample.int(9L, 1)), .seed = 42L)
 })
 
-case("sample.int beyond the integers gives doubles", {
+case("sample.int beyond the integers gives doubles", needs_doubles = TRUE, {
   gpuSapply(c(2^31, 1e10, 4e15), function(n) c(sample.int(n, 3), sample.int(n, 3, TRUE), runif(1)), .seed = 42L)
 }, tol = 0, atol = 0)
 

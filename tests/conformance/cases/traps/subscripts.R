@@ -37,3 +37,9 @@ case("removing an item far past the end of a list pads it", {
     x
   })
 })
+
+case("thousands of strings are matched, looked up and counted", {
+  keys <- sprintf("id%06d", sample(5000))
+  values <- setNames(as.double(seq_along(keys)), rev(keys))
+  gpuSapply(1:2, function(i) c(match(rev(keys)[-i], keys)[7], values[keys[-i]][[9]], length(unique(keys[-i]))))
+})
