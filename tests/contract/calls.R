@@ -15,6 +15,9 @@ contract_data <- local({
   )
 })
 
+#' The empty argument, in a list.
+gap <- unname(as.list(formals(function(x) NULL)))
+
 any_value <- alist(
   numbers, two, half, three, square, tall, counts, groups, flags, words, frame, items, pair, rising, one, six, shares,
   TRUE, "a", y ~ x, y ~ g, fit, glm_fit, factored, runs, crossed
@@ -97,15 +100,15 @@ original_of <- function(name) {
 
 formals_of <- function(name) {
   f <- original_of(if (name == "aggregate") "aggregate.data.frame" else name)
-  if (name == "rep") return(alist(x = , times = , each = , length.out = ))
+  if (name == "rep") return(as.list(formals(function(x, times, each, length.out) NULL)))
   if (is.primitive(f)) f <- args(f)
-  if (is.null(f)) alist(e1 = , e2 = ) else as.list(formals(f))
+  if (is.null(f)) as.list(formals(function(e1, e2) NULL)) else as.list(formals(f))
 }
 
 #' A value to differ from a formal's default, then others.
 candidates_for <- function(formal, formals) {
   default <- formals[formal]
-  written <- if (!identical(default[[1]], quote(expr = ))) default[[1]]
+  written <- if (!identical(default[[1]], gap[[1]])) default[[1]]
   different <- if (isTRUE(written) || isFALSE(written)) {
     list(!written)
   } else if (is.call(written) && identical(written[[1]], quote(c)) && is.character(written[[2]])) {
@@ -147,7 +150,7 @@ first_accepted <- function(name, formals, chosen, fixed = list()) {
 base_arguments <- function(name) {
   if (name %in% names(written_arguments)) return(written_arguments[[name]])
   formals <- formals_of(name)
-  leading <- max(1, sum(cumprod(vapply(formals, identical, NA, quote(expr = )))))
+  leading <- max(1, sum(cumprod(vapply(formals, identical, NA, gap[[1]]))))
   required <- if (names(formals)[1] == "...") c("...", "...") else setdiff(names(formals)[seq_len(leading)], "...")
   for (count in rev(seq_len(min(length(required), 5)))) {
     args <- first_accepted(name, formals, required[seq_len(count)])
@@ -176,7 +179,7 @@ by_position <- function(name, args) {
   places <- match(names(args), names(formals_of(name)))
   if (anyNA(places) || max(places) > match("...", names(formals_of(name)), 99L)) return(NULL)
   if (max(places) > length(places) && is.primitive(original_of(name)) && name != "rep") return(NULL)
-  replace(rep(list(quote(expr = )), max(places)), places, unname(args))
+  replace(rep(gap, max(places)), places, unname(args))
 }
 
 #' The functions that stand for R's, and whose arguments are values.

@@ -14,7 +14,7 @@ twin_formals <- function(folder) {
 
 #' The value of a default that names no variable, in a list; otherwise NULL.
 constant_default <- function(formals, name) {
-  if (identical(formals[[name]], quote(expr = )) || length(all.vars(formals[[name]]))) return(NULL)
+  if (identical(formals[[name]], gap[[1]]) || length(all.vars(formals[[name]]))) return(NULL)
   tryCatch(list(eval(formals[[name]], asNamespace("stats"))), error = function(error) NULL)
 }
 
@@ -27,7 +27,8 @@ formals_difference <- function(own, theirs) {
   if (!identical(reached, names(theirs)[seq_along(reached)])) return(paste("has the formals", toString(names(own))))
   for (name in intersect(names(own), names(theirs))) {
     defaults <- list(constant_default(own, name), constant_default(theirs, name))
-    if (all(lengths(defaults)) && !identical(defaults[[1]], defaults[[2]])) return(paste("has another default for", name))
+    differs <- all(lengths(defaults)) && !identical(defaults[[1]], defaults[[2]])
+    if (differs) return(paste("has another default for", name))
   }
   NULL
 }
@@ -46,7 +47,8 @@ renamed_since <- "is.element"
 
 judge_formals <- function(names, folder) {
   twins <- twin_formals(folder)
-  names <- Filter(function(name) !is.primitive(original_of(name)), intersect(setdiff(names, renamed_since), names(twins)))
+  names <- intersect(setdiff(names, renamed_since), names(twins))
+  names <- Filter(function(name) !is.primitive(original_of(name)), names)
   reasons <- vapply(names, function(name) twin_difference(name, twins[[name]]), "")
   data.frame(call = names, input = "its formals", outcome = ifelse(nzchar(reasons), "wrong", "pass"), reason = reasons)
 }

@@ -3,11 +3,11 @@
 #' A function of `i` whose `i`th item is the value of the `i`th call.
 packed <- function(calls, scope) {
   items <- Map(function(call, k) bquote(if (i == .(k)) .(call)), calls, seq_along(calls))
-  eval(call("function", as.pairlist(alist(i = )), as.call(c(quote(list), unname(items)))), scope)
+  eval(call("function", formals(function(i) NULL), as.call(c(quote(list), unname(items)))), scope)
 }
 
 is_compiled <- function(call, scope) {
-  f <- eval(call("function", as.pairlist(alist(i = )), call), scope)
+  f <- eval(call("function", formals(function(i) NULL), call), scope)
   !inherits(tryCatch(gpuapply::gpuExplain(1L, f), error = identity), "gpuapply_unsupported")
 }
 

@@ -101,7 +101,9 @@ test_that("packed inputs reach a product, shared work and single precision", {
 test_that("many constant tables, and long ones, fit", {
   seen <- in_child(variables = pedantic(), {
     lookup <- function(cells) call("[", as.call(c(quote(c), as.list(cells))), quote(x))
-    tables <- c(lapply(1:12, function(k) c(NA, 1:19) / k), lapply(1:9, function(k) c(NA, 2:1000) / k), list(c(NA, -2:-1000)))
+    tables <- c(
+      lapply(1:12, function(k) c(NA, 1:19) / k), lapply(1:9, function(k) c(NA, 2:1000) / k), list(c(NA, -2:-1000))
+    )
     f <- function_of_x(as.call(c(quote(c), lapply(tables, lookup), quote(qnorm(x / 4000)))), globalenv())
     list(gpuSapply(c(1, 2, 20, 1000), f), sapply(c(1, 2, 20, 1000), f))
   })

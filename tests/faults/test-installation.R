@@ -5,10 +5,12 @@ situations <- list(
   "an old loader" = list(c(OPENCL_DYLIB_PATH = stand_in("old-loader.so")), "lacks the entry point cl.*ocl-icd"),
   "no driver" = list(c(OCL_ICD_VENDORS = stand_in("no-vendors")), "no OpenCL driver is registered.*pocl"),
   "a driver that cannot be loaded" = list(
-    c(OCL_ICD_VENDORS = stand_in("broken-vendors")), "absent.so, which .*absent.icd names, cannot be loaded.*No such file"
+    c(OCL_ICD_VENDORS = stand_in("broken-vendors")),
+    "absent.so, which .*absent.icd names, cannot be loaded.*No such file"
   ),
   "a cache folder that PoCL cannot make" = list(
-    c(POCL_CACHE_DIR = stand_in("old-loader.so/pocl")), "cannot write to its cache folder .*old-loader.so/pocl.*POCL_CACHE"
+    c(POCL_CACHE_DIR = stand_in("old-loader.so/pocl")),
+    "cannot write to its cache folder .*old-loader.so/pocl.*POCL_CACHE"
   ),
   "no device" = list(c(OCL_ICD_VENDORS = stand_in("empty-vendors")), "offers no device.*visible"),
   "only an unregistered driver" = list(

@@ -22,7 +22,8 @@ test_that("an error does not wait for an endless later element", {
         attempt(gpuSapply(X, f))
       }
       list(
-        first("item", halved), first("team", summed), first("groups", summed), first("lockstep", halved, c(-1, 1:3, Inf)),
+        first("item", halved), first("team", summed), first("groups", summed),
+        first("lockstep", halved, c(-1, 1:3, Inf)),
         first("item", after_sorting), first("item", growing), first("item", halved, c(-1, rep(Inf, 1e5)))
       )
     })
@@ -50,10 +51,12 @@ test_that("Ctrl-C ends endless elements that fill the device while earlier resul
   for (kind in c("", "gpu")) {
     seen <- in_child(variables = c(faulty(kind), two_threads), {
       # The results are large enough for a GPU to download them beside its next launch.
-      shrinker <- function(by) function_of_x(bquote({
-        while (x > 1) x <- x / .(by)
-        x + 1:40
-      }), globalenv())
+      shrinker <- function(by) {
+        function_of_x(bquote({
+          while (x > 1) x <- x / .(by)
+          x + 1:40
+        }), globalenv())
+      }
       vapply(lapply(2:4 + 0, shrinker), FUN.VALUE = NA, function(f) {
         stopped <- !is.na(seconds_to_interrupt(gpuSapply(c(1:2048, rep(Inf, 3000)), f), delay = 2))
         stopped && same(gpuSapply(1:3000 + 0, f), sapply(1:3000 + 0, f))

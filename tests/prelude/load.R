@@ -139,7 +139,7 @@ primitive_models <- list(
   .plain_sum = function(x) sum(as.double(x)),
   .exact_sum = function(x) Reduce(model_exact_add, model_bare(x), 0i),
   .exact_add = model_exact_add,
-  .exact_quotient = function(total, over) if (is.finite(Re(total))) (Re(total) + Im(total)) / over else Re(total) / over,
+  .exact_quotient = function(total, over) (if (is.finite(Re(total))) Re(total) + Im(total) else Re(total)) / over,
   .whole_sum = function(x) c(suppressWarnings(as.integer(sum(as.double(x), na.rm = TRUE))), sum(is.na(x))),
   .product = function(x) prod(as.double(x)),
   .hash = model_hash,

@@ -111,7 +111,7 @@
 
 .bind_tags <- function(deparse.level, ...) {
   level <- .constant(deparse.level)
-  if (is.na(level) || (level != 0L && level != 1L)) .refuse("deparse.level is compiled as 0 or 1.", "Name the arguments.")
+  if (is.na(level) || (level != 0L && level != 1L)) .refuse("deparse.level must be 0 or 1.", "Name the arguments.")
   if (level == 1L) .argument_names(...) else .bind_given_tags(list(...))
 }
 

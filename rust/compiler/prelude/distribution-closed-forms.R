@@ -33,7 +33,8 @@
 dexp <- function(x, rate = 1, log = FALSE) .distribution_density(.dexp_scalar, log, x, rate, quick = .dexp_quick)
 
 pexp <- function(q, rate = 1, lower.tail = TRUE, log.p = FALSE) {
-  .distribution_tail(.distribution_except(.pexp_scalar, function(x, rate, ...) rate == -Inf), lower.tail, log.p, q, rate)
+  tail <- .distribution_except(.pexp_scalar, function(x, rate, ...) rate == -Inf)
+  .distribution_tail(tail, lower.tail, log.p, q, rate)
 }
 
 qexp <- function(p, rate = 1, lower.tail = TRUE, log.p = FALSE) {

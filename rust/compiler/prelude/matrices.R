@@ -25,7 +25,8 @@ diag <- function(x = 1, nrow, ncol, names = TRUE) {
   }
   if (length(dim(x)) > 2L) stop("'x' is an array, but not one-dimensional.")
   if (!missing(nrow)) return(.diagonal_matrix(.bare(x), nrow, if (missing(ncol)) nrow else ncol))
-  if (missing(ncol) && missing(names) && (.known_scalar(x) || .rarely(length(x) == 1L))) return(.diagonal_matrix(1, x, x))
+  is_alone <- missing(ncol) && missing(names)
+  if (is_alone && (.known_scalar(x) || .rarely(length(x) == 1L))) return(.diagonal_matrix(1, x, x))
   .diagonal_matrix(.bare(x), length(x), if (missing(ncol)) length(x) else ncol)
 }
 

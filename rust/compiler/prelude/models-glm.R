@@ -97,14 +97,14 @@ glm <- .lazy(function(formula, family = gaussian, data = NULL, weights, subset, 
     .refuse("glm() is not compiled with starting values, 'contrasts', 'method' or a choice of fields.")
   }
   family <- .glm_given_family(family)
-  control <- do.call(glm.control, control)
   readers <- list(
     subset = if (!missing(subset)) .reader(subset, formula),
     weights = if (!missing(weights)) .reader(weights, formula),
     offset = if (!missing(offset)) .reader(offset, formula)
   )
   action <- .model_na_action(na.action, .model_data(data))
-  fit <- .glm_fit(.model_frame(.formula(formula, names(data)), data, readers, action), family, control)
+  frame <- .model_frame(.formula(formula, names(data)), data, readers, action)
+  fit <- .glm_fit(frame, family, do.call(glm.control, control))
   # R evaluates the data again, to keep them in the fit.
   .repeated(data)
   fit
@@ -176,7 +176,7 @@ logLik.glm <- function(object, ...) {
   value
 }
 
-#' @forces object type
+#' @forces type object
 residuals.glm <- function(object, type = c("deviance", "pearson", "working", "response", "partial"), ...) {
   type <- match.arg(type)
   family <- .glm_family_of(object)

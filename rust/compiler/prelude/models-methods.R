@@ -46,6 +46,7 @@ coefficients <- function(object, ...) coef(object, ...)
 #' @generic
 residuals <- function(object, ...) .lm_residuals(object, ...)
 
+#' @forces ... object
 residuals.lm <- function(object, ...) .lm_residuals(object, ...)
 
 .lm_residuals <- function(object, type = c("working", "response", "deviance", "pearson", "partial"), ...) {

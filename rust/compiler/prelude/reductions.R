@@ -33,7 +33,9 @@ sum <- function(..., na.rm = FALSE) {
   if (length(operands) == 0L) return(0L)
   whole <- TRUE
   for (x in operands) whole <- whole && .stored_whole(x)
-  if (whole) return(.sum_of_integers(if (length(operands) == 1L) operands[[1L]] else unlist(operands, use.names = FALSE), na.rm))
+  if (whole) {
+    return(.sum_of_integers(if (length(operands) == 1L) operands[[1L]] else unlist(operands, use.names = FALSE), na.rm))
+  }
   total <- NULL
   for (x in operands) total <- if (is.null(total)) .sum_of(x, na.rm) else total + .sum_of(x, na.rm)
   total

@@ -26,7 +26,7 @@ pub struct PendingLaunch {
 }
 
 pub enum Ending {
-    Finished(FinishedLaunch),
+    Finished(Box<FinishedLaunch>),
     /// It must be repeated with this room.
     Cramped(Room),
     /// Some of the work was not done, so the buffers still hold what was there before.
@@ -69,6 +69,6 @@ impl PendingLaunch {
         let entry = |entry: &[i32]| (items.start + entry[0] as usize, entry[1] as usize);
         let mut unfinished: Vec<(usize, usize)> = unfinished.integers()?.chunks(2).map(entry).collect();
         unfinished.sort_unstable();
-        Ok(Ending::Finished(FinishedLaunch { items, lowest, unfinished, rows, pools }))
+        Ok(Ending::Finished(Box::new(FinishedLaunch { items, lowest, unfinished, rows, pools })))
     }
 }

@@ -234,7 +234,7 @@ impl<'w> Worker<'w> {
                 report.scratch_bytes_per_element = report.scratch_bytes_per_element.max(scratch);
                 profile.seconds_per_item.insert(info.index, seconds.max(1e-6) / finished.items.len() as f64);
                 (self.owed.start, self.last_size) = (finished.items.end, finished.items.len());
-                return Ok(Some(finished));
+                return Ok(Some(*finished));
             }
         }
         Ok(None)

@@ -109,7 +109,8 @@ fn colon(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
 
 fn is_integer(this: &mut Codegen, real: Var) -> Var {
     let (size, floor) = (this.ir().unary(Op::Math(Math::Abs), real), this.ir().unary(Op::Math(Math::Floor), real));
-    let (fits, whole) = (this.ir().with(Op::Less, size, f64::from(i32::MAX) + 1.0), this.ir().binary(Op::Equal, floor, real));
+    let (fits, whole) =
+        (this.ir().with(Op::Less, size, f64::from(i32::MAX) + 1.0), this.ir().binary(Op::Equal, floor, real));
     this.ir().and(fits, whole)
 }
 

@@ -7,6 +7,7 @@ use gpuapply_syntax::{Arg as Written, Call, Expr, ExprKind};
 use super::Evaluator;
 use super::arguments::{Dispatch, Matched, match_arguments};
 use super::forcing::Pending;
+use super::options::is_option;
 use super::table::{Builtin, Invocation, Run};
 use super::usage::Usage;
 use crate::prelude;
@@ -112,6 +113,8 @@ impl Evaluator<'_, '_> {
             if matches!(forcing, Forcing::Listed(_)) {
                 self.force_sure(&mut pending, forcing, None)?;
             }
+            // R looks at an option only when it comes to it.
+            self.force_unsure(pending.only(|formal| is_option(twin, formal)))?;
             return go_on(self, matched);
         }
         // What the library only hands on to a function is evaluated when that function uses it.

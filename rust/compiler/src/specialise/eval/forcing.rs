@@ -34,6 +34,11 @@ impl<'a> Pending<'a> {
         self
     }
 
+    pub fn only(mut self, is_kept: impl Fn(&str) -> bool) -> Pending<'a> {
+        self.args.retain(|(formal, _)| is_kept(formal));
+        self
+    }
+
     /// The positions of the arguments that R is sure to evaluate, in its order.
     fn sure(&self, forcing: &Forcing) -> Vec<usize> {
         let steps = match forcing {
@@ -54,9 +59,13 @@ impl<'a> Pending<'a> {
 }
 
 impl Evaluator<'_, '_> {
-    /// Evaluates every argument. One that R might skip, repeat or leave until later must not draw or assign.
     pub(super) fn force_all(&mut self, mut pending: Pending, forcing: &Forcing) -> Flow<()> {
         self.force_sure(&mut pending, forcing, None)?;
+        self.force_unsure(pending)
+    }
+
+    /// Evaluates what is left. R might skip these, repeat them or leave them until later, so they must not draw or assign.
+    pub(super) fn force_unsure(&mut self, pending: Pending) -> Flow<()> {
         for (formal, arg) in pending.args {
             if matches!(arg.value, Value::Unbound | Value::Promise(_)) {
                 let start = self.checkpoint();

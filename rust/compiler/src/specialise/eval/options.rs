@@ -9,7 +9,7 @@ use super::Evaluator;
 use super::arguments::Matched;
 use super::usage::call_to;
 use crate::ir::{Op, Var};
-use crate::prelude::Traits;
+use crate::prelude::{self, Traits};
 use crate::specialise::flow::Flow;
 use crate::specialise::import::bare_name;
 use crate::specialise::value::{Closure, Type, Vector};
@@ -43,6 +43,12 @@ impl OptionKind {
             OptionKind::Single => "one plain value",
         }
     }
+}
+
+pub(super) fn is_option(twin: &Closure, formal: &str) -> bool {
+    let traits = prelude::traits(&twin.source.name).filter(|_| prelude::is_public(&twin.source.name));
+    let param = twin.function.params.iter().find(|param| &*param.name == formal);
+    param.zip(traits).is_some_and(|(param, traits)| OptionKind::of(param, traits).is_some())
 }
 
 impl Evaluator<'_, '_> {
