@@ -42,6 +42,10 @@ free_names <- function(code, reads_text) {
   if (is_call_of(code, c("$", "@", "::", ":::"))) parts <- parts[1:2]
   found <- unique(unlist(lapply(parts, free_names, reads_text)))
   if (!is_call_of(code, "function")) return(found)
-  named <- all.names(code[[3L]])
-  setdiff(found, c(names(code[[2L]]), named[which(named %in% c("<-", "=", "for")) + 1L]))
+  setdiff(found, c(names(code[[2L]]), assigned_names(code[[3L]])))
+}
+
+assigned_names <- function(code) {
+  named <- all.names(code)
+  named[which(named %in% c("<-", "=", "for")) + 1L]
 }

@@ -62,7 +62,9 @@ shadow_captured <- function(f, memo) {
     memo$changes <- memo$changes + 1
     shadows$Matrix <- Matrix
   }
-  for (name in setdiff(mentioned, c(names(formals(f)), "..."))) {
+  # A variable that it assigns may be read first.
+  read <- union(unlist(lapply(c(formals(f), body(f)), free_names, FALSE)), assigned_names(body(f)))
+  for (name in setdiff(read, c(names(formals(f)), "...", ""))) {
     value <- tryCatch(get0(name, parent.env(shadows)), error = function(error) NULL)
     before <- memo$changes
     converted <- to_plain_r(value, memo)

@@ -122,7 +122,6 @@ callee_of <- function(call, f) {
   name <- callee_name(call)
   if (!nzchar(name)) return(NULL)
   if (is.call(call[[1L]])) return(tryCatch(eval(call[[1L]], baseenv()), error = function(error) NULL))
-  named <- all.names(body(f))
-  is_local <- name %in% c(names(formals(f)), named[which(named %in% c("<-", "=")) + 1L])
+  is_local <- name %in% c(names(formals(f)), assigned_names(body(f)))
   if (!is_local) tryCatch(get0(name, environment(f), mode = "function"), error = function(error) NULL)
 }

@@ -4,7 +4,8 @@ test_that("work that a driver skips is noticed under every schedule, and done by
   # Which launch is skipped: a product's is the first, as is that of shared work, and groups have one for each phase.
   skipped <- list(item = 1, lockstep = 1, team = 1, groups = 1, groups = 2, tiled = 1, prepared = 1)
   for (kind in c("", "gpu")) {
-    for (at in seq_along(skipped)) {
+    # PoCL 3.1 crashes on barriers that a check can jump over, so a GPU's teams are tested under Oclgrind.
+    for (at in which(kind != "gpu" | !names(skipped) %in% c("team", "groups"))) {
       variables <- c(faulty(kind), GPUAPPLY_SCHEDULE = names(skipped)[at], FAULT = paste0("skip-launch=", skipped[at]))
       seen <- in_child(variables = variables, {
         f <- function(j, A) sum(A[, j]) * sum(A)

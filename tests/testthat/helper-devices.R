@@ -1,6 +1,6 @@
 # The project's own CI sets GPUAPPLY_REQUIRE_DEVICE, because a skip there would hide a fault.
 needs_device <- function() {
-  if (nrow(suppressMessages(getDeviceList())) > 0L) return(invisible())
+  if (nrow(suppressMessages(gpuapply::getDeviceList())) > 0L) return(invisible())
   if (nzchar(Sys.getenv("GPUAPPLY_REQUIRE_DEVICE"))) stop("there is no OpenCL device")
   testthat::skip("there is no OpenCL device")
 }
@@ -34,10 +34,11 @@ no_drivers <- function() {
 # PoCL then offers its CPU device twice.
 two_devices <- function() {
   needs_device()
-  pocl <- vapply(getDeviceList()$id, function(id) grepl("Portable", getDeviceInfo(id)$platformName), NA)
+  devices <- gpuapply::getDeviceList()
+  pocl <- vapply(devices$id, function(id) grepl("Portable", gpuapply::getDeviceInfo(id)$platformName), NA)
   testthat::skip_if_not(any(pocl), "PoCL is not installed")
   # Its driver was renamed in version 4.
-  is_old <- any(startsWith(getDeviceList()$deviceName[pocl], "pthread"))
+  is_old <- any(startsWith(devices$deviceName[pocl], "pthread"))
   c(POCL_DEVICES = if (is_old) "pthread pthread" else "cpu cpu")
 }
 

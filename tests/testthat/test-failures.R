@@ -16,8 +16,8 @@ test_that("a failure that R does not share is a refusal, which can fall back", {
 
 test_that("an option that is odd for one element leaves that one to R", {
   needs_device()
-  f <- function(i) dnorm(1, log = i)
-  expect_message(got <- gpuSapply(0:2, f), "`log` of `dnorm` was not TRUE or FALSE")
+  f <- function(i) sum(c(1, NA), na.rm = i)
+  expect_message(got <- gpuSapply(0:2, f), "`na.rm` of `sum` was not TRUE or FALSE")
   expect_equal(got, sapply(0:2, f))
   expect_identical(gpuLastRun()$elements_in_r, 1)
 })

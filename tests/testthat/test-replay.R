@@ -8,12 +8,12 @@ finish <- function(f, ..., stream = NULL) {
 
 event <- function(element, message, exact = FALSE) list(element = element, message = message, exact = exact)
 
-test_that("a computed error gets R's text, class and fields", {
+test_that("a computed error gets R's text, class and fields, after the element's warnings", {
   f <- function(i) {
-    warning("muffled")
+    warning("first")
     stop(errorCondition(paste("n =", i), class = "mine", size = 7))
   }
-  expect_warning(error <- tryCatch(finish(f, error = event(3, "n = ")), error = identity), NA)
+  expect_warning(error <- tryCatch(finish(f, error = event(3, "n = ")), error = identity), "first")
   expect_s3_class(error, c("mine", "gpuapply_runtime_error", "gpuapply_error", "error", "condition"), exact = TRUE)
   expect_identical(conditionMessage(error), "n = 3 (element 3)")
   expect_identical(error[c("element", "size")], list(element = 3L, size = 7))

@@ -111,7 +111,8 @@
 
 .bind_tags <- function(deparse.level, ...) {
   level <- .constant(deparse.level)
-  if (is.na(level) || (level != 0L && level != 1L)) .refuse("deparse.level must be 0 or 1.", "Name the arguments.")
+  if (!is.finite(level)) .leave_to_r("deparse.level is not finite.")
+  if (level == 2L) .refuse("deparse.level = 2 cannot be compiled.", "Name the arguments.")
   if (level == 1L) .argument_names(...) else .bind_given_tags(list(...))
 }
 

@@ -6,7 +6,7 @@
 
 # As in R, an option is its first value, and NA counts as TRUE.
 .distribution_option <- function(option) {
-  value <- as.integer(option)[1L]
+  value <- as.integer(.bare(option)[1L])
   is.na(value) || value != 0L
 }
 

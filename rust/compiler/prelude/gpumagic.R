@@ -2,7 +2,7 @@
 # The R package takes its own definitions from this file, so it may use nothing but base R. There a gpuMatrix is an
 # object of that class; compiled code sees a plain matrix.
 
-#' @takes data.frame
+#' @takes data.frame @open i j
 subRef <- function(variable, i = "", j = "") {
   if (is.null(dim(variable)) || inherits(variable, "gpuMatrix")) variable <- as.matrix(variable)
   all_rows <- is.character(i) && length(i) == 1L && i == ""
@@ -18,9 +18,11 @@ subRef <- function(variable, i = "", j = "") {
 t_nocpy <- function(x) t(if (inherits(x, "gpuMatrix")) as.matrix(x) else x)
 
 # The storage options never change a value in R.
+#' @open precision constDef
 Scalar <- function(precision = "double", constDef = FALSE) 0
 
 # Not exported, because it would mask `Matrix::Matrix`. R/plain-r.R lends it to functions that find no other.
+#' @open precision constDef shared location
 Matrix <- function(nrow = 1, ncol = 1, precision = "double", constDef = FALSE, shared = FALSE, location = "global") {
   matrix(NA, nrow, ncol)
 }

@@ -3,7 +3,7 @@
 #' @forces method rule y x ties na.rm yleft yright f @single yleft yright f
 approxfun <- function(x, y = NULL, method = "linear", yleft, yright, rule = 1, f = 0, ties = mean, na.rm = TRUE) {
   method <- match.arg(method, c("linear", "constant"))
-  if (!is.function(ties) && !identical(ties, "ordered")) .refuse("'ties' is compiled as a function or \"ordered\".")
+  if (is.numeric(ties) || is.logical(ties)) .leave_to_r("'ties' is neither a function nor its name.")
   if (length(rule) < 1L || length(rule) > 2L) .leave_to_r("'rule' has other than one value or two.")
   if (is.null(y) || is.list(x)) .refuse("Interpolation is compiled for two vectors, 'x' and 'y'.")
   if (length(x) != length(y)) stop("'x' and 'y' lengths differ")
@@ -14,7 +14,7 @@ approxfun <- function(x, y = NULL, method = "linear", yleft, yright, rule = 1, f
   if (.rarely(n < 2L || anyNA(knots) || anyNA(values) || is.unsorted(knots, strictly = TRUE) || f < 0 || f > 1)) {
     .leave_to_r("The points to interpolate are too few, tied or missing.")
   }
-  if (!is.function(ties) && .rarely(is.unsorted(x))) .leave_to_r("The points to interpolate are not in order.")
+  if (identical(ties, "ordered") && .rarely(is.unsorted(x))) .leave_to_r("The points to interpolate are not in order.")
   left <- if (!missing(yleft)) as.double(yleft) else if (rule[1L] == 1) NA_real_ else .at(values, 1L)
   right <- if (!missing(yright)) as.double(yright) else if (rule[length(rule)] == 1) NA_real_ else .at(values, n)
   function(v) .interpolate(knots, values, v, method == "constant", left, right, f)

@@ -113,7 +113,7 @@ sort <- function(x, decreasing = FALSE, na.last = NA, ...) {
 sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE,
                      method = c("auto", "shell", "quick", "radix"), index.return = FALSE) {
   method <- match.arg(method)
-  if (!is.logical(na.last)) .refuse("`na.last` must be TRUE, FALSE or NA.")
+  if (is.double(na.last) && is.infinite(na.last)) .leave_to_r("`na.last` is infinite.")
   if (is.null(x)) return(NULL)
   if (is.list(x)) stop("'x' must be atomic")
   if (!is.null(partial)) {

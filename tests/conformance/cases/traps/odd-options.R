@@ -1,10 +1,10 @@
 # Options that are not what their functions expect. R's functions differ in what they make of them.
 
-case("an NA for a flag is R's error", errors = TRUE, may_refuse = TRUE, {
+case("an NA for a flag is R's error", errors = TRUE, {
   gpuSapply(1:2, function(i) sd(c(i, 3, NA), na.rm = NA))
 })
 
-case("an NA for a flag of native code is R's error", errors = TRUE, may_refuse = TRUE, {
+case("an NA for a flag of native code is R's error", errors = TRUE, {
   gpuSapply(1:2, function(i) c(matrix(i * 1:4, 2, byrow = NA)))
 })
 

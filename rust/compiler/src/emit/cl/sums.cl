@@ -29,7 +29,7 @@ static inline real exact_quotient(real2 sum, real over) {
   return isfinite(correction) ? fma(rough, WIDE, correction) : rough * WIDE;
 }
 
-// Kahan's sum, for floats where doubles would be added plainly: x is the sum, and y what it has too much.
+// Kahan's sum, for floats where wider reals would be added plainly: x is the sum, and y what it has too much.
 static inline real2 steady_add(real2 sum, real a, real b) {
   const real term = fma(a, b, -sum.y), rounded = sum.x + term;
   return (real2)(rounded, isfinite(rounded) ? (rounded - sum.x) - term : 0);

@@ -138,7 +138,7 @@ fn set_any(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
 /// The name of a plain type converts the value instead.
 fn set_class(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let plain = ["numeric", "integer", "logical", "character", "complex", "list", "function", "matrix", "array"];
-    match &this.known_texts(&call[1])?[..] {
+    match &this.known_as_texts(&call[1])?[..] {
         [Some(class)] if plain.contains(&class.as_str()) => {
             let unclassed = set(this, &call[0], "class", &Value::Null)?;
             this.call_library(".as_plain_class", vec![unclassed, call[1].clone()])
