@@ -132,7 +132,7 @@ mat.or.vec <- function(nr, nc) if (nc == 1L) numeric(nr) else matrix(0, nr, nc)
 
 array <- function(data = NA, dim = length(data), dimnames = NULL) {
   if (length(dim) == 0L) stop("'dims' cannot be of length 0")
-  if (is.object(dim) || is.array(dim)) .refuse("The extents of an array are compiled only as a plain vector.")
+  if (is.object(dim) || is.array(dim)) .leave_to_r("The extents of an array are not a plain vector.")
   result <- rep_len(.array_data(data), .as_count(.product(trunc(dim)), "negative length vectors are not allowed"))
   dim(result) <- dim
   if (!is.null(dimnames)) dimnames(result) <- dimnames

@@ -118,8 +118,12 @@ as.formula <- function(object, env) {
   columns <- lapply(parts$variables, function(variable) variable(data))
   parts$fitted <- lapply(columns, .model_transformation)
   n <- NROW(if (!is.null(response)) response else if (length(columns) > 0L) columns[[1L]] else data)
-  weights <- .bare(.model_read(readers$weights, data))
+  weights <- .model_read(readers$weights, data)
   offset <- .model_read(readers$offset, data)
+  if (is.factor(weights) || is.factor(offset) || (is.matrix(weights) && ncol(weights) != 1L)) {
+    .leave_to_r("The weights or the offset of a model are not a numeric vector.")
+  }
+  weights <- .bare(weights)
   .model_check_lengths(c(columns, list(weights, offset)), c(parts$names, "(weights)", "(offset)"), n)
   frame <- list(
     response = response, columns = columns, weights = weights, offset = .model_offset(parts, columns, offset),
