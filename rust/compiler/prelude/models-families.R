@@ -33,18 +33,24 @@
 .glm_count_links <- c("log", "identity", "sqrt")
 .glm_size_links <- c("inverse", "log", "identity")
 
+#' @open link
 binomial <- .lazy(function(link = "logit") .glm_family("binomial", .glm_share_links, .written_name(link), link))
 
+#' @open link
 quasibinomial <- .lazy(function(link = "logit") {
   .glm_family("quasibinomial", .glm_share_links, .written_name(link), link)
 })
 
+#' @open link
 poisson <- .lazy(function(link = "log") .glm_family("poisson", .glm_count_links, .written_name(link), link))
 
+#' @open link
 quasipoisson <- .lazy(function(link = "log") .glm_family("quasipoisson", .glm_count_links, .written_name(link), link))
 
+#' @open link
 gaussian <- .lazy(function(link = "identity") .glm_family("gaussian", .glm_size_links, .written_name(link), link))
 
+#' @open link
 Gamma <- .lazy(function(link = "inverse") .glm_family("Gamma", .glm_size_links, .written_name(link), link))
 
 .glm_checked_family <- function(family) {
