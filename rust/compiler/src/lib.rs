@@ -60,6 +60,8 @@ const PASSES: &[Pass] = &[
     ("share repeats", passes::share_repeats),
     ("simplify", passes::simplify),
     ("remove dead code", passes::remove_dead_code),
+    // Last, since it hides a sum behind a branch.
+    ("screen extremes", passes::screen_extremes),
 ];
 
 /// The whole pipeline, short of the OpenCL C, which [`Plan::kernel`] writes for each kind of device.

@@ -42,6 +42,14 @@ impl Emitter<'_> {
         }
     }
 
+    pub fn show_bests(&mut self, each: &For) {
+        for (fold, so_far) in each.folds.iter().filter_map(|fold| Some((fold, fold.so_far?))) {
+            let is_position = matches!(fold.op, FoldOp::WhichLeast | FoldOp::WhichGreatest);
+            let best = self.name(fold.result) + if is_position { "_best" } else { "" };
+            self.define(so_far, &best);
+        }
+    }
+
     pub fn step_fold(&mut self, fold: &Fold, each: &For) {
         let (total, x, index) = (self.name(fold.result), self.value(fold.value), self.name(each.index));
         let (beats, loses) =

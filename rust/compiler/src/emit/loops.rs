@@ -34,6 +34,7 @@ impl Emitter<'_> {
     /// One pass of the body, and what it adds to the folds, outputs and state.
     pub fn pass(&mut self, each: &For, place: usize) {
         let index = self.name(each.index);
+        self.show_bests(each);
         self.c_loops.push((None, None));
         self.block(&each.body, None);
         self.c_loops.pop();

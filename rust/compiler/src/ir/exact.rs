@@ -4,7 +4,27 @@
 //! what each step rounded away (Knuth's two-sum), so tiny terms lose nothing to the scaling. Fused multiply-adds make
 //! the scaling free. `emit/cl/sums.cl` has the same steps for a device; these fold constants.
 
-pub const WIDE: f64 = 4_294_967_296.0;
+use super::{Builder, Op, Var, Vars};
+
+const WIDE: f64 = 4_294_967_296.0;
+
+impl Builder {
+    /// The pair for a sum of one term.
+    pub fn exact_start(&mut self, term: Var) -> Var {
+        let (high, unscale) = (self.with(Op::Multiply, term, 1.0 / WIDE), self.real(-WIDE));
+        let low = self.op(Op::Fma, [high, unscale, term]);
+        self.binary(Op::MakeComplex, high, low)
+    }
+}
+
+impl Vars {
+    /// The inverse of [`Builder::exact_start`].
+    pub fn first_exact_term(&self, pair: Var) -> Option<Var> {
+        let [high, low, _] = self.made_by(pair, Op::MakeComplex)?;
+        let [scaled, unscale, term] = self.made_by(low, Op::Fma)?;
+        (scaled == high && self.as_real(unscale) == Some(-WIDE)).then_some(term)
+    }
+}
 
 pub fn add([high, low]: [f64; 2], term: f64) -> [f64; 2] {
     let rounded = term.mul_add(1.0 / WIDE, high);

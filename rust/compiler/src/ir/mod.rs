@@ -25,7 +25,6 @@ mod verify;
 mod walk;
 
 pub use builder::{Builder, Mark};
-pub use exact::WIDE;
 pub use fact::{Fact, MAX_LENGTH, arithmetic_range};
 pub use op::{Math, Op};
 pub use vars::{Def, NA_INTEGER, NA_REAL_BITS, Ty, Var, Vars};
@@ -120,6 +119,8 @@ pub struct Fold {
     pub value: Var,
     /// Only the passes in which this holds take part.
     pub when: Var,
+    /// For an extreme of reals: lets the body read the best value of the passes that this work-item has run.
+    pub so_far: Option<Var>,
     pub result: Var,
 }
 

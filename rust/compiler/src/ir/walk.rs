@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Block, Def, Label, Op, Program, Stmt, Var, Vars};
+use super::{Block, Def, For, Label, Op, Program, Stmt, Var, Vars};
 use crate::site::{Site, SiteKind};
 
 pub type VarSet = FxHashSet<Var>;
@@ -12,6 +12,15 @@ pub fn walk<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
     for stmt in block {
         visit(stmt);
         stmt.blocks().for_each(|inner| walk(inner, visit));
+    }
+}
+
+impl For {
+    pub fn yields(&self) -> Vec<Var> {
+        let folded = self.folds.iter().flat_map(|fold| [fold.value, fold.when]);
+        let collected =
+            self.outputs.iter().flat_map(|output| output.filter.map(|f| f.keep).into_iter().chain([output.value]));
+        self.carried.iter().map(|carried| carried.next).chain(folded).chain(collected).collect()
     }
 }
 
@@ -53,18 +62,17 @@ impl Stmt {
 
     /// The variables that a `For` reads at the end of each pass.
     pub fn yields(&self) -> Vec<Var> {
-        let Stmt::For(each) = self else { return Vec::new() };
-        let folded = each.folds.iter().flat_map(|fold| [fold.value, fold.when]);
-        let collected =
-            each.outputs.iter().flat_map(|output| output.filter.map(|f| f.keep).into_iter().chain([output.value]));
-        each.carried.iter().map(|carried| carried.next).chain(folded).chain(collected).collect()
+        if let Stmt::For(each) = self { each.yields() } else { Vec::new() }
     }
 
     /// The variables that the statement defines for its own blocks.
     pub fn params(&self) -> Vec<Var> {
         match self {
             Stmt::Loop { params, .. } | Stmt::Recursive { params, .. } => params.clone(),
-            Stmt::For(each) => each.carried.iter().map(|carried| carried.param).chain([each.index]).collect(),
+            Stmt::For(each) => {
+                let bests = each.folds.iter().filter_map(|fold| fold.so_far);
+                each.carried.iter().map(|carried| carried.param).chain([each.index]).chain(bests).collect()
+            }
             _ => Vec::new(),
         }
     }

@@ -154,6 +154,7 @@ impl<'p> Liveness<'p> {
                     op: FoldOp::Sum,
                     value: self.vars.int(1),
                     when: filter.keep,
+                    so_far: None,
                     result: filter.count,
                 });
             }

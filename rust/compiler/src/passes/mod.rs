@@ -6,6 +6,7 @@ mod inline;
 mod merge;
 mod rebuild;
 mod repeats;
+mod screen;
 
 pub use dead_code::remove_dead_code;
 pub use hoist::hoist_invariants;
@@ -13,3 +14,4 @@ pub use inline::inline_producers;
 pub use merge::merge_loops;
 pub use rebuild::{copy_for_each, simplify};
 pub use repeats::share_repeats;
+pub use screen::screen_extremes;

@@ -264,6 +264,8 @@ impl<'p> Copier<'_, 'p> {
         self.ir.refine(length, Fact { low: 1.0, ..Fact::INTEGER });
         self.renamed.insert(old.index, index);
         let params = self.bind(&old.carried.iter().map(|carried| carried.param).collect::<Vec<_>>());
+        let bests: Vec<Option<Var>> =
+            old.folds.iter().map(|fold| fold.so_far.map(|var| self.bind(&[var])[0])).collect();
         let ends = self.block(&old.body);
         let nexts = self.yielded(&old.carried.iter().map(|carried| carried.next).collect::<Vec<_>>(), ends);
         let folded: Vec<Vec<Var>> = old.folds.iter().map(|fold| self.yielded(&[fold.value, fold.when], ends)).collect();
@@ -284,6 +286,7 @@ impl<'p> Copier<'_, 'p> {
             self.ir.vars.narrow(result, self.ir.vars.fact(fold.result).without_limit());
             self.renamed.insert(fold.result, result);
         }
+        each.folds.iter_mut().zip(bests).for_each(|(fold, best)| fold.so_far = best);
         for (output, new) in old.outputs.iter().zip(collected) {
             let fact = self.ir.vars.fact(output.array).without_limit();
             let copy = self.ir.add_output(&mut each, new[0], fact, (new[1] != always).then_some(new[1]));

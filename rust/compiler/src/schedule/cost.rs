@@ -96,7 +96,12 @@ impl<'e> Estimate<'e> {
 
     /// The cost of running the block once. Unless it is inside a spread loop, `entries` is how often that happens,
     /// and the loops that can be spread are listed apart.
-    fn block(&mut self, block: &[Stmt], entries: Option<f64>, is_top_level: bool) -> f64 {
+    fn block<'b>(
+        &mut self,
+        block: impl IntoIterator<Item = &'b Stmt>,
+        entries: Option<f64>,
+        is_top_level: bool,
+    ) -> f64 {
         let vars = &self.plan.program.vars;
         let mut cost = 0.0;
         for stmt in block {
@@ -137,7 +142,10 @@ impl<'e> Estimate<'e> {
         self.of_element.extend(each.carried.iter().map(|carried| carried.param));
         let spread = entries.filter(|_| can_spread(program, &self.plan.memory, each));
         let inner = entries.filter(|_| spread.is_none()).map(|entries| entries * passes);
-        let pass = self.block(&each.body, inner, false) + 2.0 * (1 + each.folds.len() + each.outputs.len()) as f64;
+        let is_screened =
+            |stmt: &&Stmt| each.folds.iter().any(|fold| fold.so_far.is_some() && stmt.results().contains(&fold.value));
+        let usual = || each.body.iter().filter(|stmt| !is_screened(stmt));
+        let pass = self.block(usual(), inner, false) + 2.0 * (1 + each.folds.len() + each.outputs.len()) as f64;
         let loads = each.body.iter().filter_map(|stmt| match stmt {
             Stmt::Let(var) => vars
                 .made_by(*var, Op::Load)
@@ -157,7 +165,7 @@ impl<'e> Estimate<'e> {
             ));
             self.shared_loads += if is_top_level && !self.of_element.contains(&load) { passes } else { 0.0 };
         }
-        let is_simple = each.body.iter().all(|stmt| matches!(stmt, Stmt::Let(_) | Stmt::Check { .. }));
+        let is_simple = usual().all(|stmt| matches!(stmt, Stmt::Let(_) | Stmt::Check { .. }));
         self.uniform += if is_top_level && is_simple && vars.is_global(each.length) { passes * pass } else { 0.0 };
         let Some(entries) = spread else { return passes * pass };
         self.loops.push(Spreadable { entries, passes, pass, folds: each.folds.len() as f64, is_top_level, scattered });

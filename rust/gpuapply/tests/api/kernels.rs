@@ -39,6 +39,19 @@ fn arrays_are_stored_only_where_they_must_be() {
 }
 
 #[test]
+fn a_search_for_an_extreme_screens_the_sums_that_nothing_else_needs() {
+    for (body, screens) in [
+        ("which.min(sapply(seq_along(x), function(j) sum((c(x[j], y[j], 1) - i)^2)))", true),
+        ("max(sapply(seq_along(x), function(j) 1 + sqrt(mean(abs(y - x[j] * i)))))", true),
+        ("which.min(sapply(seq_along(x), function(j) sum(y - x[j] * i)))", false),
+        ("which.min(sapply(seq_along(x), function(j) -sum((y - x[j] * i)^2)))", false),
+    ] {
+        let kernel = call(&script(body), 100, 1.0).opencl_c().unwrap();
+        assert_eq!(kernel.contains("1e-290"), screens, "{body}");
+    }
+}
+
+#[test]
 fn the_same_code_gives_the_same_text_for_other_numbers_and_like_lengths() {
     for (body, _) in BODIES {
         let text = |length, fill| call(&script(body), length, fill).opencl_c().unwrap();

@@ -42,7 +42,7 @@ impl Builder {
             }
             _ => self.vars.bound(ty, Fact::unknown(ty)),
         };
-        each.folds.push(Fold { op, value, when, result });
+        each.folds.push(Fold { op, value, when, so_far: None, result });
         result
     }
 

@@ -1,7 +1,7 @@
 //! The prelude's sums and products.
 
 use super::folds::{fold_cells, numbers, short_cells};
-use crate::ir::{Fact, FoldOp, Op, Var, WIDE, arithmetic_range};
+use crate::ir::{Fact, FoldOp, Op, Var, arithmetic_range};
 use crate::specialise::codegen::{Codegen, Emitter};
 use crate::specialise::eval::Run::Split;
 use crate::specialise::eval::{Evaluator, Invocation, Table};
@@ -74,13 +74,11 @@ fn sum(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
 fn exact_sum(this: &mut Codegen, terms: &Vector) -> Flow<Var> {
     let Some(cells) = short_cells(this, terms) else { return fold_cells(this, FoldOp::ExactSum, terms) };
     let ir = this.ir();
-    let (mut high, mut low, mut rest) = (ir.real(0.0), ir.real(0.0), &cells[..]);
-    if let ([first, others @ ..], Type::Double) = (rest, terms.ty) {
-        let unscale = ir.real(-WIDE);
-        high = ir.with(Op::Multiply, *first, 1.0 / WIDE);
-        (low, rest) = (ir.op(Op::Fma, [high, unscale, *first]), others);
-    }
-    let start = ir.binary(Op::MakeComplex, high, low);
+    let (first, rest) = match (&cells[..], terms.ty) {
+        ([first, rest @ ..], Type::Double) => (*first, rest),
+        (all, _) => (ir.real(0.0), all),
+    };
+    let start = ir.exact_start(first);
     Ok(rest.iter().fold(start, |total, &cell| ir.binary(Op::ExactAdd, total, cell)))
 }
 
