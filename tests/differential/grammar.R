@@ -6,6 +6,7 @@
 #   V        a numeric vector  LV a logical vector         M  a matrix                R   a record   Q  a list
 #   A3       an array          FRAME a data frame         GROUPS six labels
 #   OBJ      a vector with a class    TIED  a long vector of a few decimals     DRAWN a random vector
+#   SPREADS  many sums of terms that are not negative
 #   Z        a complex scalar  ANY anything    DO a statement     OUT a result, which alone may round otherwise than R
 
 leaves <- list(
@@ -32,6 +33,7 @@ leaves <- list(
   ANY = expression(N, N, V, V, M, o, o, NULL),
   OBJ = expression(graded(x), tagged(u), tagged(w), graded(z)),
   TIED = expression(tied),
+  SPREADS = expression(colSums((t(tall) - a)^2), vapply(z, function(e) sum(abs(z - e - b)), 0)),
   DRAWN = expression(runif(4L), sample(4L), sample(c(0.5, 2, 2, 7))),
   NV = expression(s, t),
   VV = expression(v, v, y, x, w, u),
@@ -67,10 +69,15 @@ rules <- list(
     c(which.min(V), 0L)[1L], Position(function(e) C, V), c(Find(function(e) C, V), N)[1L], sum(M), max(M), sum(Q[[J]]),
     with(R, first + N), nchar(CH), sum(diag(M)), anyDuplicated(V), as.integer(GROUPS)[J][1L], sum(table(V) > 1L),
     size_of(OBJ), size_of(OBJ, N), size_of(V), length(OBJ), unclass(median(OBJ)), sum(tied > mean(tied)),
-    (function(ev) sum(ev < mean(ev)))(TIED), sum(cumsum(TIED) == 0), length(unique(TIED)), round(DRAW, sample(3L, 1L))
+    (function(ev) sum(ev < mean(ev)))(TIED), sum(cumsum(TIED) == 0), length(unique(TIED)), round(DRAW, sample(3L, 1L)),
+    c(which.min(SPREADS), 0L)[1L], c(which.max(SPREADS), 0L)[1L], min(SPREADS), max(SPREADS)
   ),
   OBJ = expression(graded(V), tagged(V), OBJ[S], OBJ + N, N * OBJ, rev(OBJ), if (C) OBJ else OBJ, head(OBJ, K)),
   TIED = expression(tied * K, tied - 0.2, rev(TIED), tied[tied > 0.1], tied * 0 + 0.7, abs(TIED), -TIED),
+  SPREADS = expression(
+    vapply(z, function(e) sum((c(e, N, N) - N)^2), 0), vapply(V, function(e) sum(abs(z - e)), 0), sqrt(SPREADS),
+    SPREADS + N, 2 * SPREADS, SPREADS - z[1L]
+  ),
   DRAWN = expression(
     replace(DRAWN, sample(4L, 2L), runif(2L)), findInterval(DRAWN, sort(DRAWN)), pmax(DRAWN, DRAWN), DRAWN - DRAWN,
     rep(DRAWN, each = sample(2L, 1L), length.out = 3L + sample(1L)), head(append(DRAWN, DRAW, sample(3L, 1L)), 4L),
@@ -177,7 +184,8 @@ rules <- list(
   OUT = expression(
     ANY, ANY, ANY, ANY, ANY, N, V, exp(N), log(V), sin(N %% 7), N^N, cumsum(V), prod(V), var(V), colSums(M),
     rowMeans(M), M %*% t(M), crossprod(V), round(V, 1L), quantile(V, 0.25, na.rm = TRUE), pnorm(N), rnorm(K),
-    tanh(V), Z / Z, OBJ, cor(DRAWN, DRAWN), weighted.mean(w = DRAWN, x = DRAWN), var(TIED), quantile(z, 0.025)
+    tanh(V), Z / Z, OBJ, cor(DRAWN, DRAWN), weighted.mean(w = DRAWN, x = DRAWN), var(TIED), quantile(z, 0.025),
+    prod(Z, Z, Z), cumprod(c(Z, Z, Z))
   )
 )
 

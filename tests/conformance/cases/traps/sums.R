@@ -59,3 +59,47 @@ case("cor of tiny likelihoods does not underflow", {
 case("cor of huge values does not overflow", {
   gpuSapply(c(1e160, 1e200), function(size) cor(size * c(1, 2, 4, 7), c(2, 3, 9, 8)))
 })
+
+case("the nearest of many points is found among ties and near ties", {
+  sites <- matrix(sample(4, 4 * 300, replace = TRUE) / 10, 4)
+  gpuSapply(1:40, function(i) {
+    query <- sites[, i] + 0.1
+    c(which.min(colSums((sites - query)^2)), which.max(colSums(abs(sites - query))), min(sqrt(colMeans((sites * i)^2))))
+  })
+})
+
+case("the nearest of many long points is found among ties and near ties", {
+  sites <- replicate(60, sample(rep(1:4 / 8, 10)))
+  sites[1, 50] <- sites[1, 50] * (1 - 2^-44)
+  gpuSapply(c(0, 0.25, 1), function(shift) {
+    c(which.min(colSums((sites - shift)^2)), max(2 * colSums(abs(sites - shift)) - 1))
+  })
+})
+
+case("a search among sums sees those that are missing, huge or tiny", {
+  sites <- matrix(runif(3 * 100), 3)
+  odd <- c(NA, NaN, Inf, 1e154, 1e-170, 0)
+  gpuSapply(seq_along(odd), function(k) {
+    scale <- ifelse(seq_len(100) == 90, odd[k], 1)
+    size <- function(j) sum((sites[, j] * scale[j])^2)
+    c(
+      which.min(sapply(1:100, size)), which.max(sapply(1:100, function(j) size(j) + 1)),
+      min(sapply(1:100, function(j) size(j) / 2)), max(sapply(1:100, function(j) sqrt(size(j))))
+    )
+  })
+})
+
+case("a complex product keeps its digits and its range on the way", {
+  gpuSapply(c(1, 160, 170), function(n) {
+    factors <- c(rep(0.01i, n), rep(60 + 80i, n))
+    c(prod(factors), prod(rev(factors), NA, na.rm = TRUE), prod(1 / factors))
+  })
+})
+
+case("a complex product keeps what is left when its parts cancel", {
+  gpuSapply(c(27, 30), function(k) 2^60 * Re(prod(complex(real = 1 + c(2^-k, -2^-k), imaginary = 1))))
+})
+
+case("a complex product passes on zeros and NA", {
+  gpuSapply(c(0, NaN, NA), function(odd) prod(c(2 + 1i, complex(real = odd, imaginary = 0), 1i, 3)))
+})
