@@ -1,7 +1,7 @@
 #!/usr/bin/env Rscript
 # Usage: overheads.R [--device=ID] [--only=REGEX]
 # Measures what a call costs besides its kernel: a warm call, compiling, a first call, and how time and memory grow.
-# --only picks among the parts: warm, compile, first, growth.
+# --only picks among the parts: warm, compile, branches, first, growth.
 
 script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1])
 for (part in c("common.R", "workloads.R")) source(file.path(dirname(script), part))
@@ -58,6 +58,14 @@ parts <- list(
       m <- workloads[[name]]$elements[["cpu"]]
       arguments <- c(list(seq_len(m), workloads[[name]]$fun), make_inputs(workloads[[name]], m))
       cat(sprintf("  %-17s %7.1f\n", name, 1e3 * seconds(do.call(gpuExplain, arguments))))
+    }
+  },
+  branches = function() {
+    cat("\nCompiling a function of many `if`s, which should take time in proportion to their number\n")
+    for (count in c(625, 2500)) {
+      steps <- lapply(seq_len(count), function(k) bquote(if (x > .(k)) y <- y + .(k)))
+      branching <- as.function(c(formals(function(x) NULL), as.call(c(as.name("{"), quote(y <- 0), steps, quote(y)))))
+      cat(sprintf("  %-17d %7.1f ms\n", count, 1e3 * seconds(gpuExplain(c(1.5, 2.5), branching))))
     }
   },
   first = function() {
