@@ -150,6 +150,7 @@ primitive_models <- list(
   .which_least = function(x) c(which.min(model_bare(x)), 0L)[1],
   .which_greatest = function(x) c(which.max(model_bare(x)), 0L)[1],
   .scan = model_scan,
+  .with_item = function(x, i, value) replace(x, i, list(value)),
   .common_length = function(items) if (length(unique(lengths(items))) == 1) length(items[[1]]) else -1L,
   .routine = function(f) function(...) suppressWarnings(f(...)),
   .has_method = function(generic, x) any(lengths(lapply(oldClass(x), utils::getS3method, f = generic, TRUE)) > 0),

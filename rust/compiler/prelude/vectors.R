@@ -184,6 +184,6 @@ gc <- function(...) .unsupported("The report of gc() is not available on a devic
 
 # `x[positions] <- items` for a list, which the compiler calls when it does not know how many positions there are.
 .replace_in_turn <- function(x, positions, items) {
-  for (k in seq_along(positions)) x[.at(positions, k)] <- list(items[[.wrap_index(k, length(items))]])
+  for (k in seq_along(positions)) x <- .with_item(x, .at(positions, k), items[[.wrap_index(k, length(items))]])
   x
 }

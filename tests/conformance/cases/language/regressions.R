@@ -106,3 +106,12 @@ case("a comparison beside its negation keeps NA", {
     c(a == k, !a == k)
   })
 })
+
+case("list items are replaced at positions that turn out to be zero", {
+  gpuLapply(list(c(3L, 1L, 2L), c(0L, 5L), 20:1, 4L), function(w) {
+    items <- list(1.5, w)
+    items[w %% 4L] <- list(7L)
+    items[length(w) == 2L] <- list(NULL)
+    items
+  })
+})

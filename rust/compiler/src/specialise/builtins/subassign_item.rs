@@ -4,14 +4,24 @@ use super::single_cells::position_at_least_one;
 use super::stores::{place_for_name, set_item, with_new_names, without_items};
 use super::subassign::replace_cells;
 use super::subset::{index_of_cell, only_subscript};
-use crate::ir::Op;
+use crate::ir::{Fact, Op};
 use crate::specialise::codegen::{Axis, Branches};
 use crate::specialise::eval::Run::Whole;
 use crate::specialise::eval::{Evaluator, Invocation, Table};
 use crate::specialise::flow::Flow;
 use crate::specialise::value::{Arg, Type, Value};
 
-pub const TABLE: Table = &[("[[<- $<-", "x ... value @internal", Whole(replace_one))];
+pub const TABLE: Table =
+    &[("[[<- $<-", "x ... value @internal", Whole(replace_one)), (".with_item", "x i value", Whole(with_item))];
+
+fn with_item(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    let position = this.single_as(&call[1], Type::Integer)?;
+    this.ir().refine(position, Fact { low: 1.0, ..Fact::INTEGER });
+    this.split(&call[0], &mut |this, list| {
+        let list = this.vector(list)?;
+        set_item(this, &list, position, &call[2]).map(Value::from)
+    })
+}
 
 /// The value is split only where it must be, so that a list can hold a union.
 fn replace_one(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
