@@ -1,19 +1,39 @@
 # What the compiler makes of a call, without running it.
 
 gpuExplain <- function(X, FUN, ..., .seed = NULL) {
+  if (missing(FUN)) return(explain_call(substitute(X), parent.frame(), sys.call()))
   FUN <- match.fun(FUN)
-  explained <- explain_sapply(X, FUN, environment(), sys.call())
-  structure(explained, class = "gpuapply_explanation")
+  explanation_of(sapply_task(X, FUN, TRUE, TRUE), environment(), sys.call())
 }
 
 compileGPUCode <- function(X, FUN, ..., .macroParms = NULL, .options = gpuSapply.getOption()) {
   FUN <- match.fun(FUN)
-  explained <- explain_sapply(X, FUN, environment(), sys.call(), .macroParms, .options)
+  explained <- explanation_of(sapply_task(X, FUN, TRUE, TRUE), environment(), sys.call(), .macroParms, .options)
   invisible(list(gpu_code = explained$source, kernel = explained$kernel, varInfo = explained$inputs))
 }
 
-explain_sapply <- function(X, FUN, frame, call, macros = NULL, options = sapply_options) {
-  task <- sapply_task(X, FUN, TRUE, TRUE)
+entry_points <- c(
+  sapply = "gpuSapply", lapply = "gpuLapply", vapply = "gpuVapply", mapply = "gpuMapply", apply = "gpuApply",
+  replicate = "gpuReplicate"
+)
+
+# Evaluates the call with a copy of its entry point that explains the task where the original would run it.
+explain_call <- function(written, caller, call) {
+  name <- if (is.call(written)) sub("^(base|gpuapply)::", "", deparse1(written[[1L]]))
+  name <- entry_points[entry_points %in% name | names(entry_points) %in% name]
+  if (!length(name)) {
+    stop_argument("Give `X` and `FUN`, or a whole call, as in `gpuExplain(gpuReplicate(10, max(rnorm(5))))`.", call)
+  }
+  explain_task <- function(task, frame, ...) {
+    settle_clashes(frame, entry, written, caller)
+    explanation_of(task, frame, call, frame$.macroParms, frame$.options)
+  }
+  entry <- get(name, topenv())
+  environment(entry) <- list2env(list(run_task = explain_task), parent = topenv())
+  eval(as.call(c(entry, as.list(written)[-1L])), caller)
+}
+
+explanation_of <- function(task, frame, call, macros = NULL, options = sapply_options) {
   if (task$n == 0) stop_argument("`X` is empty, so there is nothing to compile.", call)
   task <- with_dots(task, frame)
   checked(refusal_of(task), call)
@@ -21,10 +41,14 @@ explain_sapply <- function(X, FUN, frame, call, macros = NULL, options = sapply_
   found <- find_devices()
   devices <- if (is.null(found[["failure"]])) getDeviceIndex()
   explained <- checked(checked(explain_request(request, devices), call)$explanation, call)
-  list(
+  # This takes a second, larger compilation, so it waits until it is shown.
+  later <- new.env(parent = emptyenv())
+  delayedAssign("hand_overs", unique(data.frame(checked(.Call(wrap__list_hand_overs, request), call))), assign.env = later)
+  fields <- list(
     inputs = data.frame(name = explained$names, type = explained$types), result = explained$result,
     schedule = explained$schedule, kernel = explained$kernel, source = structure(explained$source, class = "plainText")
   )
+  structure(fields, later = later, class = "gpuapply_explanation")
 }
 
 explain_request <- function(request, devices = NULL) {
@@ -36,11 +60,23 @@ explain_request <- function(request, devices = NULL) {
   explained
 }
 
-print.gpuapply_explanation <- function(x, source = TRUE, ...) {
-  writeLines(c("Inputs:", sprintf("  %s  %s", format(x$inputs$name), x$inputs$type)))
+print.gpuapply_explanation <- function(x, source = FALSE, ...) {
+  writeLines(c("Inputs:", first_lines(sprintf("%s  %s", format(x$inputs$name), x$inputs$type), 8L)))
   writeLines(c(paste("Result:", x$result), paste("Schedule:", x$schedule)))
-  if (source) writeLines(c("Kernel:", x$source))
+  left <- attr(x, "later")$hand_overs
+  left <- left[!grepl("too long for a device", left$reason, fixed = TRUE), ]
+  if (NROW(left)) {
+    writeLines("Elements may be left to R:")
+    writeLines(first_lines(paste0(left$place, ifelse(nzchar(left$place), ": ", ""), left$reason), 6L))
+  }
+  size <- sum(charToRaw(x$source) == charToRaw("\n"))
+  writeLines(if (source) c("Kernel:", x$source) else sprintf("Kernel: %d lines; print(source = TRUE) shows them", size))
   invisible(x)
+}
+
+first_lines <- function(lines, most) {
+  if (length(lines) > most) lines <- c(lines[seq_len(most - 1L)], sprintf("and %d more", length(lines) - most + 1L))
+  paste0("  ", strtrim(lines, 200L), recycle0 = TRUE)
 }
 
 print.plainText <- function(x, ...) {

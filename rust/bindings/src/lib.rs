@@ -26,7 +26,7 @@ use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 
 use extendr_api::prelude::*;
-use gpuapply::embed::{Engine, vocabulary};
+use gpuapply::embed::{Engine, Location, vocabulary};
 
 use crate::datum::{Datum, record};
 use crate::failure::{Failure, answer};
@@ -88,6 +88,20 @@ fn explain_job(request: Robj) -> Robj {
 }
 
 #[extendr]
+fn list_hand_overs(request: Robj) -> Robj {
+    answer(|| {
+        let request = Request(Sexp::from(&request));
+        let found = with_engine(|engine| engine.hand_overs(&request.host(), &request.job()));
+        let place = |at: &Location| format!("{}, line {}", at.function, at.line());
+        let (places, reasons): (Vec<String>, Vec<String>) = found
+            .into_iter()
+            .map(|problem| (problem.location.as_ref().map(place).unwrap_or_default(), problem.reason))
+            .unzip();
+        Ok(record!(place = places, reason = reasons))
+    })
+}
+
+#[extendr]
 fn list_vocabulary() -> Robj {
     answer(|| {
         let (names, topics): (Vec<String>, Vec<String>) = vocabulary().into_iter().unzip();
@@ -124,6 +138,7 @@ extendr_module! {
     use resident;
     fn run_job;
     fn explain_job;
+    fn list_hand_overs;
     fn list_vocabulary;
     fn set_attributes;
     fn skip_streams;

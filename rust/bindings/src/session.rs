@@ -77,13 +77,24 @@ impl Session for RSession<'_> {
     }
 
     fn keep_going(&mut self, finished: usize) -> bool {
+        self.poll(finished as f64)
+    }
+
+    fn keep_building(&mut self) -> bool {
+        self.poll(f64::NAN)
+    }
+}
+
+impl RSession<'_> {
+    /// `finished` is NaN during a build.
+    fn poll(&mut self, finished: f64) -> bool {
         if self.last_poll.elapsed() < POLL_INTERVAL {
             return true;
         }
         self.last_poll = Instant::now();
         match check_interrupt() {
             Ok(()) => {
-                let finished = Datum::from(finished as f64).make();
+                let finished = Datum::from(finished).make();
                 self.callbacks.try_call("note_progress", &[Sexp::from(&finished)]).is_some()
             }
             Err(Jump::Interrupt) => false,

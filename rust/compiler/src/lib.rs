@@ -27,14 +27,14 @@ pub use form::{Column, Contents, Form, Leaf, ResultField, ResultLayout, Uniform}
 pub use host::{
     Argument, Call, Computation, Computed, Handle, Home, Host, IMPLICIT_CLASSES, Kind, MethodSearch, Passing,
 };
-pub use inputs::{Input, InputValue, Inquiry};
+pub use inputs::{Input, InputValue, Inquiry, Likeness, SHORT};
 pub use plan::{Description, Needs, Plan, Prepared};
 pub use prelude::mentions as library_mentions;
 pub use refusal::{Location, Problem, Refusal};
 pub use schedule::{Choice, Forced, Machine, Workload};
 pub use site::{Assumption, Options, Site, SiteKind, Speculation};
 pub use strings::StringTable;
-pub use target::{KernelSource, Packing, Schedule, Target};
+pub use target::{KernelSource, Literal, Packing, Schedule, Target};
 
 use std::fmt::Display;
 

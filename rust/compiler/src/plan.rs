@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use crate::form::ResultLayout;
 use crate::host::{Call, Host};
-use crate::inputs::{Guards, Input, Inquiry};
+use crate::inputs::{Guards, Input, Inquiry, Likeness};
 use crate::ir::{self, Block, Def, Program, Stmt, Ty, Var, walk};
 use crate::memory::MemoryPlan;
 use crate::refusal::Refusal;
@@ -46,6 +46,7 @@ struct Origin {
 pub struct Plan {
     origin: Arc<Origin>,
     pub(crate) program: Program,
+    size: usize,
     pub(crate) memory: MemoryPlan,
     /// The variable for each of the kernel's inputs.
     pub(crate) input_vars: Vec<Var>,
@@ -117,6 +118,7 @@ impl Plan {
         let (needs, rewritings, sources) = (needs(&program, &memory), Rewritings::default(), Mutex::default());
         Ok(Plan {
             origin,
+            size: size(&program),
             program,
             memory,
             input_vars,
@@ -161,16 +163,39 @@ impl Plan {
         self.program.statements()
     }
 
+    /// The statements that a driver is given: the element's own, and those of the routines that it reaches.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    pub fn likeness(&self) -> Likeness {
+        self.origin.guards.likeness()
+    }
+
+    pub fn has_product(&self) -> bool {
+        self.product.is_some()
+    }
+
     /// Whether an element's error is the one that R would meet first, and comes after just the warnings that R gives.
     pub fn keeps_order(&self) -> bool {
+        let signals = |site: &&Site| matches!(site.kind, SiteKind::Error | SiteKind::Warning);
+        !self.program.has_moved_conditions || self.checked_sites().filter(signals).count() < 2
+    }
+
+    /// The sites, among those left in the kernel, at which it hands an element to the host.
+    pub fn hand_overs(&self) -> Vec<&Site> {
+        let hands_over = |site: &&Site| matches!(site.kind, SiteKind::Leave | SiteKind::Refuse);
+        self.checked_sites().filter(hands_over).collect()
+    }
+
+    fn checked_sites(&self) -> impl Iterator<Item = &Site> {
         let mut met = BTreeSet::new();
-        walk(&self.program.main.block, &mut |stmt| match stmt {
-            Stmt::Check { site, .. } if matches!(self.sites()[*site].kind, SiteKind::Error | SiteKind::Warning) => {
+        walk(&self.program.main.block, &mut |stmt| {
+            if let Stmt::Check { site, .. } = stmt {
                 met.insert(*site);
             }
-            _ => {}
         });
-        !self.program.has_moved_conditions || met.len() < 2
+        met.into_iter().map(|site| &self.sites()[site])
     }
 
     /// Whether any value is other than a logical or an integer.
@@ -215,6 +240,19 @@ fn inputs_read(program: &Program) -> Vec<Var> {
         }
     }
     found.into_iter().map(|(_, var)| var).collect()
+}
+
+fn size(program: &Program) -> usize {
+    let (mut size, mut reached, mut open) = (0, BTreeSet::new(), vec![&program.main]);
+    while let Some(body) = open.pop() {
+        walk(&body.block, &mut |stmt| {
+            size += 1;
+            if let Stmt::Call { routine, .. } = *stmt {
+                open.extend(reached.insert(routine).then(|| &program.routines[routine].body));
+            }
+        });
+    }
+    size
 }
 
 fn needs(program: &Program, memory: &MemoryPlan) -> Needs {

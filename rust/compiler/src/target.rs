@@ -2,20 +2,24 @@
 
 use std::collections::BTreeSet;
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Literal {
+    Int(i32),
+    Real(f64),
+}
+
 /// How work-items share the elements of a launch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Schedule {
+    #[default]
     Item,
     /// A group runs one element and shares out its loops. If `split`, several groups share each top-level loop,
     /// and the kernel is launched once for each of those and once more to finish.
-    Team {
-        size: usize,
-        split: bool,
-    },
+    Team { size: usize, split: bool },
 }
 
 /// The kind of device that a kernel is written for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Target {
     /// Work-items take batches of elements from a counter, and each one's scratch is contiguous.
     pub cpu: bool,
@@ -27,6 +31,12 @@ pub struct Target {
     pub schedule: Schedule,
     /// No hints and no loops in strips, for a driver that rejected the tuned kernel.
     pub plain: bool,
+    /// For so little work that the build matters more: hardly any number is in the text, so edits leave it as it is.
+    pub draft: bool,
+    /// The driver is told to skip its own declarations of OpenCL's functions.
+    pub declares_builtins: bool,
+    /// With R's names and lines, for people.
+    pub readable: bool,
 }
 
 /// Which of a plan's inputs are arguments of the kernel, and which share a buffer.
@@ -42,4 +52,7 @@ pub struct KernelSource {
     pub text: String,
     /// The constant tables that are too large for the text.
     pub tables: Vec<u8>,
+    /// The numbers that are not in the text: those in a buffer, and those that are arguments.
+    pub literals: Vec<u8>,
+    pub arguments: Vec<Literal>,
 }

@@ -12,6 +12,7 @@ use opencl3::error_codes::{
     CL_OUT_OF_RESOURCES,
 };
 
+use crate::background::Progress;
 use crate::borrowed::Borrowed;
 use crate::discovery::{DeviceId, inventory};
 use crate::error::{code_name, is_out_of_memory};
@@ -34,6 +35,8 @@ pub struct Device {
     /// Held while adding to the compute queue, so that records are made in the queue's order.
     pub(crate) timeline: Mutex<Timeline>,
     pub(crate) programs: Mutex<ProgramCache>,
+    /// Those that are running in the background.
+    pub(crate) builds: Mutex<Vec<Arc<Progress>>>,
     pub(crate) pool: Mutex<Pool>,
     pub(crate) borrowed: Mutex<Borrowed>,
     pub(crate) idle_lanes: Mutex<Vec<Lane>>,
@@ -85,6 +88,7 @@ impl Device {
             lost: OnceLock::new(),
             timeline: Mutex::default(),
             programs: Mutex::default(),
+            builds: Mutex::default(),
             pool: Mutex::default(),
             borrowed: Mutex::default(),
             idle_lanes: Mutex::default(),

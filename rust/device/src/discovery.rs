@@ -52,6 +52,16 @@ pub struct DeviceInfo {
 }
 
 impl DeviceInfo {
+    pub fn is_pocl(&self) -> bool {
+        crate::pocl::is_pocl(&self.platform_name)
+    }
+
+    /// Whether the driver is known to honour [`SKIP_DECLARATIONS`](crate::SKIP_DECLARATIONS).
+    pub fn can_skip_declarations(&self) -> bool {
+        self.is_pocl()
+            && self.driver_version.split_once('.').is_some_and(|(major, _)| ["3", "4", "5", "6", "7"].contains(&major))
+    }
+
     pub fn check_fitness(&self) -> Result<()> {
         self.flaw.map_or(Ok(()), |reason| Err(DeviceError::Unfit { device: self.name.clone(), reason }))
     }

@@ -81,7 +81,7 @@ pub(crate) fn save_rejected_source(source: &str) -> Option<PathBuf> {
     })
 }
 
-fn digest(bytes: &[u8]) -> u64 {
+pub(crate) fn digest(bytes: &[u8]) -> u64 {
     let mut hasher = DefaultHasher::new();
     hasher.write(bytes);
     hasher.finish()

@@ -22,6 +22,7 @@
 //! # Ok::<(), gpuapply_device::DeviceError>(())
 //! ```
 
+mod background;
 mod borrowed;
 mod buffer;
 mod device;
@@ -43,6 +44,7 @@ mod stop_flag;
 mod transfer;
 mod vendors;
 
+pub use background::{Build, Rehearsal};
 pub use buffer::Buffer;
 pub use device::Device;
 pub use discovery::{DeviceInfo, DeviceKind, default_device, devices};
@@ -52,6 +54,7 @@ pub use event::Status;
 pub use kernel::{Kernel, KernelArg};
 pub use launch::Launch;
 pub use output::Output;
+pub use pocl::SKIP_DECLARATIONS;
 pub use probe::{DeviceCheck, Finding, Probe, probe};
 pub use program::{Origin, Program};
 pub use stop_flag::StopFlag;

@@ -7,6 +7,9 @@ use std::process;
 use crate::DeviceError;
 use crate::registry::setting;
 
+/// The guard of the header in which Clang declares OpenCL's functions. With it, a kernel must declare those it uses.
+pub const SKIP_DECLARATIONS: &str = "-D_OPENCL_H_";
+
 pub(crate) fn is_pocl(platform_name: &str) -> bool {
     platform_name == "Portable Computing Language"
 }

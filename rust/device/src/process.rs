@@ -1,12 +1,30 @@
-//! Protects the process from the driver: forks, signal handlers, libraries and page sizes.
+//! Protects the process from the driver: forks, exits, signal handlers, libraries and page sizes.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use crate::{DeviceError, Result};
 
-pub(crate) use system::{SignalGuard, load_library, prefer_huge_pages, watch_for_forks};
+pub(crate) use system::{SignalGuard, load_library, outlast_busy_threads, prefer_huge_pages, watch_for_forks};
 
 static FORKED: AtomicBool = AtomicBool::new(false);
+
+static BUSY_THREADS: AtomicUsize = AtomicUsize::new(0);
+
+/// Stands for a thread of ours that is inside the driver.
+pub(crate) struct BusyThread(());
+
+impl BusyThread {
+    pub(crate) fn new() -> Self {
+        BUSY_THREADS.fetch_add(1, Ordering::SeqCst);
+        Self(())
+    }
+}
+
+impl Drop for BusyThread {
+    fn drop(&mut self) {
+        BUSY_THREADS.fetch_sub(1, Ordering::SeqCst);
+    }
+}
 
 /// A forked child has the driver's locks but not its threads, so any call into it may hang.
 pub(crate) fn is_forked_child() -> bool {
@@ -35,6 +53,48 @@ mod system {
         }
         // SAFETY: the handler only stores to an atomic, which is allowed straight after a fork.
         unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
+    }
+
+    fn is_busy() -> bool {
+        super::BUSY_THREADS.load(Ordering::SeqCst) > 0 && !super::is_forked_child()
+    }
+
+    /// An ending process would destroy the driver's state under a thread that still uses it, so it ends at once instead.
+    /// Handlers run from the last to the first, so each call puts this before any that the driver has added.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    pub(crate) fn outlast_busy_threads() {
+        unsafe extern "C" {
+            fn on_exit(handler: extern "C" fn(c_int, *mut libc::c_void), argument: *mut libc::c_void) -> c_int;
+        }
+        extern "C" fn leave(status: c_int, _: *mut libc::c_void) {
+            if is_busy() {
+                // SAFETY: a null stream stands for all of them.
+                unsafe {
+                    libc::fflush(ptr::null_mut());
+                    libc::_exit(status);
+                }
+            }
+        }
+        // SAFETY: all zeros is a valid `Dl_info`. The library that holds the handler is first made to stay loaded.
+        unsafe {
+            let mut own: libc::Dl_info = mem::zeroed();
+            if libc::dladdr(leave as *const libc::c_void, &mut own) != 0 {
+                libc::dlopen(own.dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE);
+            }
+            on_exit(leave, ptr::null_mut());
+        }
+    }
+
+    /// Here a handler is not told the process's status, so it can only wait for the threads.
+    #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+    pub(crate) fn outlast_busy_threads() {
+        extern "C" fn wait() {
+            while is_busy() {
+                std::thread::sleep(std::time::Duration::from_millis(10));
+            }
+        }
+        // SAFETY: the handler reads only atomics, and runs before its library is unloaded.
+        unsafe { libc::atexit(wait) };
     }
 
     /// The signals that LLVM and PoCL take over.
@@ -124,6 +184,9 @@ mod system {
 #[cfg(not(unix))]
 mod system {
     pub(crate) fn watch_for_forks() {}
+
+    /// An ending process stops its other threads first.
+    pub(crate) fn outlast_busy_threads() {}
 
     pub(crate) fn load_library(_name: &str) -> Result<(), String> {
         Err("only the loader can load a driver on this system".into())

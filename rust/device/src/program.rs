@@ -66,8 +66,7 @@ impl Device {
 
     /// As [`build`](Self::build), and says whether a build really happened.
     pub fn build_with_origin(&self, source: &str, flags: &str) -> Result<(Arc<Program>, Origin)> {
-        self.check()?;
-        if let Some(program) = lock(&self.programs).get(source, flags) {
+        if let Some(program) = self.program_in_memory(source, flags)? {
             return Ok((program, Origin::Memory));
         }
         let standard = if flags.contains("-cl-std=") { "" } else { "-cl-std=CL1.2 " };
@@ -79,16 +78,28 @@ impl Device {
         };
         let _signals = SignalGuard::new();
         let entry = disk_cache::Entry::new(self.info(), source, flags);
-        let stored = entry.as_ref().and_then(|entry| self.build_binary(&entry.load()?, &options));
-        let origin = if stored.is_some() { Origin::Disk } else { Origin::Built };
+        // PoCL would build a second time to give a binary. It has a cache of its own, so ours only notes what is there.
+        let (binary, keeps_its_own) = (entry.as_ref().and_then(disk_cache::Entry::load), self.info().is_pocl());
+        let stored = binary.as_ref().filter(|_| !keeps_its_own).and_then(|binary| self.build_binary(binary, &options));
+        let origin = if stored.is_some() || (keeps_its_own && binary.is_some()) { Origin::Disk } else { Origin::Built };
         let handle = stored.map_or_else(|| self.build_source(source, &options), Ok)?;
         if let (Some(entry), Origin::Built) = (entry, origin) {
-            entry.store(|| binary_of(&handle));
+            entry.store(|| if keeps_its_own { Some(Vec::new()) } else { binary_of(&handle) });
         }
         let program =
             Arc::new(Program { kernels: Mutex::default(), handle, device_id: self.id, context: self.context.clone() });
         lock(&self.programs).insert(source, flags, program.clone());
         Ok((program, origin))
+    }
+
+    pub fn program_in_memory(&self, source: &str, flags: &str) -> Result<Option<Arc<Program>>> {
+        self.check().map(|()| lock(&self.programs).get(source, flags))
+    }
+
+    /// Whether the program is in either cache.
+    pub fn has_built(&self, source: &str, flags: &str) -> bool {
+        let is_on_disk = || disk_cache::Entry::new(self.info(), source, flags).and_then(|entry| entry.load()).is_some();
+        self.program_in_memory(source, flags).is_ok_and(|program| program.is_some() || is_on_disk())
     }
 
     fn build_source(&self, source: &str, options: &CStr) -> Result<Handle> {
@@ -99,7 +110,7 @@ impl Device {
         let Err(code) = cl::build_program(raw, &[self.id.0], options, None, ptr::null_mut()) else {
             return Ok(program);
         };
-        if let Some(fault) = pocl::is_pocl(&self.info().platform_name).then(pocl::cache_fault).flatten() {
+        if let Some(fault) = self.info().is_pocl().then(pocl::cache_fault).flatten() {
             return Err(fault);
         }
         let mut log =

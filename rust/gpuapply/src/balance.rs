@@ -9,6 +9,8 @@ use gpuapply_device::{DeviceError, DeviceKind, fault_in};
 
 use crate::batch::Batch;
 use crate::job::{DenseBuffer, JobError, Report, Session};
+use crate::kernels::{Books, order};
+use crate::open_device::workload;
 use crate::profile::Profile;
 use crate::readback::FinishedLaunch;
 use crate::results::DenseShape;
@@ -60,8 +62,9 @@ pub fn run_batch(
     store: Store,
 ) -> Result<Findings, JobError> {
     let (elements, devices) = (batch.elements, batch.devices.len());
-    let workers = (0..devices).map(|at| Worker::new(batch, at, profile, report));
-    let mut crew = Crew(workers.collect::<Result<_, DeviceError>>()?);
+    let books = &mut Books { profile, report, session };
+    (1..devices).try_for_each(|at| build_ahead(batch, at, books))?;
+    let mut crew = Crew((0..devices).map(|at| Worker::new(batch, at, books)).collect::<Result<_, _>>()?);
     let workers = &mut crew.0;
     let mut findings = Findings { lowest: vec![None; batch.plan.sites().len()], ..Findings::default() };
     let mut queues = queues(batch);
@@ -72,7 +75,7 @@ pub fn run_batch(
     let mut unallocated = batch.dense.filter(|_| elements.are_consecutive());
     while std::mem::take(&mut busy) {
         for at in 0..devices {
-            let finished = workers[at].poll(patience, profile, report)?;
+            let finished = workers[at].poll(patience, books)?;
             done += finished.as_ref().map_or(0, |finished| finished.items.len() - finished.unfinished.len());
             if let Some(item) = finished.as_ref().and_then(|finished| findings.note(finished, batch)) {
                 failed = true;
@@ -82,30 +85,45 @@ pub fn run_batch(
             let (worker, queue) = (&mut workers[at], &mut queues[if shared_by > 1 { 0 } else { at }]);
             if let Some(finished) = finished.filter(|_| !failed) {
                 if worker.overlaps(&finished) {
-                    worker.take_work(queue, shared_by, profile, report)?;
+                    worker.take_work(queue, shared_by, books)?;
                 }
                 let start = Instant::now();
                 // Freeing the buffers can wait for a kernel just as reading them can.
-                worker.download(|| store(&{ finished }, session))?;
-                report.seconds.download += start.elapsed().as_secs_f64();
+                worker.download(|| store(&{ finished }, books.session))?;
+                books.report.seconds.download += start.elapsed().as_secs_f64();
             }
-            worker.take_work(queue, shared_by, profile, report)?;
+            worker.take_work(queue, shared_by, books)?;
             busy |= worker.is_busy();
         }
         if let Some(shape) = unallocated.take() {
-            allocate_result(batch, shape, session);
+            allocate_result(batch, shape, books.session);
         }
         if busy && last_report.elapsed() >= REPORTING_INTERVAL {
             last_report = Instant::now();
             let running: usize = workers.iter().map(Worker::progress).sum();
-            session.keep_going(done + running).then_some(()).ok_or(JobError::Cancelled)?;
+            books.session.keep_going(done + running).then_some(()).ok_or(JobError::Cancelled)?;
         }
     }
     if elements.are_consecutive() {
-        report.schedule = std::mem::take(&mut workers[0].schedule);
+        books.report.schedule = std::mem::take(&mut workers[0].schedule);
     }
     findings.unfinished.sort_unstable();
     Ok(findings)
+}
+
+/// Starts the build that a device will need, so that it runs beside another. PoCL would only take them in turn.
+pub fn build_ahead(batch: &Batch, at: usize, books: &mut Books) -> Result<(), DeviceError> {
+    let info = batch.devices[at].info();
+    if info.is_pocl() || books.profile.seconds_per_item.contains_key(&info.index) {
+        return Ok(());
+    }
+    let work = workload(Some(info), batch.scalars, batch.elements)?;
+    let order = order(batch, at, batch.plan.choose(&work), &work, books)?;
+    if !order.was_built() {
+        books.report.cached = false;
+        order.start()?;
+    }
+    Ok(())
 }
 
 /// Called once the first launches are under way, so that the host's garbage collection and page faults overlap them.

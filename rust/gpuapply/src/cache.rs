@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use gpuapply_compiler::{Call, Host, Inquiry, Options, Passing, Plan, Refusal, compile};
 
+use crate::edits::Looseness;
 use crate::job::Report;
 use crate::profile::Profile;
 
@@ -17,6 +18,8 @@ pub struct Entry {
     pub profile: Profile,
     /// For the step that computes what no element changes.
     pub setup_profile: Profile,
+    /// What may be left out of the kernel's text, once that has been worked out.
+    pub looseness: Option<Looseness>,
 }
 
 impl Entry {
@@ -56,7 +59,7 @@ impl Cache {
                 let refused = |_: &Refusal| report.seconds.compile += start.elapsed().as_secs_f64();
                 let plan = Arc::new(compile(&mut inquiry, options).inspect_err(refused)?);
                 let (profile, setup_profile) = Default::default();
-                (Entry { signature, options: options.clone(), plan, profile, setup_profile }, inquiry)
+                (Entry { signature, options: options.clone(), plan, profile, setup_profile, looseness: None }, inquiry)
             }
         };
         if self.0.len() >= MOST_PLANS {

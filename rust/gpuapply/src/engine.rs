@@ -2,13 +2,17 @@
 //! that broke an assumption.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::time::Instant;
 
-use gpuapply_compiler::{Host, KERNEL_NAME, Options, Packing, Plan, Problem, Refusal, SiteKind, Speculation};
+use gpuapply_compiler::{
+    Host, Inquiry, KERNEL_NAME, Kind, Options, Packing, Plan, Problem, Refusal, Site, SiteKind, Speculation, Target,
+};
 use gpuapply_device::{Device, DeviceError};
 
 use crate::balance::Findings;
-use crate::cache::Cache;
+use crate::cache::{Cache, Entry};
+use crate::edits::{Edits, Looseness};
 use crate::elements::Elements;
 use crate::job::{Condition, Explanation, Job, JobError, Outcome, Report, Session};
 use crate::open_device::{OpenDevice, OpenDevices, target, workload};
@@ -16,12 +20,14 @@ use crate::results::Collector;
 use crate::retry::{History, Unfinished, is_better_start, is_rare, next_retry};
 use crate::round::{Round, after_preparing, scalars};
 use crate::streams::stream_table;
+use crate::{building, drafts};
 
 /// Keeps compiled plans and open devices from one job to the next.
 #[derive(Default)]
 pub struct Engine {
     cache: Cache,
     devices: OpenDevices,
+    edits: Edits,
 }
 
 /// What has become of a job's elements so far.
@@ -30,6 +36,8 @@ struct Progress<'j> {
     collector: Collector,
     report: Report,
     streams: Vec<u32>,
+    /// The small numbers that the kernels take as arguments, once that is settled.
+    looseness: Option<Looseness>,
     error: Option<Condition>,
     is_first_error: bool,
     warnings: Vec<Condition>,
@@ -41,28 +49,48 @@ struct Progress<'j> {
 
 impl Engine {
     pub fn run(&mut self, host: &dyn Host, job: &Job, session: &mut dyn Session) -> Result<Outcome, JobError> {
-        let (report, start) = (Report { cached: true, ..Report::default() }, Instant::now());
-        let (streams, error, warnings, left, reason_left, refused) = Default::default();
-        let collector = Collector::new(job);
-        let mut progress = Progress {
-            job,
-            collector,
-            report,
-            streams,
-            error,
-            is_first_error: true,
-            warnings,
-            left,
-            reason_left,
-            refused,
-        };
-        let mut speculation = Speculation::default();
-        let mut unfinished = self.round(host, session, &mut progress, &mut speculation, None)?;
+        let (mut progress, start) = (Progress::new(job), Instant::now());
+        self.warm_up(host, job);
+        progress.report.seconds.build += start.elapsed().as_secs_f64();
+        let mut ending = self.run_rounds(host, session, &mut progress);
+        if let Some(looseness) = progress.looseness.take().filter(|looseness| !looseness.numbers.is_empty()) {
+            // Some code can be compiled only where those numbers are known.
+            let has_failed = matches!(ending, Err(JobError::Refused(_))) || !progress.left.is_empty();
+            self.edits.charge(&looseness, if has_failed { f64::INFINITY } else { progress.report.seconds.kernel });
+            if has_failed {
+                let Progress { report, streams, .. } = progress;
+                progress = Progress { report, streams, looseness: Some(Looseness::default()), ..Progress::new(job) };
+                ending = self.run_rounds(host, session, &mut progress);
+            }
+        }
+        ending?;
+        let mut outcome = progress.into_outcome(session);
+        outcome.report.seconds.account_for(start.elapsed());
+        Ok(outcome)
+    }
+
+    /// Lets each driver get ready for its first build while the function is compiled. Any fault shows again later.
+    fn warm_up(&mut self, host: &dyn Host, job: &Job) {
+        for &index in &job.devices {
+            if !self.devices.has(index) && host.kind(job.call.function) == Kind::Closure {
+                self.devices.open(index).iter().for_each(|open| open.device.warm_up(&host.source(job.call.function)));
+            }
+        }
+    }
+
+    fn run_rounds(
+        &mut self,
+        host: &dyn Host,
+        session: &mut dyn Session,
+        progress: &mut Progress,
+    ) -> Result<(), JobError> {
+        let (job, mut speculation) = (progress.job, Speculation::default());
+        let mut unfinished = self.round(host, session, progress, &mut speculation, None)?;
         let retried = unfinished.elements.len();
         let mut history = History { rounds: 1, speculation, general_is_refused: false };
         while let Some(mut retry) = next_retry(&history, &unfinished) {
             history.rounds += 1;
-            match self.round(host, session, &mut progress, &mut retry.speculation, Some(&unfinished.elements)) {
+            match self.round(host, session, progress, &mut retry.speculation, Some(&unfinished.elements)) {
                 Ok(rest) if retry.is_last => (unfinished, history.speculation) = (rest, Speculation::None),
                 Ok(rest) => (unfinished, history.speculation) = (rest, retry.speculation),
                 Err(JobError::Refused(_)) if retry.speculation == Speculation::None => {
@@ -81,15 +109,13 @@ impl Engine {
             return Err(JobError::Refused(Refusal { problems: vec![problem] }));
         }
         if unfinished.elements.is_empty() && is_better_start(&history.speculation, retried, job.elements.len()) {
-            let ordinary = options_for(job, Speculation::default());
+            let ordinary = progress.options(Speculation::default());
             let (entry, _) =
                 self.cache.entry(host, &job.call, &ordinary, &mut progress.report).map_err(JobError::Refused)?;
             entry.profile.better_speculation = Some(history.speculation);
         }
         progress.leave(unfinished.elements, unfinished.reason);
-        let mut outcome = progress.into_outcome(session);
-        outcome.report.seconds.account_for(start.elapsed());
-        Ok(outcome)
+        Ok(())
     }
 
     /// Runs the `chosen` elements, or all. The first round may start from the speculation that ended an earlier job.
@@ -102,9 +128,17 @@ impl Engine {
         chosen: Option<&[usize]>,
     ) -> Result<Unfinished, JobError> {
         let job = progress.job;
-        let options = options_for(job, speculation.clone());
+        let options = progress.options(speculation.clone());
         let (entry, mut inquiry) =
             self.cache.entry(host, &job.call, &options, &mut progress.report).map_err(JobError::Refused)?;
+        if progress.looseness.is_none() {
+            let looseness = entry.looseness.get_or_insert_with(|| self.edits.note(&entry.plan)).clone();
+            let is_loose = self.edits.still_pays(&looseness, &entry.plan) && is_brief(job, entry, &mut inquiry)?;
+            progress.looseness = Some(if is_loose { looseness } else { Looseness::default() });
+            if is_loose {
+                return self.round(host, session, progress, speculation, chosen);
+            }
+        }
         if let Some(better) =
             entry.profile.better_speculation.clone().filter(|better| chosen.is_none() && better != speculation)
         {
@@ -120,6 +154,10 @@ impl Engine {
         let start = Instant::now();
         let devices: Vec<OpenDevice> =
             job.devices.iter().map(|&device| self.devices.open(device)).collect::<Result<_, _>>()?;
+        while let Some(build) = devices.iter().find_map(|open| open.device.obstructing_build()) {
+            // How it ended matters only to whoever asks for that program.
+            building::wait(&build, session)?.ok();
+        }
         progress.report.seconds.build += start.elapsed().as_secs_f64();
         let job = &*with_precision_for(job, &entry.plan, &devices)?;
         if entry.plan.needs.stream && progress.streams.is_empty() {
@@ -138,6 +176,18 @@ impl Engine {
         let _ = self.cache.entry(host, &job.call, &options, &mut Report::default());
     }
 
+    /// What could make the host compute an element, however general a kernel it is given to.
+    pub fn hand_overs(&mut self, host: &dyn Host, job: &Job) -> Vec<Problem> {
+        let mut found = Vec::new();
+        for speculation in [Speculation::None, Speculation::default()] {
+            match self.cache.entry(host, &job.call, &options_for(job, speculation), &mut Report::default()) {
+                Ok((entry, _)) => return entry.plan.hand_overs().into_iter().map(Site::problem).chain(found).collect(),
+                Err(refusal) => found.extend(refusal.problems),
+            }
+        }
+        found
+    }
+
     pub fn explain(&mut self, host: &dyn Host, job: &Job) -> Result<Explanation, JobError> {
         let options = options_for(job, Speculation::default());
         let (entry, mut inquiry) =
@@ -149,14 +199,22 @@ impl Engine {
         let choice = prepared.map_or(&*entry.plan, |prepared| &prepared.main).choose(&work);
         let weights = entry.plan.inputs().iter().map(|input| (!input.is_scalar()).then_some(0));
         let packing = Packing::new(weights, info.map_or(0, |info| info.argument_bytes));
+        let usual = target(info, choice.schedule, job.single_precision);
+        let readable = Target { readable: true, declares_builtins: false, ..usual };
         Ok(Explanation {
             inputs: entry.plan.description().inputs.clone(),
             result: entry.plan.description().result.clone(),
             schedule: prepared.map_or(choice.to_string(), |_| after_preparing(&choice.to_string())),
             kernel_name: KERNEL_NAME.into(),
-            source: choice.plan.kernel(target(info, choice.schedule, job.single_precision), &packing).text.clone(),
+            source: choice.plan.kernel(readable, &packing).text.clone(),
         })
     }
+}
+
+fn is_brief(job: &Job, entry: &Entry, inquiry: &mut Inquiry) -> Result<bool, DeviceError> {
+    let (device, inputs) = (Device::open(job.devices[0])?, scalars(&entry.plan, inquiry));
+    let work = workload(Some(device.info()), &inputs, &Elements::Range(job.elements.clone()))?;
+    drafts::is_wanted(&entry.plan, &work, &entry.profile)
 }
 
 /// A plan on integers alone gives the same results with floats for the types that it never uses.
@@ -178,11 +236,35 @@ fn options_for(job: &Job, speculation: Speculation) -> Options {
         seeded: job.seeded,
         single_precision: job.single_precision,
         unoptimised: job.unoptimised || setting("GPUAPPLY_PASSES").is_some_and(|passes| passes == "none"),
+        loose: BTreeSet::new(),
         doubts: setting("GPUAPPLY_DOUBTS").and_then(|seed| seed.parse().ok()),
     }
 }
 
-impl Progress<'_> {
+impl<'j> Progress<'j> {
+    fn new(job: &'j Job) -> Progress<'j> {
+        let (collector, report) = (Collector::new(job), Report { cached: true, ..Report::default() });
+        let (streams, looseness, error, warnings, left, reason_left, refused) = Default::default();
+        Progress {
+            job,
+            collector,
+            report,
+            streams,
+            looseness,
+            error,
+            is_first_error: true,
+            warnings,
+            left,
+            reason_left,
+            refused,
+        }
+    }
+
+    fn options(&self, speculation: Speculation) -> Options {
+        let loose = self.looseness.as_ref().map(|looseness| looseness.numbers.clone()).unwrap_or_default();
+        Options { loose, ..options_for(self.job, speculation) }
+    }
+
     fn absorb(&mut self, plan: &Plan, findings: Findings) -> Unfinished {
         let sites = plan.sites();
         let condition = |site: usize, element: usize| match sites.get(site) {

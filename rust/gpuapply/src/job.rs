@@ -39,6 +39,10 @@ pub trait Session {
     fn first_stream(&mut self) -> StreamState;
     /// Called every few tens of milliseconds with the number of finished elements. `false` cancels the run.
     fn keep_going(&mut self, finished: usize) -> bool;
+    /// Likewise, while a driver builds a kernel.
+    fn keep_building(&mut self) -> bool {
+        true
+    }
     /// The values of an object that the host calls resident, on this device and in this type.
     fn resident(&mut self, _: Handle, _: &Arc<Device>, _: CellType) -> Result<Arc<Buffer<'static>>, DeviceError> {
         Err(DeviceError::InvalidRequest("this session keeps nothing on a device".into()))

@@ -1,80 +1,104 @@
 //! The kernels for one way to run a plan, built on one device.
 
+use std::sync::Arc;
 use std::time::Instant;
 
-use gpuapply_compiler::{Choice, KERNEL_NAME, PRODUCT_KERNEL_NAME, Schedule, TILE_GROUP, Target, Workload};
+use gpuapply_compiler::{
+    Choice, KERNEL_NAME, KernelSource, PRODUCT_KERNEL_NAME, Schedule, TILE_GROUP, Target, Workload,
+};
 use gpuapply_device::{Buffer, DeviceError, Kernel, Origin};
 
 use crate::batch::Batch;
-use crate::job::Report;
+use crate::building::Order;
+use crate::drafts;
+use crate::job::{JobError, Report, Session};
 use crate::open_device::target;
 use crate::profile::Profile;
+
+/// What a batch's workers learn, and whom they tell.
+pub struct Books<'b> {
+    pub profile: &'b mut Profile,
+    pub report: &'b mut Report,
+    pub session: &'b mut dyn Session,
+}
 
 pub struct Kernels<'k> {
     pub choice: Choice<'k>,
     pub target: Target,
+    pub source: Arc<KernelSource>,
     pub main: Kernel,
     /// The kernel of a tiled product, and the rows of the product.
     pub product: Option<(Kernel, usize)>,
     pub tables: Option<Buffer<'static>>,
+    pub literals: Option<Buffer<'static>>,
     /// Whether the driver has only just seen them, and so may do more building at their first launch.
     pub are_new: bool,
 }
 
+/// The text to build for `choice`: a draft, unless the work calls for better or better has been built already.
+/// `at` is the device's place among the batch's.
+pub fn order<'k>(
+    batch: &'k Batch<'k>,
+    at: usize,
+    choice: Choice<'k>,
+    work: &Workload,
+    books: &mut Books,
+) -> Result<Order<'k>, DeviceError> {
+    let (device, start) = (&batch.devices[at].device, Instant::now());
+    let optimised = target(Some(device.info()), choice.schedule, batch.job.single_precision);
+    let write = |draft: bool| Order::new(device, choice, Target { draft, ..optimised }, &batch.inputs[at].packing);
+    let mut is_draft = drafts::is_wanted(batch.plan, work, books.profile)?;
+    if is_draft && books.profile.draft_seconds == 0.0 && drafts::forced()?.is_none() && write(false).was_built() {
+        (is_draft, books.profile.draft_seconds) = (false, f64::INFINITY);
+    }
+    let order = write(is_draft);
+    books.report.seconds.compile += start.elapsed().as_secs_f64();
+    Ok(order)
+}
+
 impl<'k> Kernels<'k> {
-    /// Those for `choice` or, if the driver will not have them, the plainest. `at` is the device's place among the
-    /// batch's.
+    /// Those for `choice` or, if the driver will not have them, the plainest.
     pub fn best(
         batch: &'k Batch<'k>,
         at: usize,
         choice: impl FnOnce() -> Choice<'k>,
         work: &Workload,
-        profile: &mut Profile,
-        report: &mut Report,
-    ) -> Result<Kernels<'k>, DeviceError> {
-        let device = batch.devices[at].info().index;
-        if !profile.rejected_by.contains(&device) {
-            match Self::build(batch, at, choice(), false, work, report) {
+        books: &mut Books,
+    ) -> Result<Kernels<'k>, JobError> {
+        use DeviceError::{Build, Driver, NoSuchKernel};
+        let device = &batch.devices[at].device;
+        if !books.profile.rejected_by.contains(&device.info().index) {
+            match Self::build(batch, at, order(batch, at, choice(), work, books)?, work, books) {
                 Ok(kernels) if kernels.fit() => return Ok(kernels),
                 // Some drivers say nothing until the kernel is asked for.
-                Ok(_)
-                | Err(DeviceError::Build { .. } | DeviceError::NoSuchKernel { .. } | DeviceError::Driver { .. }) => {}
+                Ok(_) | Err(JobError::Device(Build { .. } | NoSuchKernel { .. } | Driver { .. })) => {}
                 Err(error) => return Err(error),
             }
         }
-        Self::build(batch, at, batch.plan.plainly(), true, work, report)
-            .inspect(|_| profile.rejected_by.extend([device]))
+        let usual = target(Some(device.info()), Schedule::Item, batch.job.single_precision);
+        let plain = Target { plain: true, keeps_nan: false, declares_builtins: false, ..usual };
+        Self::build(batch, at, Order::new(device, batch.plan.plainly(), plain, &batch.inputs[at].packing), work, books)
+            .inspect(|_| books.profile.rejected_by.extend([device.info().index]))
     }
 
     fn build(
         batch: &Batch,
         at: usize,
-        choice: Choice<'k>,
-        plain: bool,
+        order: Order<'k>,
         work: &Workload,
-        report: &mut Report,
-    ) -> Result<Kernels<'k>, DeviceError> {
+        books: &mut Books,
+    ) -> Result<Kernels<'k>, JobError> {
         let (device, start) = (&batch.devices[at].device, Instant::now());
-        let tuned = target(Some(device.info()), choice.schedule, batch.job.single_precision);
-        let target = Target { plain, keeps_nan: tuned.keeps_nan && !plain, ..tuned };
-        let source = choice.plan.kernel(target, &batch.inputs[at].packing);
-        report.seconds.compile += start.elapsed().as_secs_f64();
-        let flags = match (plain, target.single_precision && device.info().exact_single_division) {
-            (true, false) => "",
-            (true, true) => "-cl-fp32-correctly-rounded-divide-sqrt",
-            (false, false) => "-w",
-            (false, true) => "-w -cl-fp32-correctly-rounded-divide-sqrt",
-        };
-        let start = Instant::now();
-        let built = device.build_with_origin(&source.text, flags).and_then(|(program, origin)| {
-            let with_kernel = |rows| program.kernel(PRODUCT_KERNEL_NAME).map(|kernel| (kernel, rows));
-            Ok((program.kernel(KERNEL_NAME)?, choice.plan.product_rows(work).map(with_kernel).transpose()?, origin))
-        });
-        report.seconds.build += start.elapsed().as_secs_f64();
-        let (main, product, origin) = built?;
-        report.cached &= origin != Origin::Built;
-        let tables = (!source.tables.is_empty()).then(|| device.upload(&source.tables)).transpose()?;
-        Ok(Kernels { choice, target, main, product, tables, are_new: origin != Origin::Memory })
+        let built = order.complete(books.session);
+        books.report.seconds.build += start.elapsed().as_secs_f64();
+        let ((program, origin), Order { choice, target, source, .. }) = (built?, order);
+        books.report.cached &= origin != Origin::Built;
+        let with_kernel = |rows| program.kernel(PRODUCT_KERNEL_NAME).map(|kernel| (kernel, rows));
+        let (main, product) =
+            (program.kernel(KERNEL_NAME)?, choice.plan.product_rows(work).map(with_kernel).transpose()?);
+        let upload = |bytes: &[u8]| (!bytes.is_empty()).then(|| device.upload(bytes)).transpose();
+        let (tables, literals) = (upload(&source.tables)?, upload(&source.literals)?);
+        Ok(Kernels { choice, target, source, main, product, tables, literals, are_new: origin != Origin::Memory })
     }
 
     /// Whether the driver can run the groups that the schedule calls for.

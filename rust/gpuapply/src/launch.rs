@@ -16,7 +16,7 @@ use crate::kernels::Kernels;
 use crate::open_device::OpenDevice;
 use crate::pending::PendingLaunch;
 use crate::profile::Profile;
-use crate::transfer::DeviceCells;
+use crate::transfer::{DeviceCells, literal_argument};
 
 const GROUP_SIZE: usize = 128;
 /// The work-items whose scratch is interleaved.
@@ -184,6 +184,7 @@ impl<'l> Launcher<'l> {
             }
         };
 
+        let source = &self.kernels.source;
         let number = |number: usize| KernelArg::I32(number as i32);
         let buffer = |buffer| KernelArg::Buffer(Option::as_ref(buffer).unwrap_or(unused));
         let argument = |parameter: Parameter, phase: usize| match parameter {
@@ -208,12 +209,14 @@ impl<'l> Launcher<'l> {
             Parameter::Parts => number(parts),
             Parameter::Phase => number(phase),
             Parameter::Tables => buffer(&self.kernels.tables),
+            Parameter::Literals => buffer(&self.kernels.literals),
+            Parameter::Literal(at) => literal_argument(source.arguments[at], self.kernels.target.single_precision),
             Parameter::Packed => buffer(&self.inputs.packed),
             Parameter::Input(at) => self.inputs.argument(at),
             Parameter::InputLength(at) => number(self.inputs.cells(at)),
         };
         let arguments = |entry: EntryPoint, phase: usize| -> Vec<KernelArg> {
-            entry.parameters(plan, &self.inputs.packing).map(|parameter| argument(parameter, phase)).collect()
+            entry.parameters(plan, &self.inputs.packing, source).map(|parameter| argument(parameter, phase)).collect()
         };
         let (mut launches, mut tasks, queued) = (Vec::new(), count * (phases * parts + 1), Instant::now());
         if let Some((kernel, rows)) = &self.kernels.product {

@@ -18,8 +18,11 @@
 mod api;
 mod balance;
 mod batch;
+mod building;
 mod cache;
 mod decode;
+mod drafts;
+mod edits;
 mod elements;
 mod engine;
 mod inputs;

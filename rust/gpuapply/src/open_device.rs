@@ -28,6 +28,10 @@ impl OpenDevice {
 pub struct OpenDevices(IndexMap<usize, OpenDevice>);
 
 impl OpenDevices {
+    pub fn has(&self, index: usize) -> bool {
+        self.0.contains_key(&index)
+    }
+
     pub fn open(&mut self, index: usize) -> Result<OpenDevice, DeviceError> {
         let device = Device::open(index)?;
         device.info().check_fitness()?;
@@ -66,7 +70,16 @@ fn machine(info: Option<&DeviceInfo>) -> Machine {
 pub fn target(info: Option<&DeviceInfo>, schedule: Schedule, single_precision: bool) -> Target {
     let is_nvidia = info.is_some_and(|info| info.platform_name.starts_with("NVIDIA"));
     let keeps_nan = is_nvidia && !single_precision;
-    Target { cpu: machine(info).cpu, single_precision, keeps_nan, rounds_anything: is_nvidia, schedule, plain: false }
+    let (cpu, declares_builtins) = (machine(info).cpu, info.is_some_and(DeviceInfo::can_skip_declarations));
+    Target {
+        cpu,
+        single_precision,
+        keeps_nan,
+        rounds_anything: is_nvidia,
+        schedule,
+        declares_builtins,
+        ..Target::default()
+    }
 }
 
 /// The schedule that the environment asks for, if any.

@@ -10,6 +10,8 @@ pub struct Profile {
     pub room: Room,
     /// By device.
     pub seconds_per_item: IndexMap<usize, f64>,
+    /// The time that the plan's drafts have run for.
+    pub draft_seconds: f64,
     /// The devices whose drivers took only the plainest kernel.
     pub rejected_by: IndexSet<usize>,
     /// For each device that refused to launch a group, the size to try instead.

@@ -5,13 +5,14 @@ use std::time::Instant;
 
 use gpuapply_compiler::{InputValue, Inquiry, Plan, Prepared, ResultField, ResultLayout};
 
-use crate::balance::{Findings, run_batch};
+use crate::balance::{Findings, build_ahead, run_batch};
 use crate::batch::Batch;
 use crate::cache::Entry;
 use crate::decode::Decoder;
 use crate::elements::Elements;
 use crate::inputs::DeviceInputs;
 use crate::job::{DenseBuffer, DenseKind, Job, JobError, Report, Session};
+use crate::kernels::Books;
 use crate::open_device::{OpenDevice, workload};
 use crate::profile::Profile;
 use crate::readback::{FinishedLaunch, Rows};
@@ -64,6 +65,12 @@ impl Round<'_> {
         let work = workload(Some(self.devices[0].info()), &scalars, &self.elements)?;
         let mut main = plan;
         let prepared = plan.worth_preparing(&work);
+        if let Some(Prepared { main: plan, .. }) = prepared {
+            let Round { job, ref elements, streams, devices } = *self;
+            let batch =
+                Batch { job, elements, streams, devices, plan, scalars: &scalars, inputs: &inputs, dense: None };
+            build_ahead(&batch, 0, &mut Books { profile: &mut entry.profile, report, session })?;
+        }
         let setup = prepared
             .map(|prepared| self.prepare(prepared, &scalars, &inputs, &mut entry.setup_profile, session, report));
         if let (Some(prepared), Some(values)) = (prepared, setup.transpose()?.flatten()) {

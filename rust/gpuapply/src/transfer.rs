@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use gpuapply_compiler::{Handle, InputValue, Kind, double_precision, single_precision};
+use gpuapply_compiler::{Handle, InputValue, Kind, Literal, double_precision, single_precision};
 use gpuapply_device::{Buffer, Device, DeviceError, KernelArg};
 
 use crate::job::{CellType, Session};
@@ -97,5 +97,13 @@ impl DeviceCells {
     pub fn doubles(&self) -> Result<Vec<f64>, DeviceError> {
         let mut cells = vec![0.0; self.count];
         self.read_doubles(&mut cells).map(|()| cells)
+    }
+}
+
+pub fn literal_argument(literal: Literal, single: bool) -> KernelArg<'static> {
+    match literal {
+        Literal::Int(value) => KernelArg::I32(value),
+        Literal::Real(value) if single => KernelArg::F32(single_precision(value)),
+        Literal::Real(value) => KernelArg::F64(value),
     }
 }

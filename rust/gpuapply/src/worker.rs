@@ -8,8 +8,9 @@ use gpuapply_compiler::Workload;
 use gpuapply_device::DeviceError;
 
 use crate::batch::Batch;
-use crate::job::Report;
-use crate::kernels::Kernels;
+use crate::drafts;
+use crate::job::JobError;
+use crate::kernels::{Books, Kernels};
 use crate::launch::Launcher;
 use crate::open_device::{OpenDevice, workload};
 use crate::overlap::beside_kernel;
@@ -21,6 +22,7 @@ use crate::readback::FinishedLaunch;
 const LAUNCH_SECONDS: f64 = 0.25;
 /// A GPU's launch that is still running after this long was sized from lighter elements, and is taken back.
 const OVERDUE: Duration = Duration::from_secs(1);
+const TELLING_SECONDS: f64 = 0.002;
 /// Elements differ, so the time of one launch is trusted only for one this many times larger.
 const GROWTH: usize = 16;
 /// A result larger than this is made in a few launches, each downloaded while the next runs.
@@ -48,15 +50,10 @@ pub struct Worker<'w> {
 
 impl<'w> Worker<'w> {
     /// `at` is the device's place among the batch's.
-    pub fn new(
-        batch: &'w Batch<'w>,
-        at: usize,
-        profile: &mut Profile,
-        report: &mut Report,
-    ) -> Result<Worker<'w>, DeviceError> {
+    pub fn new(batch: &'w Batch<'w>, at: usize, books: &mut Books) -> Result<Worker<'w>, JobError> {
         let info = batch.devices[at].info();
         let work = workload(Some(info), batch.scalars, batch.elements)?;
-        let kernels = Kernels::best(batch, at, || batch.plan.choose(&work), &work, profile, report)?;
+        let kernels = Kernels::best(batch, at, || batch.plan.choose(&work), &work, books)?;
         Ok(Worker {
             batch,
             at,
@@ -80,22 +77,18 @@ impl<'w> Worker<'w> {
     }
 
     /// Launches what is owed, or else the next items of `queue`, which `shared_by` workers draw on.
-    pub fn take_work(
-        &mut self,
-        queue: &mut Range<usize>,
-        shared_by: usize,
-        profile: &mut Profile,
-        report: &mut Report,
-    ) -> Result<(), DeviceError> {
+    pub fn take_work(&mut self, queue: &mut Range<usize>, shared_by: usize, books: &mut Books) -> Result<(), JobError> {
         if self.is_busy() {
             return Ok(());
         }
+        self.replace_slow_draft(self.owed.len() + queue.len(), books)?;
         if self.owed.is_empty() {
             let (wave, all) = (self.launcher.wave(), self.work.elements);
             let fair = if shared_by > 1 { queue.len().div_ceil(2 * shared_by) } else { all };
-            let overlaps = self.overlaps && all * self.launcher.result_bytes_per_element(profile) > OVERLAPPED_BYTES;
+            let overlaps =
+                self.overlaps && all * self.launcher.result_bytes_per_element(books.profile) > OVERLAPPED_BYTES;
             let part = if overlaps { all.div_ceil(OVERLAPPED_LAUNCHES).max(4 * wave) } else { all };
-            let size = self.timed_size(profile).min(fair).min(part).max(1).next_multiple_of(wave);
+            let size = self.timed_size(books.profile).min(fair).min(part).max(1).next_multiple_of(wave);
             // A small remainder would leave most of the device idle.
             let size =
                 if queue.len() <= size + size / 4 && shared_by == 1 { queue.len() } else { size.min(queue.len()) };
@@ -104,48 +97,71 @@ impl<'w> Worker<'w> {
             self.owes_too_much = false;
         }
         while !self.owed.is_empty() && !self.is_busy() {
-            self.launch_owed(profile, report)?;
+            self.launch_owed(books)?;
         }
         Ok(())
     }
 
+    /// Has the kernel optimised if its draft, with the items that are `left`, would take a good part of the build's time.
+    fn replace_slow_draft(&mut self, left: usize, books: &mut Books) -> Result<(), JobError> {
+        let (profile, index) = (&mut *books.profile, self.device().info().index);
+        // The time of a very short launch says little.
+        let rate = profile.seconds_per_item.get(&index).filter(|_| profile.draft_seconds > TELLING_SECONDS);
+        let expected = profile.draft_seconds + rate.map_or(0.0, |rate| rate * left as f64);
+        if left == 0 || self.draft_allowance().is_none_or(|allowance| expected < allowance) {
+            return Ok(());
+        }
+        profile.draft_seconds = f64::INFINITY;
+        profile.seconds_per_item.swap_remove(&index);
+        let choice = self.launcher.kernels.choice;
+        self.launcher =
+            Launcher::new(self.batch, self.at, Kernels::best(self.batch, self.at, || choice, &self.work, books)?)?;
+        Ok(())
+    }
+
+    /// The seconds for which the kernel may run, if it is a draft that can be replaced.
+    fn draft_allowance(&self) -> Option<f64> {
+        let is_replaceable = self.launcher.kernels.target.draft && drafts::forced() == Ok(None);
+        is_replaceable.then(|| drafts::build_seconds(self.batch.plan) / 3.0)
+    }
+
     /// Launches some of what is owed, or else settles for a kernel that asks less of the device.
-    fn launch_owed(&mut self, profile: &mut Profile, report: &mut Report) -> Result<(), DeviceError> {
-        let mut size = self.owed.len().min(self.launcher.capacity(profile));
+    fn launch_owed(&mut self, books: &mut Books) -> Result<(), JobError> {
+        let mut size = self.owed.len().min(self.launcher.capacity(books.profile));
         if self.owes_too_much {
-            size = size.min(self.timed_size(profile).max(1).next_multiple_of(self.launcher.wave()));
+            size = size.min(self.timed_size(books.profile).max(1).next_multiple_of(self.launcher.wave()));
         }
         self.device().stop.gauge().inspect(|gauge| gauge.store(0, Ordering::Relaxed));
         let kernels = &self.launcher.kernels;
         let has_free_groups = kernels.team_size().is_none() && kernels.product.is_none();
-        match self.launcher.launch(self.owed.start..self.owed.start + size, profile) {
+        match self.launcher.launch(self.owed.start..self.owed.start + size, books.profile) {
             Ok(pending) => self.pending = Some(pending),
             Err(DeviceError::TooDemanding { group_size: Some(size @ 2..), .. }) if has_free_groups => {
-                profile.largest_group.insert(self.device().info().index, size / 2);
+                books.profile.largest_group.insert(self.device().info().index, size / 2);
             }
-            Err(error @ DeviceError::TooDemanding { .. }) => self.fall_back(error, profile, report)?,
-            Err(error) => return Err(error),
+            Err(error @ DeviceError::TooDemanding { .. }) => self.fall_back(error, books)?,
+            Err(error) => return Err(error.into()),
         }
         Ok(())
     }
 
     /// Changes to the plainest kernel, or fails with `error` if that is the one at fault.
-    fn fall_back(&mut self, error: DeviceError, profile: &mut Profile, report: &mut Report) -> Result<(), DeviceError> {
+    fn fall_back(&mut self, error: DeviceError, books: &mut Books) -> Result<(), JobError> {
         if self.launcher.kernels.target.plain {
-            return Err(error);
+            return Err(error.into());
         }
         let device = self.device().info().index;
-        profile.rejected_by.insert(device);
-        profile.largest_group.swap_remove(&device);
-        self.run_singly(profile, report)?;
+        books.profile.rejected_by.insert(device);
+        books.profile.largest_group.swap_remove(&device);
+        self.run_singly(books)?;
         self.schedule = self.launcher.kernels.choice.to_string();
         Ok(())
     }
 
     /// Changes to a kernel with one work-item for each element.
-    fn run_singly(&mut self, profile: &mut Profile, report: &mut Report) -> Result<(), DeviceError> {
+    fn run_singly(&mut self, books: &mut Books) -> Result<(), JobError> {
         let batch = self.batch;
-        let kernels = Kernels::best(batch, self.at, || batch.plan.plainly(), &self.work, profile, report)?;
+        let kernels = Kernels::best(batch, self.at, || batch.plan.plainly(), &self.work, books)?;
         self.launcher = Launcher::new(batch, self.at, kernels)?;
         Ok(())
     }
@@ -155,10 +171,12 @@ impl<'w> Worker<'w> {
         seconds.map_or(0, |seconds| (LAUNCH_SECONDS / seconds) as usize).min(self.last_size.saturating_mul(GROWTH))
     }
 
-    /// Whether the launch may meet a watchdog, and a smaller one would end sooner.
+    /// Whether the launch may meet a watchdog and a smaller one would end sooner, or is of a draft whose time is up.
     fn is_overdue(&self, pending: &PendingLaunch) -> bool {
         let can_shrink = pending.launches.len() == 1 && pending.items.len() > 2 * self.launcher.wave();
-        !self.work.machine.cpu && can_shrink && pending.queued.elapsed() > OVERDUE
+        let elapsed = pending.queued.elapsed();
+        (!self.work.machine.cpu && can_shrink && elapsed > OVERDUE)
+            || self.draft_allowance().is_some_and(|allowance| elapsed.as_secs_f64() > allowance)
     }
 
     /// Roughly how many elements the running launch has done, where the device shows that.
@@ -195,12 +213,7 @@ impl<'w> Worker<'w> {
     }
 
     /// Waits a while for the launch. If it has to be repeated, its items stay owed.
-    pub fn poll(
-        &mut self,
-        patience: Duration,
-        profile: &mut Profile,
-        report: &mut Report,
-    ) -> Result<Option<FinishedLaunch>, DeviceError> {
+    pub fn poll(&mut self, patience: Duration, books: &mut Books) -> Result<Option<FinishedLaunch>, JobError> {
         let (info, stop) = (self.device().info(), &self.device().stop);
         let Some(running) = &self.pending else { return Ok(None) };
         let seconds = running.wait_for(patience)?;
@@ -210,29 +223,33 @@ impl<'w> Worker<'w> {
         let Some((seconds, pending)) = seconds.and_then(|seconds| Some((seconds, self.pending.take()?))) else {
             return Ok(None);
         };
-        report.seconds.kernel += seconds;
+        books.report.seconds.kernel += seconds;
+        if self.launcher.kernels.target.draft {
+            books.profile.draft_seconds += seconds;
+        }
         if std::mem::take(&mut self.launcher.kernels.are_new) {
-            report.seconds.build += (pending.queued.elapsed().as_secs_f64() - seconds).max(0.0);
+            books.report.seconds.build += (pending.queued.elapsed().as_secs_f64() - seconds).max(0.0);
         }
         let (plan, was_told_to_stop) = (self.launcher.kernels.choice.plan, stop.is_raised());
         stop.clear()?;
-        match pending.ending(plan.sites(), profile.room, was_told_to_stop)? {
-            Ending::Cramped(more) => profile.room = more,
+        match pending.ending(plan.sites(), books.profile.room, was_told_to_stop)? {
+            Ending::Cramped(more) => books.profile.room = more,
             Ending::Incomplete if was_told_to_stop => {
-                profile.seconds_per_item.swap_remove(&info.index);
+                books.profile.draft_seconds = f64::INFINITY;
+                books.profile.seconds_per_item.swap_remove(&info.index);
                 self.owes_too_much = true;
             }
             Ending::Incomplete => {
-                self.fall_back(DeviceError::SkippedWork { device: info.name.clone() }, profile, report)?;
+                self.fall_back(DeviceError::SkippedWork { device: info.name.clone() }, books)?;
             }
             // Only a kernel with one element for each work-item can say which element it was.
             Ending::Finished(finished) if plan.elements_per_item > 1 && !finished.is_clean() => {
-                self.run_singly(profile, report)?;
+                self.run_singly(books)?;
             }
             Ending::Finished(finished) => {
-                let scratch = self.launcher.scratch_bytes_per_element(profile);
-                report.scratch_bytes_per_element = report.scratch_bytes_per_element.max(scratch);
-                profile.seconds_per_item.insert(info.index, seconds.max(1e-6) / finished.items.len() as f64);
+                let scratch = self.launcher.scratch_bytes_per_element(books.profile);
+                books.report.scratch_bytes_per_element = books.report.scratch_bytes_per_element.max(scratch);
+                books.profile.seconds_per_item.insert(info.index, seconds.max(1e-6) / finished.items.len() as f64);
                 (self.owed.start, self.last_size) = (finished.items.end, finished.items.len());
                 return Ok(Some(*finished));
             }

@@ -2,8 +2,12 @@
 
 use super::Emitter;
 use super::expressions::c_type;
+use crate::inputs::SHORT;
 use crate::ir::{Def, Op, Ty, Var, VarSet};
 use crate::memory::Point;
+
+/// The cells of the largest matrix that is worked on cell by cell.
+const MOST_LISTED_CELLS: usize = SHORT * SHORT;
 
 /// A slot's variable, and the macro that reaches its cells.
 #[derive(Clone, PartialEq)]
@@ -25,7 +29,11 @@ impl Place {
 impl Emitter<'_> {
     pub fn place(&self, array: Var) -> Option<Place> {
         let slot = self.plan.memory.slot_of.get(&array).filter(|_| !self.in_routine)?;
-        Some(Place { slot: format!("s{slot}"), cells: scratch_macro(self.vars.ty(array)) })
+        Some(Place { slot: self.slot_name(*slot), cells: scratch_macro(self.vars.ty(array)) })
+    }
+
+    pub fn slot_name(&self, slot: usize) -> String {
+        format!("s{}", self.scope.part.as_ref().and_then(|own| own.get_index_of(&slot)).unwrap_or(slot))
     }
 
     /// A complex number takes two cells.
@@ -59,7 +67,7 @@ impl Emitter<'_> {
         if op == Op::Length {
             return format!("(int)({}){}", self.cell_count(array), if is_complex { " / 2" } else { "" });
         }
-        let index = self.value(index);
+        let index = self.folded_value(index, MOST_LISTED_CELLS);
         let cell = match is_complex {
             true => format!(
                 "(real2)({}, {})",
@@ -89,7 +97,9 @@ impl Emitter<'_> {
 
     pub fn reserve(&mut self, array: Var, count: &str) {
         if let Some(Place { slot, cells }) = self.place(array) {
-            self.line(format!("RESERVE({cells}, {slot}, {});", self.cells_for(array, count)));
+            let name = self.target.readable.then(|| self.r_name(array)).flatten();
+            let aside = name.map(|name| self.aside(&name)).unwrap_or_default();
+            self.line(format!("RESERVE({cells}, {slot}{aside}, {});", self.cells_for(array, count)));
         }
     }
 
@@ -104,7 +114,7 @@ impl Emitter<'_> {
                 items.iter().enumerate().for_each(|(at, &item)| self.store(array, &at.to_string(), item));
             }
             (&Def::Op(op, [source, operand, value]), Some(place)) => {
-                let operand = self.value(operand);
+                let operand = self.folded_value(operand, if op == Op::Store { MOST_LISTED_CELLS } else { 0 });
                 let is_empty = self.cell_count(source) == "0"
                     || matches!(self.vars.def(source), Def::Pack(items) if items.is_empty());
                 if op == Op::Resize && is_empty {

@@ -1,6 +1,6 @@
 //! Scalars as C expressions.
 
-use super::Emitter;
+use super::{Emitter, Literal};
 use crate::ir::{Def, Fact, Math, NA_INTEGER, NA_REAL_BITS, Op, Ty, Var};
 
 pub fn c_type(ty: Ty) -> &'static str {
@@ -13,14 +13,11 @@ pub fn c_type(ty: Ty) -> &'static str {
 }
 
 impl Emitter<'_> {
-    pub fn name(&mut self, var: Var) -> String {
-        let next = self.numbers.len();
-        format!("v{}", self.numbers.entry(var).or_insert(next))
-    }
-
     pub fn value(&mut self, var: Var) -> String {
         match *self.vars.def(var) {
             Def::Bool(truth) => truth.to_string(),
+            Def::Int(value) if self.is_editable(var) => self.literal(Literal::Int(value)),
+            Def::Real(bits) if self.is_editable(var) => self.literal(Literal::Real(f64::from_bits(bits))),
             Def::Int(NA_INTEGER) => "NA_INTEGER".into(),
             Def::Int(value) if value < 0 => format!("({value})"),
             Def::Int(value) => value.to_string(),
@@ -66,7 +63,17 @@ impl Emitter<'_> {
         if ty.is_array() {
             return self.array_read(op, operands);
         }
-        let [a, b, c] = operands.map(|operand| self.value(operand));
+        if let Some(special) = self.with_constant(op, operands) {
+            return special;
+        }
+        let pays_to_fold = |at: usize| match op {
+            Op::Divide | Op::Remainder => at == 1,
+            _ => matches!(op, Op::BitAnd | Op::BitOr | Op::BitXor | Op::ShiftLeft | Op::ShiftRight),
+        };
+        let [a, b, c] = [0, 1, 2].map(|at| match at < op.arity() {
+            true => self.folded_value(operands[at], if pays_to_fold(at) { i32::MAX as usize } else { 0 }),
+            false => String::new(),
+        });
         let infix = |symbol: &str| format!("{a} {symbol} {b}");
         let call = |function: &str| format!("{function}({a}, {b})");
         // An overflow gives a value that is not used, but a C compiler may assume that it cannot happen at all.
@@ -102,11 +109,7 @@ impl Emitter<'_> {
             (Op::Min, _) => call("min"),
             (Op::Max, _) => call("max"),
             (Op::Offset, _) => format!("{a} + {b} * {c}"),
-            (Op::AddOverflows, _) => match self.vars.as_int(operands[1]) {
-                Some(step @ 0..) => format!("{a} > {}", i32::MAX - step),
-                Some(step) => format!("{a} < {}", (-i32::MAX).saturating_sub(step)),
-                None => call("add_overflows"),
-            },
+            (Op::AddOverflows, _) => call("add_overflows"),
             (Op::MultiplyOverflows, _) => call("multiply_overflows"),
             // `&` and `|` widen a bool to an int. LLVM 15 miscompiles that for AVX-512 once it has packed several into
             // a vector, so a CPU gets the operators that stay one bit wide.
@@ -141,16 +144,38 @@ impl Emitter<'_> {
             (Op::Hash, _) => format!("hash_bits({a})"),
             (Op::ExactAdd, _) if self.vars.ty(operands[1]) == Ty::Real => call("exact_add"),
             (Op::ExactAdd, _) => call("exact_add_parts"),
-            (Op::ExactQuotient, _) => match self.vars.as_real(operands[1]) {
-                Some(over @ (1.0 | 2.0 | 4.0 | 8.0 | 16.0)) => {
-                    format!("exact_times({a}, {})", self.real_literal(1.0 / over))
-                }
-                _ => call("exact_quotient"),
-            },
+            (Op::ExactQuotient, _) => call("exact_quotient"),
             (Op::MakeComplex, _) => format!("(real2)({a}, {b})"),
             (Op::RealPart, _) => format!("({a}).x"),
             (Op::ImaginaryPart, _) => format!("({a}).y"),
             (Op::Load | Op::LoadIf | Op::Length | Op::Resize | Op::Store, _) => unreachable!("{op:?} takes an array"),
+        }
+    }
+
+    /// A cheaper form of an operation whose second operand is a constant.
+    fn with_constant(&mut self, op: Op, [a, b, _]: [Var; 3]) -> Option<String> {
+        let is_editable = self.is_editable(b);
+        let real = |this: &mut Self, value: f64| match is_editable {
+            true => this.literal(Literal::Real(value)),
+            false => this.real_literal(value),
+        };
+        let reciprocal = self.vars.exact_reciprocal(b);
+        match op {
+            Op::AddOverflows => {
+                let step = self.vars.as_int(b)?;
+                let (sign, limit) =
+                    if step >= 0 { (">", i32::MAX - step) } else { ("<", (-i32::MAX).saturating_sub(step)) };
+                let limit = if is_editable { self.literal(Literal::Int(limit)) } else { limit.to_string() };
+                Some(format!("{} {sign} {limit}", self.value(a)))
+            }
+            Op::Divide if !self.target.draft => {
+                reciprocal.map(|factor| format!("{} * {}", self.value(a), real(self, factor)))
+            }
+            Op::ExactQuotient => {
+                let factor = reciprocal.filter(|factor| (1.0 / 16.0..=1.0).contains(factor))?;
+                Some(format!("exact_times({}, {})", self.value(a), self.real_literal(factor)))
+            }
+            _ => None,
         }
     }
 
@@ -167,6 +192,7 @@ impl Emitter<'_> {
             Math::Abs => "fabs".into(),
             // Its arithmetic passes a NaN through.
             Math::Exp if self.has_inline_exp() && !self.in_routine => return format!("inline_exp({x})"),
+            _ if math.rounds() && !self.target.rounds_anything => format!("safe_{math:?}").to_lowercase(),
             Math::Log2 | Math::Log10 => format!("r_{math:?}").to_lowercase(),
             _ => format!("{math:?}").to_lowercase(),
         };

@@ -2,7 +2,7 @@
 
 use super::parameters::EntryPoint;
 use super::routines::Outlined;
-use super::{Emitter, KERNEL_NAME, Target, status};
+use super::{Emitter, KERNEL_NAME, Target, status, support};
 use crate::form::{ResultField, ResultLayout};
 use crate::host::Kind;
 use crate::ir::Var;
@@ -47,19 +47,30 @@ pub fn kernel(plan: &Plan, target: Target, packing: &Packing) -> KernelSource {
         emitter.captured(|this| outlined.routines.iter().for_each(|&(routine, apart)| this.routine(routine, apart)));
     let (parameters, packed) = emitter.inputs(packing);
     let product = emitter.captured(|this| plan.product.iter().for_each(|product| this.product(product, &parameters)));
-    emitter.support(&outlined);
-    let tables = emitter.declare_tables();
-    let text = format!(
-        "{}{packed}\n{routines}{product}kernel void {KERNEL_NAME}({}{parameters}) {{\n{main}}}\n",
+    emitter.line("");
+    let (tables, parts) = (emitter.declare_tables(), emitter.define_parts(&main));
+    let own = format!(
+        "{}{packed}
+{routines}{product}{parts}kernel void {KERNEL_NAME}({}{parameters}{}) {{
+{main}}}
+",
         emitter.text,
-        EntryPoint::Main.fixed_declarations()
+        EntryPoint::Main.fixed_declarations(),
+        emitter.literal_parameters()
     );
-    KernelSource { text, tables }
+    let text = support::needed_by(&own, &emitter.support(&outlined)) + &own;
+    KernelSource {
+        text,
+        tables,
+        literals: emitter.as_bytes(&emitter.literals.words),
+        arguments: emitter.literals.arguments,
+    }
 }
 
 impl Emitter<'_> {
-    fn support(&mut self, outlined: &Outlined) {
-        let Needs { stream, twister, integer_scratch, real_scratch } = self.plan.needs;
+    /// All the support code that the kernel might use.
+    fn support(&self, outlined: &Outlined) -> String {
+        let Needs { stream, twister, .. } = self.plan.needs;
         let lanes = if self.target.cpu { "1" } else { "lanes" };
         let draw = match (stream, twister) {
             (true, true) => {
@@ -78,7 +89,9 @@ impl Emitter<'_> {
             self.linkage(outlined.draw)
         );
         let settings = format!(
-            "#pragma OPENCL FP_CONTRACT OFF\n#define LANES {lanes}\n#define TOO_DEEP {}\n#define POWER_LINKAGE {}\n{}",
+            "#pragma OPENCL FP_CONTRACT OFF\n#define APART static __attribute__((noinline))\n#define LANES {lanes}\n\
+             typedef {} Result;\n#define TOO_DEEP {}\n#define POWER_LINKAGE {}\n{}",
+            if matches!(self.plan.result, ResultLayout::Dense { kind: Kind::Double, .. }) { "real" } else { "int" },
             self.plan.sites().len(),
             self.linkage(outlined.power),
             self.reporting_macros()
@@ -89,21 +102,25 @@ impl Emitter<'_> {
             "#define TEAM {size}\n#define FAN_IN {fan_in}\n#define LAST_PHASE {loops}\n#define SAVED_VALUES {values}\n"
         );
         let parts = [
-            (true, if self.target.single_precision { SINGLE_PRECISION } else { DOUBLE_PRECISION }),
-            (true, &settings),
-            (!self.target.rounds_anything, include_str!("cl/rounding.cl")),
-            (true, include_str!("cl/numbers.cl")),
-            (true, include_str!("cl/sums.cl")),
-            (integer_scratch || real_scratch || self.plan.memory.recurses, include_str!("cl/scratch.cl")),
-            (self.has_inline_exp(), include_str!("cl/exponential.cl")),
-            (self.plan.memory.recurses, include_str!("cl/frames.cl")),
-            (self.team_size().is_some(), &team),
-            (self.team_size().is_some(), include_str!("cl/team.cl")),
-            (stream, include_str!("cl/random.cl")),
-            (twister, include_str!("cl/twister.cl")),
-            (stream || twister, &random),
+            if self.target.single_precision { SINGLE_PRECISION } else { DOUBLE_PRECISION },
+            if self.target.declares_builtins { include_str!("cl/builtins.cl") } else { "" },
+            &settings,
+            include_str!("cl/rounding.cl"),
+            include_str!("cl/numbers.cl"),
+            include_str!("cl/sums.cl"),
+            include_str!("cl/scratch.cl"),
+            include_str!("cl/exponential.cl"),
+            include_str!("cl/frames.cl"),
+            &team,
+            include_str!("cl/team.cl"),
+            include_str!("cl/random.cl"),
+            include_str!("cl/twister.cl"),
+            &random,
         ];
-        self.text.extend(parts.into_iter().filter(|(needed, _)| *needed).flat_map(|(_, part)| [part, "\n"]));
+        parts.join(
+            "
+",
+        )
     }
 
     fn elements(&mut self) {
@@ -176,7 +193,7 @@ impl Emitter<'_> {
             self.line(format!("global const real* const own_product = product + (size_t)item * {rows};"));
         }
         self.poll_at_start();
-        (0..self.warnings.len().div_ceil(32)).for_each(|word| self.line(format!("uint warned{word} = 0;")));
+        (0..self.scope.warnings.len().div_ceil(32)).for_each(|word| self.line(format!("uint warned{word} = 0;")));
         if uses_scratch {
             self.line("long INTS_top = 0, REALS_top = 0;");
             (0..self.plan.memory.slots.len()).for_each(|slot| self.line(format!("Slot s{slot} = {{0, 0, 0}};")));

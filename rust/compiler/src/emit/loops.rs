@@ -35,9 +35,9 @@ impl Emitter<'_> {
     pub fn pass(&mut self, each: &For, place: usize) {
         let index = self.name(each.index);
         self.show_bests(each);
-        self.c_loops.push((None, None));
+        self.scope.c_loops.push((None, None));
         self.block(&each.body, None);
-        self.c_loops.pop();
+        self.scope.c_loops.pop();
         each.folds.iter().for_each(|fold| self.step_fold(fold, each));
         for output in &each.outputs {
             let Some(filter) = output.filter else {

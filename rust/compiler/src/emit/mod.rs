@@ -1,26 +1,32 @@
-//! Writes OpenCL C 1.2. No name or string of the user's reaches the source: variables are numbered.
+//! Writes OpenCL C 1.2. No name or string of the user's reaches the source that a driver is given.
 
 mod arrays;
 mod expressions;
 mod folds;
 mod kernel;
+mod literals;
 mod loops;
+mod naming;
 mod packing;
 mod parameters;
+mod parts;
 mod polling;
 mod product;
 mod recursion;
+mod repetition;
 mod reports;
 mod resuming;
 mod routines;
 mod statements;
+mod support;
 mod tables;
 mod team;
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, PoisonError};
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub use parameters::{EntryPoint, Numbers, Parameter};
 pub use product::{TILE, TILE_GROUP};
@@ -28,7 +34,7 @@ pub use reports::status;
 
 use crate::ir::{Label, Var, Vars};
 use crate::plan::Plan;
-use crate::target::{KernelSource, Packing, Target};
+use crate::target::{KernelSource, Literal, Packing, Schedule, Target};
 
 pub const KERNEL_NAME: &str = "gpuapply";
 pub const PRODUCT_KERNEL_NAME: &str = "gpuapply_product";
@@ -55,46 +61,73 @@ struct Emitter<'p> {
     /// The number of the statement being written, as the memory plan counts.
     place: usize,
     in_routine: bool,
-    /// Variables are numbered as they are met, so that equal programs have equal text.
-    numbers: FxHashMap<Var, usize>,
+    scope: Scope,
+    /// The places of the statements that are written as functions, and those functions.
+    repeated: FxHashSet<usize>,
+    parts: parts::Parts,
     tables: tables::Tables,
-    /// Warning sites, in the order of their bits.
-    warnings: Vec<usize>,
+    literals: literals::Literals,
+    last_quote: String,
     /// With recursion, variables are declared at the top, because a return jumps into blocks.
     declarations: Vec<String>,
-    labels: FxHashMap<Label, statements::Destination>,
-    jumped_to: BTreeSet<usize>,
-    /// For each open C loop, the labels that `continue` and `break` reach.
-    c_loops: Vec<(Option<Label>, Option<Label>)>,
     calls: FxHashMap<Label, recursion::Function>,
     /// How many blocks enclose the statement being written.
     nesting: usize,
-    /// The place of the enclosing loop that a team shares out.
-    shared_loop: Option<usize>,
+    /// Whether it is inside a loop that a team shares out.
+    in_shared_loop: bool,
     /// The loops that several groups share, and the values that they leave, up to here.
     split_so_far: (usize, usize),
 }
 
+/// The names within the kernel, or within one of its parts.
+#[derive(Default)]
+struct Scope {
+    /// For a part, the slots that it uses.
+    part: Option<IndexSet<usize>>,
+    variables: IndexSet<Var, FxBuildHasher>,
+    labels: FxHashMap<Label, statements::Destination>,
+    jumped_to: BTreeSet<usize>,
+    /// For each open C loop, the labels that `continue` and `break` reach.
+    c_loops: Vec<(Option<Label>, Option<Label>)>,
+    /// Warning sites, in the order of their bits.
+    warnings: Vec<usize>,
+    /// The number of the label to which a member goes when it fails in a shared loop.
+    failure: Option<usize>,
+    first_literal: usize,
+    numbers_used: usize,
+}
+
+impl Scope {
+    fn fresh_number(&mut self) -> usize {
+        self.numbers_used += 1;
+        self.numbers_used
+    }
+}
+
 impl<'p> Emitter<'p> {
     fn new(plan: &'p Plan, target: Target) -> Emitter<'p> {
+        // A return from a recursive call, and the next phase of a split loop, must find their places in one function.
+        let is_one_piece =
+            target.plain || plan.memory.recurses || matches!(target.schedule, Schedule::Team { split: true, .. });
+        let (text, scope, parts, tables, literals, last_quote, declarations, calls) = Default::default();
         Emitter {
             plan,
             vars: &plan.program.vars,
             target,
-            text: String::new(),
+            text,
             depth: 0,
             place: 0,
             in_routine: false,
-            numbers: FxHashMap::default(),
-            tables: tables::Tables::default(),
-            warnings: Vec::new(),
-            declarations: Vec::new(),
-            labels: FxHashMap::default(),
-            jumped_to: BTreeSet::new(),
-            c_loops: Vec::new(),
-            calls: FxHashMap::default(),
+            scope,
+            repeated: if is_one_piece { FxHashSet::default() } else { repetition::repeated_statements(&plan.program) },
+            parts,
+            tables,
+            literals,
+            last_quote,
+            declarations,
+            calls,
             nesting: 0,
-            shared_loop: None,
+            in_shared_loop: false,
             split_so_far: (0, 0),
         }
     }
@@ -104,7 +137,7 @@ impl<'p> Emitter<'p> {
         let line = line.as_ref();
         self.depth -= usize::from(line.starts_with('}'));
         self.text.extend(std::iter::repeat_n("  ", self.depth).chain([line, "\n"]));
-        self.depth += usize::from(line.ends_with('{'));
+        self.depth += usize::from(line.ends_with('{') && !line.starts_with("//"));
     }
 
     fn lines(&mut self, lines: &str) {

@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 
 use super::Emitter;
 use super::expressions::c_type;
+use super::literals::MOST_LITERAL_ARGUMENTS;
 use super::parameters::EntryPoint;
 use crate::ir::Ty;
 use crate::target::Packing;
@@ -21,7 +22,7 @@ impl Packing {
     /// An array's weight is what it would cost to copy it, and a scalar has none. `room` is the device's, in bytes.
     pub fn new(weights: impl Iterator<Item = Option<usize>> + Clone, room: usize) -> Packing {
         let all = room.clamp(ROOM_BYTES[0], ROOM_BYTES[1]) / ARGUMENT_BYTES;
-        let free = all - EntryPoint::Main.fixed_count() - SPARE_ARGUMENTS;
+        let free = all - EntryPoint::Main.fixed_count() - MOST_LITERAL_ARGUMENTS - SPARE_ARGUMENTS;
         if weights.clone().map(|weight| if weight.is_some() { 2 } else { 1 }).sum::<usize>() <= free {
             return Packing { apart: None };
         }

@@ -2,9 +2,9 @@
 
 use super::Emitter;
 use super::expressions::c_type;
-use crate::ir::Var;
+use crate::ir::{Ty, Var};
 use crate::plan::Plan;
-use crate::target::Packing;
+use crate::target::{KernelSource, Literal, Packing};
 
 /// Item `k` of a launch is element `First + k`, or `Chosen[k]` if `First` is negative. An item may stand for several
 /// consecutive elements.
@@ -45,11 +45,28 @@ pub enum Parameter {
     Phase,
     /// The constant tables that are not in the source.
     Tables,
+    /// The literals that are not arguments of their own.
+    Literals,
+    /// The one at this place among those that are.
+    Literal(usize),
     /// The inputs that are not arguments of their own.
     Packed,
     /// The input at this place among the plan's.
     Input(usize),
     InputLength(usize),
+}
+
+impl Parameter {
+    /// A zero of its type, or `None` if it is a buffer. It must not be a [`Literal`](Parameter::Literal).
+    pub fn blank(self, plan: &Plan) -> Option<Literal> {
+        let ty = match self {
+            Parameter::Input(at) => plan.program.vars.ty(plan.input_vars[at]),
+            Parameter::InputLength(_) => Ty::Int,
+            _ if MAIN.iter().copied().flatten().any(|&(own, text)| own == self && !text.contains('*')) => Ty::Int,
+            _ => Ty::Ints,
+        };
+        (!ty.is_array()).then_some(if ty == Ty::Real { Literal::Real(0.0) } else { Literal::Int(0) })
+    }
 }
 
 /// What a buffer holds. As a `usize` it is an index into a pair.
@@ -98,8 +115,8 @@ const MAIN: &[&[Declared]] = {
             (Saved, "global void* saved"),
             (Parts, "int parts"),
             (Phase, "int phase"),
-            (Tables, "global const real_bits* restrict tables"),
         ],
+        &[(Tables, "global const real_bits* restrict tables"), (Literals, "global const real_bits* restrict literals")],
     ]
 };
 
@@ -128,11 +145,12 @@ impl EntryPoint {
     }
 
     /// All of its parameters, in order.
-    pub fn parameters(self, plan: &Plan, packing: &Packing) -> impl Iterator<Item = Parameter> {
+    pub fn parameters(self, plan: &Plan, packing: &Packing, source: &KernelSource) -> impl Iterator<Item = Parameter> {
+        let literals = (0..if self == EntryPoint::Main { source.arguments.len() } else { 0 }).map(Parameter::Literal);
         let fixed = self.fixed().iter().copied().flatten().map(|&(parameter, _)| parameter);
         let inputs = (0..plan.input_vars.len()).filter(|&at| packing.is_argument(at));
         let inputs = inputs.flat_map(|at| for_input(plan, at, packing));
-        fixed.chain(packing.has_buffer().then_some(Parameter::Packed)).chain(inputs)
+        fixed.chain(packing.has_buffer().then_some(Parameter::Packed)).chain(inputs).chain(literals)
     }
 
     pub(super) fn fixed_count(self) -> usize {

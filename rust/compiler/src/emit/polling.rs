@@ -40,18 +40,20 @@ impl Emitter<'_> {
             return;
         }
         let ticks = self.ticks();
-        let look = match (self.shared_loop, self.team_size()) {
-            (Some(_), _) => format!("if ({IS_UNWANTED}) {}", self.give_up("ABANDONED")),
+        let look = match (self.in_shared_loop, self.team_size()) {
+            (true, _) => format!("if ({IS_UNWANTED}) {}", self.give_up("ABANDONED")),
             // A group that shares items with others may have lower ones still to come.
-            (None, Some(_)) if self.is_split() => format!("if ({}) {}", agreed(IS_UNWANTED), self.give_up("ABANDONED")),
-            (None, Some(_)) => format!("if ({}) return;", agreed(IS_UNWANTED)),
-            (None, None) => format!("if ({IS_UNWANTED}) return;"),
+            (false, Some(_)) if self.is_split() => {
+                format!("if ({}) {}", agreed(IS_UNWANTED), self.give_up("ABANDONED"))
+            }
+            (false, Some(_)) => format!("if ({}) {}", agreed(IS_UNWANTED), self.quit()),
+            (false, None) => format!("if ({IS_UNWANTED}) {}", self.quit()),
         };
         self.line(format!("if (({ticks} += {passes}) > {PASSES_BETWEEN_LOOKS}) {{ {ticks} = 0; {look} }}"));
     }
 
     fn ticks(&self) -> &'static str {
-        if self.shared_loop.is_some() { "own_ticks" } else { "ticks" }
+        if self.in_shared_loop { "own_ticks" } else { "ticks" }
     }
 
     fn can_use_strips(&self, body: &[Stmt]) -> bool {

@@ -72,7 +72,7 @@ impl Emitter<'_> {
             }}",
             status::UNFINISHED
         ));
-        for (bit, site) in self.warnings.clone().into_iter().enumerate() {
+        for (bit, site) in self.scope.warnings.clone().into_iter().enumerate() {
             self.line(format!("if (warned{} & {:#x}u) {}", bit / 32, 1u32 << (bit % 32), record(&site.to_string())));
         }
         if uses_scratch {

@@ -1,15 +1,15 @@
 //! Statements, with jumps written as the structured C that they came from wherever that is possible.
 
-use super::Emitter;
 use super::expressions::c_type;
+use super::{Emitter, Literal};
 use crate::ir::{Def, Label, Stmt, Var, VarSet};
 use crate::memory::Point;
-use crate::site::SiteKind;
+use crate::site::{Site, SiteKind};
 
 /// What a jump to a label sets, and the number of the label in C.
 #[derive(Clone)]
 pub struct Destination {
-    targets: Vec<Var>,
+    pub targets: Vec<Var>,
     number: usize,
 }
 
@@ -24,6 +24,15 @@ impl Emitter<'_> {
     }
 
     fn statement(&mut self, stmt: &Stmt, tail: Option<Label>) {
+        self.quote_line(stmt);
+        if !self.in_routine && self.repeated.contains(&self.place) {
+            self.call_part(stmt, tail);
+        } else {
+            self.statement_in_place(stmt, tail);
+        }
+    }
+
+    pub fn statement_in_place(&mut self, stmt: &Stmt, tail: Option<Label>) {
         let place = self.place;
         let point = Point::Statement(place);
         self.place += 1;
@@ -57,9 +66,9 @@ impl Emitter<'_> {
                 self.start(params, args, point);
                 let number = self.open(*label, params);
                 let in_strips = self.open_endless_loop(body);
-                self.c_loops.push((Some(*label), tail.filter(|_| !in_strips)));
+                self.scope.c_loops.push((Some(*label), tail.filter(|_| !in_strips)));
                 self.block(body, Some(*label));
-                self.c_loops.pop();
+                self.scope.c_loops.pop();
                 self.write_label(number);
                 self.lines(if in_strips { "}\n}" } else { "}" });
             }
@@ -85,57 +94,66 @@ impl Emitter<'_> {
         }
     }
 
-    pub fn routine_name(&self, routine: usize) -> String {
-        let name: String = self.plan.program.routines[routine]
-            .name
-            .chars()
-            .filter(|c| c.is_ascii_alphanumeric() || *c == '_')
-            .collect();
-        format!("{name}_{routine}")
-    }
-
     fn check(&mut self, failed: Var, site: usize) {
         let failed = self.value(failed);
-        if self.plan.sites()[site].kind != SiteKind::Warning {
-            return self.line(format!("if ({failed}) {}", self.give_up(&site.to_string())));
+        let Site { kind, message, .. } = &self.plan.sites()[site];
+        self.remark_on_check(*kind, message);
+        if *kind == SiteKind::Warning {
+            return self.warn_if(&failed, site);
         }
-        let bit = self.warnings.iter().position(|&known| known == site).unwrap_or_else(|| {
-            self.warnings.push(site);
-            self.warnings.len() - 1
+        // The copies of a part may come from different lines.
+        let site = if self.scope.part.is_some() { self.literal(Literal::Int(site as i32)) } else { site.to_string() };
+        self.line(format!("if ({failed}) {}", self.give_up(&site)));
+    }
+
+    pub fn warn_if(&mut self, failed: &str, site: usize) {
+        let warnings = &mut self.scope.warnings;
+        let bit = warnings.iter().position(|&known| known == site).unwrap_or_else(|| {
+            warnings.push(site);
+            warnings.len() - 1
         });
         self.line(format!("if ({failed}) warned{} |= {:#x}u;", bit / 32, 1u32 << (bit % 32)));
     }
 
     /// The code that ends the element, or a team member's share of it, at a site.
     pub fn give_up(&self, site: &str) -> String {
-        format!(
-            "{{ site = {site}; goto {}; }}",
-            self.shared_loop.map_or("ended".into(), |place| format!("failed{place}"))
-        )
+        let label = self.scope.failure.map_or("ended".into(), |number| format!("failed{number}"));
+        format!("{{ site = {site}; goto {label}; }}")
     }
 
-    fn open(&mut self, label: Label, targets: &[Var]) -> usize {
-        let number = self.labels.len();
-        self.labels.insert(label, Destination { targets: targets.to_vec(), number });
+    /// The code that ends the work-item.
+    pub fn quit(&self) -> &'static str {
+        if self.scope.part.is_some() { "goto quit;" } else { "return;" }
+    }
+
+    pub fn open(&mut self, label: Label, targets: &[Var]) -> usize {
+        let number = self.scope.labels.len();
+        self.scope.labels.insert(label, Destination { targets: targets.to_vec(), number });
         number
     }
 
     fn write_label(&mut self, number: usize) {
-        if self.jumped_to.contains(&number) {
+        if self.scope.jumped_to.contains(&number) {
             self.line(format!("label{number}:;"));
         }
     }
 
     fn jump(&mut self, label: Label, args: &[Var], point: Point, tail: Option<Label>) {
-        let Destination { targets, number } = self.labels[&label].clone();
+        let targets = self.scope.labels[&label].targets.clone();
         self.assign(&targets, args, point);
-        match self.c_loops.last() {
-            _ if tail == Some(label) => {}
-            Some((again, _)) if *again == Some(label) => self.line("continue;"),
-            Some((_, after)) if *after == Some(label) => self.line("break;"),
+        self.way_to(label, tail).inspect(|way| self.line(way));
+    }
+
+    /// The statement that reaches a label, unless running on does.
+    pub fn way_to(&mut self, label: Label, tail: Option<Label>) -> Option<String> {
+        match self.scope.c_loops.last() {
+            _ if tail == Some(label) => None,
+            Some((again, _)) if *again == Some(label) => Some("continue;".into()),
+            Some((_, after)) if *after == Some(label) => Some("break;".into()),
             _ => {
-                self.jumped_to.insert(number);
-                self.line(format!("goto label{number};"));
+                let number = self.scope.labels[&label].number;
+                self.scope.jumped_to.insert(number);
+                Some(format!("goto label{number};"))
             }
         }
     }

@@ -1,5 +1,5 @@
 //! Constant tables. A device need allow only 8 constant variables and 64 KB in them, so there is one for integers and
-//! one for reals, and tables that would crowd those go into a buffer.
+//! one for reals, and tables that would crowd those, or that the user may edit, go into a buffer.
 
 use indexmap::IndexMap;
 
@@ -27,11 +27,12 @@ impl Emitter<'_> {
     pub fn table_cell(&mut self, array: Var, index: &str) -> String {
         let is_whole = self.vars.ty(array) == Ty::Ints;
         let constant = if is_whole { Space::Integers } else { Space::Reals };
-        let is_constant = self.in_routine || self.tables.starts.contains_key(&(array, constant)) || {
-            let [integers, reals, _] = self.tables.cells.each_ref().map(Vec::len);
-            // A complex number takes the most, 16 bytes.
-            4 * integers + 8 * reals + 16 * self.vars.operands(array).len() <= MOST_CONSTANT_BYTES
-        };
+        let (items, [integers, reals, _]) = (self.vars.operands(array), self.tables.cells.each_ref().map(Vec::len));
+        // A complex number takes the most, 16 bytes.
+        let fits = 4 * integers + 8 * reals + 16 * items.len() <= MOST_CONSTANT_BYTES;
+        let is_constant = self.in_routine
+            || self.tables.starts.contains_key(&(array, constant))
+            || (fits && !items.iter().any(|&item| self.is_editable(item)));
         let space = if is_constant { constant } else { Space::Buffer };
         let start = self.table_start(array, space);
         let table = ["int_table", "real_table", "tables"][space as usize];
@@ -76,9 +77,14 @@ impl Emitter<'_> {
                 self.line(format!("constant {table}[] = {{{}}};", entries.join(", ")));
             }
         }
-        if single {
-            return buffer.into_iter().flat_map(|bits| (bits as u32).to_ne_bytes()).collect();
+        self.as_bytes(&buffer)
+    }
+
+    /// Words as a buffer of `real_bits`.
+    pub fn as_bytes(&self, words: &[u64]) -> Vec<u8> {
+        if self.target.single_precision {
+            return words.iter().flat_map(|&bits| (bits as u32).to_ne_bytes()).collect();
         }
-        buffer.into_iter().flat_map(u64::to_ne_bytes).collect()
+        words.iter().flat_map(|bits| bits.to_ne_bytes()).collect()
     }
 }

@@ -23,7 +23,7 @@ impl Emitter<'_> {
     }
 
     pub fn shares(&self, each: &For) -> bool {
-        let is_free = self.team_size().is_some() && self.shared_loop.is_none() && !self.in_routine;
+        let is_free = self.team_size().is_some() && !self.in_shared_loop && !self.in_routine;
         is_free && can_spread(&self.plan.program, &self.plan.memory, each)
     }
 
@@ -43,16 +43,17 @@ impl Emitter<'_> {
             self.line(format!("const int from = 0, to = {length};"));
         }
         self.line(format!("for (int {index} = from + member; {index} < to; {index} += TEAM) {{"));
-        self.shared_loop = Some(place);
+        let failure = self.scope.fresh_number();
+        (self.in_shared_loop, self.scope.failure) = (true, Some(failure));
         if polls {
             self.poll_after("1");
         }
         self.line("{");
         self.pass(each, place);
         self.line("}");
-        self.shared_loop = None;
+        (self.in_shared_loop, self.scope.failure) = (false, None);
         if may_fail {
-            self.lines(&format!("continue;\nfailed{place}:\nfailed_at = {index};\nbreak;"));
+            self.lines(&format!("continue;\nfailed{failure}:\nfailed_at = {index};\nbreak;"));
         }
         self.line("}");
         let failure = Share { op: "FAILURE", fields: "failed_at, 0, site".into(), take: "site = all.c;".into() };

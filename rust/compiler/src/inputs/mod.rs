@@ -2,6 +2,7 @@
 //! any later call that gives the same answers, and the same questions lead to that call's data.
 
 mod layout;
+mod likeness;
 mod questions;
 
 use std::borrow::Cow;
@@ -11,14 +12,14 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use layout::Layout;
+pub use likeness::Likeness;
 pub use questions::{Answer, Node, NumberStyle, Path, Question, Recipe};
 
 use crate::host::{Call, Computation, Computed, Handle, Host, Kind, MethodSearch};
+pub use crate::ir::SHORT;
 use crate::ir::{MAX_LENGTH, NA_INTEGER};
 use crate::strings::StringTable;
 
-/// Sizes up to this are compiled in, so that short vectors can live in registers.
-pub const SHORT: usize = 16;
 /// A kernel knows which sizes are at most this, and so needs fewer checks for overflow and for a stop.
 pub const MODERATE: usize = 4096;
 const MOST_DISTINCT: usize = 1024;
@@ -27,6 +28,8 @@ const MOST_DISTINCT: usize = 1024;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Input {
     Size(usize),
+    /// A small number that is not compiled in.
+    Loose(usize),
     Length(Node),
     Scalar(Node),
     RangeStart(Node),
@@ -270,6 +273,7 @@ impl<'h> Inquiry<'h> {
         let host = self.host;
         match input {
             Input::Size(number) => InputValue::Int(self.sizes[number] as i32),
+            Input::Loose(number) => InputValue::Int(number as i32),
             Input::Length(node) => InputValue::Int(self.peek_length(node) as i32),
             Input::RangeStart(node) => InputValue::Int(host.range_start(self.handles[node.0]).unwrap_or(1)),
             Input::Scalar(node) => match cells(host, self.handles[node.0], strings) {

@@ -5,6 +5,9 @@ use super::{Math, Op, Ty, Var};
 /// The longest vector. It leaves room to add small offsets to a position without overflow.
 pub const MAX_LENGTH: i32 = i32::MAX - (1 << 20);
 
+/// Sizes up to this are compiled in, so that short vectors can live in registers.
+pub const SHORT: usize = 16;
+
 const INT_MAX: f64 = i32::MAX as f64;
 
 /// The value is missing (`NA` or NaN), if that is allowed, or else lies from `low` to `high`.

@@ -20,13 +20,15 @@ mod fact;
 mod fact_tests;
 mod op;
 mod print;
+mod provenance;
 mod vars;
 mod verify;
 mod walk;
 
 pub use builder::{Builder, Mark};
-pub use fact::{Fact, MAX_LENGTH, arithmetic_range};
+pub use fact::{Fact, MAX_LENGTH, SHORT, arithmetic_range};
 pub use op::{Math, Op};
+pub use provenance::{Provenance, Spot};
 pub use vars::{Def, NA_INTEGER, NA_REAL_BITS, Ty, Var, Vars};
 pub use verify::verify;
 pub use walk::{Effects, VarSet, effects_of, walk};

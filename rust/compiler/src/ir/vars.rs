@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Fact, Label, Op};
+use super::{Fact, Label, Op, Provenance};
 
 pub const NA_INTEGER: i32 = i32::MIN;
 /// R's `NA_real_`, as the quiet NaN that arithmetic makes of it.
@@ -86,6 +86,9 @@ struct Entry {
 pub struct Vars {
     entries: Vec<Entry>,
     globals: FxHashMap<(Ty, Def), Var>,
+    /// The reals that come from the user's literals, by their bits. The library's equal numbers are other variables.
+    literals: FxHashMap<u64, Var>,
+    pub provenance: Provenance,
     labels: u32,
     single_precision: bool,
 }
@@ -112,6 +115,7 @@ impl Vars {
 
     pub fn add(&mut self, ty: Ty, def: Def, fact: Fact) -> Var {
         let fact = self.rounded(ty, fact);
+        self.provenance.add_variable();
         self.entries.push(Entry { ty, def, fact, global: false, length: None });
         Var(self.entries.len() as u32 - 1)
     }
@@ -148,6 +152,24 @@ impl Vars {
 
     pub fn real(&mut self, value: f64) -> Var {
         self.global(Ty::Real, Def::Real(value.to_bits()), Fact::exactly(value))
+    }
+
+    /// A real that the user wrote, or that is worked out from one, and so may change with the next edit.
+    pub fn literal(&mut self, value: f64) -> Var {
+        if !value.is_normal() {
+            return self.real(value);
+        }
+        if let Some(&known) = self.literals.get(&value.to_bits()) {
+            return known;
+        }
+        let var = self.add(Ty::Real, Def::Real(value.to_bits()), Fact::exactly(value));
+        self.entries[var.0 as usize].global = true;
+        self.literals.insert(value.to_bits(), var);
+        var
+    }
+
+    pub fn is_from_literal(&self, var: Var) -> bool {
+        self.as_real(var).is_some_and(|value| self.literals.get(&value.to_bits()) == Some(&var))
     }
 
     pub fn undefined(&mut self, ty: Ty) -> Var {
@@ -234,6 +256,14 @@ impl Vars {
 
     pub fn as_real(&self, var: Var) -> Option<f64> {
         if let Def::Real(bits) = *self.def(var) { Some(f64::from_bits(bits)) } else { None }
+    }
+
+    /// For a power of two, the number by which multiplying is dividing by it, to the bit.
+    pub fn exact_reciprocal(&self, divisor: Var) -> Option<f64> {
+        let is_exact = |y: &f64| {
+            y.to_bits() << 12 == 0 && if self.single_precision { (*y as f32).is_normal() } else { y.is_normal() }
+        };
+        self.as_real(divisor).filter(is_exact).map(f64::recip).filter(is_exact)
     }
 
     /// The operands of `var`, if `op` made it.

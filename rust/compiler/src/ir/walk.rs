@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Block, Def, For, Label, Op, Program, Stmt, Var, Vars};
+use super::{Block, Def, For, Label, Op, Program, Spot, Stmt, Var, Vars};
 use crate::site::{Site, SiteKind};
 
 pub type VarSet = FxHashSet<Var>;
@@ -43,6 +43,21 @@ impl Stmt {
             _ => (None, None),
         };
         first.into_iter().chain(second)
+    }
+
+    pub fn jump_label(&self) -> Option<Label> {
+        if let Stmt::Jump { label, .. } = *self { Some(label) } else { None }
+    }
+
+    /// Where in the user's code the statement comes from, if it defines anything.
+    pub fn spot(&self, vars: &Vars) -> Option<Spot> {
+        let defined = match self {
+            Stmt::Let(var) | Stmt::Draw(var) | Stmt::Call { result: var, .. } => *var,
+            Stmt::For(each) => each.index,
+            Stmt::Loop { params, .. } => *params.first()?,
+            _ => return None,
+        };
+        vars.provenance.spot_of(defined)
     }
 
     /// The variables that the statement reads before any of its blocks run.

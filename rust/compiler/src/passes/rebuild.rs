@@ -94,7 +94,10 @@ impl<'p> Copier<'_, 'p> {
     }
 
     fn rename(&mut self, old: &[Var], new: &[Var]) {
-        self.renamed.extend(old.iter().copied().zip(new.iter().copied()));
+        for (&old, &new) in old.iter().zip(new) {
+            self.ir.vars.provenance.pass_name(old, new);
+            self.renamed.insert(old, new);
+        }
     }
 
     fn open(&mut self, old: Label) -> Label {
@@ -116,6 +119,14 @@ impl<'p> Copier<'_, 'p> {
     }
 
     fn statement(&mut self, stmt: &'p Stmt) -> bool {
+        let spot = stmt.spot(&self.ir.vars).or(self.ir.vars.provenance.here);
+        let outer = std::mem::replace(&mut self.ir.vars.provenance.here, spot);
+        let goes_on = self.copy(stmt);
+        self.ir.vars.provenance.here = outer;
+        goes_on
+    }
+
+    fn copy(&mut self, stmt: &'p Stmt) -> bool {
         let copy = match stmt {
             Stmt::Let(var) => return self.definition(*var),
             Stmt::Check { failed, site } => return self.check(*failed, *site),
@@ -170,7 +181,7 @@ impl<'p> Copier<'_, 'p> {
             }
             _ => old,
         };
-        self.renamed.insert(old, new);
+        self.rename(&[old], &[new]);
         true
     }
 
@@ -284,13 +295,13 @@ impl<'p> Copier<'_, 'p> {
         for (fold, new) in old.folds.iter().zip(folded) {
             let result = self.ir.add_fold(&mut each, fold.op, new[0], self.ir.vars.fact(new[0]), new[1]);
             self.ir.vars.narrow(result, self.ir.vars.fact(fold.result).without_limit());
-            self.renamed.insert(fold.result, result);
+            self.rename(&[fold.result], &[result]);
         }
         each.folds.iter_mut().zip(bests).for_each(|(fold, best)| fold.so_far = best);
         for (output, new) in old.outputs.iter().zip(collected) {
             let fact = self.ir.vars.fact(output.array).without_limit();
             let copy = self.ir.add_output(&mut each, new[0], fact, (new[1] != always).then_some(new[1]));
-            self.renamed.insert(output.array, copy.array);
+            self.rename(&[output.array], &[copy.array]);
             self.renamed
                 .extend(output.filter.map(|filter| (filter.count, copy.filter.map_or(length, |new| new.count))));
         }

@@ -57,7 +57,7 @@ impl<'e> Estimate<'e> {
         !self.loops.is_empty()
     }
 
-    fn total(&self) -> f64 {
+    pub fn total(&self) -> f64 {
         self.serial + self.loops.iter().map(|each| each.entries * each.passes * each.pass).sum::<f64>()
     }
 

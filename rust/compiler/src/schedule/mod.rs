@@ -18,6 +18,8 @@ const LOCKSTEP: usize = 4;
 const SMALL_TEAM: usize = 32;
 const LARGE_TEAM: usize = 256;
 const MOST_PARTS: usize = 1024;
+const GPU_ITEM_SLOWNESS: f64 = 20.0;
+const GPU_AS_CORES: usize = 8;
 /// Estimates are rough, so a less plain way must promise to take no more than this share of the time.
 const WORTH_A_CHANGE: f64 = 0.7;
 
@@ -131,6 +133,15 @@ impl Plan {
         }
         let shares = best.schedule == Schedule::Item && estimate.gains_from_lockstep(LOCKSTEP);
         shares.then(in_lockstep).flatten().unwrap_or(best)
+    }
+
+    /// Whether the work seems to take less time than one core of a CPU needs for this many instructions.
+    pub fn is_briefer_than(&self, instructions: f64, work: &Workload) -> bool {
+        let (each, machine) = (Estimate::of(self, work).total(), work.machine);
+        // One work-item of a GPU is far slower than a core, and all of them together count as a few.
+        let (alone, cores) =
+            if machine.cpu { (each, machine.compute_units) } else { (GPU_ITEM_SLOWNESS * each, GPU_AS_CORES) };
+        alone.max(each * work.elements as f64 / cores as f64) < instructions
     }
 
     /// The plan in two steps, if it pays to compute once what no element changes.

@@ -69,8 +69,7 @@ fn kernels(plan: &Plan, inquiry: &mut Inquiry, machine: Machine, forced: Option<
     let kernel = |step: &Plan| {
         let choice = step.choose(&work);
         let (cpu, schedule) = (machine.cpu, choice.schedule);
-        let target =
-            Target { cpu, schedule, single_precision: false, keeps_nan: false, rounds_anything: false, plain: false };
+        let target = Target { cpu, schedule, ..Target::default() };
         choice.plan.kernel(target, &Packing::default()).text.clone()
     };
     steps.into_iter().map(kernel).collect()

@@ -41,24 +41,28 @@ POWER_LINKAGE real r_power(real x, real y) {
   if (x == 1 || y == 0) return 1;
   if (isnan(x) || isnan(y)) return isnan(x) ? x : y;
   if (x == 0) return y > 0 ? 0 : INFINITY;
-  if (y == trunc(y) && fabs(y) <= 1024) {
+  if (y == safe_trunc(y) && fabs(y) <= 1024) {
     const real result = whole_power(x, (int)y);
     if (fabs(result) > SMALLEST_SAFE && fabs(result) < 1 / SMALLEST_SAFE) return result;
   }
-  if (x < 0 && (isinf(y) || y != trunc(y))) return NAN;
+  if (x < 0 && (isinf(y) || y != safe_trunc(y))) return NAN;
   return isinf(x) && y < 0 ? 0 : pow(x, y);
 }
 
 // These are exact at powers of the base, so that floor(log10(1000)) is 3.
 static inline real r_log10(real x) {
-  const real y = log10(x), n = rint(y);
+  const real y = log10(x), n = safe_rint(y);
   return fabs(y - n) < REAL(1e-6) && fabs(n) < 290 && whole_power(10, (int)n) == x ? n : y;
 }
 
 static inline real r_log2(real x) {
-  const real y = log2(x), n = rint(y);
+  const real y = log2(x), n = safe_rint(y);
   return fabs(y - n) < REAL(1e-6) && ldexp((real)1, (int)n) == x ? n : y;
 }
 
 // A fraction of 2^32 as a float. It is cut short and not rounded, since sample() takes the leading bits of a draw.
 static inline real leading_bits(uint fraction) { return (real)(fraction & ~(0xFFu >> clz(fraction))) * REAL(0x1p-32); }
+
+// The numbers that are given at the launch.
+#define INT_LITERAL(k) as_int((uint)literals[k])
+#define REAL_LITERAL(k) FROM_BITS(literals[k])

@@ -1,6 +1,7 @@
 // Each work-item makes 128 rows of the product for 64 elements. It copies a panel of each factor into cache, then
 // keeps 8 rows for 4 elements in vector registers.
 kernel void gpuapply_product(PRODUCT_PARAMETERS) {
+  if (count == 0) return;
   real shared_panel[16][64][8], own_panel[16][64][4], sums[64][128];
   const int row_tiles = (ROWS + 127) / 128;
   const int row = get_global_id(0) % row_tiles * 128, column = get_global_id(0) / row_tiles * 64;

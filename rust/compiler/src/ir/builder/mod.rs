@@ -6,7 +6,7 @@ mod simplify;
 
 use rustc_hash::FxHashMap;
 
-use super::{Block, Def, Fact, Op, Stmt, Ty, Var, VarSet, Vars};
+use super::{Block, Def, Fact, Op, SHORT, Stmt, Ty, Var, VarSet, Vars};
 
 enum Undo {
     Computed(Op, [Var; 3]),
@@ -160,7 +160,7 @@ impl Builder {
     pub fn op(&mut self, op: Op, operands: [Var; 3]) -> Var {
         let operands = operands.map(|operand| self.settled(operand));
         if let Some(simpler) = self.simplify(op, operands) {
-            return simpler;
+            return self.with_origin_of(simpler, op, operands);
         }
         let ty = op.result(operands.map(|operand| self.vars.ty(operand)));
         let fact = Fact::of(op, ty, operands, operands.map(|operand| self.fact(operand)));
@@ -175,6 +175,14 @@ impl Builder {
         };
         self.refine(var, fact);
         self.settled(var)
+    }
+
+    /// A constant that is folded from the user's literals is one of them too. So is a large integer made a real.
+    fn with_origin_of(&mut self, folded: Var, op: Op, operands: [Var; 3]) -> Var {
+        let Some(value) = self.vars.as_real(folded).filter(|_| !operands.contains(&folded)) else { return folded };
+        let is_size = op == Op::ToReal && value.abs() > SHORT as f64;
+        let is_users = is_size || operands.iter().any(|&operand| self.vars.is_from_literal(operand));
+        if is_users { self.vars.literal(value) } else { folded }
     }
 
     fn define(&mut self, op: Op, ty: Ty, operands: [Var; 3], fact: Fact) -> Var {

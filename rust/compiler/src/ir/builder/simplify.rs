@@ -233,10 +233,9 @@ impl Builder {
             Op::Multiply | Op::Divide if self.vars.as_real(b) == Some(1.0) => Some(a),
             Op::Subtract if *self.vars.def(b) == Def::Real(0) => Some(a),
             Op::Multiply if self.vars.as_real(a) == Some(1.0) => Some(b),
-            Op::Divide => {
-                // Dividing by a power of two is multiplying by its reciprocal, to the bit.
-                let divisor = self.vars.as_real(b).filter(|y| y.to_bits() << 12 == 0 && (1.0 / y).is_normal())?;
-                Some(self.with(Op::Multiply, a, 1.0 / divisor))
+            // The emitter sees to a divisor of the user's, which in a draft may be any number.
+            Op::Divide if !self.vars.is_from_literal(b) => {
+                self.vars.exact_reciprocal(b).map(|reciprocal| self.with(Op::Multiply, a, reciprocal))
             }
             Op::Math(math) if math.rounds() && first.whole => Some(a),
             Op::ToInt => self.as_integer(a, 3),

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use gpuapply_syntax::Expr;
+use gpuapply_syntax::{Expr, Name};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
@@ -27,6 +27,8 @@ struct Contents {
     value: Value,
     owner: FrameId,
     promise: Option<Rc<Promise>>,
+    /// The name of a variable, and whether it is the user's.
+    name: Option<(Name, bool)>,
 }
 
 pub type Changes = IndexMap<BindingId, Value, FxBuildHasher>;
@@ -97,8 +99,18 @@ impl Bindings {
     }
 
     pub fn unbound(&mut self, owner: FrameId) -> BindingId {
-        self.contents.push(Contents { value: Value::Unbound, owner, promise: None });
+        self.contents.push(Contents { value: Value::Unbound, owner, promise: None, name: None });
         BindingId(self.contents.len() - 1)
+    }
+
+    pub fn variable(&mut self, owner: FrameId, name: &Name, is_users: bool) -> BindingId {
+        let binding = self.unbound(owner);
+        self.contents[binding.0].name = Some((name.clone(), is_users));
+        binding
+    }
+
+    pub(super) fn name_of(&self, binding: BindingId) -> Option<&(Name, bool)> {
+        self.contents[binding.0].name.as_ref()
     }
 
     pub fn promise(&mut self, owner: FrameId, expr: Expr, frame: FrameId, is_default: bool) -> Value {

@@ -1,11 +1,13 @@
 //! The kernel's inputs, and values that must be known while compiling, for which inputs are compiled in.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::Codegen;
 use super::trial::Trials;
-use crate::inputs::{Input, Node};
+use crate::inputs::{Input, Node, SHORT};
 use crate::ir::{Def, Fact, NA_INTEGER, Ty, Var, VarSet};
 use crate::specialise::flow::{Flow, Stop};
 use crate::specialise::value::{Type, Value, Vector};
@@ -18,11 +20,16 @@ pub(super) struct Inputs {
     /// Each with the host objects that would make it a constant if they were compiled in.
     listed: IndexMap<Input, Vec<Node>, FxBuildHasher>,
     pinned: FxHashSet<Node>,
+    loose: BTreeSet<usize>,
 }
 
 impl Inputs {
+    pub fn new(loose: BTreeSet<usize>) -> Inputs {
+        Inputs { loose, ..Inputs::default() }
+    }
+
     pub fn restarted(self) -> Inputs {
-        Inputs { pinned: self.pinned, ..Inputs::default() }
+        Inputs { pinned: self.pinned, ..Inputs::new(self.loose) }
     }
 
     pub fn get(&self, number: usize) -> Input {
@@ -41,6 +48,12 @@ impl Codegen {
         let number = entry.index();
         entry.or_default().extend(pinnable);
         self.ir.vars.global(ty, Def::Input(number), fact)
+    }
+
+    /// The argument for a small size or literal, if it is one that the user keeps changing.
+    pub fn loose_number(&mut self, value: f64) -> Option<Var> {
+        let number = self.inputs.loose.iter().copied().find(|&number| number as f64 == value)?;
+        Some(self.input(Input::Loose(number), None, Ty::Int, Fact::between(2.0, SHORT as f64)))
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = Input> {

@@ -113,6 +113,7 @@ impl Codegen {
         Codegen {
             ir,
             checks: Checks::new(options.speculation.clone(), options.doubts),
+            inputs: Inputs::new(options.loose.clone()),
             r_version,
             style: Style::new(style),
             ..Codegen::default()

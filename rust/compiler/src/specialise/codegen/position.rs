@@ -11,7 +11,7 @@ use crate::ir::Var;
 use crate::refusal::{Location, Problem};
 use crate::site::Assumption;
 use crate::specialise::flow::{Flow, Obstacle, Stop};
-use crate::specialise::value::{Origin, Place, Source};
+use crate::specialise::value::{BindingId, Data, Origin, Place, Source, Value};
 
 /// The deepest nesting of calls, counting those inside the functions that are inlined.
 const DEEPEST: usize = 700;
@@ -38,7 +38,12 @@ pub(super) struct Position {
 pub trait Positions: Emitter {
     /// Runs `body` as the code at `place`.
     fn at<T>(&mut self, place: Place, body: impl FnOnce(&mut Self) -> T) -> T {
-        let position = &mut self.code().position;
+        let (Codegen { position, ir, .. }, source) = (self.code(), &place.source);
+        let provenance = &mut ir.vars.provenance;
+        let outer_spot = provenance.here;
+        if source.origin == Origin::User && (place.span.start as usize) < source.text.len() {
+            provenance.here = Some(provenance.spot(&source.name, &source.text, place.span.start));
+        }
         let outer = std::mem::replace(&mut position.here, place.span);
         let is_outside = usize::from(!place.source.is_prelude());
         let outer_blame = match place.source.origin {
@@ -51,6 +56,7 @@ pub trait Positions: Emitter {
         position.depth += 1;
         position.depth_outside_prelude += is_outside;
         let result = body(self);
+        self.code().ir.vars.provenance.here = outer_spot;
         let position = &mut self.code().position;
         position.depth -= 1;
         position.depth_outside_prelude -= is_outside;
@@ -67,6 +73,22 @@ impl<E: Emitter> Positions for E {}
 impl Codegen {
     pub fn here(&self) -> Span {
         self.position.here
+    }
+
+    pub fn name_after(&mut self, value: &Value, binding: BindingId) {
+        if let Some((name, is_users)) = self.bindings.name_of(binding).cloned() {
+            self.name_cells(value, &name, is_users);
+        }
+    }
+
+    /// Notes what R calls the variables that hold a value's cells.
+    pub fn name_cells(&mut self, value: &Value, name: &str, is_users: bool) {
+        let cells = match value.as_vector().map(|vector| &vector.data) {
+            Some(Data::Items(items)) => &items[..],
+            Some(Data::Array(array)) => std::slice::from_ref(array),
+            _ => &[],
+        };
+        cells.iter().for_each(|&cell| self.ir.vars.provenance.name(cell, name, is_users));
     }
 
     pub(super) fn location(&self) -> Option<Location> {

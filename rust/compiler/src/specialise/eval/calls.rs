@@ -181,6 +181,7 @@ impl Evaluator<'_, '_> {
                 _ => {}
             }
             let binding = self.binding(frame, &param.name);
+            self.name_after(&value, binding);
             self.bindings_mut().set(binding, value);
         }
         Ok(())

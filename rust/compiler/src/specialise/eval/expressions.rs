@@ -8,7 +8,7 @@ use super::Evaluator;
 use crate::ir::{NA_INTEGER, NA_REAL_BITS, Op};
 use crate::specialise::codegen::Positions;
 use crate::specialise::flow::Flow;
-use crate::specialise::value::{Closure, FrameId, Place, Scope, Type, Value};
+use crate::specialise::value::{Closure, FrameId, Origin, Place, Scope, Type, Value};
 
 /// Lists that hold themselves twice over double with each step, and every part is compiled separately.
 const MOST_PARTS: usize = 20_000;
@@ -33,7 +33,16 @@ impl Evaluator<'_, '_> {
         Ok(match &expr.kind {
             ExprKind::Null => Value::Null,
             ExprKind::Logical(value) => self.constant(Type::Logical, value.map_or(NA_INTEGER, i32::from)),
+            ExprKind::Integer(Some(value)) if self.frames[frame].source.origin == Origin::User => {
+                let number = self.loose_number(f64::from(*value)).unwrap_or_else(|| self.ir().int(*value));
+                self.scalar(Type::Integer, number)
+            }
             ExprKind::Integer(value) => self.constant(Type::Integer, value.unwrap_or(NA_INTEGER)),
+            ExprKind::Double(Some(value)) if self.frames[frame].source.origin == Origin::User => {
+                let number = self.loose_number(*value).map(|count| self.ir().unary(Op::ToReal, count));
+                let number = number.unwrap_or_else(|| self.vars_mut().literal(*value));
+                self.scalar(Type::Double, number)
+            }
             ExprKind::Double(value) => {
                 let is_fitted = self.vars().are_single() && self.frames[frame].source.is_prelude();
                 let number =

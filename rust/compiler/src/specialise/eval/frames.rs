@@ -74,7 +74,8 @@ impl Evaluator<'_, '_> {
         if let Some(&binding) = self.frames[frame].variables.get(name) {
             return binding;
         }
-        let binding = self.bindings_mut().unbound(frame);
+        let is_users = !self.frames[frame].source.is_prelude();
+        let binding = self.bindings_mut().variable(frame, name, is_users);
         self.frames[frame].variables.insert(name.clone(), binding);
         binding
     }

@@ -123,6 +123,7 @@ impl Evaluator<'_, '_> {
         let binding = self.binding(frame, name);
         self.bindings_mut().note_touched(binding);
         self.note_change(binding);
+        self.name_after(&value, binding);
         self.bindings_mut().set(binding, value);
     }
 

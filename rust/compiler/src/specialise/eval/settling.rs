@@ -75,6 +75,7 @@ impl Evaluator<'_, '_> {
         let mut results = Vec::new();
         for (&binding, template) in &templates {
             let after = instantiate(self.vars_mut(), template, &mut results);
+            self.name_after(&after, binding);
             let reachable = |form: &&Value| last.get(&binding).is_some_and(|last| alike(self.vars(), last, form));
             let narrowed = after.alternatives().iter().find(reachable).filter(|_| surely_runs).cloned();
             self.bindings_mut().set(binding, narrowed.unwrap_or(after));
@@ -140,6 +141,7 @@ impl Evaluator<'_, '_> {
         let mut params = Vec::new();
         for (&binding, template) in templates {
             let value = instantiate(self.vars_mut(), template, &mut params);
+            self.name_after(&value, binding);
             self.bindings_mut().set(binding, value);
         }
         let inside = self.bindings().now();

@@ -151,6 +151,7 @@ impl<'i, 'h> Importer<'i, 'h> {
                 Tried::Declined => return Err(Stop::Declined),
             },
         };
+        code.name_cells(&value, name, false);
         if let Value::Vector(vector) = &value {
             self.nodes.insert(Rc::as_ptr(vector), node);
         }
@@ -259,7 +260,7 @@ impl<'i, 'h> Importer<'i, 'h> {
 
     fn size(&mut self, code: &mut Codegen, node: Node, cell: Option<usize>) -> Flow<Var> {
         match self.inquiry.ask(Question::Size(node, cell)) {
-            Answer::Exactly(size) => Ok(code.ir().int(size as i32)),
+            Answer::Exactly(size) => Ok(code.loose_number(size as f64).unwrap_or_else(|| code.ir().int(size as i32))),
             Answer::Varying { number, long } => {
                 let (low, high) = if long { (MODERATE, MAX_LENGTH as usize) } else { (SHORT, MODERATE) };
                 Ok(self.input(code, Input::Size(number), node, Ty::Int, Fact::between(low as f64 + 1.0, high as f64)))
