@@ -106,9 +106,10 @@ pub fn home(function: Sexp, callbacks: Callbacks) -> Option<Home> {
 /// Unlike a search by value, this loads none of the package's other functions.
 fn name_by_address(function: Sexp, namespace: Sexp) -> Option<String> {
     let names = namespace.variables();
-    text::all(Sexp::from(&names)).into_iter().flatten().filter(|name| name != ".Last.value").find(|name| {
+    let is_its = |name: &String| {
         Sexp::symbol(name).is_some_and(|name| matches!(namespace.binding(name), Binding::Value(v) if v == function))
-    })
+    };
+    text::all(Sexp::from(&names)).into_iter().flatten().filter(|name| name != ".Last.value").filter(is_its).min()
 }
 
 pub fn source(closure: Sexp, callbacks: Callbacks) -> Rc<Source> {

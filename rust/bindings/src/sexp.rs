@@ -189,11 +189,11 @@ impl Sexp {
         }
     }
 
-    /// The names that an environment binds.
+    /// The names that an environment binds, in no order, since R takes milliseconds to sort a namespace's.
     pub fn variables(self) -> Robj {
         assert!(self.kind() == SEXPTYPE::ENVSXP, "not an environment");
         // SAFETY: checked above.
-        Self(unsafe { sheltered(|| R_lsInternal3(self.0, 1, 1)) }).protect()
+        Self(unsafe { sheltered(|| R_lsInternal3(self.0, 1, 0)) }).protect()
     }
 }
 

@@ -13,7 +13,7 @@ const BUILD_SECONDS_PER_STATEMENT: f64 = 1e-3;
 /// What one CPU core does in the time of a build, as far as it is worth risking in a draft.
 const INSTRUCTIONS_PER_BUILD_SECOND: f64 = 2e8;
 /// Below this size, the optimiser adds little to a build.
-const SMALL_KERNEL: usize = 120;
+const SMALL_KERNEL: usize = 20;
 
 pub fn build_seconds(plan: &Plan) -> f64 {
     BUILD_SECONDS + BUILD_SECONDS_PER_STATEMENT * plan.size() as f64

@@ -6,8 +6,8 @@ use super::{Schedule, Workload, can_spread};
 use crate::ir::{Def, For, Op, Stmt, Var, VarSet};
 use crate::plan::Plan;
 
-/// The passes of a loop whose length cannot be told.
 const USUAL_PASSES: f64 = 32.0;
+const FEW_PASSES: f64 = 3.0;
 const CALL: f64 = 150.0;
 const DRAW: f64 = 30.0;
 /// What a load costs extra when neighbouring work-items read far apart.
@@ -34,6 +34,8 @@ struct Spreadable {
 pub struct Estimate<'e> {
     plan: &'e Plan,
     work: &'e Workload<'e>,
+    /// The passes of a loop whose length cannot be told.
+    guess: f64,
     /// The cost outside the loops that can be spread.
     serial: f64,
     loops: Vec<Spreadable>,
@@ -46,9 +48,18 @@ pub struct Estimate<'e> {
 
 impl<'e> Estimate<'e> {
     pub fn of(plan: &'e Plan, work: &'e Workload<'e>) -> Estimate<'e> {
+        Estimate::guessing(USUAL_PASSES, plan, work)
+    }
+
+    /// For where it costs less to guess too low than too high.
+    pub fn lowest(plan: &'e Plan, work: &'e Workload<'e>) -> Estimate<'e> {
+        Estimate::guessing(FEW_PASSES, plan, work)
+    }
+
+    fn guessing(guess: f64, plan: &'e Plan, work: &'e Workload<'e>) -> Estimate<'e> {
         let (loops, of_element, sizes) = Default::default();
         let mut estimate =
-            Estimate { plan, work, serial: 0.0, loops, of_element, sizes, uniform: 0.0, shared_loads: 0.0 };
+            Estimate { plan, work, guess, serial: 0.0, loops, of_element, sizes, uniform: 0.0, shared_loads: 0.0 };
         estimate.serial = estimate.block(&plan.program.main.block, Some(1.0), true);
         estimate
     }
@@ -125,7 +136,8 @@ impl<'e> Estimate<'e> {
                 }
                 Stmt::Region { body, .. } => self.block(body, entries, false),
                 Stmt::Loop { body, .. } | Stmt::Recursive { body, .. } => {
-                    USUAL_PASSES * self.block(body, often(USUAL_PASSES), false)
+                    let passes = self.guess;
+                    passes * self.block(body, often(passes), false)
                 }
                 Stmt::For(each) => self.each(each, entries, is_top_level),
                 Stmt::Call { .. } => CALL,
@@ -138,7 +150,7 @@ impl<'e> Estimate<'e> {
 
     fn each(&mut self, each: &For, entries: Option<f64>, is_top_level: bool) -> f64 {
         let (program, vars) = (&self.plan.program, &self.plan.program.vars);
-        let passes = self.size(each.length).unwrap_or(USUAL_PASSES.min(vars.fact(each.length).high)).max(0.0);
+        let passes = self.size(each.length).unwrap_or(self.guess.min(vars.fact(each.length).high)).max(0.0);
         self.of_element.extend(each.carried.iter().map(|carried| carried.param));
         let spread = entries.filter(|_| can_spread(program, &self.plan.memory, each));
         let inner = entries.filter(|_| spread.is_none()).map(|entries| entries * passes);

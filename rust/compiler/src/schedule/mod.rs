@@ -137,7 +137,7 @@ impl Plan {
 
     /// Whether the work seems to take less time than one core of a CPU needs for this many instructions.
     pub fn is_briefer_than(&self, instructions: f64, work: &Workload) -> bool {
-        let (each, machine) = (Estimate::of(self, work).total(), work.machine);
+        let (each, machine) = (Estimate::lowest(self, work).total(), work.machine);
         // One work-item of a GPU is far slower than a core, and all of them together count as a few.
         let (alone, cores) =
             if machine.cpu { (each, machine.compute_units) } else { (GPU_ITEM_SLOWNESS * each, GPU_AS_CORES) };

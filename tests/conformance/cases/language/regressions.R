@@ -115,3 +115,17 @@ case("list items are replaced at positions that turn out to be zero", {
     items
   })
 })
+
+case("empty arithmetic has names only if its first operand has", {
+  u <- c(a = 2, b = 3)
+  gpuLapply(0:1, function(k) list(2 * head(u, k), head(u, k) * 2, 2 > head(u, k), c(z = 1) - head(u, k), k * u[0L]))
+})
+
+case("a missing or blank name is assigned to once, as a new one", {
+  gpuLapply(1:2, function(k) {
+    x <- y <- c(a = 0L)
+    x[NA_character_] <- k
+    y[c("", "b", "")] <- k
+    list(x, y)
+  })
+})

@@ -40,11 +40,13 @@ pub(super) fn zip_cells<'i, 'h>(
     let is_array = a.dim().is_some() || b.dim().is_some();
     // Arithmetic passes on attributes that are not structural, unless its result is empty.
     let has_others = arithmetic && a.attributes.iter().chain(&b.attributes).any(|(name, _)| !is_structural(name));
-    let empty = if has_others { this.ir().with(Op::Equal, length, 0) } else { this.ir().bool(false) };
+    // An empty result also takes the first operand's lack of names for its names.
+    let may_lose_names = arithmetic && !is_array && a.names().is_none() && b.names().is_some();
+    let empty = if has_others || may_lose_names { this.ir().with(Op::Equal, length, 0) } else { this.ir().bool(false) };
     let empty = this.rarely(empty, "a vector with attributes is not empty")?;
     this.branch(empty, &mut |this, empty| {
         let passes_on = |name: &str| match name {
-            "names" => !is_array,
+            "names" => !(is_array || (empty && may_lose_names)),
             "dim" | "dimnames" => true,
             "tsp" | "class" if is_series => true,
             _ => arithmetic && !empty,

@@ -108,7 +108,12 @@ pub(super) fn with_new_names(this: &mut Evaluator, vector: &Vector, subscript: &
     }
     let mut names = this.known(&own)?;
     let before = names.len();
-    for name in this.known(wanted)? {
+    let wanted = this.known(wanted)?;
+    // These match no name, not even themselves.
+    if wanted.contains(&blank) || wanted.contains(&this.na(Type::Character)) {
+        return Ok(vector.clone());
+    }
+    for name in wanted {
         if !names.contains(&name) {
             names.push(name);
         }

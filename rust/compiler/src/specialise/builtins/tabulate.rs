@@ -2,7 +2,7 @@
 
 use super::recycling::recycled_length;
 use crate::ir::{Carried, Fact, Op, Ty, Var};
-use crate::specialise::codegen::{Branches, Codegen, Emitter, Generates, Mode, Trials};
+use crate::specialise::codegen::{Branches, Codegen, Defers, Emitter, Generates, Mode, Trials};
 use crate::specialise::eval::Run::Split;
 use crate::specialise::eval::{Evaluator, Invocation, Table};
 use crate::specialise::flow::{Flow, Stop};
@@ -24,19 +24,41 @@ fn tabulate<'i, 'h>(
     operands: &[&Vector],
     compute: Compute<'_, 'i, 'h>,
 ) -> Flow<Vector> {
+    let length = this.ir().settled(length);
+    let Some(count) = this.unrolled(length, operands).filter(|&count| count > 0) else {
+        return in_a_loop(this, length, compute);
+    };
+    if let Some(vector) = this.trial(|this| one_by_one(this, count, true, compute))?.unless_refused()? {
+        return Ok(vector);
+    }
+    // Some code can be compiled only where the index is a constant.
+    this.first_way(|this| in_a_loop(this, length, compute))?.map_or_else(|| one_by_one(this, count, false, compute), Ok)
+}
+
+/// If it `may_decline`, it does so once the first cells show that this takes too much code.
+fn one_by_one<'i, 'h>(
+    this: &mut Evaluator<'i, 'h>,
+    count: usize,
+    may_decline: bool,
+    compute: Compute<'_, 'i, 'h>,
+) -> Flow<Vector> {
+    let (mut cells, start) = (Vec::new(), this.checkpoint());
+    for at in 0..count as i32 {
+        let index = this.ir().int(at);
+        cells.push(compute(this, index).and_then(|value| this.single_widest(&value))?);
+        let varies = || cells.iter().all(|&(ty, cell)| ty != Type::Character && !this.vars().is_constant(cell));
+        if may_decline && at == 1 && varies() && this.is_too_long_to_unroll(start, 2, count) {
+            return Err(Stop::Declined);
+        }
+    }
+    let ty = cells.iter().map(|&(ty, _)| ty).max().unwrap_or(Type::Logical);
+    let cells = cells.into_iter().map(|(own, cell)| this.coerce_cell(cell, own, ty)).collect::<Flow<_>>()?;
+    Ok(this.items(ty, cells))
+}
+
+fn in_a_loop<'i, 'h>(this: &mut Evaluator<'i, 'h>, length: Var, compute: Compute<'_, 'i, 'h>) -> Flow<Vector> {
     let mut cell_at =
         |this: &mut Evaluator<'i, 'h>, index| compute(this, index).and_then(|value| this.single_widest(&value));
-    let length = this.ir().settled(length);
-    if let Some(count) = this.unrolled(length, operands).filter(|&count| count > 0) {
-        let mut cells = Vec::new();
-        for at in 0..count as i32 {
-            let index = this.ir().int(at);
-            cells.push(cell_at(this, index)?);
-        }
-        let ty = cells.iter().map(|&(ty, _)| ty).max().unwrap_or(Type::Logical);
-        let cells = cells.into_iter().map(|(own, cell)| this.coerce_cell(cell, own, ty)).collect::<Flow<_>>()?;
-        return Ok(this.items(ty, cells));
-    }
     let mut each_cell = |this: &mut Evaluator<'i, 'h>| {
         this.each_pass(length, &mut |this, index| cell_at(this, index).map(|(ty, cell)| (ty, cell, this.fact(cell))))
     };
@@ -53,7 +75,7 @@ fn tabulate<'i, 'h>(
     let (ty, cell, fact) = made.unwrap_or_else(|| (Type::Double, this.vars_mut().undefined(Ty::Real), Fact::NOTHING));
     let array = this.ir().add_output(&mut each, cell, fact, None).array;
     this.ir().push(each);
-    Ok(Vector::new(ty, length, Data::Array(array)))
+    Ok(this.made_by_loop(ty, length, array))
 }
 
 fn count(this: &mut Codegen, value: &Value) -> Flow<Var> {

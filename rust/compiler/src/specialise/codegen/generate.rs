@@ -1,14 +1,18 @@
 //! Making vectors and folds from code for one cell. Short ones are unrolled, and long ones become a loop.
 
-use super::trial::Trials;
+use super::trial::{Checkpoint, Trials};
 use super::{Codegen, Emitter};
 use crate::inputs::SHORT;
-use crate::ir::{Carried, Fact, FoldOp, For, Op, Ty, Var};
+use crate::ir::{Carried, Fact, FoldOp, For, Op, Ty, Var, walk};
 use crate::specialise::flow::{Flow, Stop, reached};
 use crate::specialise::value::{Data, Type, Vector};
 
 /// Operations on constants are worked out while compiling up to this length.
 const LONGEST_FOLDED: usize = 128;
+
+/// More cells than this are made by a loop if together they would take over the next number of statements.
+const ALWAYS_UNROLLED: usize = 4;
+const MOST_UNROLLED_STATEMENTS: usize = 200;
 
 /// Gives the cell at an index, counted from zero.
 type MakeCell<'f, E> = &'f mut dyn FnMut(&mut E, Var) -> Flow<Var>;
@@ -20,8 +24,28 @@ impl Codegen {
     /// The length, if work on vectors of it made from `operands` should be done cell by cell.
     pub fn unrolled(&self, length: Var, operands: &[&Vector]) -> Option<usize> {
         let constant = !operands.is_empty() && operands.iter().all(|operand| self.is_constant(operand));
-        let longest = if constant { LONGEST_FOLDED } else { SHORT };
+        // What reads a short vector that a loop made is a loop too, so that the two can fuse.
+        let is_looped =
+            |operand: &&Vector| operand.own_array(&self.ir.vars).is_some_and(|it| self.looped.contains(&it));
+        let longest = match operands.iter().any(is_looped) {
+            true => ALWAYS_UNROLLED,
+            false if constant => LONGEST_FOLDED,
+            false => SHORT,
+        };
         self.ir.known_int(length).map(|length| length as usize).filter(|&length| length <= longest)
+    }
+
+    /// A vector of the cells that a loop has made.
+    pub fn made_by_loop(&mut self, ty: Type, length: Var, array: Var) -> Vector {
+        self.looped.extend(self.ir.known_int(length).is_some_and(|length| length as usize <= SHORT).then_some(array));
+        Vector::new(ty, length, Data::Array(array))
+    }
+
+    /// Whether `count` cells like the `made` ones since `start` would be too much code.
+    pub fn is_too_long_to_unroll(&self, start: Checkpoint, made: usize, count: usize) -> bool {
+        let mut size = 0;
+        walk(self.ir.since(start.code), &mut |_| size += 1);
+        !self.mode.in_routine && count > ALWAYS_UNROLLED && size * count > MOST_UNROLLED_STATEMENTS * made
     }
 
     pub fn undefined_like(&mut self, models: &[Var]) -> Vec<Var> {
@@ -56,7 +80,9 @@ pub trait Generates: Emitter {
     /// A vector whose cells `make` computes from `operands`.
     fn generate(&mut self, ty: Type, length: Var, operands: &[&Vector], make: MakeCell<'_, Self>) -> Flow<Vector> {
         let Some(count) = self.code().unrolled(length, operands) else {
-            return Ok(Vector::new(ty, length, Data::Array(self.generate_array(ty.cell(), length, make)?)));
+            return self
+                .generate_array(ty.cell(), length, make)
+                .map(|array| self.code().made_by_loop(ty, length, array));
         };
         let mut cells = Vec::with_capacity(count);
         for at in 0..count {

@@ -33,7 +33,7 @@ use self::labels::Labels;
 use self::position::Position;
 use self::spelling::Style;
 use crate::inputs::{Input, NumberStyle};
-use crate::ir::{Body, Builder, Fact, For, Mark, Program, Routine, Var, Vars};
+use crate::ir::{Body, Builder, Fact, For, Mark, Program, Routine, Var, VarSet, Vars};
 use crate::site::{Assumption, Options};
 use crate::specialise::flow::Flow;
 use crate::specialise::value::Type;
@@ -80,6 +80,8 @@ pub struct Codegen {
     inputs: Inputs,
     labels: Labels,
     routines: IndexMap<Signature, (Routine, Type), FxBuildHasher>,
+    /// The short arrays that were not worth unrolling.
+    looped: VarSet,
     r_version: i32,
     style: Style,
 }
