@@ -12,11 +12,12 @@ attempt_with <- function(faults, code) {
 }
 
 counts_of_loader <- function(counter, names) {
-  stats::setNames(.C(getNativeSymbolInfo(counter, dyn.load(Sys.getenv("OPENCL_DYLIB_PATH"))), numeric(3))[[1]], names)
+  symbol <- getNativeSymbolInfo(counter, dyn.load(Sys.getenv("OPENCL_DYLIB_PATH")))
+  stats::setNames(.C(symbol, numeric(length(names)))[[1]], names)
 }
 
 # What the faulty loader has counted, and what the pedantic one has.
-device_usage <- function() counts_of_loader("stand_in_usage", c("buffers", "bytes", "launches"))
+device_usage <- function() counts_of_loader("stand_in_usage", c("buffers", "bytes", "launches", "builds"))
 pedantic_counts <- function() counts_of_loader("pedantic_counts", c("in_place", "read", "exact_builds"))
 
 # How much `counts()` grows while `code` runs.

@@ -20,6 +20,8 @@ in_child <- function(code, variables = character()) {
     .(substitute(code))
   })
   settings <- c(POCL_MAX_PTHREAD_COUNT = "1", POCL_CPU_MAX_CU_COUNT = "1", POCL_SIGFPE_HANDLER = "0")
+  # A draft that is replaced would add to the builds and launches that tests count.
+  settings[["GPUAPPLY_BUILD"]] <- "optimised"
   do.call(in_new_process, list(script, replace(settings, names(variables), variables)))
 }
 

@@ -112,7 +112,8 @@ test_that("a device without doubles runs integer code, and other code when singl
   expect_match(seen$diagnosis$problems, "no double precision.*default.float")
   expect_no_match(seen$source, "double", ignore.case = TRUE)
   # Such a constant is a double too.
-  expect_no_match(gsub("//[^\n]*|REAL[(][^)]*[)]", "", seen$source), "\\b[0-9]+([.][0-9]*|[.0-9]*e-?[0-9]+)[^.0-9ef]")
+  code <- gsub("//[^\n]*|/[*][^*]*[*]/|REAL[(][^)]*[)]", "", seen$source)
+  expect_no_match(code, "\\b[0-9]+([.][0-9]*|[.0-9]*e-?[0-9]+)[^.0-9ef]")
   expect_identical(seen$in_r, 0)
   expect_equal(seen$single[-6, ], seen$expected[-6, ], tolerance = 1e-5)
   expect_identical(is.nan(seen$single), is.nan(seen$expected))

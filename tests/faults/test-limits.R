@@ -45,7 +45,7 @@ test_that("recursion past the device's depth is left to R, and an element past i
   expect_true(seen$works)
 })
 
-test_that("no name or string reaches the generated source", {
+test_that("names and strings stay text in the source that is shown, and change nothing else", {
   seen <- in_child({
     # The same function, with every name and string made from `word`.
     run <- function(word) {
@@ -61,15 +61,18 @@ test_that("no name or string reaches the generated source", {
         record
       })))
       f <- function_of_x(body, scope)
+      shown <- unclass(compileGPUCode(1:3, f)$gpu_code)
       list(
-        source = compileGPUCode(1:3, f)$gpu_code, same = identical(gpuLapply(1:3, f), lapply(1:3, f)),
+        code = gsub("\\n *//[^\n]*|\\b[A-Za-z][A-Za-z0-9_]*_(?=[0-9])|\\bv(?=[0-9])", "", shown, perl = TRUE),
+        is_ascii = !grepl("[^ -~\n]|[?][?]", shown),
+        same = identical(gpuLapply(1:3, f), lapply(1:3, f)),
         told = startsWith(conditionMessage(attempt(gpuLapply(1:4, f))), names[5])
       )
     }
     lapply(c(
       "plain", "kernel", "status", "*/ } kernel void f() { /*", "\"; #include \"x\"\n#define int\\", "%s%n%%", "`'",
-      intToUtf8(c(0xe9, 0x1f600)), ".spliced", strrep("n", 5000)
+      intToUtf8(c(0xe9, 0x1f600)), ".spliced", "a??/", strrep("n", 5000)
     ), run)
   }, c(LC_ALL = "C.UTF-8"))
-  for (run in seen) expect_identical(run, list(source = seen[[1]]$source, same = TRUE, told = TRUE))
+  for (run in seen) expect_identical(run, list(code = seen[[1]]$code, is_ascii = TRUE, same = TRUE, told = TRUE))
 })

@@ -1,6 +1,7 @@
 /* Forwards to the real loader, with the faults that STAND_IN_FAULTS names. README.md lists them. */
 
 #include <signal.h>
+#include <threads.h>
 
 #include "loader.h"
 
@@ -8,6 +9,7 @@ enum {
     READ_WRITE = 1,
     TYPE_GPU = 4,
     LEAST_SINGLES = 6,
+    PLATFORM_NAME = 0x0902,
     DEVICE_TYPE = 0x1000,
     DEVICE_MAX_BUFFER = 0x1010,
     DEVICE_SINGLES = 0x101B,
@@ -26,13 +28,14 @@ query clGetCommandQueueInfo, clGetEventInfo, clGetEventProfilingInfo;
 int clRetainContext(void *context);
 
 static _Atomic(void *) rejected_program, lost_context;
-static atomic_llong live_buffers, live_bytes, launches;
+static atomic_llong live_buffers, live_bytes, launches, builds;
 
 /* For R's .C(). */
 void stand_in_usage(double *usage) {
     usage[0] = live_buffers;
     usage[1] = live_bytes;
     usage[2] = launches;
+    usage[3] = builds;
 }
 
 /* The number given for a fault: 0 if it has none, and -1 if the fault is not asked for. */
@@ -100,6 +103,12 @@ int clGetPlatformIDs(unsigned room, void **platforms, unsigned *count) {
     return REAL(clGetPlatformIDs)(room, platforms, count);
 }
 
+int clGetPlatformInfo(void *platform, unsigned what, size_t room, void *value, size_t *size) {
+    static const char name[] = "Stand-in";
+    if (what == PLATFORM_NAME) return answer(name, sizeof name, room, value, size);
+    return REAL(clGetPlatformInfo)(platform, what, room, value, size);
+}
+
 int clGetDeviceInfo(void *device, unsigned what, size_t room, void *value, size_t *size) {
     static const char old_version[] = "OpenCL C 1.1";
     static void *first_device;
@@ -131,6 +140,9 @@ int clBuildProgram(void *program, unsigned count, void **devices, const char *fl
     bool rejected = strikes("reject-build", &chances) || (setting("no-doubles") >= 0 && mentions_doubles(program));
     if (setting("inexact-division") >= 0 && flags && strstr(flags, EXACT_DIVISION)) return INVALID_BUILD_OPTIONS;
     if (setting("interrupt-build") >= 0) raise(SIGINT);
+    long long milliseconds = setting("slow-build");
+    for (; milliseconds > 0; milliseconds -= 10) thrd_sleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
+    builds++;
     rejected_program = rejected ? program : NULL;
     return rejected ? BUILD_FAILURE : REAL(clBuildProgram)(program, count, devices, flags, notify, data);
 }

@@ -13,3 +13,30 @@ test_that("the vocabulary holds R's own names, each once", {
   expect_true(all(c("sum", "if", "rnorm") %in% functions$name))
   expect_identical(anyDuplicated(functions$name), 0L)
 })
+
+test_that("an explanation fits a screen, and shows its kernel with R's names and lines on request", {
+  loss_of <- function(slope) {
+    loss <- sum(abs(cars$dist - slope * cars$speed))
+    sqrt(loss)
+  }
+  explained <- gpuExplain(1:3, function(i) loss_of(i))
+  expect_lt(length(capture.output(explained)), 24)
+  expect_output(print(explained, source = TRUE), "// loss_of, line [0-9]+: +loss <- sum.*real loss_[0-9]+ = ")
+})
+
+test_that("a whole call of any entry point, or of its base twin, can be explained", {
+  n <- 30
+  results <- list(
+    gpuExplain(gpuReplicate(5, range(rnorm(n)), .seed = 1)), gpuExplain(replicate(5, range(rnorm(n)))),
+    gpuExplain(gpuMapply(function(a, b) c(a, b / 2), 1:3, 4:6)), gpuExplain(apply(diag(3), 1, range)),
+    gpuExplain(gpuapply::gpuVapply(1:3, function(i, by) c(i, by), c(0, 0), by = 0.5))
+  )
+  for (explained in results) expect_identical(explained$result, "double[2]")
+  expect_error(gpuExplain(1:3), "whole call", class = "gpuapply_error")
+})
+
+test_that("an explanation says where elements may be left to R", {
+  shown <- function(f) paste(capture.output(gpuExplain(1:3, f)), collapse = "\n")
+  expect_match(shown(function(i) integrate(dnorm, 0, i)$value), "left to R:.*FUN, line 1: An integral overflowed")
+  expect_false(grepl("left to R", shown(function(i) i / 2)))
+})

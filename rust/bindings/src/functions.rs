@@ -23,6 +23,9 @@ pub struct Source {
     pub spliced: Vec<(String, Robj)>,
 }
 
+/// Symbols, which are never collected, and their names.
+type Variables = Rc<[(Sexp, String)]>;
+
 /// Answers by address. An entry protects the objects at its addresses, so that none can be reused.
 struct Memo<K, V>(RefCell<HashMap<K, (V, Vec<Robj>)>>);
 
@@ -54,6 +57,7 @@ thread_local! {
     static OWN_ENVIRONMENTS: ManuallyDrop<Memo<Sexp, bool>> = Memo::lasting();
     static BUILTIN_NAMES: ManuallyDrop<Memo<Sexp, Option<String>>> = Memo::lasting();
     static OWN_FUNCTIONS: ManuallyDrop<Memo<String, Option<Robj>>> = Memo::lasting();
+    static VARIABLES: ManuallyDrop<Memo<Sexp, Variables>> = Memo::lasting();
     static PURE: ManuallyDrop<Memo<Sexp, bool>> = Memo::lasting();
     static HOMES: ManuallyDrop<Memo<Sexp, Home>> = Memo::lasting();
     static SOURCES: ManuallyDrop<Memo<[Sexp; 2], Rc<Source>>> = Memo::lasting();
@@ -105,11 +109,18 @@ pub fn home(function: Sexp, callbacks: Callbacks) -> Option<Home> {
 
 /// Unlike a search by value, this loads none of the package's other functions.
 fn name_by_address(function: Sexp, namespace: Sexp) -> Option<String> {
-    let names = namespace.variables();
-    let is_its = |name: &String| {
-        Sexp::symbol(name).is_some_and(|name| matches!(namespace.binding(name), Binding::Value(v) if v == function))
+    let list = || {
+        let mut names: Vec<String> = text::all(Sexp::from(&namespace.variables())).into_iter().flatten().collect();
+        names.retain(|name| name != ".Last.value");
+        names.sort_unstable();
+        names.into_iter().filter_map(|name| Some((Sexp::symbol(&name)?, name))).collect()
     };
-    text::all(Sexp::from(&names)).into_iter().flatten().filter(|name| name != ".Last.value").filter(is_its).min()
+    // Other environments may gain names.
+    let variables =
+        if namespace.is_namespace() { VARIABLES.with(|memo| memo.get(namespace, &[namespace], list)) } else { list() };
+    let found =
+        variables.iter().find(|(symbol, _)| matches!(namespace.binding(*symbol), Binding::Value(v) if v == function));
+    found.map(|(_, name)| name.clone())
 }
 
 pub fn source(closure: Sexp, callbacks: Callbacks) -> Rc<Source> {

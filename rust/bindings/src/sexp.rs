@@ -189,7 +189,7 @@ impl Sexp {
         }
     }
 
-    /// The names that an environment binds, in no order, since R takes milliseconds to sort a namespace's.
+    /// The names that an environment binds, in no order.
     pub fn variables(self) -> Robj {
         assert!(self.kind() == SEXPTYPE::ENVSXP, "not an environment");
         // SAFETY: checked above.

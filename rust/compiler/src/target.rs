@@ -44,6 +44,8 @@ pub struct Target {
 pub struct Packing {
     /// The places of the arrays that stay arguments, or `None` if nothing is packed.
     pub(crate) apart: Option<BTreeSet<usize>>,
+    /// How many literals there is room for beside the inputs.
+    pub(crate) literal_arguments: usize,
 }
 
 /// What a device is given to build and run a plan.

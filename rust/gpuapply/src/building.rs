@@ -8,7 +8,7 @@ use gpuapply_compiler::{
 };
 use gpuapply_device::{Build, Device, DeviceError, KernelArg, Origin, Program, Rehearsal, SKIP_DECLARATIONS};
 
-use crate::drafts;
+use crate::drafts::Drafting;
 use crate::job::{JobError, Session};
 use crate::transfer::literal_argument;
 
@@ -30,11 +30,15 @@ impl<'o> Order<'o> {
             (!target.plain, "-w"),
             (target.single_precision && device.info().exact_single_division, "-cl-fp32-correctly-rounded-divide-sqrt"),
             (target.declares_builtins, SKIP_DECLARATIONS),
-            (target.draft && drafts::skips_optimiser(choice.plan), "-cl-opt-disable"),
+            (target.draft && Drafting::new(choice.plan, device.info()).skips_optimiser, "-cl-opt-disable"),
         ];
         let flags =
             flags.into_iter().filter_map(|(applies, flag)| applies.then_some(flag)).collect::<Vec<_>>().join(" ");
         Order { device, choice, target, packing, source: choice.plan.kernel(target, packing), flags }
+    }
+
+    pub fn is_same_as(&self, other: &Order) -> bool {
+        self.flags == other.flags && self.source.text == other.source.text
     }
 
     pub fn was_built(&self) -> bool {

@@ -1,8 +1,10 @@
-//! When a kernel is built as a *draft*. Most first calls have little work, and then the driver's optimiser takes far
-//! longer than it saves. A draft gives the same results, and is replaced once its running time begins to tell.
+//! When a kernel is built as a *draft*. Most first calls have little work, so the build is what the user waits for.
+//! A draft's text outlasts nearly any edit of a number, and PoCL is told not to optimise it, which makes its build
+//! several times shorter. NVIDIA's takes as long either way. A draft gives the same results, and is replaced once its
+//! running time begins to tell.
 
 use gpuapply_compiler::{Plan, Workload};
-use gpuapply_device::DeviceError;
+use gpuapply_device::{DeviceError, DeviceInfo};
 
 use crate::profile::Profile;
 
@@ -15,23 +17,38 @@ const INSTRUCTIONS_PER_BUILD_SECOND: f64 = 2e8;
 /// Below this size, the optimiser adds little to a build.
 const SMALL_KERNEL: usize = 20;
 
-pub fn build_seconds(plan: &Plan) -> f64 {
-    BUILD_SECONDS + BUILD_SECONDS_PER_STATEMENT * plan.size() as f64
+/// The terms on which one plan has drafts on one device.
+#[derive(Clone, Copy)]
+pub struct Drafting<'d> {
+    plan: &'d Plan,
+    pub skips_optimiser: bool,
 }
 
-/// Whether drafts have run for so long that the next call should not start with one. Those who call again and again
-/// want speed, so this is soon.
-pub fn has_run_long(plan: &Plan, seconds: f64) -> bool {
-    seconds > (build_seconds(plan) / 100.0).max(0.005)
-}
+impl<'d> Drafting<'d> {
+    pub fn new(plan: &'d Plan, info: &DeviceInfo) -> Drafting<'d> {
+        Drafting { plan, skips_optimiser: info.is_pocl() && plan.size() > SMALL_KERNEL }
+    }
 
-pub fn is_wanted(plan: &Plan, work: &Workload, profile: &Profile) -> Result<bool, DeviceError> {
-    let is_brief = || plan.is_briefer_than(INSTRUCTIONS_PER_BUILD_SECOND * build_seconds(plan), work);
-    Ok(forced()?.unwrap_or_else(|| !has_run_long(plan, profile.draft_seconds) && is_brief()))
-}
+    fn build_seconds(self) -> f64 {
+        BUILD_SECONDS + BUILD_SECONDS_PER_STATEMENT * self.plan.size() as f64
+    }
 
-pub fn skips_optimiser(plan: &Plan) -> bool {
-    plan.size() > SMALL_KERNEL
+    /// The seconds for which a draft may run within one call.
+    pub fn allowance(self) -> f64 {
+        self.build_seconds() * if self.skips_optimiser { 1.0 / 3.0 } else { 3.0 }
+    }
+
+    /// Whether drafts have run for so long that the next call should not start with one. Those who call again and
+    /// again want speed, so this is soon.
+    pub fn has_run_long(self, seconds: f64) -> bool {
+        seconds > (self.allowance() / 30.0).max(0.005)
+    }
+
+    pub fn is_wanted(self, work: &Workload, profile: &Profile) -> Result<bool, DeviceError> {
+        let saved = if self.skips_optimiser { self.build_seconds() } else { BUILD_SECONDS };
+        let is_brief = || self.plan.is_briefer_than(INSTRUCTIONS_PER_BUILD_SECOND * saved, work);
+        Ok(forced()?.unwrap_or_else(|| !self.has_run_long(profile.draft_seconds) && is_brief()))
+    }
 }
 
 /// Whether the environment asks for drafts, or for none.

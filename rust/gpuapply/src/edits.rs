@@ -7,7 +7,7 @@ use std::sync::Arc;
 use gpuapply_compiler::{Likeness, Packing, Plan, SHORT, Target};
 use indexmap::IndexMap;
 
-use crate::drafts;
+use crate::drafts::Drafting;
 
 const MOST_FUNCTIONS: usize = 64;
 const MOST_VERSIONS: usize = 4;
@@ -54,9 +54,8 @@ impl Edits {
         Looseness::default()
     }
 
-    pub fn still_pays(&self, looseness: &Looseness, plan: &Plan) -> bool {
-        let is_young = |history: &History| !drafts::has_run_long(plan, history.loose_seconds);
-        !looseness.numbers.is_empty() && self.0.get(&looseness.skeleton).is_some_and(is_young)
+    pub fn still_pays(&self, looseness: &Looseness, drafting: Drafting) -> bool {
+        self.0.get(&looseness.skeleton).is_some_and(|history| !drafting.has_run_long(history.loose_seconds))
     }
 
     /// Counts the kernel's time against a loose version, which is for ever if it could not do the work.

@@ -11,7 +11,9 @@ use gpuapply_compiler::{
 use gpuapply_device::{Device, DeviceError};
 
 use crate::balance::Findings;
+use crate::building;
 use crate::cache::{Cache, Entry};
+use crate::drafts::Drafting;
 use crate::edits::{Edits, Looseness};
 use crate::elements::Elements;
 use crate::job::{Condition, Explanation, Job, JobError, Outcome, Report, Session};
@@ -20,7 +22,6 @@ use crate::results::Collector;
 use crate::retry::{History, Unfinished, is_better_start, is_rare, next_retry};
 use crate::round::{Round, after_preparing, scalars};
 use crate::streams::stream_table;
-use crate::{building, drafts};
 
 /// Keeps compiled plans and open devices from one job to the next.
 #[derive(Default)]
@@ -133,7 +134,8 @@ impl Engine {
             self.cache.entry(host, &job.call, &options, &mut progress.report).map_err(JobError::Refused)?;
         if progress.looseness.is_none() {
             let looseness = entry.looseness.get_or_insert_with(|| self.edits.note(&entry.plan)).clone();
-            let is_loose = self.edits.still_pays(&looseness, &entry.plan) && is_brief(job, entry, &mut inquiry)?;
+            let is_loose =
+                !looseness.numbers.is_empty() && pays_to_loosen(&self.edits, &looseness, job, entry, &mut inquiry)?;
             progress.looseness = Some(if is_loose { looseness } else { Looseness::default() });
             if is_loose {
                 return self.round(host, session, progress, speculation, chosen);
@@ -211,10 +213,17 @@ impl Engine {
     }
 }
 
-fn is_brief(job: &Job, entry: &Entry, inquiry: &mut Inquiry) -> Result<bool, DeviceError> {
+fn pays_to_loosen(
+    edits: &Edits,
+    looseness: &Looseness,
+    job: &Job,
+    entry: &Entry,
+    inquiry: &mut Inquiry,
+) -> Result<bool, DeviceError> {
     let (device, inputs) = (Device::open(job.devices[0])?, scalars(&entry.plan, inquiry));
     let work = workload(Some(device.info()), &inputs, &Elements::Range(job.elements.clone()))?;
-    drafts::is_wanted(&entry.plan, &work, &entry.profile)
+    let drafting = Drafting::new(&entry.plan, device.info());
+    Ok(edits.still_pays(looseness, drafting) && drafting.is_wanted(&work, &entry.profile)?)
 }
 
 /// A plan on integers alone gives the same results with floats for the types that it never uses.

@@ -10,7 +10,7 @@ use gpuapply_device::{Buffer, DeviceError, Kernel, Origin};
 
 use crate::batch::Batch;
 use crate::building::Order;
-use crate::drafts;
+use crate::drafts::{self, Drafting};
 use crate::job::{JobError, Report, Session};
 use crate::open_device::target;
 use crate::profile::Profile;
@@ -47,9 +47,12 @@ pub fn order<'k>(
     let (device, start) = (&batch.devices[at].device, Instant::now());
     let optimised = target(Some(device.info()), choice.schedule, batch.job.single_precision);
     let write = |draft: bool| Order::new(device, choice, Target { draft, ..optimised }, &batch.inputs[at].packing);
-    let mut is_draft = drafts::is_wanted(batch.plan, work, books.profile)?;
-    if is_draft && books.profile.draft_seconds == 0.0 && drafts::forced()?.is_none() && write(false).was_built() {
-        (is_draft, books.profile.draft_seconds) = (false, f64::INFINITY);
+    let mut is_draft = Drafting::new(batch.plan, device.info()).is_wanted(work, books.profile)?;
+    if is_draft && books.profile.draft_seconds == 0.0 && drafts::forced()?.is_none() {
+        let better = write(false);
+        if better.was_built() || better.is_same_as(&write(true)) {
+            (is_draft, books.profile.draft_seconds) = (false, f64::INFINITY);
+        }
     }
     let order = write(is_draft);
     books.report.seconds.compile += start.elapsed().as_secs_f64();

@@ -8,7 +8,7 @@ use gpuapply_compiler::Workload;
 use gpuapply_device::DeviceError;
 
 use crate::batch::Batch;
-use crate::drafts;
+use crate::drafts::{self, Drafting};
 use crate::job::JobError;
 use crate::kernels::{Books, Kernels};
 use crate::launch::Launcher;
@@ -122,7 +122,7 @@ impl<'w> Worker<'w> {
     /// The seconds for which the kernel may run, if it is a draft that can be replaced.
     fn draft_allowance(&self) -> Option<f64> {
         let is_replaceable = self.launcher.kernels.target.draft && drafts::forced() == Ok(None);
-        is_replaceable.then(|| drafts::build_seconds(self.batch.plan) / 3.0)
+        is_replaceable.then(|| Drafting::new(self.batch.plan, self.device().info()).allowance())
     }
 
     /// Launches some of what is owed, or else settles for a kernel that asks less of the device.

@@ -38,7 +38,7 @@ typedef uint real_bits;
 
 pub fn kernel(plan: &Plan, target: Target, packing: &Packing) -> KernelSource {
     let mut emitter = Emitter::new(plan, target);
-    emitter.depth = 1;
+    (emitter.depth, emitter.literals.room) = (1, packing.literal_arguments);
     let main = emitter.captured(Emitter::elements);
     emitter.depth = 0;
     emitter.in_routine = true;

@@ -7,7 +7,6 @@ use crate::inputs::SHORT;
 use crate::ir::{Def, NA_INTEGER, Var};
 use crate::target::Literal;
 
-pub const MOST_LITERAL_ARGUMENTS: usize = 24;
 /// The other arguments are kept for loops.
 const MOST_OUTSIDE_LOOPS: usize = 8;
 /// Integers from here on are the limits of checks.
@@ -15,6 +14,8 @@ const HUGE: u32 = 1 << 30;
 
 #[derive(Default)]
 pub struct Literals {
+    /// How many may be arguments.
+    pub room: usize,
     pub arguments: Vec<Literal>,
     /// The bits of the others.
     pub words: Vec<u64>,
@@ -50,8 +51,8 @@ impl Emitter<'_> {
             }
             Literal::Real(value) => (value.to_bits(), "REAL_LITERAL", format!("{value:?}")),
         };
-        let room = if self.scope.c_loops.is_empty() { MOST_OUTSIDE_LOOPS } else { MOST_LITERAL_ARGUMENTS };
-        let (aside, Literals { arguments, words }) = (self.aside(&shown), &mut self.literals);
+        let room = if self.scope.c_loops.is_empty() { MOST_OUTSIDE_LOOPS } else { usize::MAX }.min(self.literals.room);
+        let (aside, Literals { arguments, words, .. }) = (self.aside(&shown), &mut self.literals);
         if self.scope.part.is_none() && arguments.len() < room {
             arguments.push(literal);
             return format!("literal{}{aside}", arguments.len() - 1);

@@ -6,7 +6,6 @@ use std::cmp::Reverse;
 
 use super::Emitter;
 use super::expressions::c_type;
-use super::literals::MOST_LITERAL_ARGUMENTS;
 use super::parameters::EntryPoint;
 use crate::ir::Ty;
 use crate::target::Packing;
@@ -15,6 +14,7 @@ use crate::target::Packing;
 const ARGUMENT_BYTES: usize = 8;
 /// OpenCL promises the least. Some drivers claim more than the most, which only their newer cards have.
 const ROOM_BYTES: [usize; 2] = [1024, 4096];
+const MOST_LITERAL_ARGUMENTS: usize = 24;
 /// For the packed buffer, and any arguments that a driver adds.
 const SPARE_ARGUMENTS: usize = 5;
 
@@ -22,13 +22,15 @@ impl Packing {
     /// An array's weight is what it would cost to copy it, and a scalar has none. `room` is the device's, in bytes.
     pub fn new(weights: impl Iterator<Item = Option<usize>> + Clone, room: usize) -> Packing {
         let all = room.clamp(ROOM_BYTES[0], ROOM_BYTES[1]) / ARGUMENT_BYTES;
-        let free = all - EntryPoint::Main.fixed_count() - MOST_LITERAL_ARGUMENTS - SPARE_ARGUMENTS;
-        if weights.clone().map(|weight| if weight.is_some() { 2 } else { 1 }).sum::<usize>() <= free {
-            return Packing { apart: None };
+        let free = all - EntryPoint::Main.fixed_count() - SPARE_ARGUMENTS;
+        let needed: usize = weights.clone().map(|weight| if weight.is_some() { 2 } else { 1 }).sum();
+        let literal_arguments = free.saturating_sub(needed).min(MOST_LITERAL_ARGUMENTS);
+        if needed <= free {
+            return Packing { apart: None, literal_arguments };
         }
         let mut arrays: Vec<_> = weights.enumerate().filter_map(|(at, weight)| Some((Reverse(weight?), at))).collect();
         arrays.sort_unstable();
-        Packing { apart: Some(arrays.into_iter().take(free).map(|(_, at)| at).collect()) }
+        Packing { apart: Some(arrays.into_iter().take(free).map(|(_, at)| at).collect()), literal_arguments }
     }
 
     pub fn has_buffer(&self) -> bool {

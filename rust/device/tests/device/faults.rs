@@ -1,6 +1,6 @@
 use std::os::unix::process::ExitStatusExt;
 
-use gpuapply_device::{Device, DeviceError, DeviceKind, KernelArg, Origin, devices, set_max_threads};
+use gpuapply_device::{Device, DeviceError, DeviceKind, KernelArg, devices, set_max_threads};
 
 use crate::builds::build_and_run;
 use crate::launches::{TWO_THREADS, check_stop_flag};
@@ -23,16 +23,15 @@ fn a_rejected_build_is_not_remembered() {
 }
 
 #[test]
-fn a_rejected_binary_is_built_again() {
+fn a_stored_binary_serves_unless_it_is_rejected() {
     let folder = fresh_folder();
     if in_child() {
-        return assert_eq!(build_and_run(folder, ""), Origin::Built);
+        return assert_eq!(format!("{:?}", build_and_run(folder, "")), std::env::var("ORIGIN").unwrap());
     }
-    assert_passed(&rerun(&[]));
-    assert_passed(&rerun(&[
-        ("OPENCL_DYLIB_PATH", &stand_in("faulty-loader.so")),
-        ("STAND_IN_FAULTS", "reject-binary"),
-    ]));
+    let loader = stand_in("faulty-loader.so");
+    for (faults, origin) in [("", "Built"), ("", "Disk"), ("reject-binary", "Built")] {
+        assert_passed(&rerun(&[("OPENCL_DYLIB_PATH", &loader), ("STAND_IN_FAULTS", faults), ("ORIGIN", origin)]));
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use gpuapply::embed::with_host;
 use gpuapply::{Call, Script, Value};
-use gpuapply_compiler::{Inquiry, Options, compile};
+use gpuapply_compiler::{Inquiry, Options, Packing, Plan, Target, compile};
 
 /// The body of `function(i, x, y, m)`, and whether it has to keep an array in memory.
 const BODIES: &[(&str, bool)] = &[
@@ -27,13 +27,18 @@ fn call(script: &Script, length: usize, fill: f64) -> Call<'_> {
     script.call("f").each(1..=20).arg(vec![fill; length]).arg(vec![fill; length]).arg(matrix)
 }
 
+fn plan(call: &Call) -> Plan {
+    with_host(call, |host, job| compile(&mut Inquiry::new(host, &job.call), &Options::default())).unwrap().unwrap()
+}
+
+fn for_driver(call: &Call) -> String {
+    plan(call).kernel(Target::default(), &Packing::default()).text.clone()
+}
+
 #[test]
 fn arrays_are_stored_only_where_they_must_be() {
     for &(body, stores) in BODIES {
-        let plan = with_host(&call(&script(body), 100, 1.0), |host, job| {
-            compile(&mut Inquiry::new(host, &job.call), &Options::default())
-        });
-        let needs = plan.unwrap().unwrap().needs;
+        let needs = plan(&call(&script(body), 100, 1.0)).needs;
         assert_eq!(needs.integer_scratch || needs.real_scratch, stores, "{body}");
     }
 }
@@ -61,7 +66,7 @@ fn the_same_code_gives_the_same_text_for_other_numbers_and_like_lengths() {
 }
 
 #[test]
-fn no_name_or_text_of_the_user_reaches_the_kernel() {
+fn only_the_kernel_that_is_shown_has_the_users_names_and_lines() {
     let script = Script::parse(
         r#"zebra_main <- function(zebra_i, `zebra */ x`) {
              # zebra in a comment
@@ -73,8 +78,20 @@ fn no_name_or_text_of_the_user_reaches_the_kernel() {
     )
     .unwrap();
     let record = Value::record([("zebra_field", 1.0.into())]);
-    let kernel = script.call("zebra_main").each(1..=3).arg(record).global("zebra_global", 2.0).opencl_c().unwrap();
-    assert!(kernel.contains("kernel ") && !kernel.contains("zebra"), "{kernel}");
+    let call = script.call("zebra_main").each(1..=3).arg(record).global("zebra_global", 2.0);
+    let (built, shown) = (for_driver(&call), call.opencl_c().unwrap());
+    assert!(built.contains("kernel ") && !built.contains("zebra"), "{built}");
+    assert!(shown.contains("real zebra_local_") && shown.contains("line 4: if (zebra.local > 9)"), "{shown}");
+    assert!(!shown.contains("\n#error"), "{shown}");
+}
+
+#[test]
+fn code_that_recurs_is_written_once() {
+    let lines = |copies: usize| {
+        let areas = (1..=copies).map(|k| format!("integrate(function(t) exp(-t^2 / {k}.5), 0, i)$value"));
+        for_driver(&call(&script(&areas.collect::<Vec<_>>().join(" + ")), 100, 1.0)).lines().count()
+    };
+    assert!(lines(6) < 2 * lines(1), "{} lines for one, and {} for six", lines(1), lines(6));
 }
 
 /// The labels that a `goto` reaches from outside a loop that holds them. A loop is a C loop, or what lies between a

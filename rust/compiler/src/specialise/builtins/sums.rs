@@ -67,6 +67,9 @@ fn sum(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     } else {
         exact_sum(this, &terms).map(|pair| this.ir().binary(Op::ExactQuotient, pair, over))?
     };
+    if cell.low >= 0.0 && this.fact(over).low >= 0.0 {
+        this.ir().refine(total, Fact { low: 0.0, ..Fact::REAL });
+    }
     Ok(this.scalar(Type::Double, total))
 }
 

@@ -184,6 +184,10 @@ impl<'i, 'h> Importer<'i, 'h> {
     ) -> Flow<Value> {
         let attributes = self.import_attributes(code, node, name, &|_| true)?;
         let ty = atomic_type(kind);
+        // Native code can make one, but no result could be given that class again.
+        if ty != Type::Integer && self.host_classes(node).contains(&Some("factor".into())) {
+            return code.refuse(format!("`{name}` is a factor whose codes are not integers."), None);
+        }
         let mut vector = if *kind == Kind::List {
             self.import_list(code, node, name, &attributes)?
         } else if code.is_pinned(node) || (ty == Type::Character && self.inquiry.peek_length(node) <= known_strings) {
