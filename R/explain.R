@@ -43,7 +43,8 @@ explanation_of <- function(task, frame, call, macros = NULL, options = sapply_op
   explained <- checked(checked(explain_request(request, devices), call)$explanation, call)
   # This takes a second, larger compilation, so it waits until it is shown.
   later <- new.env(parent = emptyenv())
-  delayedAssign("hand_overs", unique(data.frame(checked(.Call(wrap__list_hand_overs, request), call))), assign.env = later)
+  hand_overs <- function() unique(data.frame(checked(.Call(wrap__list_hand_overs, request), call)))
+  delayedAssign("hand_overs", hand_overs(), assign.env = later)
   fields <- list(
     inputs = data.frame(name = explained$names, type = explained$types), result = explained$result,
     schedule = explained$schedule, kernel = explained$kernel, source = structure(explained$source, class = "plainText")

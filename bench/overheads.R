@@ -1,16 +1,16 @@
 #!/usr/bin/env Rscript
 # Usage: overheads.R [--device=ID] [--only=REGEX]
-# Measures what a call costs besides its kernel: a warm call, compiling, a first call, and how time and memory grow.
-# --only picks among the parts: warm, compile, branches, first, growth.
+# Measures what a call costs besides its kernel: a warm call, compiling, and how time and memory grow.
+# --only picks among the parts: warm, compile, branches, growth.
 
 script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1])
 for (part in c("common.R", "workloads.R")) source(file.path(dirname(script), part))
 library(gpuapply)
 
-#' Runs one measurement in a new process, with these environment variables.
-in_fresh_process <- function(name, ..., variables = character()) {
+#' Runs one measurement in a new process.
+in_fresh_process <- function(name, ...) {
   flags <- c(script, paste0("--alone=", name), paste0("--device=", option("device", "")), ...)
-  status <- system2(file.path(R.home("bin"), "Rscript"), shQuote(flags), env = variables)
+  status <- system2(file.path(R.home("bin"), "Rscript"), shQuote(flags))
   if (status != 0) stop("the measurement failed", call. = FALSE)
 }
 
@@ -27,12 +27,6 @@ warm_seconds <- function(run, times) {
 }
 
 alone <- list(
-  first = function() {
-    whole <- seconds(gpuReplicate(1000, t.test(rnorm(20), rnorm(20))$p.value, .seed = seed))
-    parts <- gpuLastRun()$seconds
-    cat(sprintf("  %-27s %7.0f %11.0f %9.0f\n", option("title"), 1e3 * whole, 1e3 * parts[["compile"]],
-                1e3 * parts[["build"]]))
-  },
   growth = function() {
     workload <- workloads[[option("workload")]]
     m <- as.numeric(option("elements"))
@@ -67,12 +61,6 @@ parts <- list(
       branching <- as.function(c(formals(function(x) NULL), as.call(c(as.name("{"), quote(y <- 0), steps, quote(y)))))
       cat(sprintf("  %-17d %7.1f ms\n", count, 1e3 * seconds(gpuExplain(c(1.5, 2.5), branching))))
     }
-  },
-  first = function() {
-    cat("\nA new process's first call of gpuReplicate(1000, t.test(rnorm(20), rnorm(20))$p.value)\n")
-    cat(sprintf("  %-27s %7s %11s %9s\n", "kernel caches on disk", "call ms", "compile ms", "build ms"))
-    caches <- paste0(c("R_USER_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"), "=", shQuote(tempfile()))
-    for (title in c("empty", "filled")) in_fresh_process("first", paste0("--title=", title), variables = caches)
   },
   growth = function() {
     cat("\nTen times the elements, each size in a new process\n")

@@ -37,7 +37,7 @@ and a message says what to install; the other functions then raise a \code{gpuap
 }
 \section{Kernel cache}{
 Built kernels are kept under \code{tools::R_user_dir("gpuapply", "cache")}. The folder is bounded in size, and can be
-deleted at any time.
+deleted at any time. PoCL keeps its kernels in a cache of its own.
 }
 \seealso{\code{\link{gpuDoctor}}}
 \examples{

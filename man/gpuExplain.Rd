@@ -5,19 +5,24 @@
 \alias{print.plainText}
 \title{See What a Call Compiles To}
 \description{
-Compiles the call that \code{\link{gpuSapply}} would make, and runs no element. A function that \code{gpuSapply} refuses
-is refused here too. No device is needed.
+Compiles the call that \code{\link{gpuSapply}} or one of its siblings would make, and runs no element. A function that
+they refuse is refused here too. No device is needed.
+}
+\details{
+The printout also lists the places at which an element may be left to R. In the kernel, variables have their R names
+and comments quote the R lines. Its numbers are mostly arguments, each with its value in a comment.
 }
 \usage{
 gpuExplain(X, FUN, ..., .seed = NULL)
 
 compileGPUCode(X, FUN, ..., .macroParms = NULL, .options = gpuSapply.getOption())
 
-\method{print}{gpuapply_explanation}(x, source = TRUE, ...)
+\method{print}{gpuapply_explanation}(x, source = FALSE, ...)
 }
 \arguments{
 \item{.seed}{Accepted so that a call of \code{\link{gpuSapply}} can be explained as it stands. The kernel is the same for any seed.}
-\item{X, FUN, \dots, .macroParms, .options}{as for \code{\link{gpuSapply}}. \code{X} must not be empty.}
+\item{X, FUN, \dots, .macroParms, .options}{as for \code{\link{gpuSapply}}. \code{X} must not be empty.
+  Without \code{FUN}, \code{X} is a whole call of an entry point or of its base twin, such as \code{gpuReplicate(n, expr)}.}
 \item{x}{an explanation.}
 \item{source}{whether to print the kernel too.}
 }
@@ -35,6 +40,7 @@ compileGPUCode(X, FUN, ..., .macroParms = NULL, .options = gpuSapply.getOption()
 \examples{
 x <- faithful$eruptions
 spread <- function(centre) sum(abs(x - centre))
-print(gpuExplain(c(2, 3, 4), spread), source = FALSE)
+gpuExplain(c(2, 3, 4), spread)
+gpuExplain(gpuReplicate(1000, median(sample(x, replace = TRUE))))
 nchar(compileGPUCode(c(2, 3, 4), spread)$gpu_code)
 }

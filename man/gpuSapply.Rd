@@ -63,7 +63,7 @@ gpuReplicate(n, expr, simplify = "array",
 \item{.seed}{\code{NULL} or a whole number; see \sQuote{Random numbers}.}
 \item{.fallback}{whether to run in R, with a message and the same random streams, when \code{FUN} is refused or no
   device can run it.}
-\item{.progress}{whether to show a bar once the call has taken two seconds.}
+\item{.progress}{whether to show a bar once the call has taken two seconds, and after one that a kernel is being built.}
 \item{.distribute}{whether to spread the elements over the current \code{future::plan()}; see \sQuote{Clusters}.}
 \item{.device}{ids from \code{\link{getDeviceList}}, or \code{"auto"} for those of \code{\link{getDeviceIndex}}.}
 \item{.loading}{a weight for each device, or \code{"auto"} to give work to whichever is free.}

@@ -11,7 +11,7 @@ for (part in c("grammar", "generate", "settings", "screen", "compare", "shrink")
 
 read_options <- function(args) {
   options <- list(
-    seed = 1, count = 100, first = 1, device = NA, jobs = 1, pack = 4, scale = 1, shrink = 30, verbose = 0,
+    seed = 1, count = 100, first = 1, device = NA, jobs = 1, pack = 2, scale = 1, shrink = 30, verbose = 0,
     progress = 0, settings = NA
   )
   for (arg in args) {
@@ -92,7 +92,7 @@ main <- function(options) {
   cat("device:", in_child(device_name, options, 60), "\n")
   numbers <- options$first - 1 + seq_len(options$count)
   # Opening a driver takes seconds, so each process runs a few packs.
-  batches <- in_groups(numbers, options$pack * min(5, ceiling(options$count / options$pack / options$jobs)))
+  batches <- in_groups(numbers, options$pack * min(10, ceiling(options$count / options$pack / options$jobs)))
   kinds <- parallel::mclapply(batches, run_batch, options, mc.cores = options$jobs, mc.preschedule = FALSE)
   for (failure in Filter(function(found) inherits(found, "try-error"), kinds)) stop(failure, call. = FALSE)
   kinds <- unlist(kinds)

@@ -14,10 +14,12 @@ const STACK_BYTES: usize = 256 << 20;
 /// Runs on the building thread once a program is built, to make a driver finish what it leaves to the first launch.
 pub type Rehearsal = Box<dyn FnOnce(&Arc<Device>, &Program) -> Result<()> + Send>;
 
+pub type Built = Result<(Arc<Program>, Origin)>;
+
 pub(crate) struct Progress {
     source: String,
     flags: String,
-    outcome: Mutex<Option<Result<(Arc<Program>, Origin)>>>,
+    outcome: Mutex<Option<Built>>,
     ended: Condvar,
 }
 
@@ -71,7 +73,7 @@ impl Device {
 
 impl Build {
     /// `None` if it has not ended within `timeout`.
-    pub fn wait_for(&self, timeout: Duration) -> Option<Result<(Arc<Program>, Origin)>> {
+    pub fn wait_for(&self, timeout: Duration) -> Option<Built> {
         let waited = self.0.ended.wait_timeout_while(lock(&self.0.outcome), timeout, |outcome| outcome.is_none());
         waited.unwrap_or_else(PoisonError::into_inner).0.clone()
     }

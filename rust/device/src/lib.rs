@@ -44,7 +44,7 @@ mod stop_flag;
 mod transfer;
 mod vendors;
 
-pub use background::{Build, Rehearsal};
+pub use background::{Build, Built, Rehearsal};
 pub use buffer::Buffer;
 pub use device::Device;
 pub use discovery::{DeviceInfo, DeviceKind, default_device, devices};

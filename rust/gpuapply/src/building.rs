@@ -6,7 +6,7 @@ use std::time::Duration;
 use gpuapply_compiler::{
     Choice, EntryPoint, KERNEL_NAME, KernelSource, Literal, PRODUCT_KERNEL_NAME, Packing, Parameter, Target, status,
 };
-use gpuapply_device::{Build, Device, DeviceError, KernelArg, Origin, Program, Rehearsal, SKIP_DECLARATIONS};
+use gpuapply_device::{Build, Built, Device, DeviceError, KernelArg, Origin, Program, Rehearsal, SKIP_DECLARATIONS};
 
 use crate::drafts::Drafting;
 use crate::job::{JobError, Session};
@@ -84,7 +84,7 @@ impl<'o> Order<'o> {
     }
 }
 
-pub fn wait(build: &Build, session: &mut dyn Session) -> Result<Result<(Arc<Program>, Origin), DeviceError>, JobError> {
+pub fn wait(build: &Build, session: &mut dyn Session) -> Result<Built, JobError> {
     loop {
         if let Some(outcome) = build.wait_for(PATIENCE) {
             return Ok(outcome);

@@ -33,6 +33,7 @@ mod open_device;
 mod overlap;
 mod pending;
 mod profile;
+mod progress;
 mod readback;
 mod results;
 mod retry;

@@ -7,7 +7,7 @@ const COMPILER: &str = "host refusal site target prelude ir strings inputs form 
                         emit";
 const SPECIALISER: &str = "flow value codegen import eval builtins refusals";
 const RUNTIME: &str = "job elements room profile drafts edits retry streams results transfer inputs open_device cache \
-                       readback decode batch pending building kernels launch overlap worker balance round engine api";
+                       readback decode batch pending building kernels launch overlap worker balance round progress engine api";
 const API: &str = "error value device output script call host lend runner";
 
 /// Each source file at or under `path`, with how many `super::` lead from it to the folder that holds `path`.

@@ -1,0 +1,151 @@
+//! What has become of a job's elements so far, over all its rounds.
+
+use std::collections::BTreeSet;
+use std::time::Instant;
+
+use gpuapply_compiler::{Options, Plan, Problem, SiteKind, Speculation};
+
+use crate::balance::Findings;
+use crate::edits::Looseness;
+use crate::job::{Condition, Job, Outcome, Report, Session};
+use crate::results::Collector;
+use crate::retry::Unfinished;
+
+pub struct Progress<'j> {
+    pub job: &'j Job,
+    pub collector: Collector,
+    pub report: Report,
+    pub streams: Vec<u32>,
+    /// The small numbers that the kernels take as arguments, once that is settled.
+    pub looseness: Option<Looseness>,
+    error: Option<Condition>,
+    is_first_error: bool,
+    warnings: Vec<Condition>,
+    pub left: Vec<usize>,
+    reason_left: Option<Condition>,
+    /// How many elements reached code which cannot be compiled, and what the first of them met.
+    pub refused: Option<(usize, Problem)>,
+}
+
+pub fn options_for(job: &Job, speculation: Speculation) -> Options {
+    let setting = |name: &str| std::env::var(name).ok();
+    Options {
+        speculation,
+        seeded: job.seeded,
+        single_precision: job.single_precision,
+        unoptimised: job.unoptimised || setting("GPUAPPLY_PASSES").is_some_and(|passes| passes == "none"),
+        loose: BTreeSet::new(),
+        doubts: setting("GPUAPPLY_DOUBTS").and_then(|seed| seed.parse().ok()),
+    }
+}
+
+impl<'j> Progress<'j> {
+    pub fn new(job: &'j Job) -> Progress<'j> {
+        let (collector, report) = (Collector::new(job), Report { cached: true, ..Report::default() });
+        let (streams, looseness, error, warnings, left, reason_left, refused) = Default::default();
+        Progress {
+            job,
+            collector,
+            report,
+            streams,
+            looseness,
+            error,
+            is_first_error: true,
+            warnings,
+            left,
+            reason_left,
+            refused,
+        }
+    }
+
+    /// Starts again, with every number compiled in. The time spent and the random streams stay.
+    pub fn restart_exactly(&mut self) {
+        let Progress { report, streams, .. } = std::mem::replace(self, Progress::new(self.job));
+        (self.report, self.streams, self.looseness) = (report, streams, Some(Looseness::default()));
+    }
+
+    pub fn options(&self, speculation: Speculation) -> Options {
+        let loose = self.looseness.as_ref().map(|looseness| looseness.numbers.clone()).unwrap_or_default();
+        Options { loose, ..options_for(self.job, speculation) }
+    }
+
+    pub fn absorb(&mut self, plan: &Plan, findings: Findings) -> Unfinished {
+        let sites = plan.sites();
+        let condition = |site: usize, element: usize| match sites.get(site) {
+            Some(site) => {
+                Condition { element, message: site.message.clone(), exact: site.exact, location: site.location.clone() }
+            }
+            None => Condition {
+                element,
+                message: "it recursed more deeply than a device allows".into(),
+                exact: true,
+                location: None,
+            },
+        };
+        for (site, element) in
+            findings.lowest.into_iter().enumerate().filter_map(|(site, lowest)| Some((site, lowest?)))
+        {
+            if sites[site].kind == SiteKind::Warning {
+                self.warnings.push(condition(site, element));
+            } else if self.error.as_ref().is_none_or(|error| element < error.element) {
+                (self.error, self.is_first_error) = (Some(condition(site, element)), plan.keeps_order());
+            }
+        }
+        let mut unfinished = Unfinished::default();
+        for (element, site) in
+            findings.unfinished.into_iter().filter(|&(element, _)| element < self.limit()).collect::<Vec<_>>()
+        {
+            if let Some(SiteKind::Retry(assumption)) = sites.get(site).map(|site| site.kind) {
+                unfinished.elements.push(element);
+                unfinished.broken.insert(assumption);
+                unfinished.reason.get_or_insert_with(|| condition(site, element));
+            } else if let Some(reached) = sites.get(site).filter(|site| site.kind == SiteKind::Refuse) {
+                let (count, problem) = self.refused.get_or_insert_with(|| (0, reached.problem()));
+                *count += 1;
+                let reason = self.reason_left.is_none().then(|| Condition {
+                    message: format!("it reached this: {}", problem.reason),
+                    ..condition(site, element)
+                });
+                self.leave([element], reason);
+            } else {
+                self.leave([element], self.reason_left.is_none().then(|| condition(site, element)));
+            }
+        }
+        let message = "its result holds text that cannot be worked out on a device".to_string();
+        let reason =
+            findings.undecoded.first().map(|&element| Condition { element, message, exact: true, location: None });
+        self.leave(findings.undecoded, reason);
+        unfinished
+    }
+
+    /// R would not reach the elements from this one on.
+    fn limit(&self) -> usize {
+        self.error.as_ref().map_or(usize::MAX, |error| error.element)
+    }
+
+    pub fn leave(&mut self, elements: impl IntoIterator<Item = usize>, reason: Option<Condition>) {
+        self.left.extend(elements);
+        self.reason_left = self.reason_left.take().or(reason);
+    }
+
+    pub fn into_outcome(mut self, session: &mut dyn Session) -> Outcome {
+        let limit = self.limit();
+        self.left.retain(|&element| element < limit);
+        self.left.sort_unstable();
+        self.warnings.retain(|warning| warning.element <= limit);
+        self.warnings.sort_by_key(|warning| warning.element);
+        let start = Instant::now();
+        let results = self.error.map_or_else(|| Ok(self.collector.finish(session, &self.left)), Err);
+        self.report.seconds.download += start.elapsed().as_secs_f64();
+        let reason_left = self.reason_left.filter(|_| !self.left.is_empty());
+        let is_first_error = self.is_first_error;
+        Outcome {
+            results,
+            is_first_error,
+            warnings: self.warnings,
+            left_to_host: self.left,
+            reason_left,
+            report: self.report,
+        }
+    }
+}
