@@ -54,7 +54,13 @@ test_that("seq keeps R's values and types", {
     seq(length.out = n)
     seq(a, along.with = seq_len(n))
     list(seq(a), seq(a, n), seq(c(a, n)), seq(to = n))
-  }, a = ends, n = list(0, 1, 3, 3L, 2.5))
+  }, a = ends, n = list(0, 1, 3, 3L, 2.5, TRUE))
+  expect_as_in_r({
+    seq(a, b, by = step)
+    seq(a, by = step, length.out = 3L)
+    seq(to = a, by = step, length.out = 2)
+    seq(a, b, length.out = step)
+  }, a = ends, b = ends, step = flags)
 })
 
 test_that("the apply family simplifies as R does", {

@@ -128,15 +128,21 @@ seq <- function(from = 1, to = 1, by, length.out = NULL, along.with = NULL, ...)
   start <- .seq_end(from, "from")
   end <- .seq_end(to, "to")
   if (!missing(by) && length(by) != 1L) stop("'by' must be of length 1")
-  step <- if (!missing(by)) .at(by, 1L)
-  if (!is.null(count)) return(.seq_counted(if (!missing(from)) start, if (!missing(to)) end, step, count))
-  if (is.null(step)) start:end else .seq_by(start, end, step)
+  if (missing(by) && is.null(count)) return(start:end)
+  # R may give such an end back as it is.
+  if (is.logical(start) || is.logical(end)) .leave_to_r("An end of a sequence is logical.")
+  step <- if (!missing(by)) .seq_number(.at(by, 1L))
+  if (is.null(count)) return(.seq_by(start, end, step))
+  .seq_counted(if (!missing(from)) start, if (!missing(to)) end, step, .seq_number(count))
 }
+
+.seq_number <- function(x) if (is.logical(x)) as.integer(x) else x
 
 # With a length, or from R 4.5 on with a step of one, seq.int() gives integers whenever the values are whole.
 #' @internal
 seq.int <- function(...) {
   values <- seq(...)
+  if (.seq_by_logical(...)) .leave_to_r("The step of `seq.int()` is logical.")
   if (is.integer(values) || !(.seq_has_length(...) || (.r_version() >= 405L && .seq_by_one(...)))) return(values)
   fractional <- .count(is.na(values) | values != floor(values) | abs(values) > .largest_count()) > 0L
   if (fractional) values else as.integer(values)
@@ -145,6 +151,8 @@ seq.int <- function(...) {
 .seq_has_length <- function(from, to, by, length.out = NULL, along.with = NULL) {
   !is.null(length.out) || !missing(along.with)
 }
+
+.seq_by_logical <- function(from, to, by, length.out, along.with, ...) !missing(by) && is.logical(by)
 
 .seq_by_one <- function(from, to, by) !missing(by) && abs(.at(by, 1L)) == 1
 
