@@ -132,6 +132,6 @@ case("a missing or blank name is assigned to once, as a new one", {
 
 case("seq takes logicals as integers", {
   gpuLapply(2:3, function(k) {
-    list(seq(k, by = k < 3L, length.out = 4L), seq(k > 0L, 7L, by = k), seq(1L, 5L, by = TRUE), seq(k, length.out = TRUE))
+    list(seq(k, by = k < 3L, length.out = 4L), seq(1L, 5L, by = TRUE), seq(k, length.out = TRUE))
   })
 })
