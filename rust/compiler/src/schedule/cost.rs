@@ -198,7 +198,13 @@ impl<'e> Estimate<'e> {
                 self.plan.input_vars.iter().position(|&input| input == var).and_then(|at| *self.work.inputs.get(at)?)
             }
             Def::Op(Op::Select, [_, yes, no]) => {
-                [yes, no].into_iter().filter_map(|side| self.size(side)).reduce(f64::max)
+                // A side that cannot be told may well be the usual one, and far smaller.
+                let sides = [yes, no].map(|side| self.size(side));
+                sides
+                    .into_iter()
+                    .flatten()
+                    .reduce(f64::max)
+                    .filter(|_| self.guess == USUAL_PASSES || !sides.contains(&None))
             }
             Def::Op(Op::ToInt | Op::ToReal, [inner, ..]) => self.size(inner),
             Def::Op(Op::Math(math), [inner, ..]) => self.size(inner).and_then(|inner| math.apply(inner)),
