@@ -3,7 +3,7 @@
 setting_choices <- list(
   scipen = c(0, 0, 0, 100, 2, -3),
   OutDec = c(".", ".", ".", ","),
-  GPUAPPLY_SCHEDULE = c("", "", "item", "lockstep", "team", "groups", "tiled", "prepared"),
+  GPUAPPLY_SCHEDULE = c("", "", "item", "lockstep", "team", "team32", "team128", "groups", "tiled", "prepared"),
   GPUAPPLY_BUILD = c(rep("draft", 7), "optimised"),
   GPUAPPLY_DOUBTS = c("", "", "", "", 1:4)
 )

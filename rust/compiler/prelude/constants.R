@@ -1,4 +1,4 @@
-# R's built-in constants.
+# R's built-in constants, and what every topic may ask about the device.
 
 pi <- 3.141592653589793
 `T` <- TRUE # nolint: T_and_F_symbol_linter.
@@ -35,3 +35,6 @@ month.name <- c(
 
 # The greatest real that fits an integer. As a float, 2^31 - 1 would be rounded up.
 .largest_count <- function() if (.is_single()) 2147483520 else 2147483647
+
+# For an odd case that would keep a team from sharing out a loop, as a draw that is skipped does.
+.rarely_in_team <- function(condition) if (.in_team()) .rarely(condition) else condition

@@ -15,6 +15,8 @@
   NA_integer_
 }
 
+.running_count <- function(mask) .scan(mask, 0L, function(count, holds) .quietly(count + if (holds) 1L else 0L))
+
 .running_sum <- function(x) .scan(x, 0i, .exact_add, function(total) .exact_quotient(total, 1))
 
 #' @internal Math @ignores ts

@@ -12,14 +12,14 @@
 .count_floor <- function(q) floor(q + 1e-7)
 
 # A d function, from f(x, parameters, log), which sees only whole x, and -1 in place of any that cannot occur.
-.count_density <- function(f, log, ..., warn_if_negative = TRUE) {
+.count_density <- function(f, log, ..., warn_if_negative = TRUE, quick = NULL) {
   checked <- function(x, ...) {
     fractional <- .count_is_fractional(x)
     value <- f(if (fractional || x < 0 || x == Inf) -1 else .rint(x), ...)
     if (fractional && !is.na(value) && (warn_if_negative || x > 0)) warning("non-integer x = ", sprintf("%f", x))
     value
   }
-  .distribution_density(checked, log, ...)
+  .distribution_density(checked, log, ..., quick = quick)
 }
 
 .dbinom_scalar <- .routine(function(x, size, prob, log) {
@@ -53,7 +53,17 @@
   .quantile_count(log_tail, p, lower, log, size * prob, sqrt(size * prob * (1 - prob)), 0, size)
 })
 
-dbinom <- function(x, size, prob, log = FALSE) .count_density(.dbinom_scalar, log, x, size, prob)
+.dbernoulli_quick <- function(x, size, prob, log) {
+  chance <- if (x == 1) prob else 1 - prob
+  # What the subtraction lost is all that log1p() would add.
+  value <- if (log) .log(chance) + if (x == 1) 0 else (1 - chance) - prob else chance
+  if ((x == 0 | x == 1) & prob >= 0 & prob <= 1) value else NaN
+}
+
+dbinom <- function(x, size, prob, log = FALSE) {
+  is_one_trial <- .is_constant(size) && is.numeric(size) && length(size) == 1L && isTRUE(.at(size, 1L) == 1)
+  .count_density(.dbinom_scalar, log, x, size, prob, quick = if (is_one_trial) .dbernoulli_quick)
+}
 
 pbinom <- function(q, size, prob, lower.tail = TRUE, log.p = FALSE) {
   .distribution_tail(.pbinom_scalar, lower.tail, log.p, q, size, prob)

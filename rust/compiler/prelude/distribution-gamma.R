@@ -12,6 +12,17 @@
   .tail_scaled(.poisson_kernel(shape - 1, z) - .log(scale), log)
 })
 
+# Where the terms are small, the plain formula loses nothing, and the part without `x` can leave a loop over data.
+.dgamma_by_parts <- function(x, shape, scale, log) {
+  .quietly({
+    is_modest <- shape > 1e-3 && shape < 11 && scale > 1e-6 && scale < 1e6
+    constant <- .lgamma_positive(if (is_modest) shape else 2) + shape * .log(scale)
+    rate <- 1 / scale
+    if (!(is_modest && x > 0 && x < Inf)) return(.dgamma_scalar(x, shape, scale, log))
+    .tail_scaled((shape - 1) * .log(x) - x * rate - constant, log)
+  })
+}
+
 .pgamma_scalar <- .routine(function(q, shape, scale, lower, log) {
   z <- q / scale
   if (shape < 0 || scale <= 0 || is.na(z)) return(NaN)
@@ -39,7 +50,7 @@
 }
 
 dgamma <- function(x, shape, rate = 1, scale = 1 / rate, log = FALSE) {
-  .distribution_density(.dgamma_scalar, log, x, shape, .gamma_scale(!missing(rate) && !missing(scale), rate, scale))
+  .distribution_density(.dgamma_by_parts, log, x, shape, .gamma_scale(!missing(rate) && !missing(scale), rate, scale))
 }
 
 pgamma <- function(q, shape, rate = 1, scale = 1 / rate, lower.tail = TRUE, log.p = FALSE) {

@@ -16,7 +16,7 @@
   first <- .set_look_up(wanted, wanted)
   first <- .generate(length(wanted), function(i) if (is.na(.at(first, i))) i else .at(first, i))
   is_new <- is.na(found) & first == seq_along(wanted)
-  places <- length(x) + .scan(is_new, 0L, function(count, new) if (new) count + 1L else count)
+  places <- length(x) + .running_count(is_new)
   all <- c(own, .keep(wanted, is_new))
   positions <- .generate(length(wanted), function(i) {
     if (is.na(.at(found, i))) .at(places, .at(first, i)) else .at(found, i)

@@ -4,7 +4,7 @@
   column <- .generate(nrow(a) - from + 1L, function(i) .at(a, from + i - 1L, j))
   size <- .quietly(sqrt(.plain_sum(column^2)))
   edge <- if (.is_single()) 1e15 else 1e140
-  if (size > 1 / edge && size < edge) return(size)
+  if (!.rarely_in_team(!(size > 1 / edge && size < edge))) return(size)
   # The squares may have left the range of doubles.
   size <- 0
   for (value in column) size <- .hypot(size, value)
@@ -22,7 +22,7 @@
   while (k <= p) {
     size <- .qr_column_norm(a, if (k < n) k else n, k)
     original <- .at(sizes, .at(pivot, k))
-    if (k <= kept && k <= n && size < tol * if (original == 0) 1 else original) {
+    if (.rarely_in_team(k <= kept && k <= n && size < tol * if (original == 0) 1 else original)) {
       for (j in .linear_span(k + 1L, p)) {
         for (i in seq_len(n)) {
           cell <- .at(a, i, j)

@@ -56,7 +56,8 @@
         .at(a, i, k) <- if (is.finite(scale)) .at(a, i, k) * scale else .at(a, i, k) / pivot
       }
       for (j in .linear_span(k + 1L, n)) {
-        for (i in .linear_span(k + 1L, n)) .at(a, i, j) <- .at(a, i, j) - .at(a, i, k) * .at(a, k, j)
+        top <- .at(a, k, j)
+        for (i in .linear_span(k + 1L, n)) .at(a, i, j) <- .at(a, i, j) - .at(a, i, k) * top
       }
     }
   }
@@ -173,22 +174,46 @@ chol <- function(x, pivot = FALSE, ...) {
   n <- nrow(r)
   if (ncol(r) != n) stop("'a' must be a square matrix")
   if (n == 0L) stop("'a' must have dims > 0")
+  r <- if (.in_team()) .cholesky_by_rows(r, n) else .cholesky_by_columns(r, n)
+  if (is.matrix(x)) .like(.bare(r), x) else .linear_solution(r, r, names(x))
+}
+
+.cholesky_root <- function(rest, order) {
+  if (is.na(rest) || rest <= 0) stop("the leading minor of order ", order, " is not positive definite")
+  .quietly(sqrt(rest))
+}
+
+.cholesky_by_columns <- function(r, n) {
   for (j in seq_len(n)) {
     for (i in seq_len(j)) {
       rest <- .at(r, i, j)
       for (k in seq_len(i - 1L)) rest <- rest - .at(r, k, i) * .at(r, k, j)
-      if (i == j && (is.na(rest) || rest <= 0)) stop("the leading minor of order ", j, " is not positive definite")
-      .at(r, i, j) <- if (i == j) .quietly(sqrt(rest)) else rest / .at(r, i, i)
+      .at(r, i, j) <- if (i == j) .cholesky_root(rest, j) else rest / .at(r, i, i)
     }
     for (i in .linear_span(j + 1L, n)) .at(r, i, j) <- 0
   }
-  if (is.matrix(x)) .like(.bare(r), x) else .linear_solution(r, r, names(x))
+  r
+}
+
+# The same sums, with the cells of a row side by side. It works on the transpose, where those are neighbours.
+.cholesky_by_rows <- function(r, n) {
+  low <- .generate_matrix(n, n, function(j, i) if (j >= i) .at(r, i, j) else 0)
+  .quietly(for (i in seq_len(n)) {
+    for (offset in .any_order(n - i + 1L)) {
+      j <- i + offset - 1L
+      rest <- .at(low, j, i)
+      for (k in seq_len(i - 1L)) rest <- rest - .at(low, i, k) * .at(low, j, k)
+      .at(low, j, i) <- rest
+    }
+    root <- .cholesky_root(.at(low, i, i), i)
+    for (offset in .any_order(n - i)) .at(low, i + offset, i) <- .at(low, i + offset, i) / root
+    .at(low, i, i) <- root
+  })
+  .generate_matrix(n, n, function(i, j) .at(low, j, i))
 }
 
 .linear_first_zero <- function(r, n) {
-  zero <- 0L
-  for (k in seq_len(n)) if (zero == 0L && isTRUE(.at(r, k, k) == 0)) zero <- k
-  zero
+  .which_least(.generate(n, function(k) if (isTRUE(.at(r, k, k) == 0)) 0L else NA_integer_))
 }
 
 # The inverse of R'R, for the leading n by n upper triangle of `r`.

@@ -76,7 +76,28 @@ sample.int <- function(n, size = n, replace = FALSE, prob = NULL, useHash = NULL
 .sample_with_replacement <- function(n, count, pick) {
   last <- if (n > 0L) n - 1L else 0L
   mask <- .sample_mask(last)
-  .generate(count, function(i) pick(.sample_position(last, mask)))
+  if (!.in_team() || .is_constant(count <= 16L) && count <= 16L) {
+    return(.generate(count, function(i) pick(.sample_position(last, mask))))
+  }
+  positions <- .sample_in_blocks(count, last, mask)
+  .generate(count, function(i) pick(.at(positions, i)))
+}
+
+# Draws as many candidates as positions are still wanted, which is never too many, and keeps those that are accepted.
+.sample_in_blocks <- function(count, last, mask) {
+  .quietly({
+    positions <- .generate(count, function(i) 0L)
+    found <- 0L
+    while (count - found > 16L) {
+      block <- function(is_wide) .generate(count - found, function(i) .sample_candidate(mask, is_wide))
+      candidates <- if (mask > 32767L) block(TRUE) else block(FALSE)
+      accepted <- .keep(candidates, candidates <= last)
+      for (i in seq_along(accepted)) .at(positions, found + i) <- .at(accepted, i) + 1L
+      found <- found + length(accepted)
+    }
+    for (i in seq_len(.lesser(count - found, 16L))) .at(positions, found + i) <- .sample_position(last, mask)
+    positions
+  })
 }
 
 # The first `count` values of the result are the sample.
@@ -154,12 +175,17 @@ sample.int <- function(n, size = n, replace = FALSE, prob = NULL, useHash = NULL
   bitwOr(x, bitwShiftR(x, 16L))
 })
 
-# Uniform on 1 to `last + 1`, by rejection. R takes 16 bits from each uniform, and a second one from 16 bits up.
+# R takes 16 bits from each uniform, and a second one from 16 bits up.
+.sample_candidate <- function(mask, is_wide) {
+  bits <- as.integer(65536 * .uniform())
+  if (is_wide) bits <- bitwAnd(bits, 32767L) * 65536L + as.integer(65536 * .uniform())
+  bitwAnd(bits, mask)
+}
+
+# Uniform on 1 to `last + 1`, by rejection.
 .sample_position <- .routine(function(last, mask) {
   repeat {
-    bits <- as.integer(65536 * .uniform())
-    if (mask > 32767L) bits <- bitwAnd(bits, 32767L) * 65536L + as.integer(65536 * .uniform())
-    bits <- bitwAnd(bits, mask)
+    bits <- .sample_candidate(mask, mask > 32767L)
     if (bits <= last) break
   }
   bits + 1L

@@ -45,10 +45,13 @@
   c(at, after)
 }
 
+.select_sorted <- function(sorted, k) c(.at(sorted, k), .at(sorted, .quietly(.lesser(k + 1L, length(sorted)))))
+
 # The k-th smallest of the plain doubles `values`, which hold no NA, and the next one (meaningless for the last).
 # Linear time, or O(n log n) on data that defeats the sampling.
 .select_pair <- function(values, k) {
   if (.set_is_short(values, 16L)) return(.select_by_counting(values, k))
+  if (.in_team()) return(.select_sorted(.sort_ascending(values), k))
   .quietly({
     bracket <- .select_bracket(values, length(values), k)
     low <- bracket$low
@@ -89,7 +92,7 @@
   m <- length(ranks)
   at <- numeric(m)
   after <- numeric(m)
-  if (m > 8L) {
+  if (.in_team() || m > 8L) {
     sorted <- .sort_ascending(values)
     at <- .generate(m, function(i) .at(sorted, .at(ranks, i)))
     after <- .generate(m, function(i) .at(sorted, .at(ranks, i) + (.at(ranks, i) < length(values))))

@@ -1,36 +1,4 @@
-# Sorting, ordering and ranking, all on one stable merge sort.
-
-# Sorts the plain vector `values` by the strict order `before`, in O(n log n) steps whatever the data. Passes
-# alternate between the halves of one buffer and each writes its cells in sequence, so work-items stay in step.
-.sort_merge <- function(values, before) {
-  n <- length(values)
-  cells <- c(values, values)
-  from <- 0L
-  width <- 1L
-  .quietly(while (width < n) {
-    to <- n - from
-    left <- from
-    right <- from
-    left_end <- from
-    right_end <- from
-    for (k in seq_len(n)) {
-      if (from + k > right_end) {
-        left <- right_end
-        left_end <- if (width < from + n - left) left + width else from + n
-        right <- left_end
-        right_end <- if (width < from + n - right) right + width else from + n
-      }
-      take_right <- left == left_end || (right < right_end && before(.at(cells, right + 1L), .at(cells, left + 1L)))
-      if (take_right) right <- right + 1L else left <- left + 1L
-      .at(cells, to + k) <- .at(cells, if (take_right) right else left)
-    }
-    from <- to
-    width <- width + width
-  })
-  .generate(n, function(i) .at(cells, from + i))
-}
-
-.sort_ascending <- function(values) .sort_merge(values, function(a, b) a < b)
+# Sorting, ordering and ranking.
 
 # Plain numbers that sort as `x` does.
 .sort_key <- function(x) {
@@ -216,6 +184,7 @@ is.unsorted <- function(x, na.rm = FALSE, strictly = FALSE) {
 
 # The ranks of `key`, with NA for missing values.
 .rank_known <- function(key, ties) {
+  if (.in_team() && (ties == "average" || ties == "min" || ties == "max")) return(.rank_by_search(key, ties))
   positions <- .keep(seq_along(key), !is.na(key))
   n <- length(positions)
   if (ties == "random") {
@@ -241,6 +210,17 @@ is.unsorted <- function(x, na.rm = FALSE, strictly = FALSE) {
   ranks
 }
 
+.rank_by_search <- function(key, ties) {
+  sorted <- .sort_ascending(.keep(key, !is.na(key)))
+  .generate(length(key), function(i) {
+    value <- .at(key, i)
+    if (is.na(value)) return(if (ties == "average") NA_real_ else NA_integer_)
+    first <- .quietly(.bin_search(value, sorted, TRUE) + 1L)
+    last <- .bin_search(value, sorted, FALSE)
+    switch(ties, average = (as.double(first) + last) / 2, min = first, max = last)
+  })
+}
+
 #' @takes factor @forces na.last x ties.method @open na.last
 rank <- function(x, na.last = TRUE, ties.method = c("average", "first", "last", "random", "max", "min")) {
   ties.method <- match.arg(ties.method)
@@ -252,7 +232,7 @@ rank <- function(x, na.last = TRUE, ties.method = c("average", "first", "last", 
   } else if (!is.na(na.last)) {
     shift <- if (na.last) 0L else .count(absent)
     offset <- if (na.last) .count(!absent) else 0L
-    seen <- .scan(absent, 0L, function(count, gap) if (gap) count + 1L else count)
+    seen <- .running_count(absent)
     known <- ranks
     ranks <- .generate(length(key), function(i) {
       place <- offset + .at(seen, i)

@@ -14,6 +14,7 @@ mod plan;
 mod prelude;
 mod refusal;
 mod schedule;
+mod sharing;
 mod site;
 mod specialise;
 mod strings;

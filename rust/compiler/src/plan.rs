@@ -4,13 +4,15 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use crate::form::ResultLayout;
 use crate::host::{Call, Host};
 use crate::inputs::{Guards, Input, Inquiry, Likeness};
-use crate::ir::{self, Block, Def, Program, Stmt, Ty, Var, walk};
+use crate::ir::{self, Block, Def, For, Program, Stmt, Ty, Var, walk};
 use crate::memory::MemoryPlan;
 use crate::refusal::Refusal;
+use crate::sharing::{Sharing, shared_loops};
 use crate::site::{Site, SiteKind};
 use crate::specialise::Specialised;
 use crate::strings::StringTable;
@@ -48,6 +50,7 @@ pub struct Plan {
     pub(crate) program: Program,
     size: usize,
     pub(crate) memory: MemoryPlan,
+    shared_loops: OnceLock<FxHashMap<Var, Sharing>>,
     /// The variable for each of the kernel's inputs.
     pub(crate) input_vars: Vec<Var>,
     pub result: ResultLayout,
@@ -121,6 +124,7 @@ impl Plan {
             size: size(&program),
             program,
             memory,
+            shared_loops: OnceLock::new(),
             input_vars,
             result,
             needs,
@@ -166,6 +170,11 @@ impl Plan {
     /// The statements that a driver is given: the element's own, and those of the routines that it reaches.
     pub fn size(&self) -> usize {
         self.size
+    }
+
+    /// How a team shares out the loop, if it does.
+    pub(crate) fn sharing(&self, each: &For) -> Option<&Sharing> {
+        self.shared_loops.get_or_init(|| shared_loops(&self.program, &self.memory, self.needs.twister)).get(&each.index)
     }
 
     pub fn likeness(&self) -> Likeness {

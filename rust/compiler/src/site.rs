@@ -35,6 +35,8 @@ pub struct Options {
     pub single_precision: bool,
     /// Whether to skip the passes that move code, so that conditions are met in R's order.
     pub unoptimised: bool,
+    /// Whether the library uses the algorithms that a team can share out.
+    pub for_teams: bool,
     /// Small sizes and literals of these values are not compiled in, so that the kernel's text serves others too.
     pub loose: BTreeSet<usize>,
     /// For tests: a seed that picks half of the assumptions, which are then not made.

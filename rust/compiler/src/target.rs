@@ -15,7 +15,12 @@ pub enum Schedule {
     Item,
     /// A group runs one element and shares out its loops. If `split`, several groups share each top-level loop,
     /// and the kernel is launched once for each of those and once more to finish.
-    Team { size: usize, split: bool },
+    Team {
+        size: usize,
+        split: bool,
+        /// Whether the team's scratch is in local memory.
+        local: bool,
+    },
 }
 
 /// The kind of device that a kernel is written for.
@@ -28,6 +33,8 @@ pub struct Target {
     pub keeps_nan: bool,
     /// The driver's `floor`, `ceil`, `trunc` and `rint` are known to take any value.
     pub rounds_anything: bool,
+    /// The driver takes NVIDIA's instructions for warps.
+    pub has_warps: bool,
     pub schedule: Schedule,
     /// No hints and no loops in strips, for a driver that rejected the tuned kernel.
     pub plain: bool,

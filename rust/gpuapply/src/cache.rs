@@ -4,9 +4,12 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use gpuapply_compiler::{Call, Host, Inquiry, Options, Passing, Plan, Refusal, compile};
+use gpuapply_device::{DeviceError, DeviceInfo};
 
 use crate::edits::Looseness;
-use crate::job::Report;
+use crate::elements::Elements;
+use crate::job::{Job, Report};
+use crate::open_device::workload;
 use crate::profile::Profile;
 
 const MOST_PLANS: usize = 128;
@@ -20,6 +23,7 @@ pub struct Entry {
     pub setup_profile: Profile,
     /// What may be left out of the kernel's text, once that has been worked out.
     pub looseness: Option<Looseness>,
+    has_no_team_form: bool,
 }
 
 impl Entry {
@@ -59,7 +63,18 @@ impl Cache {
                 let refused = |_: &Refusal| report.seconds.compile += start.elapsed().as_secs_f64();
                 let plan = Arc::new(compile(&mut inquiry, options).inspect_err(refused)?);
                 let (profile, setup_profile) = Default::default();
-                (Entry { signature, options: options.clone(), plan, profile, setup_profile, looseness: None }, inquiry)
+                (
+                    Entry {
+                        signature,
+                        options: options.clone(),
+                        plan,
+                        profile,
+                        setup_profile,
+                        looseness: None,
+                        has_no_team_form: false,
+                    },
+                    inquiry,
+                )
             }
         };
         if self.0.len() >= MOST_PLANS {
@@ -70,4 +85,46 @@ impl Cache {
         let last = self.0.len() - 1;
         Ok((&mut self.0[last], inquiry))
     }
+
+    /// The entry of the `plain` plan, which must be the last that was asked for, or that of the same call compiled for
+    /// teams, if it would run these elements sooner on this device.
+    pub fn best_form<'h>(
+        &mut self,
+        host: &'h dyn Host,
+        job: &'h Job,
+        options: &Options,
+        (plain, mut inquiry): (Arc<Plan>, Inquiry<'h>),
+        (info, elements): (Option<&DeviceInfo>, &Elements),
+        report: &mut Report,
+    ) -> Result<(&mut Entry, Inquiry<'h>), DeviceError> {
+        let inputs = scalars(&plain, &mut inquiry);
+        let work = workload(info, &inputs, elements)?;
+        if !self.last().has_no_team_form && plain.may_gain_from_teams(&work) {
+            match self.entry(host, &job.call, &Options { for_teams: true, ..options.clone() }, report) {
+                Ok((entry, mut own)) => {
+                    let inputs = scalars(&entry.plan, &mut own);
+                    if entry.plan.beats(plain.time(&work), &workload(info, &inputs, elements)?) {
+                        return Ok((self.last(), own));
+                    }
+                    let last = self.0.len() - 1;
+                    self.0.swap(last - 1, last);
+                }
+                Err(_) => self.last().has_no_team_form = true,
+            }
+        }
+        Ok((self.last(), inquiry))
+    }
+
+    fn last(&mut self) -> &mut Entry {
+        self.0.last_mut().expect("an entry has been asked for")
+    }
+}
+
+/// The scalars among a plan's inputs, which is all that choosing a schedule needs.
+pub fn scalars(plan: &Plan, inquiry: &mut Inquiry) -> Vec<Option<f64>> {
+    let mut strings = plan.strings().clone();
+    plan.inputs()
+        .iter()
+        .map(|&input| input.is_scalar().then(|| inquiry.value(input, &mut strings).as_scalar())?)
+        .collect()
 }

@@ -8,7 +8,7 @@ use gpuapply_compiler::{Host, Inquiry, KERNEL_NAME, Kind, Packing, Plan, Problem
 use gpuapply_device::{Device, DeviceError};
 
 use crate::building;
-use crate::cache::{Cache, Entry};
+use crate::cache::{Cache, Entry, scalars};
 use crate::drafts::Drafting;
 use crate::edits::{Edits, Looseness};
 use crate::elements::Elements;
@@ -16,7 +16,7 @@ use crate::job::{Explanation, Job, JobError, Outcome, Report, Session};
 use crate::open_device::{OpenDevice, OpenDevices, target, workload};
 use crate::progress::{Progress, options_for};
 use crate::retry::{History, Unfinished, is_better_start, is_rare, next_retry};
-use crate::round::{Round, after_preparing, scalars};
+use crate::round::{Round, after_preparing};
 use crate::streams::stream_table;
 
 /// Keeps compiled plans and open devices from one job to the next.
@@ -139,11 +139,20 @@ impl Engine {
             building::wait(&build, session)?.ok();
         }
         progress.report.seconds.build += start.elapsed().as_secs_f64();
+        let elements = chosen.map_or(Elements::Range(job.elements.clone()), Elements::Chosen);
+        let plain = (entry.plan.clone(), inquiry);
+        let (entry, mut inquiry) = self.cache.best_form(
+            host,
+            job,
+            &options,
+            plain,
+            (Some(devices[0].info()), &elements),
+            &mut progress.report,
+        )?;
         let job = &*with_precision_for(job, &entry.plan, &devices)?;
         if entry.plan.needs.stream && progress.streams.is_empty() {
             progress.streams = stream_table(session.first_stream());
         }
-        let elements = chosen.map_or(Elements::Range(job.elements.clone()), Elements::Chosen);
         let round = Round { job, elements, streams: &progress.streams, devices: &devices };
         let findings = round.run(entry, &mut inquiry, session, &mut progress.collector, &mut progress.report);
         let findings = findings.inspect_err(|_| entry.forget_sizes())?;
@@ -170,11 +179,15 @@ impl Engine {
 
     pub fn explain(&mut self, host: &dyn Host, job: &Job) -> Result<Explanation, JobError> {
         let options = options_for(job, Speculation::default());
-        let (entry, mut inquiry) =
+        let (entry, inquiry) =
             self.cache.entry(host, &job.call, &options, &mut Report::default()).map_err(JobError::Refused)?;
         let device = job.devices.first().map(|&device| Device::open(device)).transpose()?;
-        let (info, inputs) = (device.as_ref().map(|device| device.info()), scalars(&entry.plan, &mut inquiry));
-        let work = workload(info, &inputs, &Elements::Range(job.elements.clone()))?;
+        let (info, elements) = (device.as_ref().map(|device| device.info()), Elements::Range(job.elements.clone()));
+        let plain = (entry.plan.clone(), inquiry);
+        let (entry, mut inquiry) =
+            self.cache.best_form(host, job, &options, plain, (info, &elements), &mut Report::default())?;
+        let inputs = scalars(&entry.plan, &mut inquiry);
+        let work = workload(info, &inputs, &elements)?;
         let prepared = entry.plan.worth_preparing(&work);
         let choice = prepared.map_or(&*entry.plan, |prepared| &prepared.main).choose(&work);
         let weights = entry.plan.inputs().iter().map(|input| (!input.is_scalar()).then_some(0));

@@ -64,14 +64,14 @@ impl<'k> Kernels<'k> {
     pub fn best(
         batch: &'k Batch<'k>,
         at: usize,
-        choice: impl FnOnce() -> Choice<'k>,
+        choice: Choice<'k>,
         work: &Workload,
         books: &mut Books,
     ) -> Result<Kernels<'k>, JobError> {
         use DeviceError::{Build, Driver, NoSuchKernel};
         let device = &batch.devices[at].device;
         if !books.profile.rejected_by.contains(&device.info().index) {
-            match Self::build(batch, at, order(batch, at, choice(), work, books)?, work, books) {
+            match Self::build(batch, at, order(batch, at, choice, work, books)?, work, books) {
                 Ok(kernels) if kernels.fit() => return Ok(kernels),
                 // Some drivers say nothing until the kernel is asked for.
                 Ok(_) | Err(JobError::Device(Build { .. } | NoSuchKernel { .. } | Driver { .. })) => {}

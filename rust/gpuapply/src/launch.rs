@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use bytemuck::cast_slice;
-use gpuapply_compiler::{Choice, EntryPoint, Parameter, ResultField, ResultLayout, TILE, TILE_GROUP, status};
+use gpuapply_compiler::{Choice, EntryPoint, Parameter, ResultField, ResultLayout, Schedule, TILE, TILE_GROUP, status};
 use gpuapply_device::{Buffer, Device, DeviceError, KernelArg};
 
 use crate::batch::Batch;
@@ -105,9 +105,13 @@ impl<'l> Launcher<'l> {
         let bytes = self.result_bytes_per_element(profile).max(product).max(8);
         let fitting = (self.budget().min(MOST_RESULT_BYTES) / bytes).max(1);
         // Work-items that take one element after another drift apart, and then no longer load their scratch together.
-        let takes_turns = !self.is_cpu && self.scratch_cells(profile) != [0, 0];
+        let takes_turns = !self.is_cpu && self.kernels.team_size().is_none() && self.scratch_cells(profile) != [0, 0];
         let in_step = MOST_TURNS * self.device().info().compute_units * ITEMS_PER_UNIT;
         if takes_turns { fitting.min(in_step) } else { fitting }
+    }
+
+    pub fn has_local_scratch(&self) -> bool {
+        matches!(self.kernels.choice.schedule, Schedule::Team { local: true, .. })
     }
 
     fn scratch_cells(&self, profile: &Profile) -> [usize; 2] {
@@ -125,10 +129,10 @@ impl<'l> Launcher<'l> {
     /// The numbers of work-items in all and in a group, and of those whose scratch is interleaved.
     fn work_size(&self, items: usize, scratch_bytes: usize, profile: &Profile) -> Result<[usize; 3], DeviceError> {
         let (info, team) = (self.device().info(), self.kernels.team_size());
-        let affordable = self.budget().checked_div(scratch_bytes).unwrap_or(usize::MAX);
-        if scratch_bytes * team.unwrap_or(1) > info.max_buffer_size.min(info.global_memory / 2)
-            || scratch_bytes / 4 >= i32::MAX as usize
-        {
+        let scratch_bytes = if self.has_local_scratch() { 0 } else { scratch_bytes };
+        let affordable =
+            self.budget().checked_div(scratch_bytes).unwrap_or(usize::MAX).saturating_mul(team.unwrap_or(1));
+        if scratch_bytes > info.max_buffer_size.min(info.global_memory / 2) || scratch_bytes / 4 >= i32::MAX as usize {
             let reason = format!("one element needs {scratch_bytes} bytes of working memory");
             return Err(DeviceError::Allocation { device: info.name.clone(), reason });
         }
@@ -150,7 +154,7 @@ impl<'l> Launcher<'l> {
     }
 
     pub fn launch(&self, items: Range<usize>, profile: &Profile) -> Result<PendingLaunch, DeviceError> {
-        let (OpenDevice { device, stop, unused }, Choice { plan, parts, .. }) = (self.open, self.kernels.choice);
+        let (OpenDevice { device, stop, unused, .. }, Choice { plan, parts, .. }) = (self.open, self.kernels.choice);
         let (per_item, room) = (plan.elements_per_item, self.scratch_cells(profile));
         let count = items.len().div_ceil(per_item);
         let [global, group, lanes] =
@@ -161,7 +165,9 @@ impl<'l> Launcher<'l> {
                 DeviceCells::allocate(device, cells(1), self.cell_bytes[1])?,
             ])
         };
-        let scratch = pair(&|kind| room[kind] * global)?.map(|cells| cells.buffer);
+        let owners = if self.has_local_scratch() { 0 } else { global / self.kernels.team_size().unwrap_or(1) };
+        let leaps = (plan.needs.stream && self.kernels.team_size().is_some()).then(|| self.open.leaps()).transpose()?;
+        let scratch = pair(&|kind| room[kind] * owners)?.map(|cells| cells.buffer);
         let rows = pair(&|kind| self.row_cells[kind] * count * per_item)?;
         let pools = pair(&|kind| {
             usize::from(self.has_pool[kind]) * (profile.room.pool_cells_per_item[kind] * count).min(i32::MAX as usize)
@@ -197,6 +203,10 @@ impl<'l> Launcher<'l> {
             Parameter::Unfinished => buffer(&unfinished.buffer),
             Parameter::Stop => KernelArg::Buffer(stop.buffer()),
             Parameter::Streams => buffer(&self.streams),
+            Parameter::Leaps => KernelArg::Buffer(leaps.unwrap_or(unused)),
+            Parameter::Scratch(kind) if self.has_local_scratch() => {
+                KernelArg::Local(room[kind as usize] * self.cell_bytes[kind as usize])
+            }
             Parameter::Scratch(kind) => buffer(&scratch[kind as usize]),
             Parameter::ScratchRoom(kind) => number(room[kind as usize]),
             Parameter::Lanes => number(lanes),

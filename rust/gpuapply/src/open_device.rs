@@ -1,12 +1,14 @@
 //! Open devices, and what the compiler needs to know about each.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use bytemuck::cast_slice;
 use gpuapply_compiler::{Forced, Machine, Schedule, Target, Workload};
 use gpuapply_device::{Buffer, Device, DeviceError, DeviceInfo, DeviceKind, StopFlag};
 use indexmap::IndexMap;
 
 use crate::elements::Elements;
+use crate::streams::leap_table;
 
 const SCHEDULE_VARIABLE: &str = "GPUAPPLY_SCHEDULE";
 
@@ -16,11 +18,20 @@ pub struct OpenDevice {
     pub device: Arc<Device>,
     pub stop: Arc<StopFlag>,
     pub unused: Arc<Buffer<'static>>,
+    leaps: Arc<OnceLock<Buffer<'static>>>,
 }
 
 impl OpenDevice {
     pub fn info(&self) -> &DeviceInfo {
         self.device.info()
+    }
+
+    /// The table with which the members of a team skip draws.
+    pub fn leaps(&self) -> Result<&Buffer<'static>, DeviceError> {
+        match self.leaps.get() {
+            Some(table) => Ok(table),
+            None => self.device.upload(cast_slice(&leap_table())).map(|table| self.leaps.get_or_init(|| table)),
+        }
     }
 }
 
@@ -37,7 +48,7 @@ impl OpenDevices {
         device.info().check_fitness()?;
         if self.0.get(&index).is_none_or(|open| !Arc::ptr_eq(&open.device, &device)) {
             let (stop, unused) = (Arc::new(StopFlag::new(&device)?), Arc::new(device.allocate(8)?));
-            self.0.insert(index, OpenDevice { device, stop, unused });
+            self.0.insert(index, OpenDevice { device, stop, unused, leaps: Arc::default() });
         }
         Ok(self.0[&index].clone())
     }
@@ -53,6 +64,7 @@ pub fn workload<'w>(
         inputs: scalars,
         elements: elements.len(),
         consecutive: elements.are_consecutive(),
+        least_scratch: 0,
         machine: machine(info),
         forced: forced_schedule()?,
     })
@@ -60,15 +72,25 @@ pub fn workload<'w>(
 
 /// Without a device, a middling GPU is described.
 fn machine(info: Option<&DeviceInfo>) -> Machine {
-    info.map_or(Machine { cpu: false, compute_units: 64, largest_group: 256 }, |info| Machine {
+    info.map_or(Machine { cpu: false, compute_units: 64, largest_group: 256, local_room: 32 << 10 }, |info| Machine {
         cpu: info.kind == DeviceKind::Cpu,
         compute_units: info.compute_units,
         largest_group: info.max_group_size,
+        local_room: local_room(info),
     })
 }
 
+/// The local memory that is left for a team's scratch, beside what it takes to combine values.
+pub fn local_room(info: &DeviceInfo) -> usize {
+    info.local_memory.saturating_sub(if is_nvidia(info) { 1 << 10 } else { 8 << 10 })
+}
+
+fn is_nvidia(info: &DeviceInfo) -> bool {
+    info.platform_name.starts_with("NVIDIA")
+}
+
 pub fn target(info: Option<&DeviceInfo>, schedule: Schedule, single_precision: bool) -> Target {
-    let is_nvidia = info.is_some_and(|info| info.platform_name.starts_with("NVIDIA"));
+    let is_nvidia = info.is_some_and(is_nvidia);
     let keeps_nan = is_nvidia && !single_precision;
     let (cpu, declares_builtins) = (machine(info).cpu, info.is_some_and(DeviceInfo::can_skip_declarations));
     Target {
@@ -76,6 +98,7 @@ pub fn target(info: Option<&DeviceInfo>, schedule: Schedule, single_precision: b
         single_precision,
         keeps_nan,
         rounds_anything: is_nvidia,
+        has_warps: is_nvidia,
         schedule,
         declares_builtins,
         ..Target::default()

@@ -34,6 +34,7 @@ pub fn options_for(job: &Job, speculation: Speculation) -> Options {
         seeded: job.seeded,
         single_precision: job.single_precision,
         unoptimised: job.unoptimised || setting("GPUAPPLY_PASSES").is_some_and(|passes| passes == "none"),
+        for_teams: false,
         loose: BTreeSet::new(),
         doubts: setting("GPUAPPLY_DOUBTS").and_then(|seed| seed.parse().ok()),
     }

@@ -1,9 +1,11 @@
 //! The memory that a launch is given, and the decision to repeat the launch with more. Pairs are for integers and for
 //! reals.
 
+const TIGHT_CELLS: usize = 8192;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Room {
-    /// For each work-item in flight.
+    /// For each work-item or team in flight.
     pub scratch_cells: [usize; 2],
     /// For results whose lengths vary.
     pub pool_cells_per_item: [usize; 2],
@@ -29,7 +31,9 @@ pub fn room_for_retry(mut room: Room, pool_capacity: [usize; 2], demand: &Demand
     for (cells, denied) in room.scratch_cells.iter_mut().zip(demand.denied_scratch_cells) {
         if denied > 0 {
             // An element stops at its first denial and may want more later, so doubling bounds the repeats.
-            *cells = (denied + denied / 8).max(2 * *cells).next_multiple_of(16);
+            // Scratch that might fit a team's local memory grows by less.
+            let least = if *cells < TIGHT_CELLS { *cells + *cells / 4 } else { 2 * *cells };
+            *cells = (denied + denied / 8).max(least).next_multiple_of(16);
             fell_short = true;
         }
     }
@@ -58,8 +62,8 @@ mod tests {
     }
 
     #[test]
-    fn scratch_that_ran_out_at_least_doubles_and_has_a_margin() {
-        assert_eq!(retry([129, 0], [0, 0]), Some(Room { scratch_cells: [256, 256], ..ROOM }));
+    fn scratch_that_ran_out_grows_by_a_share_and_has_a_margin() {
+        assert_eq!(retry([129, 0], [0, 0]), Some(Room { scratch_cells: [160, 256], ..ROOM }));
         assert_eq!(retry([0, 8001], [0, 0]), Some(Room { scratch_cells: [128, 9008], ..ROOM }));
     }
 
@@ -72,7 +76,7 @@ mod tests {
     fn one_repeat_mends_every_shortage() {
         assert_eq!(
             retry([129, 257], [1000, 0]),
-            Some(Room { scratch_cells: [256, 512], pool_cells_per_item: [200, 16] })
+            Some(Room { scratch_cells: [160, 320], pool_cells_per_item: [200, 16] })
         );
     }
 }

@@ -3,11 +3,11 @@
 
 use std::time::Instant;
 
-use gpuapply_compiler::{InputValue, Inquiry, Plan, Prepared, ResultField, ResultLayout};
+use gpuapply_compiler::{InputValue, Inquiry, Prepared, ResultField, ResultLayout};
 
 use crate::balance::{Findings, build_ahead, run_batch};
 use crate::batch::Batch;
-use crate::cache::Entry;
+use crate::cache::{Entry, scalars};
 use crate::decode::Decoder;
 use crate::elements::Elements;
 use crate::inputs::DeviceInputs;
@@ -24,15 +24,6 @@ pub struct Round<'r> {
     pub elements: Elements<'r>,
     pub streams: &'r [u32],
     pub devices: &'r [OpenDevice],
-}
-
-/// The scalars among a plan's inputs, which is all that choosing a schedule needs.
-pub fn scalars(plan: &Plan, inquiry: &mut Inquiry) -> Vec<Option<f64>> {
-    let mut strings = plan.strings().clone();
-    plan.inputs()
-        .iter()
-        .map(|&input| input.is_scalar().then(|| inquiry.value(input, &mut strings).as_scalar())?)
-        .collect()
 }
 
 impl Round<'_> {

@@ -13,6 +13,9 @@ const STREAM_LOG2: u32 = 127;
 const SUBSTREAM_LOG2: u32 = 76;
 /// Kernels take an element's number a byte at a time.
 const RADIX: usize = 256;
+const LEAP_BITS: u32 = 12;
+/// Enough for 2^17 draws in each pass of the longest loop.
+const LEAP_DIGITS: u32 = 4;
 
 /// A move along the generator's cycle: one 3 by 3 matrix for each component, row by row.
 #[derive(Clone, Copy)]
@@ -57,6 +60,15 @@ static FAR_JUMPS: LazyLock<Vec<u32>> = LazyLock::new(|| {
         .flat_map(|jump| jump.0.into_iter().flatten())
         .collect()
 });
+
+/// The table that `stream_leap` reads in a kernel: a jump for each value of each digit of a number of draws.
+pub(crate) fn leap_table() -> Vec<u32> {
+    let of_digit = |digit: u32| {
+        let unit = Jump::STEP.doubled(digit * LEAP_BITS);
+        successors(Some(Jump::NONE), move |jump| Some(jump.then(&unit))).take(1 << LEAP_BITS)
+    };
+    (0..LEAP_DIGITS).flat_map(of_digit).flat_map(|jump| jump.0.into_iter().flatten()).collect()
+}
 
 /// The table that `stream_start` reads in a kernel, where `first` is the stream of element zero: the states of the
 /// first 256 elements, then the jumps that lead from them to all others.

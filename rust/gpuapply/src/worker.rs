@@ -4,15 +4,15 @@ use std::ops::Range;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use gpuapply_compiler::Workload;
-use gpuapply_device::DeviceError;
+use gpuapply_compiler::{Choice, Schedule, Workload};
+use gpuapply_device::{DeviceError, DeviceInfo};
 
 use crate::batch::Batch;
 use crate::drafts::{self, Drafting};
 use crate::job::JobError;
 use crate::kernels::{Books, Kernels};
 use crate::launch::Launcher;
-use crate::open_device::{OpenDevice, workload};
+use crate::open_device::{OpenDevice, local_room, workload};
 use crate::overlap::beside_kernel;
 use crate::pending::{Ending, PendingLaunch};
 use crate::profile::Profile;
@@ -53,7 +53,10 @@ impl<'w> Worker<'w> {
     pub fn new(batch: &'w Batch<'w>, at: usize, books: &mut Books) -> Result<Worker<'w>, JobError> {
         let info = batch.devices[at].info();
         let work = workload(Some(info), batch.scalars, batch.elements)?;
-        let kernels = Kernels::best(batch, at, || batch.plan.choose(&work), &work, books)?;
+        let choice = batch.plan.choose(&work);
+        books.profile.expect_scratch(choice.scratch_cells);
+        let choice = within_room(choice, books.profile, info);
+        let kernels = Kernels::best(batch, at, choice, &work, books)?;
         Ok(Worker {
             batch,
             at,
@@ -113,9 +116,12 @@ impl<'w> Worker<'w> {
         }
         profile.draft_seconds = f64::INFINITY;
         profile.seconds_per_item.swap_remove(&index);
-        let choice = self.launcher.kernels.choice;
-        self.launcher =
-            Launcher::new(self.batch, self.at, Kernels::best(self.batch, self.at, || choice, &self.work, books)?)?;
+        self.change_to(self.launcher.kernels.choice, books)
+    }
+
+    fn change_to(&mut self, choice: Choice<'w>, books: &mut Books) -> Result<(), JobError> {
+        let kernels = Kernels::best(self.batch, self.at, choice, &self.work, books)?;
+        self.launcher = Launcher::new(self.batch, self.at, kernels)?;
         Ok(())
     }
 
@@ -153,16 +159,8 @@ impl<'w> Worker<'w> {
         let device = self.device().info().index;
         books.profile.rejected_by.insert(device);
         books.profile.largest_group.swap_remove(&device);
-        self.run_singly(books)?;
+        self.change_to(self.batch.plan.plainly(), books)?;
         self.schedule = self.launcher.kernels.choice.to_string();
-        Ok(())
-    }
-
-    /// Changes to a kernel with one work-item for each element.
-    fn run_singly(&mut self, books: &mut Books) -> Result<(), JobError> {
-        let batch = self.batch;
-        let kernels = Kernels::best(batch, self.at, || batch.plan.plainly(), &self.work, books)?;
-        self.launcher = Launcher::new(batch, self.at, kernels)?;
         Ok(())
     }
 
@@ -233,7 +231,13 @@ impl<'w> Worker<'w> {
         let (plan, was_told_to_stop) = (self.launcher.kernels.choice.plan, stop.is_raised());
         stop.clear()?;
         match pending.ending(plan.sites(), books.profile.room, was_told_to_stop)? {
-            Ending::Cramped(more) => books.profile.room = more,
+            Ending::Cramped(more) => {
+                books.profile.room = more;
+                let choice = within_room(self.launcher.kernels.choice, books.profile, info);
+                if choice.schedule != self.launcher.kernels.choice.schedule {
+                    self.change_to(choice, books)?;
+                }
+            }
             Ending::Incomplete if was_told_to_stop => {
                 books.profile.draft_seconds = f64::INFINITY;
                 books.profile.seconds_per_item.swap_remove(&info.index);
@@ -244,7 +248,7 @@ impl<'w> Worker<'w> {
             }
             // Only a kernel with one element for each work-item can say which element it was.
             Ending::Finished(finished) if plan.elements_per_item > 1 && !finished.is_clean() => {
-                self.run_singly(books)?;
+                self.change_to(self.batch.plan.plainly(), books)?;
             }
             Ending::Finished(finished) => {
                 let scratch = self.launcher.scratch_bytes_per_element(books.profile);
@@ -256,6 +260,14 @@ impl<'w> Worker<'w> {
         }
         Ok(None)
     }
+}
+
+/// The choice, with a team's scratch in global memory if it has outgrown the local. That changes no result.
+fn within_room<'c>(mut choice: Choice<'c>, profile: &Profile, info: &DeviceInfo) -> Choice<'c> {
+    if let (Schedule::Team { local, .. }, [integers, reals]) = (&mut choice.schedule, profile.room.scratch_cells) {
+        *local &= 4 * integers + 8 * reals <= local_room(info);
+    }
+    choice
 }
 
 impl Drop for Worker<'_> {

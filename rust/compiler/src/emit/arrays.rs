@@ -84,6 +84,7 @@ impl Emitter<'_> {
     }
 
     pub fn store(&mut self, array: Var, index: &str, value: Var) {
+        self.prepare_to_write(array);
         let value = self.value(value);
         let line = match self.vars.ty(array) {
             Ty::Complexes => {
@@ -92,7 +93,14 @@ impl Emitter<'_> {
             }
             _ => format!("{} = {value};", self.cell(array, index)),
         };
-        self.line(line);
+        let is_private = matches!(self.vars.def(array), Def::Pack(_)) && self.place(array).is_none();
+        self.line(if self.is_in_unison() && !is_private { format!("if (member == 0) {{ {line} }}") } else { line });
+    }
+
+    /// The head of a loop over cells `k`, which a team shares.
+    pub fn over_cells(&self, count: &str) -> String {
+        let (first, step) = if self.is_in_unison() { ("member", "TEAM") } else { ("0", "1") };
+        format!("for (int k = {first}; k < {count}; k += {step})")
     }
 
     pub fn reserve(&mut self, array: Var, count: &str) {
@@ -124,7 +132,13 @@ impl Emitter<'_> {
                 match op {
                     Op::Store => self.store(array, &operand, value),
                     _ => {
-                        self.line(format!("GROW({}, {}, {})", place.cells, place.slot, self.cells_for(array, &operand)))
+                        let (Place { cells, slot }, count) = (place, self.cells_for(array, &operand));
+                        let (sync, each) =
+                            (if self.is_in_unison() { " SYNC;" } else { "" }, self.over_cells("old.length"));
+                        self.lines(&format!(
+                            "{{\nconst Slot old = {slot};\nRESERVE({cells}, {slot}, {count});
+                            if ({slot}.at != old.at) {{{sync} {each} {cells}({slot}.at + k) = {cells}(old.at + k);{sync} }}\n}}"
+                        ));
                     }
                 }
             }
@@ -142,6 +156,7 @@ impl Emitter<'_> {
         for at in moved {
             let target = &moves[at].0;
             let Some(from) = holders[at].clone().filter(|from| from != target) else { continue };
+            self.barrier();
             self.line(format!("SWAP({}, {})", target.slot, from.slot));
             for holder in holders.iter_mut().flatten() {
                 if *holder == from {
@@ -158,7 +173,9 @@ impl Emitter<'_> {
                 None => (self.cell_count(*source), self.cell(*source, "k")),
             };
             self.line(format!("RESERVE({}, {}, {count});", target.cells, target.slot));
-            self.line(format!("for (int k = 0; k < {count}; k++) {} = {cell};", target.cell("k")));
+            self.barrier();
+            self.line(format!("{} {} = {cell};", self.over_cells(&count), target.cell("k")));
+            self.barrier();
         }
     }
 }

@@ -13,6 +13,16 @@ pub struct Share {
     pub take: String,
 }
 
+pub fn neutral_value(op: FoldOp, ty: Ty) -> &'static str {
+    match (op, ty) {
+        (FoldOp::Least, Ty::Real) => "INFINITY",
+        (FoldOp::Greatest, Ty::Real) => "-INFINITY",
+        (FoldOp::Least, _) => "INT_MAX",
+        (FoldOp::Greatest, _) => "-INT_MAX",
+        _ => "0",
+    }
+}
+
 impl Emitter<'_> {
     /// Whether it is a plain sum that would stall in single precision.
     fn is_steadied(&self, fold: &Fold, each: &For) -> bool {
@@ -22,14 +32,7 @@ impl Emitter<'_> {
 
     pub fn start_folds(&mut self, each: &For) {
         for fold in &each.folds {
-            let start = match (fold.op, self.vars.ty(fold.value)) {
-                (FoldOp::Least, Ty::Real) => "INFINITY",
-                (FoldOp::Greatest, Ty::Real) => "-INFINITY",
-                (FoldOp::Least, _) => "INT_MAX",
-                (FoldOp::Greatest, _) => "-INT_MAX",
-                _ => "0",
-            };
-            self.define(fold.result, start);
+            self.define(fold.result, neutral_value(fold.op, self.vars.ty(fold.value)));
             let total = self.name(fold.result);
             // A loop with a fold never holds a recursive call, so these need not be saved.
             self.lines(&match fold.op {
@@ -82,7 +85,8 @@ impl Emitter<'_> {
         let (total, is_int) = (self.name(fold.result), self.vars.ty(fold.result) == Ty::Int);
         let is_steadied = self.is_steadied(fold, each);
         let op = match (fold.op, is_int) {
-            (FoldOp::Sum | FoldOp::Dot | FoldOp::WholeSum, _) => "SUM",
+            (FoldOp::Sum | FoldOp::Dot | FoldOp::WholeSum, false) => "SUM",
+            (FoldOp::Sum | FoldOp::Dot | FoldOp::WholeSum, true) => "COUNT",
             (FoldOp::ExactSum, _) => "EXACT_SUM",
             (FoldOp::Product, _) => "PRODUCT",
             (FoldOp::Least, true) => "LEAST_INT",

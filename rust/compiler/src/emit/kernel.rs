@@ -49,9 +49,10 @@ pub fn kernel(plan: &Plan, target: Target, packing: &Packing) -> KernelSource {
     let product = emitter.captured(|this| plan.product.iter().for_each(|product| this.product(product, &parameters)));
     emitter.line("");
     let (tables, parts) = (emitter.declare_tables(), emitter.define_parts(&main));
+    let group = if emitter.team_size().is_some() { "__attribute__((reqd_work_group_size(TEAM, 1, 1)))\n" } else { "" };
     let own = format!(
         "{}{packed}
-{routines}{product}{parts}kernel void {KERNEL_NAME}({}{parameters}{}) {{
+{routines}{product}{parts}{group}kernel void {KERNEL_NAME}({}{parameters}{}) {{
 {main}}}
 ",
         emitter.text,
@@ -71,7 +72,11 @@ impl Emitter<'_> {
     /// All the support code that the kernel might use.
     fn support(&self, outlined: &Outlined) -> String {
         let Needs { stream, twister, .. } = self.plan.needs;
-        let lanes = if self.target.cpu { "1" } else { "lanes" };
+        let lanes = if self.target.cpu || self.team_size().is_some() { "1" } else { "lanes" };
+        let (space, cell) = match self.target.schedule {
+            Schedule::Team { local: true, .. } => ("local", "(index)"),
+            _ => ("global", "((size_t)(uint)(index) * LANES)"),
+        };
         let draw = match (stream, twister) {
             (true, true) => {
                 "random->twister ? twister_uniform(random->twister, random->lanes) : stream_uniform(&random->stream)"
@@ -90,7 +95,7 @@ impl Emitter<'_> {
         );
         let settings = format!(
             "#pragma OPENCL FP_CONTRACT OFF\n#define APART static __attribute__((noinline))\n#define LANES {lanes}\n\
-             typedef {} Result;\n#define TOO_DEEP {}\n#define POWER_LINKAGE {}\n{}",
+             #define SCRATCH {space}\n#define CELL(index) {cell}\ntypedef {} Result;\n#define TOO_DEEP {}\n#define POWER_LINKAGE {}\n{}",
             if matches!(self.plan.result, ResultLayout::Dense { kind: Kind::Double, .. }) { "real" } else { "int" },
             self.plan.sites().len(),
             self.linkage(outlined.power),
@@ -113,6 +118,11 @@ impl Emitter<'_> {
             include_str!("cl/frames.cl"),
             &team,
             include_str!("cl/team.cl"),
+            if self.target.has_warps && size >= 32 {
+                include_str!("cl/warps.cl")
+            } else {
+                include_str!("cl/collectives.cl")
+            },
             include_str!("cl/random.cl"),
             include_str!("cl/twister.cl"),
             &random,
@@ -127,20 +137,20 @@ impl Emitter<'_> {
         let Needs { integer_scratch, real_scratch, .. } = self.plan.needs;
         let uses_scratch = integer_scratch || real_scratch;
         if uses_scratch {
-            self.lines(
-                "const size_t lane = get_global_id(0) % LANES, run = get_global_id(0) - lane;
-                global int* const ints = int_scratch + run * INTS_room + lane;
-                global real* const reals = real_scratch + run * REALS_room + lane;",
-            );
+            self.lines(match self.target.schedule {
+                Schedule::Team { local: true, .. } => "const size_t lane = 0, run = 0;",
+                Schedule::Team { .. } => "const size_t lane = 0, run = get_group_id(0);",
+                Schedule::Item => "const size_t lane = get_global_id(0) % LANES, run = get_global_id(0) - lane;",
+            });
+            self.line("SCRATCH int* const ints = int_scratch + run * INTS_room + lane;");
+            self.line("SCRATCH real* const reals = real_scratch + run * REALS_room + lane;");
         }
         self.line("uint ticks = 0;");
         self.open_items();
         let body = self.captured(|this| {
             this.line("{");
             this.block(&this.plan.program.main.block, None);
-            this.line(if this.team_size().is_some() { "if (member == 0) {" } else { "{" });
             this.write_result();
-            this.line("}");
             this.line("}");
         });
         self.start_element(uses_scratch);
@@ -161,7 +171,7 @@ impl Emitter<'_> {
         if self.team_size().is_some() {
             let tasks = if self.is_split() { "count * (phase == LAST_PHASE ? 1 : parts)" } else { "count" };
             self.lines(&format!(
-                "local Partial cells[TEAM + FAN_IN];
+                "local Partial cells[TEAM_CELLS];
                 global Partial* const partials = saved;
                 const int member = get_local_id(0);
                 uint own_ticks = 0;
@@ -195,6 +205,8 @@ impl Emitter<'_> {
         self.poll_at_start();
         (0..self.scope.warnings.len().div_ceil(32)).for_each(|word| self.line(format!("uint warned{word} = 0;")));
         if uses_scratch {
+            // The last element's arrays may still be in use.
+            self.barrier();
             self.line("long INTS_top = 0, REALS_top = 0;");
             (0..self.plan.memory.slots.len()).for_each(|slot| self.line(format!("Slot s{slot} = {{0, 0, 0}};")));
         }
@@ -210,7 +222,7 @@ impl Emitter<'_> {
             self.line("state.stream = stream_start(element, streams);");
         }
         if twister {
-            self.lines("Slot twister = {0, 0, 0};\nstate.twister = 0;\nstate.lanes = LANES;");
+            self.lines("Slot twister = {0, 0, 0};\nstate.twister = 0;\nstate.lanes = 1;");
         }
         if let ResultLayout::Dense { kind, .. } = &self.plan.result {
             let (ty, rows) = if *kind == Kind::Double { ("real", "real_rows") } else { ("int", "int_rows") };
@@ -220,12 +232,16 @@ impl Emitter<'_> {
 
     fn write_result(&mut self) {
         let results = &self.plan.program.main.results;
+        self.prepare_to_read(results);
         match (&self.plan.result, &results[..]) {
-            _ if self.plan.memory.direct.is_some() => {}
+            _ if self.plan.memory.direct.is_some() => return,
             (ResultLayout::Dense { .. }, &[array]) if self.vars.ty(array).is_array() => {
                 let cell = self.cell(array, "k");
-                self.line(format!("for (int k = 0; k < width; k++) result[k] = {cell};"));
+                return self.line(format!("{} result[k] = {cell};", self.over_cells("width")));
             }
+            _ => self.line(if self.team_size().is_some() { "if (member == 0) {" } else { "{" }),
+        }
+        match (&self.plan.result, &results[..]) {
             (ResultLayout::Dense { .. }, cells) => {
                 for (at, &cell) in cells.iter().enumerate() {
                     let value = self.value(cell);
@@ -238,6 +254,7 @@ impl Emitter<'_> {
                 fields.iter().zip(values).for_each(|(&field, &value)| self.write_slot(field, value));
             }
         }
+        self.line("}");
     }
 
     fn write_slot(&mut self, field: ResultField, var: Var) {

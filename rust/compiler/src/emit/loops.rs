@@ -1,24 +1,36 @@
 //! Counted loops, with their folds and outputs.
 
 use super::Emitter;
-use crate::ir::{Carried, For, Stmt, Var, walk};
+use crate::ir::{For, Stmt, Var, walk};
 use crate::memory::Point;
 
 impl Emitter<'_> {
     pub fn each(&mut self, each: &For, place: usize) {
-        let column = |pick: fn(&Carried) -> Var| each.carried.iter().map(pick).collect::<Vec<_>>();
-        let (params, results) = (column(|carried| carried.param), column(|carried| carried.result));
-        self.start(&params, &column(|carried| carried.init), Point::Statement(place));
-        let (length, index) = (self.value(each.length), self.name(each.index));
+        let pending = self.unsynchronised.clone();
+        let (length, index) = (self.begin_loop(each, place), self.name(each.index));
+        self.unsynchronised = pending;
+        self.define(each.index, "0");
+        let in_strips = self.open_counted_loop(each, &index, &length);
+        self.pass(each, place);
+        self.lines(if in_strips { "}\n}" } else { "}" });
+        self.finish_loop(each);
+    }
+
+    /// Starts the carried values, folds and outputs. Returns the number of passes.
+    pub fn begin_loop(&mut self, each: &For, place: usize) -> String {
+        let (params, inits): (Vec<Var>, Vec<Var>) = each.carried.iter().map(|it| (it.param, it.init)).unzip();
+        self.start(&params, &inits, Point::Statement(place));
+        let length = self.value(each.length);
         self.start_folds(each);
         for output in &each.outputs {
             self.reserve(output.array, &length);
             output.filter.inspect(|filter| self.define(filter.count, "0"));
         }
-        self.define(each.index, "0");
-        let in_strips = self.open_counted_loop(each, &index, &length);
-        self.pass(each, place);
-        self.lines(if in_strips { "}\n}" } else { "}" });
+        length
+    }
+
+    pub fn finish_loop(&mut self, each: &For) {
+        let (params, results): (Vec<Var>, Vec<Var>) = each.carried.iter().map(|it| (it.param, it.result)).unzip();
         self.end_folds(each);
         for (array, filter) in each.outputs.iter().filter_map(|output| Some((output.array, output.filter?))) {
             let (count, cells) = (self.name(filter.count), self.cell_count(array));
@@ -40,6 +52,8 @@ impl Emitter<'_> {
         self.scope.c_loops.pop();
         each.folds.iter().for_each(|fold| self.step_fold(fold, each));
         for output in &each.outputs {
+            // A barrier must not depend on a filter's branch.
+            self.prepare_to_write(output.array);
             let Some(filter) = output.filter else {
                 self.store(output.array, &index, output.value);
                 continue;

@@ -1,6 +1,7 @@
 //! Writes OpenCL C 1.2. No name or string of the user's reaches the source that a driver is given.
 
 mod arrays;
+mod barriers;
 mod expressions;
 mod folds;
 mod kernel;
@@ -17,6 +18,7 @@ mod repetition;
 mod reports;
 mod resuming;
 mod routines;
+mod scans;
 mod statements;
 mod support;
 mod tables;
@@ -40,11 +42,6 @@ pub const KERNEL_NAME: &str = "gpuapply";
 pub const PRODUCT_KERNEL_NAME: &str = "gpuapply_product";
 
 impl Plan {
-    /// The launches that come before the last when groups share an element, and the values that each group leaves.
-    pub fn split_loops(&self) -> (usize, usize) {
-        team::split_loops(&self.program, &self.memory)
-    }
-
     /// The OpenCL C source.
     pub fn kernel(&self, target: Target, packing: &Packing) -> Arc<KernelSource> {
         let mut sources = self.sources.lock().unwrap_or_else(PoisonError::into_inner);
@@ -75,6 +72,8 @@ struct Emitter<'p> {
     nesting: usize,
     /// Whether it is inside a loop that a team shares out.
     in_shared_loop: bool,
+    /// What the team may have accessed since its last barrier.
+    unsynchronised: barriers::Accesses,
     /// The loops that several groups share, and the values that they leave, up to here.
     split_so_far: (usize, usize),
 }
@@ -100,7 +99,7 @@ struct Scope {
 impl Scope {
     fn fresh_number(&mut self) -> usize {
         self.numbers_used += 1;
-        self.numbers_used
+        self.numbers_used - 1
     }
 }
 
@@ -128,6 +127,7 @@ impl<'p> Emitter<'p> {
             calls,
             nesting: 0,
             in_shared_loop: false,
+            unsynchronised: barriers::Accesses::default(),
             split_so_far: (0, 0),
         }
     }

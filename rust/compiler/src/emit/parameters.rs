@@ -25,6 +25,8 @@ pub enum Parameter {
     Stop,
     /// The table from which an element finds its random stream.
     Streams,
+    /// The table with which a member of a team skips draws.
+    Leaps,
     Scratch(Numbers),
     /// The cells of scratch for each work-item.
     ScratchRoom(Numbers),
@@ -95,11 +97,12 @@ const MAIN: &[&[Declared]] = {
             (Unfinished, "global int* unfinished"),
             (Stop, "volatile global int* stop"),
             (Streams, "global const uint* streams"),
+            (Leaps, "global const uint* leaps"),
         ],
         &[
-            (Scratch(Integers), "global int* int_scratch"),
+            (Scratch(Integers), "SCRATCH int* int_scratch"),
             (ScratchRoom(Integers), "int INTS_room"),
-            (Scratch(Reals), "global real* real_scratch"),
+            (Scratch(Reals), "SCRATCH real* real_scratch"),
             (ScratchRoom(Reals), "int REALS_room"),
             (Lanes, "int lanes"),
         ],

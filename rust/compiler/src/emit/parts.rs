@@ -12,10 +12,10 @@ use crate::ir::{Def, Label, Stmt, Var, VarSet, walk};
 
 /// The kernel's own variables: each one's type and name, whether a part may change it, and the macros that use it.
 const SURROUNDINGS: &[(&str, &str, bool, &[&str])] = &[
-    ("global int*", "ints", false, &["INTS"]),
+    ("SCRATCH int*", "ints", false, &["INTS"]),
     ("int", "INTS_room", false, &["INTS"]),
     ("long", "INTS_top", true, &["INTS"]),
-    ("global real*", "reals", false, &["REALS"]),
+    ("SCRATCH real*", "reals", false, &["REALS"]),
     ("int", "REALS_room", false, &["REALS"]),
     ("long", "REALS_top", true, &["REALS"]),
     ("int", "lanes", false, &["INTS", "REALS"]),
@@ -29,6 +29,7 @@ const SURROUNDINGS: &[(&str, &str, bool, &[&str])] = &[
     ("int", "member", false, &[]),
     ("local Partial*", "cells", false, &[]),
     ("Random*", "random", false, &[]),
+    ("global const uint*", "leaps", false, &[]),
     ("Slot", "twister", true, &[]),
     ("global const real*", "own_product", false, &[]),
     ("global Result*", "result", false, &[]),
@@ -128,7 +129,7 @@ impl Emitter<'_> {
         }
         let jumps =
             labels.keys().enumerate().map(|(number, &label)| (format!("label{number}"), Exit::Jump(label), false));
-        let takes_room = ["RESERVE", "GROW"].iter().any(|name| mentioned.contains(name));
+        let takes_room = mentioned.contains("RESERVE");
         let others = [
             ("ended", Exit::Ended, false),
             ("out_of_scratch", Exit::OutOfScratch, takes_room),

@@ -16,7 +16,7 @@ const IS_UNWANTED: &str = "*stop || *(volatile global int*)CUT_OFF > MARK";
 
 /// The members of a team must agree on whether to stop, or some would wait at a barrier for ever.
 fn agreed(condition: &str) -> String {
-    format!("team_reduce(SUM, (Partial){{0, 0, {condition}}}, cells).c")
+    format!("team_any({condition}, cells)")
 }
 
 impl Emitter<'_> {

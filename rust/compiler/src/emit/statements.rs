@@ -2,7 +2,7 @@
 
 use super::expressions::c_type;
 use super::{Emitter, Literal};
-use crate::ir::{Def, Label, Stmt, Var, VarSet};
+use crate::ir::{Def, Label, Op, Stmt, Var, VarSet};
 use crate::memory::Point;
 use crate::site::{Site, SiteKind};
 
@@ -34,11 +34,30 @@ impl Emitter<'_> {
 
     pub fn statement_in_place(&mut self, stmt: &Stmt, tail: Option<Label>) {
         let place = self.place;
-        let point = Point::Statement(place);
+        let (point, accesses) = (Point::Statement(place), self.accesses(stmt));
         self.place += 1;
+        match stmt {
+            Stmt::For(each) if self.shares(each) => return self.shared(stmt, each, place),
+            // A pass may follow another.
+            Stmt::For(_) | Stmt::Loop { .. } => self.prepare_for(&accesses),
+            _ => {}
+        }
+        let mut either_way = self.unsynchronised.clone();
+        either_way.add(&accesses);
+        self.write_statement(stmt, place, point, tail);
+        if stmt.blocks().next().is_some() {
+            self.unsynchronised = either_way;
+        }
+    }
+
+    fn write_statement(&mut self, stmt: &Stmt, place: usize, point: Point, tail: Option<Label>) {
+        let before = self.unsynchronised.clone();
         match stmt {
             Stmt::Let(var) => match *self.vars.def(*var) {
                 Def::Op(op, operands) if !self.vars.ty(*var).is_array() => {
+                    if matches!(op, Op::Load | Op::LoadIf) {
+                        self.prepare_to_read(&operands[..1]);
+                    }
                     let value = self.operation(op, operands);
                     self.define(*var, &value);
                 }
@@ -49,6 +68,7 @@ impl Emitter<'_> {
                 let condition = self.value(*condition);
                 self.line(format!("if ({condition}) {{"));
                 self.block(then, tail);
+                self.unsynchronised = before;
                 let otherwise = self.captured(|this| this.block(otherwise, tail));
                 if !otherwise.is_empty() {
                     self.line("} else {");
@@ -64,6 +84,7 @@ impl Emitter<'_> {
             }
             Stmt::Loop { label, params, args, body } => {
                 self.start(params, args, point);
+                self.unsynchronised = before;
                 let number = self.open(*label, params);
                 let in_strips = self.open_endless_loop(body);
                 self.scope.c_loops.push((Some(*label), tail.filter(|_| !in_strips)));
@@ -72,7 +93,6 @@ impl Emitter<'_> {
                 self.write_label(number);
                 self.lines(if in_strips { "}\n}" } else { "}" });
             }
-            Stmt::For(each) if self.shares(each) => self.shared(each, place),
             Stmt::For(each) => self.each(each, place),
             Stmt::Jump { label, args } if self.calls.contains_key(label) => self.return_from(*label, args, point),
             Stmt::Jump { label, args } => self.jump(*label, args, point, tail),
@@ -86,9 +106,11 @@ impl Emitter<'_> {
             Stmt::Draw(var) => self.define(*var, "draw(random)"),
             Stmt::Seed(seed) => {
                 let seed = self.value(*seed);
-                self.line("RESERVE(INTS, twister, 625);");
-                self.line("random->twister = &INTS(twister.at);");
-                self.line(format!("twister_seed(random->twister, LANES, {seed});"));
+                // Each member of a team has a generator of its own.
+                let (copies, own) = if self.team_size().is_some() { ("TEAM", " + member") } else { ("1", "") };
+                self.line(format!("RESERVE(INTS, twister, 625 * {copies});"));
+                self.line(format!("random->twister = &INTS(twister.at{own}); random->lanes = LANES * {copies};"));
+                self.line(format!("twister_seed(random->twister, random->lanes, {seed});"));
             }
             Stmt::Pending(_) => unreachable!("specialisation settles every jump"),
         }
@@ -127,7 +149,7 @@ impl Emitter<'_> {
     }
 
     pub fn open(&mut self, label: Label, targets: &[Var]) -> usize {
-        let number = self.scope.labels.len();
+        let number = self.scope.fresh_number();
         self.scope.labels.insert(label, Destination { targets: targets.to_vec(), number });
         number
     }

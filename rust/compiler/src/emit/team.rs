@@ -3,18 +3,21 @@
 
 use super::Emitter;
 use super::folds::Share;
-use crate::ir::{For, Program, Stmt};
-use crate::memory::MemoryPlan;
-use crate::schedule::can_spread;
+use super::loops::has_inner_work;
+use crate::ir::{For, Stmt};
+use crate::plan::Plan;
+use crate::sharing::Sharing;
 use crate::target::Schedule;
 
-/// The loops that several groups share, each in a launch of its own, and the values that those launches leave.
-pub fn split_loops(program: &Program, memory: &MemoryPlan) -> (usize, usize) {
-    let values = program.main.block.iter().filter_map(|stmt| match stmt {
-        Stmt::For(each) if can_spread(program, memory, each) => Some(each.folds.len() + 1),
-        _ => None,
-    });
-    values.fold((0, 0), |(loops, total), values| (loops + 1, total + values))
+impl Plan {
+    /// The launches that come before the last when groups share an element, and the values that each group leaves.
+    pub fn split_loops(&self) -> (usize, usize) {
+        let values = self.program.main.block.iter().filter_map(|stmt| match stmt {
+            Stmt::For(each) if self.sharing(each)?.can_split => Some(each.folds.len() + 1),
+            _ => None,
+        });
+        values.fold((0, 0), |(loops, total), values| (loops + 1, total + values))
+    }
 }
 
 impl Emitter<'_> {
@@ -23,61 +26,101 @@ impl Emitter<'_> {
     }
 
     pub fn shares(&self, each: &For) -> bool {
-        let is_free = self.team_size().is_some() && !self.in_shared_loop && !self.in_routine;
-        is_free && can_spread(&self.plan.program, &self.plan.memory, each)
+        let size = self.team_size().filter(|_| !self.in_shared_loop && !self.in_routine);
+        size.is_some_and(|size| self.plan.sharing(each).is_some_and(|sharing| size > 1 || sharing.can_split))
     }
 
-    pub fn shared(&mut self, each: &For, place: usize) {
-        let is_split = matches!(self.target.schedule, Schedule::Team { split: true, .. }) && self.nesting == 1;
+    pub fn shared(&mut self, stmt: &Stmt, each: &For, place: usize) {
+        let (plan, accesses) = (self.plan, self.accesses(stmt));
+        let Some(sharing) = plan.sharing(each) else { return };
+        let is_split = self.is_split() && self.nesting == 1 && sharing.can_split;
         let phase = is_split.then(|| format!("phase == {}", self.split_so_far.0));
-        let (length, index) = (self.value(each.length), self.name(each.index));
+        let length = self.begin_loop(each, place);
+        self.prepare_for(&accesses);
         let polls = !self.ends_soon(each);
-        let may_fail = polls || self.plan.program.effects(&each.body).stops || super::loops::has_inner_work(&each.body);
-        self.start_folds(each);
-        self.line("{");
-        self.line("real failed_at = INFINITY;");
-        if let Some(phase) = &phase {
-            self.line(format!("const long share = ({length} / (parts * TEAM) + 1L) * TEAM;"));
-            self.line(format!("const int from = min(part * share, (long){length}), to = {phase} ? min(from + share, (long){length}) : 0;"));
-        } else {
-            self.line(format!("const int from = 0, to = {length};"));
+        let may_fail = polls || plan.program.effects(&each.body).stops || has_inner_work(&each.body);
+        self.lines("{\nint failed_at = INT_MAX;");
+        self.choose_passes(sharing, &length, phase.as_deref());
+        let totals = self.start_scans(each, sharing);
+        if sharing.draws > 0 {
+            self.line("const Stream origin = random->stream;");
+            self.line(format!("random->stream = stream_leap(origin, {}UL * from, leaps);", sharing.draws));
         }
-        self.line(format!("for (int {index} = from + member; {index} < to; {index} += TEAM) {{"));
-        let failure = self.scope.fresh_number();
-        (self.in_shared_loop, self.scope.failure) = (true, Some(failure));
-        if polls {
-            self.poll_after("1");
+        self.own_passes(each, sharing, may_fail, |this| {
+            if polls {
+                this.poll_after("1");
+            }
+            this.line("{");
+            this.pass(each, place);
+            this.line("}");
+        });
+        if sharing.draws > 0 {
+            self.line(format!("random->stream = stream_leap(origin, {}UL * {length}, leaps);", sharing.draws));
         }
-        self.line("{");
-        self.pass(each, place);
-        self.line("}");
-        (self.in_shared_loop, self.scope.failure) = (false, None);
-        if may_fail {
-            self.lines(&format!("continue;\nfailed{failure}:\nfailed_at = {index};\nbreak;"));
-        }
-        self.line("}");
-        let failure = Share { op: "FAILURE", fields: "failed_at, 0, site".into(), take: "site = all.c;".into() };
-        let shares: Vec<Share> =
-            each.folds.iter().map(|fold| self.share_fold(fold, each)).chain(may_fail.then_some(failure)).collect();
-        for (at, Share { op, fields, take }) in shares.into_iter().enumerate() {
-            self.lines(&format!("{{\nPartial all = {{{fields}}};"));
-            let saved = format!("partials + ((size_t)item * SAVED_VALUES + {}) * parts", self.split_so_far.1 + at);
-            phase
-                .as_ref()
-                .inspect(|phase| self.line(format!("if (!({phase})) all = gather_parts({op}, all, {saved}, parts);")));
-            self.line(format!("all = team_reduce({op}, all, cells);"));
-            phase.as_ref().inspect(|phase| self.line(format!("if ({phase} && member == 0) ({saved})[part] = all;")));
-            self.lines(&format!("{take}\n}}"));
+        self.lines(&totals);
+        let failure = Share {
+            op: "FAILURE",
+            fields: "0, 0, (long)failed_at << 32 | (uint)site".into(),
+            take: "site = (int)all.c;".into(),
+        };
+        let shares: Vec<Share> = each.folds.iter().map(|fold| self.share_fold(fold, each)).collect();
+        shares.iter().enumerate().for_each(|(at, share)| self.combine(share, at, phase.as_deref()));
+        if may_fail && is_split {
+            self.combine(&failure, shares.len(), phase.as_deref());
+        } else if may_fail {
+            self.line("if (team_any(failed_at < INT_MAX, cells)) {");
+            self.combine(&failure, 0, None);
+            self.lines("goto ended;\n}");
+            self.unsynchronised = Default::default();
         }
         self.line("}");
-        self.end_folds(each);
+        self.finish_loop(each);
         if let Some(phase) = phase {
             self.split_so_far = (self.split_so_far.0 + 1, self.split_so_far.1 + each.folds.len() + 1);
             // Only the next phase can tell which part failed first.
             self.line(format!("if ({phase}) {{ site = -1; goto ended; }}"));
+            self.lines(if may_fail { "if (site >= 0) goto ended;" } else { "" });
         }
+    }
+
+    /// Defines `from` and `to`, between which the member's passes lie.
+    fn choose_passes(&mut self, sharing: &Sharing, length: &str, phase: Option<&str>) {
+        self.lines(&match phase {
+            Some(phase) => format!(
+                "const long share = ({length} / (parts * TEAM) + 1L) * TEAM;
+                const int from = min(part * share, (long){length}) + member, to = {phase} ? min((part + 1) * share, (long){length}) : 0;"
+            ),
+            // With runs of an odd length, members that are in step use different banks of local memory.
+            None if sharing.is_in_runs() => format!(
+                "const int run = (uint)({length} + TEAM - 1) / TEAM | 1;
+                const int from = min(member * run, {length}), to = min(from + run, {length});"
+            ),
+            None => format!("const int from = member, to = {length};"),
+        });
+    }
+
+    /// A loop over the member's passes, which a failure only leaves.
+    pub fn own_passes(&mut self, each: &For, sharing: &Sharing, may_fail: bool, body: impl FnOnce(&mut Self)) {
+        let (index, failure) = (self.name(each.index), self.scope.fresh_number());
+        let step = if sharing.is_in_runs() { "1" } else { "TEAM" };
+        self.line(format!("for (int {index} = from; {index} < to; {index} += {step}) {{"));
+        let pending = std::mem::take(&mut self.unsynchronised);
+        (self.in_shared_loop, self.scope.failure) = (true, Some(failure));
+        body(self);
+        (self.in_shared_loop, self.scope.failure, self.unsynchronised) = (false, None, pending);
         if may_fail {
-            self.line("if (site >= 0) goto ended;");
+            self.lines(&format!("continue;\nfailed{failure}:\nfailed_at = {index};\nbreak;"));
         }
+        self.line("}");
+    }
+
+    /// Gives each member the whole team's value, and in a split loop that of all groups. `at` is its place among the loop's.
+    fn combine(&mut self, Share { op, fields, take }: &Share, at: usize, phase: Option<&str>) {
+        self.lines(&format!("{{\nPartial all = {{{fields}}};"));
+        let saved = format!("partials + ((size_t)item * SAVED_VALUES + {}) * parts", self.split_so_far.1 + at);
+        phase.inspect(|phase| self.line(format!("if (!({phase})) all = gather_parts({op}, all, {saved}, parts);")));
+        self.line(format!("all = team_reduce({op}, all, cells);"));
+        phase.inspect(|phase| self.line(format!("if ({phase} && member == 0) ({saved})[part] = all;")));
+        self.lines(&format!("{take}\n}}"));
     }
 }

@@ -19,6 +19,7 @@ mod fact;
 #[cfg(test)]
 mod fact_tests;
 mod op;
+mod order;
 mod print;
 mod provenance;
 mod vars;
@@ -105,6 +106,8 @@ pub struct For {
     pub carried: Vec<Carried>,
     pub folds: Vec<Fold>,
     pub outputs: Vec<Output>,
+    /// The library's promise that no pass touches a cell of a carried array that another pass sets.
+    pub any_order: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -183,11 +186,13 @@ pub struct Program {
     pub sites: Vec<Site>,
     /// Whether a pass has moved an error or a warning, which may then be met before another that R would give first.
     pub has_moved_conditions: bool,
+    /// Whether teams will run it, so that a loop which they can share must not be fused into one that they cannot.
+    pub is_for_teams: bool,
 }
 
 impl For {
     pub fn new(length: Var, index: Var, body: Block) -> For {
-        For { length, index, body, carried: Vec::new(), folds: Vec::new(), outputs: Vec::new() }
+        For { length, index, body, carried: Vec::new(), folds: Vec::new(), outputs: Vec::new(), any_order: false }
     }
 }
 

@@ -45,6 +45,15 @@ impl Stmt {
         first.into_iter().chain(second)
     }
 
+    /// Whether it does more than a fixed amount of cheap work.
+    pub fn is_heavy(&self, vars: &Vars) -> bool {
+        match self {
+            Stmt::Let(var) => vars.made_by(*var, Op::Resize).is_some(),
+            Stmt::For(_) | Stmt::Loop { .. } | Stmt::Recursive { .. } | Stmt::Call { .. } => true,
+            _ => self.blocks().flatten().any(|inner| inner.is_heavy(vars)),
+        }
+    }
+
     pub fn jump_label(&self) -> Option<Label> {
         if let Stmt::Jump { label, .. } = *self { Some(label) } else { None }
     }

@@ -7,7 +7,7 @@ use super::rebuild::rebuild;
 use crate::ir::{Def, Effects, For, Label, Op, Program, Stmt, Var, VarSet, Vars, walk};
 
 /// A cell of this cost is as cheap to compute again as to store and load.
-const CHEAP: usize = 12;
+pub(super) const CHEAP: usize = 12;
 /// The most code that copying a producer into several loads may make.
 const MOST_COPIED: usize = 1500;
 const LOOP_COST: usize = 100;
@@ -19,7 +19,7 @@ pub fn inline_producers(program: &mut Program) {
     let mut inlined: FxHashMap<Var, Weight> = FxHashMap::default();
     for producer in &survey.producers {
         let weight = Weight::of(program, producer.each, &inlined);
-        if survey.pays_to_inline(producer, &weight) {
+        if survey.pays_to_inline(producer, &weight, program.is_for_teams) {
             inlined.insert(producer.each.outputs[0].array, weight);
         }
     }
@@ -28,6 +28,24 @@ pub fn inline_producers(program: &mut Program) {
     if !chosen.is_empty() {
         rebuild(program, &chosen);
     }
+}
+
+pub(super) fn cost_of(vars: &Vars, block: &[Stmt]) -> usize {
+    let mut cost = 0;
+    walk(block, &mut |stmt| {
+        cost += match stmt {
+            Stmt::Let(var) => {
+                if let Def::Op(op, _) = vars.def(*var) {
+                    op.cost()
+                } else {
+                    CHEAP
+                }
+            }
+            Stmt::For(_) | Stmt::Loop { .. } | Stmt::Recursive { .. } | Stmt::Call { .. } | Stmt::Draw(_) => LOOP_COST,
+            _ => 1,
+        };
+    });
+    cost
 }
 
 /// What computing one cell involves, counting the producers that are inlined into it.
@@ -39,19 +57,12 @@ struct Weight {
 
 impl Weight {
     fn of(program: &Program, each: &For, inlined: &FxHashMap<Var, Weight>) -> Weight {
-        let mut weight = Weight { cost: 0, effects: program.effects(&each.body), arrays_read: VarSet::default() };
+        let mut weight = Weight {
+            cost: cost_of(&program.vars, &each.body),
+            effects: program.effects(&each.body),
+            arrays_read: VarSet::default(),
+        };
         walk(&each.body, &mut |stmt| {
-            weight.cost += match stmt {
-                Stmt::Let(var) => {
-                    if let Def::Op(op, _) = program.vars.def(*var) {
-                        op.cost()
-                    } else {
-                        CHEAP
-                    }
-                }
-                Stmt::For(_) | Stmt::Loop { .. } | Stmt::Recursive { .. } | Stmt::Call { .. } => LOOP_COST,
-                _ => 1,
-            };
             let mut operands = stmt.operands(&program.vars);
             operands.dedup();
             for array in operands.into_iter().filter(|&var| program.vars.ty(var).is_array()) {
@@ -74,6 +85,8 @@ struct Enclosure {
     repeats: bool,
     /// The index and length of a `For`.
     counter: Option<(Var, Var)>,
+    /// Whether a team could not share it out, or would run part of it twice.
+    is_ordered: bool,
 }
 
 struct Producer<'p> {
@@ -117,7 +130,8 @@ impl<'p> Survey<'p> {
             self.note_uses(stmt);
             let counter = if let Stmt::For(each) = stmt { Some((each.index, each.length)) } else { None };
             let repeats = !matches!(stmt, Stmt::If { .. } | Stmt::Region { .. });
-            self.within.push(Enclosure { start, repeats, counter });
+            let is_ordered = if let Stmt::For(each) = stmt { each.is_ordered() } else { repeats };
+            self.within.push(Enclosure { start, repeats, counter, is_ordered });
             stmt.blocks().for_each(|inner| self.block(inner));
             self.within.pop();
             if stmt.blocks().next().is_some() {
@@ -156,7 +170,7 @@ impl<'p> Survey<'p> {
             .for_each(|array| self.consumed_at.entry(array).or_default().push(self.place));
     }
 
-    fn pays_to_inline(&self, producer: &Producer, weight: &Weight) -> bool {
+    fn pays_to_inline(&self, producer: &Producer, weight: &Weight, is_for_teams: bool) -> bool {
         let array = producer.each.outputs[0].array;
         let Some(loads) = self.loads.get(&array).filter(|_| !self.other_uses.contains(&array)) else { return false };
         let reach = |load: &Load| {
@@ -173,6 +187,10 @@ impl<'p> Survey<'p> {
         }
         if weight.cost <= CHEAP && !weight.effects.any() {
             return true;
+        }
+        let is_in_order = |load: &Load| load.within[producer.depth..].iter().any(|enclosure| enclosure.is_ordered);
+        if is_for_teams && weight.cost > CHEAP && loads.iter().any(is_in_order) {
+            return false;
         }
         let once = self.are_disjoint(loads) && loads.iter().all(|load| self.is_injective(load, producer.depth));
         let may_be_skipped = || self.jumps.iter().any(|(place, label)| span.contains(place) && *label < producer.place);

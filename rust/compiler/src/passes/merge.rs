@@ -3,6 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::inline::{CHEAP, cost_of};
 use crate::ir::{Block, Def, Effects, Fact, Filter, FoldOp, For, Op, Program, Stmt, Ty, Var, VarSet, walk};
 use crate::site::SiteKind;
 
@@ -73,6 +74,7 @@ impl Merger<'_> {
                 }
             } else if let Some((loads, keep)) = self
                 .reads_in_step(producer, stmt, &dependent)
+                .filter(|_| !self.program.is_for_teams || self.can_still_be_shared(producer, stmt))
                 .filter(|(loads, _)| !displaced_effects.stops || self.is_safe_unchecked(stmt, loads))
             {
                 return Some(Match { consumer: place, displaced, loads, keep });
@@ -83,6 +85,26 @@ impl Merger<'_> {
             displaced_effects.draws |= own.draws;
         }
         None
+    }
+
+    /// Whether a team loses nothing if the two become one loop. It runs twice what leads up to a scan or a filter.
+    fn can_still_be_shared(&self, producer: &For, stmt: &Stmt) -> bool {
+        let (Stmt::For(consumer), program) = (stmt, &*self.program) else { return false };
+        let is_shareable = |each: &For| {
+            let are_scans =
+                each.any_order || each.carried.iter().all(|carried| carried.as_scan(&program.vars).is_some());
+            are_scans && program.fixed_draws(&each.body).is_some()
+        };
+        let is_light = |each: &For| !each.is_ordered() && cost_of(&program.vars, &each.body) <= CHEAP;
+        let filters = producer.outputs.iter().any(|output| output.filter.is_some());
+        match (is_shareable(producer), is_shareable(consumer)) {
+            (true, true) if filters => {
+                !consumer.is_ordered() && consumer.outputs.is_empty() && consumer.carried.is_empty()
+            }
+            (true, true) => !consumer.is_ordered() || is_light(producer),
+            (true, false) => is_light(producer),
+            (false, is_shareable) => !is_shareable,
+        }
     }
 
     fn canonical(&self, index: Var) -> Var {
@@ -157,7 +179,8 @@ impl Merger<'_> {
         }
         self.same_index.insert(producer.index, consumer.index);
         found.keep.inspect(|&keep| self.run_only_if(&mut consumer, keep));
-        let For { length, index, body, carried, folds, outputs } = *producer;
+        let For { length, index, body, carried, folds, outputs, .. } = *producer;
+        consumer.any_order &= carried.is_empty();
         consumer.length = length;
         consumer.body.splice(0..0, [Stmt::Let(index)].into_iter().chain(body));
         consumer.carried.extend(carried);

@@ -283,7 +283,7 @@ impl<'p> Copier<'_, 'p> {
         let always = self.ir.bool(true);
         let kept = |output: &crate::ir::Output| [output.value, output.filter.map_or(always, |filter| filter.keep)];
         let collected: Vec<Vec<Var>> = old.outputs.iter().map(|output| self.yielded(&kept(output), ends)).collect();
-        let mut each = For::new(length, index, self.ir.take(mark));
+        let mut each = For { any_order: old.any_order, ..For::new(length, index, self.ir.take(mark)) };
         for (k, carried) in old.carried.iter().enumerate() {
             each.carried.push(Carried {
                 param: params[k],

@@ -1,32 +1,74 @@
 //! A rough count of the instructions that an element runs, given the sizes of a call.
 
-use rustc_hash::FxHashMap;
-
-use super::{Schedule, Workload, can_spread};
-use crate::ir::{Def, For, Op, Stmt, Var, VarSet};
+use super::sizes::Sizes;
+use super::{Schedule, Workload};
+use crate::ir::{Def, FoldOp, For, Op, Stmt, VarSet};
 use crate::plan::Plan;
 
 const USUAL_PASSES: f64 = 32.0;
 const FEW_PASSES: f64 = 3.0;
 const CALL: f64 = 150.0;
 const DRAW: f64 = 30.0;
+/// Finding a member's place in the stream, and the stream's after the loop.
+const LEAPS: f64 = 300.0;
 /// What a load costs extra when neighbouring work-items read far apart.
 const SCATTERED_LOAD: f64 = 24.0;
-/// Combining a team's values, for each halving.
-const REDUCTION_STEP: f64 = 16.0;
+/// What a GPU's access to scratch costs extra if that is in its cache, and if it is not.
+const CACHED_ACCESS: f64 = 4.0;
+const UNCACHED_ACCESS: f64 = 40.0;
+/// The share of those that a team misses, since its members often read the same cells.
+const TEAM_MISSES: f64 = 0.4;
+/// A smaller team than this waits for uncached scratch, and was measured to take about so much longer.
+const STREAMING_TEAM: f64 = 128.0;
+const STARVED: f64 = 1.7;
+const WARP: f64 = 32.0;
+/// For each compute unit of a GPU: the bytes of cache, those of local memory, and the most teams at once.
+const CACHE_BYTES: f64 = 4e5;
+const LOCAL_BYTES: f64 = 2e5;
+const MOST_TEAMS: f64 = 32.0;
+/// Starting and ending a shared loop, and combining one of a team's values, for each halving.
+const SHARED_LOOP: f64 = 20.0;
+const REDUCTION_STEP: f64 = 8.0;
 /// Another launch, as the instructions that one work-item runs in that time on a GPU and on a CPU.
 const LAUNCH: [f64; 2] = [3e3, 2e5];
 /// Below this many instructions for each busy work-item, building another kernel would never be repaid.
 const LONG: [f64; 2] = [1e5, 1e7];
+
+/// Instructions, and the accesses to scratch among them.
+#[derive(Clone, Copy, Default)]
+struct Cost {
+    instructions: f64,
+    accesses: f64,
+}
+
+impl Cost {
+    fn of(instructions: f64) -> Cost {
+        Cost { instructions, accesses: 0.0 }
+    }
+
+    fn plus(self, other: Cost) -> Cost {
+        Cost { instructions: self.instructions + other.instructions, accesses: self.accesses + other.accesses }
+    }
+
+    fn times(self, factor: f64) -> Cost {
+        Cost { instructions: self.instructions * factor, accesses: self.accesses * factor }
+    }
+
+    fn at(self, access: f64) -> f64 {
+        self.instructions + access * self.accesses
+    }
+}
 
 /// A loop that a team can share out.
 struct Spreadable {
     /// How often it is entered, how many passes it makes, and the cost of one.
     entries: f64,
     passes: f64,
-    pass: f64,
-    folds: f64,
-    is_top_level: bool,
+    pass: Cost,
+    /// The values that a team combines, and what else it costs one to share the loop.
+    combined: f64,
+    set_up: f64,
+    can_split: bool,
     /// The loads in a pass that are scattered if neighbours run different elements, and if they run different passes.
     scattered: [f64; 2],
 }
@@ -34,16 +76,18 @@ struct Spreadable {
 pub struct Estimate<'e> {
     plan: &'e Plan,
     work: &'e Workload<'e>,
+    sizes: Sizes<'e>,
     /// The passes of a loop whose length cannot be told.
     guess: f64,
     /// The cost outside the loops that can be spread.
-    serial: f64,
+    serial: Cost,
     loops: Vec<Spreadable>,
     of_element: VarSet,
-    sizes: FxHashMap<Var, Option<f64>>,
     /// In top-level loops of one length for all elements: the cost, and the loads that are the same for all.
     uniform: f64,
     shared_loads: f64,
+    /// The integers and the reals in an element's scratch.
+    pub scratch_cells: [usize; 2],
 }
 
 impl<'e> Estimate<'e> {
@@ -57,9 +101,12 @@ impl<'e> Estimate<'e> {
     }
 
     fn guessing(guess: f64, plan: &'e Plan, work: &'e Workload<'e>) -> Estimate<'e> {
-        let (loops, of_element, sizes) = Default::default();
+        let (serial, loops, of_element, uniform, shared_loads) = Default::default();
+        let mut sizes = Sizes::new(plan, work);
+        sizes.is_hopeful = guess == FEW_PASSES;
+        let scratch_cells = sizes.scratch_cells();
         let mut estimate =
-            Estimate { plan, work, guess, serial: 0.0, loops, of_element, sizes, uniform: 0.0, shared_loads: 0.0 };
+            Estimate { plan, work, sizes, guess, serial, loops, of_element, uniform, shared_loads, scratch_cells };
         estimate.serial = estimate.block(&plan.program.main.block, Some(1.0), true);
         estimate
     }
@@ -69,7 +116,12 @@ impl<'e> Estimate<'e> {
     }
 
     pub fn total(&self) -> f64 {
-        self.serial + self.loops.iter().map(|each| each.entries * each.passes * each.pass).sum::<f64>()
+        let spread = self.loops.iter().map(|each| each.entries * each.passes * each.pass.instructions);
+        self.serial.instructions + spread.sum::<f64>()
+    }
+
+    pub fn scratch_bytes(&self) -> usize {
+        (4 * self.scratch_cells[0] + 8 * self.scratch_cells[1]).max(self.work.least_scratch)
     }
 
     pub fn is_long(&self) -> bool {
@@ -87,21 +139,38 @@ impl<'e> Estimate<'e> {
     }
 
     pub fn time(&self, schedule: Schedule, parts: usize) -> f64 {
-        let machine = self.work.machine;
-        let (size, by_pass) = if let Schedule::Team { size, .. } = schedule { (size, 1) } else { (1, 0) };
-        let mut time = self.serial;
-        let mut launches = 1.0;
+        let (machine, bytes) = (self.work.machine, self.scratch_bytes() as f64);
+        let (size, is_team, is_local) = match schedule {
+            Schedule::Team { size, local, .. } => (size as f64, true, local),
+            Schedule::Item => (1.0, false, false),
+        };
+        let per_unit = (machine.width() / machine.compute_units) as f64;
+        let width =
+            if is_local { per_unit.min(size * (LOCAL_BYTES / bytes).floor().min(MOST_TEAMS)) } else { per_unit };
+        let owners = ((self.work.elements * parts) as f64 / machine.compute_units as f64).min(width / size);
+        let misses = (1.0 - CACHE_BYTES / (owners * bytes)).max(0.0) * if is_team { TEAM_MISSES } else { 1.0 };
+        let access = if machine.cpu || is_local { 0.0 } else { CACHED_ACCESS + misses * UNCACHED_ACCESS };
+        let waves = (self.work.elements * parts) as f64 * size / (width * machine.compute_units as f64);
+        // A team's members all read the same cell.
+        let serial = self.serial.at(if is_team { CACHED_ACCESS } else { access });
+        let (mut time, mut launches) = (serial, 1.0);
         for each in &self.loops {
-            let sharers = size * if each.is_top_level { parts } else { 1 };
-            let pass = each.pass + if machine.cpu { 0.0 } else { SCATTERED_LOAD * each.scattered[by_pass] };
-            let combining = REDUCTION_STEP * (size as f64).log2() * each.folds.max(0.5);
-            time += each.entries * ((each.passes / sharers as f64).ceil() * pass + combining);
-            if parts > 1 && each.is_top_level {
-                time += self.serial;
+            let sharers = size * if each.can_split { parts as f64 } else { 1.0 };
+            let scattering = if machine.cpu { 0.0 } else { SCATTERED_LOAD * each.scattered[usize::from(is_team)] };
+            let sharing = if size > 1.0 { each.set_up + REDUCTION_STEP * size.log2() * each.combined } else { 0.0 };
+            let mut rounds = (each.passes / sharers).ceil();
+            if is_team && !is_local && waves > 2.0 {
+                // Idle warps leave their turns to other teams.
+                rounds = (0.5 * rounds).max((each.passes / WARP).ceil() * WARP / sharers);
+            }
+            time += each.entries * (rounds * (each.pass.at(access) + scattering) + sharing);
+            if parts > 1 && each.can_split {
+                time += serial;
                 launches += 1.0;
             }
         }
-        let waves = (self.work.elements * size * parts) as f64 / machine.width() as f64;
+        let is_starved = is_team && !machine.cpu && !is_local && misses > 0.0 && size < STREAMING_TEAM;
+        time *= if is_starved { STARVED } else { 1.0 };
         waves.max(1.0) * time + launches * LAUNCH[usize::from(machine.cpu)]
     }
 
@@ -112,52 +181,58 @@ impl<'e> Estimate<'e> {
         block: impl IntoIterator<Item = &'b Stmt>,
         entries: Option<f64>,
         is_top_level: bool,
-    ) -> f64 {
+    ) -> Cost {
         let vars = &self.plan.program.vars;
-        let mut cost = 0.0;
+        let mut cost = Cost::default();
         for stmt in block {
             let varies =
-                |var: &Var| self.of_element.contains(var) || matches!(vars.def(*var), Def::Element | Def::Product);
+                |var: &_| self.of_element.contains(var) || matches!(vars.def(*var), Def::Element | Def::Product);
             if stmt.blocks().next().is_some() || matches!(stmt, Stmt::Draw(_)) || stmt.operands(vars).iter().any(varies)
             {
                 self.of_element.extend(stmt.results());
             }
             let often = |times: f64| entries.map(|entries| entries * times);
-            cost += match stmt {
-                Stmt::Let(var) => {
-                    if let Def::Op(op, _) = vars.def(*var) {
-                        op.cost() as f64
-                    } else {
-                        4.0
+            cost = cost.plus(match stmt {
+                Stmt::Let(var) => match vars.def(*var) {
+                    Def::Op(Op::Load | Op::LoadIf | Op::Store, [array, ..])
+                        if self.plan.memory.slot_of.contains_key(array) =>
+                    {
+                        Cost { instructions: 2.0, accesses: 1.0 }
                     }
-                }
+                    Def::Op(op, _) => Cost::of(op.cost() as f64),
+                    _ => Cost::of(4.0),
+                },
                 Stmt::If { then, otherwise, .. } => {
-                    0.5 * (self.block(then, often(0.5), false) + self.block(otherwise, often(0.5), false))
+                    self.block(then, often(0.5), false).plus(self.block(otherwise, often(0.5), false)).times(0.5)
                 }
                 Stmt::Region { body, .. } => self.block(body, entries, false),
                 Stmt::Loop { body, .. } | Stmt::Recursive { body, .. } => {
-                    let passes = self.guess;
-                    passes * self.block(body, often(passes), false)
+                    let passes = self.sizes.passes(stmt).unwrap_or(self.guess);
+                    self.block(body, often(passes), false).times(passes)
                 }
                 Stmt::For(each) => self.each(each, entries, is_top_level),
-                Stmt::Call { .. } => CALL,
-                Stmt::Draw(_) => DRAW,
-                _ => 1.0,
-            };
+                Stmt::Call { .. } => Cost::of(CALL),
+                Stmt::Draw(_) => Cost::of(DRAW),
+                _ => Cost::of(1.0),
+            });
         }
         cost
     }
 
-    fn each(&mut self, each: &For, entries: Option<f64>, is_top_level: bool) -> f64 {
-        let (program, vars) = (&self.plan.program, &self.plan.program.vars);
-        let passes = self.size(each.length).unwrap_or(self.guess.min(vars.fact(each.length).high)).max(0.0);
+    fn each(&mut self, each: &For, entries: Option<f64>, is_top_level: bool) -> Cost {
+        let (plan, vars) = (self.plan, &self.plan.program.vars);
+        let passes = self.sizes.typical(each.length).unwrap_or(self.guess).min(vars.fact(each.length).high).max(0.0);
         self.of_element.extend(each.carried.iter().map(|carried| carried.param));
-        let spread = entries.filter(|_| can_spread(program, &self.plan.memory, each));
+        let spread = entries.zip(plan.sharing(each));
         let inner = entries.filter(|_| spread.is_none()).map(|entries| entries * passes);
         let is_screened =
             |stmt: &&Stmt| each.folds.iter().any(|fold| fold.so_far.is_some() && stmt.results().contains(&fold.value));
         let usual = || each.body.iter().filter(|stmt| !is_screened(stmt));
-        let pass = self.block(usual(), inner, false) + 2.0 * (1 + each.folds.len() + each.outputs.len()) as f64;
+        let weight = |op: FoldOp| if matches!(op, FoldOp::ExactSum | FoldOp::Product) { 3.0 } else { 1.0 };
+        let folds: f64 = each.folds.iter().map(|fold| weight(fold.op)).sum();
+        let stored = each.outputs.iter().filter(|output| plan.memory.slot_of.contains_key(&output.array)).count();
+        let ending = Cost { instructions: 2.0 * (folds + 1.0 + each.outputs.len() as f64), accesses: stored as f64 };
+        let pass = self.block(usual(), inner, false).plus(ending);
         let loads = each.body.iter().filter_map(|stmt| match stmt {
             Stmt::Let(var) => vars
                 .made_by(*var, Op::Load)
@@ -165,8 +240,8 @@ impl<'e> Estimate<'e> {
                 .map(|[array, index, _]| (*var, array, index)),
             _ => None,
         });
-        let mut scattered = [each.outputs.len() as f64, 0.0];
-        for (load, array, index) in loads {
+        let mut scattered = [(each.outputs.len() - stored) as f64, 0.0];
+        for (load, array, index) in loads.filter(|(_, array, _)| !plan.memory.slot_of.contains_key(array)) {
             let (row, column) =
                 vars.made_by(index, Op::Offset).map_or((index, None), |[row, column, _]| (row, Some(column)));
             let by_element =
@@ -178,55 +253,13 @@ impl<'e> Estimate<'e> {
             self.shared_loads += if is_top_level && !self.of_element.contains(&load) { passes } else { 0.0 };
         }
         let is_simple = usual().all(|stmt| matches!(stmt, Stmt::Let(_) | Stmt::Check { .. }));
-        self.uniform += if is_top_level && is_simple && vars.is_global(each.length) { passes * pass } else { 0.0 };
-        let Some(entries) = spread else { return passes * pass };
-        self.loops.push(Spreadable { entries, passes, pass, folds: each.folds.len() as f64, is_top_level, scattered });
-        0.0
-    }
-
-    /// A typical value of a size.
-    pub fn size(&mut self, var: Var) -> Option<f64> {
-        if let Some(&known) = self.sizes.get(&var) {
-            return known;
-        }
-        let vars = &self.plan.program.vars;
-        let size = match *vars.def(var) {
-            Def::Int(value) => Some(f64::from(value)),
-            Def::Real(bits) => Some(f64::from_bits(bits)),
-            Def::Element => Some(self.work.elements as f64 / 2.0),
-            Def::Input(_) => {
-                self.plan.input_vars.iter().position(|&input| input == var).and_then(|at| *self.work.inputs.get(at)?)
-            }
-            Def::Op(Op::Select, [_, yes, no]) => {
-                // A side that cannot be told may well be the usual one, and far smaller.
-                let sides = [yes, no].map(|side| self.size(side));
-                sides
-                    .into_iter()
-                    .flatten()
-                    .reduce(f64::max)
-                    .filter(|_| self.guess == USUAL_PASSES || !sides.contains(&None))
-            }
-            Def::Op(Op::ToInt | Op::ToReal, [inner, ..]) => self.size(inner),
-            Def::Op(Op::Math(math), [inner, ..]) => self.size(inner).and_then(|inner| math.apply(inner)),
-            Def::Op(op @ (Op::Add | Op::Subtract | Op::Multiply | Op::Divide | Op::Min | Op::Max), [a, b, _]) => {
-                self.size(a).zip(self.size(b)).map(|(a, b)| match op {
-                    Op::Add => a + b,
-                    Op::Subtract => a - b,
-                    Op::Multiply => a * b,
-                    Op::Divide => a / b,
-                    Op::Min => a.min(b),
-                    _ => a.max(b),
-                })
-            }
-            _ => vars
-                .fact(var)
-                .limit
-                .filter(|(limit, _)| *limit < var)
-                .and_then(|(limit, _)| self.size(limit))
-                .map(|most| most / 2.0),
-        };
-        let size = size.filter(|size| size.is_finite());
-        self.sizes.insert(var, size);
-        size
+        self.uniform +=
+            if is_top_level && is_simple && vars.is_global(each.length) { passes * pass.instructions } else { 0.0 };
+        let Some((entries, sharing)) = spread else { return pass.times(passes) };
+        let combined = folds + if sharing.counted.is_some() { 3.0 } else { 0.0 };
+        let (set_up, can_split) =
+            (SHARED_LOOP + if sharing.draws > 0 { LEAPS } else { 0.0 }, is_top_level && sharing.can_split);
+        self.loops.push(Spreadable { entries, passes, pass, combined, set_up, can_split, scattered });
+        Cost::default()
     }
 }

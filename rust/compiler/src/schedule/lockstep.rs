@@ -42,6 +42,7 @@ fn run_as_one(vars: &mut Vars, copies: Block) -> Block {
             (Some(Stmt::For(first)), Stmt::For(other)) if first.length == other.length => {
                 vars.make_alias(other.index, first.index);
                 first.body.extend([Stmt::Let(other.index)].into_iter().chain(other.body));
+                first.any_order = false;
                 first.carried.extend(other.carried);
                 first.folds.extend(other.folds);
                 first.outputs.extend(other.outputs);

@@ -4,19 +4,17 @@ mod cost;
 mod lockstep;
 mod prepare;
 mod product;
+mod sizes;
 
 use std::fmt;
 
 use self::cost::Estimate;
 use crate::inputs::InputValue;
-use crate::ir::{For, Op, Program, Stmt, walk};
-use crate::memory::MemoryPlan;
-use crate::plan::{Plan, Prepared};
+use crate::plan::{Needs, Plan, Prepared};
 use crate::target::Schedule;
 
 const LOCKSTEP: usize = 4;
-const SMALL_TEAM: usize = 32;
-const LARGE_TEAM: usize = 256;
+const TEAM_SIZES: [usize; 4] = [32, 64, 128, 256];
 const MOST_PARTS: usize = 1024;
 const GPU_ITEM_SLOWNESS: f64 = 20.0;
 const GPU_AS_CORES: usize = 8;
@@ -29,6 +27,8 @@ pub struct Machine {
     pub cpu: bool,
     pub compute_units: usize,
     pub largest_group: usize,
+    /// The bytes of local memory that a team can have for its scratch.
+    pub local_room: usize,
 }
 
 /// A schedule that the user asked for. It is used wherever it applies.
@@ -36,17 +36,22 @@ pub struct Machine {
 pub enum Forced {
     Item,
     Lockstep,
-    Team,
+    /// Of this size, or else of the best.
+    Team(Option<usize>),
     Groups,
     Tiled,
     Prepared,
 }
 
 impl Forced {
-    pub const ALL: [(&str, Forced); 6] = [
+    pub const ALL: [(&str, Forced); 10] = [
         ("item", Forced::Item),
         ("lockstep", Forced::Lockstep),
-        ("team", Forced::Team),
+        ("team", Forced::Team(None)),
+        ("team32", Forced::Team(Some(32))),
+        ("team64", Forced::Team(Some(64))),
+        ("team128", Forced::Team(Some(128))),
+        ("team256", Forced::Team(Some(256))),
         ("groups", Forced::Groups),
         ("tiled", Forced::Tiled),
         ("prepared", Forced::Prepared),
@@ -61,6 +66,8 @@ pub struct Workload<'w> {
     pub elements: usize,
     /// Whether the elements are consecutive.
     pub consecutive: bool,
+    /// The bytes of scratch that an element takes even if its sizes cannot be told.
+    pub least_scratch: usize,
     pub machine: Machine,
     pub forced: Option<Forced>,
 }
@@ -82,13 +89,15 @@ pub struct Choice<'p> {
     pub schedule: Schedule,
     /// The groups for each element.
     pub parts: usize,
+    /// The integers and the reals that an element's scratch is expected to hold.
+    pub scratch_cells: [usize; 2],
     time: f64,
 }
 
 impl Plan {
     /// The plainest way, which always applies.
     pub fn plainly(&self) -> Choice<'_> {
-        Choice { plan: self, schedule: Schedule::Item, parts: 1, time: 0.0 }
+        Choice { plan: self, schedule: Schedule::Item, parts: 1, scratch_cells: [0; 2], time: 0.0 }
     }
 
     pub fn choose(&self, work: &Workload) -> Choice<'_> {
@@ -102,21 +111,27 @@ impl Plan {
 
     fn choose_schedule(&self, work: &Workload) -> Choice<'_> {
         let estimate = Estimate::of(self, work);
-        let item = Choice { time: estimate.time(Schedule::Item, 1), ..self.plainly() };
+        let item =
+            Choice { time: estimate.time(Schedule::Item, 1), scratch_cells: estimate.scratch_cells, ..self.plainly() };
         let team = |size: usize, parts: usize| {
             // A CPU gains nothing from barriers, and PoCL crashes on some kernels that have them.
-            let size = if work.machine.cpu { 1 } else { size.min(work.machine.largest_group) };
-            let schedule = Schedule::Team { size, split: parts > 1 };
-            Choice { plan: self, schedule, parts, time: estimate.time(schedule, parts) }
+            let size = if work.machine.cpu { 1 } else { size.min(1 << work.machine.largest_group.ilog2()) };
+            let local =
+                size > 1 && !self.needs.twister && (1..=work.machine.local_room).contains(&estimate.scratch_bytes());
+            let schedule = Schedule::Team { size, split: parts > 1, local };
+            Choice { schedule, parts, time: estimate.time(schedule, parts), ..item }
         };
+        let best_team = || TEAM_SIZES.map(|size| team(size, 1)).into_iter().min_by(|a, b| a.time.total_cmp(&b.time));
         let in_lockstep = || {
             let make = || lockstep::in_lockstep(self, LOCKSTEP).map(Box::new);
             let plan = self.rewritings.lockstep.get_or_init(make).as_deref().filter(|_| work.consecutive);
             plan.map(|plan| Choice { plan, ..item })
         };
         match work.forced {
-            Some(Forced::Team) if estimate.can_spread() => return team(SMALL_TEAM, 1),
-            Some(Forced::Groups) if estimate.can_spread() => return team(SMALL_TEAM, 3),
+            Some(Forced::Team(size)) if estimate.can_spread() => {
+                return size.map(|size| team(size, 1)).or_else(best_team).unwrap_or(item);
+            }
+            Some(Forced::Groups) if estimate.can_spread() => return team(TEAM_SIZES[0], 3),
             Some(Forced::Lockstep) => return in_lockstep().unwrap_or(item),
             Some(_) => return item,
             None => {}
@@ -124,11 +139,13 @@ impl Plan {
         let filling = |size: usize| (4 * work.machine.width()).div_ceil(work.elements * size).min(MOST_PARTS);
         let teams = match work.machine.cpu {
             true => vec![team(1, filling(1))],
-            false => vec![team(SMALL_TEAM, 1), team(LARGE_TEAM, 1), team(LARGE_TEAM, filling(LARGE_TEAM))],
+            false => best_team().into_iter().chain([team(TEAM_SIZES[3], filling(TEAM_SIZES[3]))]).collect(),
         };
         let better = |best: Choice<'_>, other: &Choice<'_>| other.time < WORTH_A_CHANGE * best.time;
-        let mut best = item;
-        for other in teams.into_iter().filter(|_| estimate.can_spread()) {
+        // A plan for teams competes with the plain one, not with itself.
+        let mut best = if self.program.is_for_teams { Choice { time: 2.0 * item.time, ..item } } else { item };
+        // A team's kernel takes longer to build, which brief work would not repay.
+        for other in teams.into_iter().filter(|_| estimate.can_spread() && (work.machine.cpu || estimate.is_long())) {
             best = if better(best, &other) { other } else { best };
         }
         let shares = best.schedule == Schedule::Item && estimate.gains_from_lockstep(LOCKSTEP);
@@ -144,6 +161,25 @@ impl Plan {
         alone.max(each * work.elements as f64 / cores as f64) < instructions
     }
 
+    /// Whether to compile the call for teams too. That takes time, so the work must be long.
+    pub fn may_gain_from_teams(&self, work: &Workload) -> bool {
+        let has_ordered_work = self.needs != Needs::default() || work.elements < work.machine.width();
+        let by_choice = || has_ordered_work && Estimate::of(self, work).is_long();
+        !work.machine.cpu && work.forced.map_or_else(by_choice, |forced| matches!(forced, Forced::Team(_)))
+    }
+
+    /// The estimated time of the best way, in no unit.
+    pub fn time(&self, work: &Workload) -> f64 {
+        self.worth_preparing(work).map_or_else(|| self.choose(work).time, |prepared| prepared.time(self, work))
+    }
+
+    /// Whether this plan, which is for teams, should run in place of one that takes `time`.
+    pub fn beats(&self, time: f64, work: &Workload) -> bool {
+        let main = self.worth_preparing(work).map_or(self, |prepared| &prepared.main);
+        main.choose(work).schedule != Schedule::Item
+            && (work.forced.is_some() || self.time(work) < WORTH_A_CHANGE * time)
+    }
+
     /// The plan in two steps, if it pays to compute once what no element changes.
     pub fn worth_preparing(&self, work: &Workload) -> Option<&Prepared> {
         let plain = Estimate::of(self, work);
@@ -151,9 +187,17 @@ impl Plan {
             return None;
         }
         let prepared = self.rewritings.prepared.get_or_init(|| prepare::prepared(self).map(Box::new)).as_deref()?;
-        let once = prepared.setup.choose(&Workload { elements: 1, ..*work }).time;
-        let pays = once + prepared.main.choose(work).time < WORTH_A_CHANGE * self.choose(work).time;
+        let pays = prepared.time(self, work) < WORTH_A_CHANGE * self.choose(work).time;
         (pays || work.forced.is_some()).then_some(prepared)
+    }
+}
+
+impl Prepared {
+    /// The sizes of what is prepared are not known yet, so the scratch is taken to be that of the `whole`.
+    fn time(&self, whole: &Plan, work: &Workload) -> f64 {
+        let least_scratch = Estimate::of(whole, work).scratch_bytes();
+        self.setup.choose(&Workload { elements: 1, ..*work }).time
+            + self.main.choose(&Workload { least_scratch, ..*work }).time
     }
 }
 
@@ -172,30 +216,8 @@ impl fmt::Display for Choice<'_> {
         match (self.schedule, self.plan.elements_per_item) {
             (Schedule::Item, 1) => write!(f, "one work-item per element"),
             (Schedule::Item, count) => write!(f, "{count} elements per work-item"),
-            (Schedule::Team { size, split: false }, _) => write!(f, "a team of {size} per element"),
+            (Schedule::Team { size, split: false, .. }, _) => write!(f, "a team of {size} per element"),
             (Schedule::Team { size, .. }, _) => write!(f, "{} groups of {size} per element", self.parts),
         }
     }
-}
-
-/// Whether a team can share out the loop's passes: they are independent, and write nothing but the result.
-pub fn can_spread(program: &Program, memory: &MemoryPlan, each: &For) -> bool {
-    let effects = program.effects(&each.body);
-    let mut uses_scratch = each.outputs.iter().any(|output| Some(output.array) != memory.direct);
-    walk(&each.body, &mut |stmt| {
-        uses_scratch |= stmt.results().iter().chain(&stmt.params()).any(|var| memory.slot_of.contains_key(var));
-    });
-    each.carried.is_empty() && !effects.draws && !effects.leaves && !uses_scratch && !memory.recurses
-}
-
-/// Whether the statement does more than a fixed amount of cheap work.
-fn is_heavy(program: &Program, stmt: &Stmt) -> bool {
-    let mut heavy = false;
-    walk(std::slice::from_ref(stmt), &mut |inner| {
-        heavy |= match inner {
-            Stmt::Let(var) => program.vars.made_by(*var, Op::Resize).is_some(),
-            _ => matches!(inner, Stmt::For(_) | Stmt::Loop { .. } | Stmt::Recursive { .. } | Stmt::Call { .. }),
-        };
-    });
-    heavy
 }

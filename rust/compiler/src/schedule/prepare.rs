@@ -2,7 +2,6 @@
 //! and its results become inputs of the main plan. If the setup raises any condition, the runtime uses the plain
 //! plan instead, so errors and warnings stay where they were.
 
-use super::is_heavy;
 use crate::form::Form;
 use crate::form::ResultLayout;
 use crate::ir::{Def, Fact, Op, Stmt, Ty, Var, VarSet};
@@ -19,11 +18,11 @@ pub fn prepared(plan: &Plan) -> Option<Prepared> {
         let varies = |var: &Var| varying.contains(var) || *vars.def(*var) == Def::Element;
         if program.effects(std::slice::from_ref(stmt)).draws || stmt.reads(vars).iter().any(varies) {
             varying.extend(stmt.results());
-        } else if is_heavy(program, stmt) || stmt.results().iter().any(|&result| vars.ty(result).is_array()) {
+        } else if stmt.is_heavy(vars) || stmt.results().iter().any(|&result| vars.ty(result).is_array()) {
             moved.push(place);
         }
     }
-    let last = *moved.last().filter(|_| moved.iter().any(|&place| is_heavy(program, &program.main.block[place])))?;
+    let last = *moved.last().filter(|_| moved.iter().any(|&place| program.main.block[place].is_heavy(vars)))?;
     let kept =
         || program.main.block.iter().enumerate().filter(|(place, _)| !moved.contains(place)).map(|(_, stmt)| stmt);
     let read: VarSet = kept().flat_map(|stmt| stmt.reads(vars)).chain(program.main.results.iter().copied()).collect();

@@ -2,7 +2,7 @@
 //! together that is a product of two matrices, which a kernel of its own computes in tiles.
 
 use super::Workload;
-use super::cost::Estimate;
+use super::sizes::Sizes;
 use crate::ir::{Def, Fact, FoldOp, For, Op, Program, Stmt, Ty, Var, VarSet};
 use crate::passes;
 use crate::plan::{Factor, Plan, Product};
@@ -14,9 +14,9 @@ const LEAST_WORK: f64 = 1e7;
 
 impl Product {
     pub(super) fn is_large(&self, plan: &Plan, work: &Workload) -> bool {
-        let mut estimate = Estimate::of(plan, work);
+        let mut sizes = Sizes::new(plan, work);
         let ([rows, inner], elements) =
-            ([self.rows, self.inner].map(|size| estimate.size(size).unwrap_or(0.0)), work.elements as f64);
+            ([self.rows, self.inner].map(|size| sizes.typical(size).unwrap_or(0.0)), work.elements as f64);
         rows.min(elements) >= SMALLEST && rows * inner * elements >= LEAST_WORK
     }
 }
@@ -24,7 +24,7 @@ impl Product {
 impl Plan {
     /// The cells that the tiled product has for each element, if there is one.
     pub fn product_rows(&self, work: &Workload) -> Option<usize> {
-        Estimate::of(self, work).size(self.product.as_ref()?.rows).map(|rows| rows as usize)
+        Sizes::new(self, work).typical(self.product.as_ref()?.rows).map(|rows| rows as usize)
     }
 }
 

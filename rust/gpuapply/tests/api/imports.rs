@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const COMPILER: &str = "host refusal site target prelude ir strings inputs form memory passes specialise plan schedule \
+const COMPILER: &str = "host refusal site target prelude ir strings inputs form memory sharing passes specialise plan schedule \
                         emit";
 const SPECIALISER: &str = "flow value codegen import eval builtins refusals";
 const RUNTIME: &str = "job elements room profile drafts edits retry streams results transfer inputs open_device cache \

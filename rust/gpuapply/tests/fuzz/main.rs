@@ -64,7 +64,7 @@ fn call_of<'s>(script: &'s Script, text: &str, random: &mut Random) -> Call<'s> 
 fn kernels(plan: &Plan, inquiry: &mut Inquiry, machine: Machine, forced: Option<Forced>) -> String {
     let mut strings = plan.strings().clone();
     let inputs = Vec::from_iter(plan.inputs().iter().map(|&input| inquiry.value(input, &mut strings).as_scalar()));
-    let work = Workload { inputs: &inputs, elements: 100, consecutive: true, machine, forced };
+    let work = Workload { inputs: &inputs, elements: 100, consecutive: true, least_scratch: 0, machine, forced };
     let steps = plan.worth_preparing(&work).map_or(vec![plan], |prepared| vec![&prepared.setup, &prepared.main]);
     let kernel = |step: &Plan| {
         let choice = step.choose(&work);
@@ -83,7 +83,7 @@ fn attempt(function: &str, random: &mut Random) -> &'static str {
         speculation: if random.below(2) == 0 { Speculation::None } else { Speculation::default() },
         ..Options::default()
     };
-    let machine = Machine { cpu: random.below(2) == 0, compute_units: 8, largest_group: 256 };
+    let machine = Machine { cpu: random.below(2) == 0, compute_units: 8, largest_group: 256, local_room: 4096 };
     let forced = Forced::ALL.get(random.below(Forced::ALL.len() + 1)).map(|&(_, forced)| forced);
     let source = with_host(&call_of(&script, &text, random), |host, job| {
         let mut inquiry = Inquiry::new(host, &job.call);

@@ -135,3 +135,10 @@ case("seq takes logicals as integers", {
     list(seq(k, by = k < 3L, length.out = 4L), seq(1L, 5L, by = TRUE), seq(k, length.out = TRUE))
   })
 })
+
+case("short forms of densities agree with R at their edges", tol = 1e-13, {
+  p <- c(0, 1e-300, 1e-17, 1e-9, 0.3, 0.5, 1 - 1e-12, 1, NA)
+  gpuLapply(c(0, 1, 2, NA), function(x) {
+    list(dbinom(x, 1, p, log = TRUE), dbinom(x, 1, p), dgamma(x * p, 0.5, 3, log = TRUE), dgamma(x, 10.5 + p, p + 1))
+  })
+})

@@ -24,22 +24,26 @@ static inline uint stream_dot(global const uint* row, uint x, uint y, uint z, ui
   return stream_residue(stream_fold(sum, gap), gap);
 }
 
+static inline Stream stream_jump(Stream s, global const uint* jump) {
+  return (Stream){
+      stream_dot(jump, s.a0, s.a1, s.a2, STREAM_GAP_A), stream_dot(jump + 3, s.a0, s.a1, s.a2, STREAM_GAP_A),
+      stream_dot(jump + 6, s.a0, s.a1, s.a2, STREAM_GAP_A), stream_dot(jump + 9, s.b0, s.b1, s.b2, STREAM_GAP_B),
+      stream_dot(jump + 12, s.b0, s.b1, s.b2, STREAM_GAP_B), stream_dot(jump + 15, s.b0, s.b1, s.b2, STREAM_GAP_B)};
+}
+
 // The table holds the states of elements 0 to 255. Then, for each higher byte of an element's number and each value
 // of that byte, come the jump matrices of both components, row by row.
 static inline Stream stream_start(uint element, global const uint* table) {
   global const uint* near = table + 6 * (element & 255);
   Stream s = {near[0], near[1], near[2], near[3], near[4], near[5]};
   table += 6 * 256;
-  for (element >>= 8; element != 0; element >>= 8, table += 18 * 256) {
-    global const uint* jump = table + 18 * (element & 255);
-    Stream from = s;
-    s.a0 = stream_dot(jump, from.a0, from.a1, from.a2, STREAM_GAP_A);
-    s.a1 = stream_dot(jump + 3, from.a0, from.a1, from.a2, STREAM_GAP_A);
-    s.a2 = stream_dot(jump + 6, from.a0, from.a1, from.a2, STREAM_GAP_A);
-    s.b0 = stream_dot(jump + 9, from.b0, from.b1, from.b2, STREAM_GAP_B);
-    s.b1 = stream_dot(jump + 12, from.b0, from.b1, from.b2, STREAM_GAP_B);
-    s.b2 = stream_dot(jump + 15, from.b0, from.b1, from.b2, STREAM_GAP_B);
-  }
+  for (element >>= 8; element != 0; element >>= 8, table += 18 * 256) s = stream_jump(s, table + 18 * (element & 255));
+  return s;
+}
+
+// The state after some draws. The table has a jump for each value of each 12 bits of their number.
+static inline Stream stream_leap(Stream s, ulong draws, global const uint* table) {
+  for (; draws != 0; draws >>= 12, table += 18 << 12) s = stream_jump(s, table + 18 * (draws & 4095));
   return s;
 }
 

@@ -1,7 +1,7 @@
 // An element's scratch is two runs of cells, one of integers and one of reals. On a GPU, the cells of `lanes`
-// neighbouring work-items alternate, so that they load together.
-#define INTS(index) ints[(size_t)(uint)(index) * LANES]
-#define REALS(index) reals[(size_t)(uint)(index) * LANES]
+// neighbouring work-items alternate, so that they load together. A team has one scratch for all its members.
+#define INTS(index) ints[CELL(index)]
+#define REALS(index) reals[CELL(index)]
 
 // The place of one array. It keeps its room when it is reused.
 typedef struct { int at, room, length; } Slot;
@@ -20,11 +20,5 @@ static inline Slot with_room(Slot slot, long cells, long* top) {
     if (CELLS##_top > CELLS##_room) goto out_of_scratch; \
   } \
   slot.length = (cells)
-
-#define GROW(CELLS, slot, cells) { \
-  const Slot old = slot; \
-  RESERVE(CELLS, slot, cells); \
-  if (slot.at != old.at) for (int k = 0; k < old.length; k++) CELLS(slot.at + k) = CELLS(old.at + k); \
-}
 
 #define SWAP(a, b) { const Slot held = a; a = b; b = held; }

@@ -51,6 +51,10 @@ pub const TABLE: Table = &[
         }),
     ),
     (".is_single", "", Whole(|this, _| Ok(this.vars().are_single()).map(|is_single| this.flag(is_single)))),
+    (".in_team", "", Whole(|this, _| Ok(this.is_for_teams()).map(|is_for_teams| this.flag(is_for_teams)))),
+    (".any_order", "n", Split(|this, call| this.call_library("seq_len", vec![call[0].clone()]))),
+    (".lesser", "x y", Split(|this, call| extreme_of_two(this, call, Op::Min))),
+    (".greater", "x y", Split(|this, call| extreme_of_two(this, call, Op::Max))),
     (".hash", "x", Split(hash)),
     (".uniform", "", Whole(uniform)),
     (".set_seed", "seed @acts", Split(set_seed)),
@@ -93,6 +97,13 @@ fn set_at(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (vector, one) = (this.coerce(&vector, vector.ty.max(ty))?, this.ir().int(1));
     let cell = this.coerce_cell(cell, ty, vector.ty)?;
     Ok(scatter(this, &vector, one, &mut |_, _| Ok((index, cell)))?.into())
+}
+
+fn extreme_of_two(this: &mut Evaluator, call: &Invocation, op: Op) -> Flow<Value> {
+    let (ty, x) = this.single(&call[0])?;
+    let y = this.single_as(&call[1], ty)?;
+    let extreme = this.ir().binary(op, x, y);
+    Ok(this.scalar(ty, extreme))
 }
 
 fn like(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {

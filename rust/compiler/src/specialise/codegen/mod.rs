@@ -82,6 +82,7 @@ pub struct Codegen {
     routines: IndexMap<Signature, (Routine, Type), FxBuildHasher>,
     /// The short arrays that were not worth unrolling.
     looped: VarSet,
+    is_for_teams: bool,
     r_version: i32,
     style: Style,
 }
@@ -116,6 +117,7 @@ impl Codegen {
             ir,
             checks: Checks::new(options.speculation.clone(), options.doubts),
             inputs: Inputs::new(options.loose.clone()),
+            is_for_teams: options.for_teams,
             r_version,
             style: Style::new(style),
             ..Codegen::default()
@@ -132,6 +134,7 @@ impl Codegen {
             deferrals: self.deferrals.restarted(),
             inputs,
             labels,
+            is_for_teams: self.is_for_teams,
             r_version: self.r_version,
             ..Codegen::default()
         }
@@ -147,6 +150,7 @@ impl Codegen {
             routines: self.routines.into_values().map(|(routine, _)| routine).collect(),
             sites: self.checks.into_sites(),
             has_moved_conditions: false,
+            is_for_teams: self.is_for_teams,
         };
         (program, self.inputs.into_list(), self.labels.into_table())
     }
@@ -186,6 +190,10 @@ impl Codegen {
 
     pub fn mode(&self) -> Mode {
         self.mode
+    }
+
+    pub fn is_for_teams(&self) -> bool {
+        self.is_for_teams
     }
 
     pub fn r_version(&self) -> i32 {

@@ -5,14 +5,14 @@ use std::rc::Rc;
 use gpuapply_syntax::{Call, Expr, Name};
 
 use crate::inputs::SHORT;
-use crate::ir::{Op, Var};
+use crate::ir::{For, Op, Var};
 use crate::site::SiteKind;
 use crate::specialise::codegen::{Branches, Defers, ExitKind, Exits, LONGEST_UNROLLED};
 use crate::specialise::eval::Evaluator;
 use crate::specialise::eval::settling::LoopText;
 use crate::specialise::eval::table::Run::Special;
 use crate::specialise::eval::table::Table;
-use crate::specialise::eval::usage::{Usage, symbol};
+use crate::specialise::eval::usage::{Usage, call_to, symbol};
 use crate::specialise::flow::{Flow, Stop};
 use crate::specialise::value::{Arg, FrameId, Origin, Type, Value, Vector};
 
@@ -134,6 +134,7 @@ fn for_loop(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> F
     let [variable, sequence, body] = this.operands(call)?;
     let Some(name) = symbol(variable) else { return this.fail("non-symbol loop variable") };
     let text = LoopText { frame, usage: this.usage(&**call, Usage::of_call), variable: Some(name.clone()) };
+    let any_order = this.frames[frame].source.is_prelude() && call_to(sequence, ".any_order").is_some();
     let sequence = this.eval(sequence, frame)?;
     this.split(&sequence, &mut |this, sequence| {
         let mut vector = this.vector(sequence)?;
@@ -142,7 +143,7 @@ fn for_loop(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> F
             vector = this.vector(&labels)?;
         }
         this.assign(frame, name, Value::Null);
-        let looped = |this: &mut Evaluator| counted(this, &text, name, &vector, body);
+        let looped = |this: &mut Evaluator| counted(this, &text, name, &vector, body, any_order);
         let Some(length) = this.known_length(&vector).filter(|&length| length <= LONGEST_UNROLLED as usize) else {
             return looped(this);
         };
@@ -159,14 +160,21 @@ fn for_loop(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> F
     })
 }
 
-fn counted(this: &mut Evaluator, text: &LoopText, name: &Name, vector: &Vector, body: &Expr) -> Flow<Value> {
+fn counted(
+    this: &mut Evaluator,
+    text: &LoopText,
+    name: &Name,
+    vector: &Vector,
+    body: &Expr,
+    any_order: bool,
+) -> Flow<Value> {
     this.with_exit(ExitKind::Break, text.frame, &mut |this| {
         let (each, _) = this.counted_loop(vector.length, Some(text), &mut |this, index| {
             let item = this.item(vector, index)?;
             this.assign(text.frame, name, item);
             pass(this, body, text.frame)
         })?;
-        this.ir().push(each);
+        this.ir().push(For { any_order, ..each });
         Ok(Value::Null)
     })
 }
