@@ -9,6 +9,12 @@ stand_in <- function(name) file.path(stand_ins, name)
 # The environment for PoCL behind the faulty loader; tests/stand-ins/README.md lists the faults.
 faulty <- function(faults = "") c(OPENCL_DYLIB_PATH = stand_in("faulty-loader.so"), STAND_IN_FAULTS = faults)
 
+# The same for Oclgrind as a GPU. PoCL has no local memory of its own, and so is given no teams with barriers.
+faulty_with_teams <- function(faults = "") {
+  driver <- Sys.getenv("OCLGRIND_DRIVER", "/usr/lib/oclgrind/liboclgrind-rt-icd.so")
+  c(faulty(paste0("gpu,", faults)), OCL_ICD_VENDORS = driver, OCLGRIND_BUILD_OPTIONS = "-fno-inline")
+}
+
 pedantic <- function() c(OPENCL_DYLIB_PATH = stand_in("pedantic-loader.so"), R_USER_CACHE_DIR = "/dev/null")
 
 two_threads <- c(POCL_MAX_PTHREAD_COUNT = "2", POCL_CPU_MAX_CU_COUNT = "2")

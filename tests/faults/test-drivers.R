@@ -4,9 +4,10 @@ test_that("work that a driver skips is noticed under every schedule, and done by
   # Which launch is skipped: a product's is the first, as is that of shared work, and groups have one for each phase.
   skipped <- list(item = 1, lockstep = 1, team = 1, groups = 1, groups = 2, tiled = 1, prepared = 1)
   for (kind in c("", "gpu")) {
-    # PoCL 3.1 crashes on barriers that a check can jump over, so a GPU's teams are tested under Oclgrind.
-    for (at in which(kind != "gpu" | !names(skipped) %in% c("team", "groups"))) {
-      variables <- c(faulty(kind), GPUAPPLY_SCHEDULE = names(skipped)[at], FAULT = paste0("skip-launch=", skipped[at]))
+    for (at in seq_along(skipped)) {
+      has_teams <- kind == "gpu" && names(skipped)[at] %in% c("team", "groups")
+      driver <- if (has_teams) faulty_with_teams() else faulty(kind)
+      variables <- c(driver, GPUAPPLY_SCHEDULE = names(skipped)[at], FAULT = paste0("skip-launch=", skipped[at]))
       seen <- in_child(variables = variables, {
         f <- function(j, A) sum(A[, j]) * sum(A)
         if (Sys.getenv("GPUAPPLY_SCHEDULE") == "tiled") f <- function(j, A) A %*% A[, j]
@@ -36,7 +37,7 @@ test_that("a kernel that is rejected only once it is asked for is replaced by th
 })
 
 test_that("a launch that asks too much gets smaller groups or a plainer kernel, and the device is not lost", {
-  seen <- in_child(variables = c(faulty("gpu,largest-group=8"), GPUAPPLY_SCHEDULE = "team"), {
+  seen <- in_child(variables = c(faulty_with_teams("largest-group=8"), GPUAPPLY_SCHEDULE = "team"), {
     x <- 1:5000 / 2
     kept <- gpuMatrix(1:3)
     list(

@@ -1,5 +1,19 @@
 # Which launches are stopped, and which are left to finish. A call that hangs fails these.
 
+test_that("the members of a team agree to stop for an earlier element's error", {
+  for (schedule in c("team", "groups")) {
+    error <- in_child(variables = c(faulty_with_teams(), GPUAPPLY_SCHEDULE = schedule), {
+      weights <- 1:100 / 2
+      attempt(gpuSapply(c(-1, Inf), function(x) {
+        if (x < 0) stop("negative input")
+        while (x > 1) x <- x / 2
+        sum(weights * x)
+      }))
+    })
+    expect_failure_of(error, "gpuapply_runtime_error", "negative input [(]element 1[)]")
+  }
+})
+
 test_that("an error does not wait for an endless later element", {
   for (kind in c("", "gpu")) {
     # As a GPU, PoCL runs a group's work-items one after another, so the failing one comes first here too.

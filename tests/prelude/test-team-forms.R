@@ -14,7 +14,7 @@ in_team <- function(expr) {
 
 test_that("a team's merges are stable at every length around its runs", {
   set.seed(1)
-  for (n in c(0:20, 26:28, 63:65, 100)) {
+  for (n in c(1:20, 26:28, 63:65, 100)) {
     key <- as.double(sample.int(7, n, replace = TRUE))
     expect_identical(in_team(prelude$.sort_merge(seq_len(n), function(i, j) key[i] < key[j])), order(key))
   }

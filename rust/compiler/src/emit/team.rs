@@ -68,9 +68,11 @@ impl Emitter<'_> {
         if may_fail && is_split {
             self.combine(&failure, shares.len(), phase.as_deref());
         } else if may_fail {
-            self.line("if (team_any(failed_at < INT_MAX, cells)) {");
+            // A warp's vote costs less than combining. Elsewhere it is the same work, and adds a barrier in a branch.
+            let votes = self.target.has_warps;
+            if votes { self.line("if (team_any(failed_at < INT_MAX, cells)) {") } else { self.barrier() };
             self.combine(&failure, 0, None);
-            self.lines("goto ended;\n}");
+            self.lines(if votes { "goto ended;\n}" } else { "if (site >= 0) goto ended;" });
             self.unsynchronised = Default::default();
         }
         self.line("}");

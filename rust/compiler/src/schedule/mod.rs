@@ -26,7 +26,7 @@ const WORTH_A_CHANGE: f64 = 0.7;
 pub struct Machine {
     pub cpu: bool,
     pub compute_units: usize,
-    pub largest_group: usize,
+    pub largest_team: usize,
     /// The bytes of local memory that a team can have for its scratch.
     pub local_room: usize,
 }
@@ -114,8 +114,7 @@ impl Plan {
         let item =
             Choice { time: estimate.time(Schedule::Item, 1), scratch_cells: estimate.scratch_cells, ..self.plainly() };
         let team = |size: usize, parts: usize| {
-            // A CPU gains nothing from barriers, and PoCL crashes on some kernels that have them.
-            let size = if work.machine.cpu { 1 } else { size.min(1 << work.machine.largest_group.ilog2()) };
+            let size = size.min(1 << work.machine.largest_team.ilog2());
             let local =
                 size > 1 && !self.needs.twister && (1..=work.machine.local_room).contains(&estimate.scratch_bytes());
             let schedule = Schedule::Team { size, split: parts > 1, local };

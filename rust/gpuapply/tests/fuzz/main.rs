@@ -83,7 +83,8 @@ fn attempt(function: &str, random: &mut Random) -> &'static str {
         speculation: if random.below(2) == 0 { Speculation::None } else { Speculation::default() },
         ..Options::default()
     };
-    let machine = Machine { cpu: random.below(2) == 0, compute_units: 8, largest_group: 256, local_room: 4096 };
+    let cpu = random.below(2) == 0;
+    let machine = Machine { cpu, compute_units: 8, largest_team: if cpu { 1 } else { 256 }, local_room: 4096 };
     let forced = Forced::ALL.get(random.below(Forced::ALL.len() + 1)).map(|&(_, forced)| forced);
     let source = with_host(&call_of(&script, &text, random), |host, job| {
         let mut inquiry = Inquiry::new(host, &job.call);
