@@ -19,6 +19,7 @@ mod site;
 mod specialise;
 mod strings;
 mod target;
+mod variation;
 
 pub use emit::{
     EntryPoint, KERNEL_NAME, Numbers, PRODUCT_KERNEL_NAME, Parameter, TILE, TILE_GROUP, double_precision,
@@ -33,7 +34,7 @@ pub use plan::{Description, Needs, Plan, Prepared};
 pub use prelude::mentions as library_mentions;
 pub use refusal::{Location, Problem, Refusal};
 pub use schedule::{Choice, Forced, Machine, Workload};
-pub use site::{Assumption, Options, Site, SiteKind, Speculation};
+pub use site::{Assumption, Options, Site, SiteKind, Speculation, Crew};
 pub use strings::StringTable;
 pub use target::{KernelSource, Literal, Packing, Schedule, Target};
 

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::form::ResultLayout;
 use crate::host::{Call, Host};
 use crate::inputs::{Guards, Input, Inquiry, Likeness};
-use crate::ir::{self, Block, Def, For, Program, Stmt, Ty, Var, walk};
+use crate::ir::{self, Block, Def, For, Program, SHORT, Stmt, Ty, Var, walk};
 use crate::memory::MemoryPlan;
 use crate::refusal::Refusal;
 use crate::sharing::{Sharing, shared_loops};
@@ -28,6 +28,12 @@ pub struct Needs {
     pub twister: bool,
     pub integer_scratch: bool,
     pub real_scratch: bool,
+}
+
+impl Needs {
+    pub fn scratch(self) -> bool {
+        self.integer_scratch || self.real_scratch
+    }
 }
 
 /// Types and shapes in words.
@@ -121,7 +127,7 @@ impl Plan {
         let (needs, rewritings, sources) = (needs(&program, &memory), Rewritings::default(), Mutex::default());
         Ok(Plan {
             origin,
-            size: size(&program),
+            size: program.size_of(&program.main),
             program,
             memory,
             shared_loops: OnceLock::new(),
@@ -175,6 +181,12 @@ impl Plan {
     /// How a team shares out the loop, if it does.
     pub(crate) fn sharing(&self, each: &For) -> Option<&Sharing> {
         self.shared_loops.get_or_init(|| shared_loops(&self.program, &self.memory, self.needs.twister)).get(&each.index)
+    }
+
+    /// Whether the lanes of a vector can share out the loop's passes, and there may be enough of those.
+    pub(crate) fn fits_lanes(&self, each: &For) -> bool {
+        let is_long = self.program.vars.fact(each.length).high > SHORT as f64;
+        is_long && self.sharing(each).is_some_and(|sharing| sharing.counted.is_none())
     }
 
     pub fn likeness(&self) -> Likeness {
@@ -249,19 +261,6 @@ fn inputs_read(program: &Program) -> Vec<Var> {
         }
     }
     found.into_iter().map(|(_, var)| var).collect()
-}
-
-fn size(program: &Program) -> usize {
-    let (mut size, mut reached, mut open) = (0, BTreeSet::new(), vec![&program.main]);
-    while let Some(body) = open.pop() {
-        walk(&body.block, &mut |stmt| {
-            size += 1;
-            if let Stmt::Call { routine, .. } = *stmt {
-                open.extend(reached.insert(routine).then(|| &program.routines[routine].body));
-            }
-        });
-    }
-    size
 }
 
 fn needs(program: &Program, memory: &MemoryPlan) -> Needs {

@@ -27,6 +27,17 @@ impl Speculation {
     }
 }
 
+/// What will run the code. The library has algorithms that suit each, and all give the same values.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Crew {
+    #[default]
+    Alone,
+    /// Members that share out an element's loops.
+    Team,
+    /// Lanes that run an element each, and are fastest where all take the same steps.
+    Lanes,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     pub speculation: Speculation,
@@ -35,8 +46,7 @@ pub struct Options {
     pub single_precision: bool,
     /// Whether to skip the passes that move code, so that conditions are met in R's order.
     pub unoptimised: bool,
-    /// Whether the library uses the algorithms that a team can share out.
-    pub for_teams: bool,
+    pub crew: Crew,
     /// Small sizes and literals of these values are not compiled in, so that the kernel's text serves others too.
     pub loose: BTreeSet<usize>,
     /// For tests: a seed that picks half of the assumptions, which are then not made.

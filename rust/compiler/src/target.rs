@@ -13,6 +13,8 @@ pub enum Literal {
 pub enum Schedule {
     #[default]
     Item,
+    /// A CPU's work-item runs consecutive elements in the lanes of its vectors.
+    Lanes,
     /// A group runs one element and shares out its loops. If `split`, several groups share each top-level loop,
     /// and the kernel is launched once for each of those and once more to finish.
     Team {
@@ -36,6 +38,8 @@ pub struct Target {
     /// The driver takes NVIDIA's instructions for warps.
     pub has_warps: bool,
     pub schedule: Schedule,
+    /// The doubles in a vector, if more than one. Unless they run elements, the lanes share out loops.
+    pub lanes: usize,
     /// No hints and no loops in strips, for a driver that rejected the tuned kernel.
     pub plain: bool,
     /// For so little work that the build matters more: hardly any number is in the text, so edits leave it as it is.

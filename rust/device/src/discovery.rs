@@ -46,6 +46,8 @@ pub struct DeviceInfo {
     pub unified_memory: bool,
     pub compute_units: usize,
     pub clock_mhz: usize,
+    /// The doubles in one of its vector registers.
+    pub double_lanes: usize,
     pub max_group_size: usize,
     /// The room for all of a kernel's arguments.
     pub argument_bytes: usize,
@@ -185,6 +187,7 @@ fn describe(
         unified_memory: kind == DeviceKind::Cpu || query(cl::CL_DEVICE_HOST_UNIFIED_MEMORY).map_or(0, number) != 0,
         compute_units: size(query(cl::CL_DEVICE_MAX_COMPUTE_UNITS)?),
         clock_mhz: query(cl::CL_DEVICE_MAX_CLOCK_FREQUENCY).map_or(0, size),
+        double_lanes: query(cl::CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE).map_or(0, size),
         max_group_size: size(query(cl::CL_DEVICE_MAX_WORK_GROUP_SIZE)?),
         argument_bytes: size(query(cl::CL_DEVICE_MAX_PARAMETER_SIZE)?),
     })

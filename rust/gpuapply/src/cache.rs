@@ -23,7 +23,7 @@ pub struct Entry {
     pub setup_profile: Profile,
     /// What may be left out of the kernel's text, once that has been worked out.
     pub looseness: Option<Looseness>,
-    has_no_team_form: bool,
+    has_no_other_crew: bool,
 }
 
 impl Entry {
@@ -71,7 +71,7 @@ impl Cache {
                         profile,
                         setup_profile,
                         looseness: None,
-                        has_no_team_form: false,
+                        has_no_other_crew: false,
                     },
                     inquiry,
                 )
@@ -99,8 +99,8 @@ impl Cache {
     ) -> Result<(&mut Entry, Inquiry<'h>), DeviceError> {
         let inputs = scalars(&plain, &mut inquiry);
         let work = workload(info, &inputs, elements)?;
-        if !self.last().has_no_team_form && plain.may_gain_from_teams(&work) {
-            match self.entry(host, &job.call, &Options { for_teams: true, ..options.clone() }, report) {
+        if let Some(crew) = plain.promising_crew(&work).filter(|_| !self.last().has_no_other_crew) {
+            match self.entry(host, &job.call, &Options { crew, ..options.clone() }, report) {
                 Ok((entry, mut own)) => {
                     let inputs = scalars(&entry.plan, &mut own);
                     if entry.plan.beats(plain.time(&work), &workload(info, &inputs, elements)?) {
@@ -109,7 +109,7 @@ impl Cache {
                     let last = self.0.len() - 1;
                     self.0.swap(last - 1, last);
                 }
-                Err(_) => self.last().has_no_team_form = true,
+                Err(_) => self.last().has_no_other_crew = true,
             }
         }
         Ok((self.last(), inquiry))

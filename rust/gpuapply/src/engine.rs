@@ -192,7 +192,7 @@ impl Engine {
         let choice = prepared.map_or(&*entry.plan, |prepared| &prepared.main).choose(&work);
         let weights = entry.plan.inputs().iter().map(|input| (!input.is_scalar()).then_some(0));
         let packing = Packing::new(weights, info.map_or(0, |info| info.argument_bytes));
-        let usual = target(info, choice.schedule, job.single_precision);
+        let usual = target(info, choice, job.single_precision);
         let readable = Target { readable: true, declares_builtins: false, ..usual };
         Ok(Explanation {
             inputs: entry.plan.description().inputs.clone(),

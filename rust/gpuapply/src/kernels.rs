@@ -45,7 +45,7 @@ pub fn order<'k>(
     books: &mut Books,
 ) -> Result<Order<'k>, DeviceError> {
     let (device, start) = (&batch.devices[at].device, Instant::now());
-    let optimised = target(Some(device.info()), choice.schedule, batch.job.single_precision);
+    let optimised = target(Some(device.info()), choice, batch.job.single_precision);
     let write = |draft: bool| Order::new(device, choice, Target { draft, ..optimised }, &batch.inputs[at].packing);
     let mut is_draft = Drafting::new(batch.plan, device.info()).is_wanted(work, books.profile)?;
     if is_draft && books.profile.draft_seconds == 0.0 && drafts::forced()?.is_none() {
@@ -78,7 +78,7 @@ impl<'k> Kernels<'k> {
                 Err(error) => return Err(error),
             }
         }
-        let usual = target(Some(device.info()), Schedule::Item, batch.job.single_precision);
+        let usual = target(Some(device.info()), batch.plan.plainly(), batch.job.single_precision);
         let plain = Target { plain: true, keeps_nan: false, declares_builtins: false, ..usual };
         Self::build(batch, at, Order::new(device, batch.plan.plainly(), plain, &batch.inputs[at].packing), work, books)
             .inspect(|_| books.profile.rejected_by.extend([device.info().index]))

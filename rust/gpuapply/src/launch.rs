@@ -81,9 +81,14 @@ impl<'l> Launcher<'l> {
     /// The elements that keep the whole device busy.
     pub fn wave(&self) -> usize {
         let items = self.device().info().compute_units * if self.is_cpu { 1 } else { ITEMS_PER_UNIT / 2 };
-        let wave = (items * self.kernels.choice.plan.elements_per_item)
+        let wave = (items * self.kernels.choice.plan.elements_per_item * self.side_by_side())
             .div_ceil(self.kernels.team_size().unwrap_or(1) * self.kernels.choice.parts);
         if self.kernels.product.is_some() { wave.next_multiple_of(TILE[1]) } else { wave }
+    }
+
+    /// The items that a work-item runs at once, each with its own scratch.
+    fn side_by_side(&self) -> usize {
+        if self.kernels.choice.schedule == Schedule::Lanes { self.kernels.choice.lanes } else { 1 }
     }
 
     /// The most that one buffer may take. A launch has several, besides the inputs.
@@ -157,16 +162,18 @@ impl<'l> Launcher<'l> {
         let (OpenDevice { device, stop, unused, .. }, Choice { plan, parts, .. }) = (self.open, self.kernels.choice);
         let (per_item, room) = (plan.elements_per_item, self.scratch_cells(profile));
         let count = items.len().div_ceil(per_item);
-        let [global, group, lanes] =
-            self.work_size(count, (room[0] * self.cell_bytes[0]).max(room[1] * self.cell_bytes[1]), profile)?;
+        let (together, scratch_bytes) =
+            (self.side_by_side(), (room[0] * self.cell_bytes[0]).max(room[1] * self.cell_bytes[1]));
+        let [global, group, lanes] = self.work_size(count.div_ceil(together), together * scratch_bytes, profile)?;
         let pair = |cells: &dyn Fn(usize) -> usize| -> Result<[DeviceCells; 2], DeviceError> {
             Ok([
                 DeviceCells::allocate(device, cells(0), self.cell_bytes[0])?,
                 DeviceCells::allocate(device, cells(1), self.cell_bytes[1])?,
             ])
         };
-        let owners = if self.has_local_scratch() { 0 } else { global / self.kernels.team_size().unwrap_or(1) };
-        let leaps = (plan.needs.stream && self.kernels.team_size().is_some()).then(|| self.open.leaps()).transpose()?;
+        let owners = if self.has_local_scratch() { 0 } else { together * global / self.kernels.team_size().unwrap_or(1) };
+        let shares_loops = self.kernels.team_size().is_some() || self.kernels.choice.lanes > together;
+        let leaps = (plan.needs.stream && shares_loops).then(|| self.open.leaps()).transpose()?;
         let scratch = pair(&|kind| room[kind] * owners)?.map(|cells| cells.buffer);
         let rows = pair(&|kind| self.row_cells[kind] * count * per_item)?;
         let pools = pair(&|kind| {
@@ -197,7 +204,7 @@ impl<'l> Launcher<'l> {
             Parameter::First => first,
             Parameter::Count => number(count),
             Parameter::Elements => number(items.len()),
-            Parameter::Batch => number((count / (global * 64)).max(1)),
+            Parameter::Batch => number((count / (global * 64)).max(1).next_multiple_of(together)),
             Parameter::Chosen => buffer(&chosen),
             Parameter::Status => buffer(&status.buffer),
             Parameter::Unfinished => buffer(&unfinished.buffer),

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use bytemuck::cast_slice;
-use gpuapply_compiler::{Forced, Machine, Schedule, Target, Workload};
+use gpuapply_compiler::{Choice, Forced, Machine, Target, Workload};
 use gpuapply_device::{Buffer, Device, DeviceError, DeviceInfo, DeviceKind, StopFlag};
 use indexmap::IndexMap;
 
@@ -72,11 +72,13 @@ pub fn workload<'w>(
 
 /// Without a device, a middling GPU is described.
 fn machine(info: Option<&DeviceInfo>) -> Machine {
-    info.map_or(Machine { cpu: false, compute_units: 64, largest_team: 256, local_room: 32 << 10 }, |info| Machine {
+    info.map_or(Machine { cpu: false, compute_units: 64, largest_team: 256, lanes: 1, local_room: 32 << 10 }, |info| Machine {
         cpu: info.kind == DeviceKind::Cpu,
         compute_units: info.compute_units,
         // Where local memory is only emulated, so are barriers. They gain nothing, and PoCL crashes on some.
         largest_team: if info.kind != DeviceKind::Cpu && info.has_local_memory { info.max_group_size } else { 1 },
+        // PoCL does not vectorise work-items that loop or branch.
+        lanes: if info.kind == DeviceKind::Cpu && info.can_skip_declarations() { info.double_lanes.clamp(4, 8) } else { 1 },
         local_room: local_room(info),
     })
 }
@@ -90,7 +92,7 @@ fn is_nvidia(info: &DeviceInfo) -> bool {
     info.platform_name.starts_with("NVIDIA")
 }
 
-pub fn target(info: Option<&DeviceInfo>, schedule: Schedule, single_precision: bool) -> Target {
+pub fn target(info: Option<&DeviceInfo>, choice: Choice, single_precision: bool) -> Target {
     let is_nvidia = info.is_some_and(is_nvidia);
     let keeps_nan = is_nvidia && !single_precision;
     let (cpu, declares_builtins) = (machine(info).cpu, info.is_some_and(DeviceInfo::can_skip_declarations));
@@ -100,7 +102,8 @@ pub fn target(info: Option<&DeviceInfo>, schedule: Schedule, single_precision: b
         keeps_nan,
         rounds_anything: is_nvidia,
         has_warps: is_nvidia,
-        schedule,
+        schedule: choice.schedule,
+        lanes: choice.lanes,
         declares_builtins,
         ..Target::default()
     }

@@ -31,6 +31,8 @@ pub enum Ending {
     Cramped(Room),
     /// Some of the work was not done, so the buffers still hold what was there before.
     Incomplete,
+    /// Only a kernel without lanes can tell how it ends.
+    NoLanes,
 }
 
 impl PendingLaunch {
@@ -45,6 +47,9 @@ impl PendingLaunch {
         let PendingLaunch { items, tasks, status, mut unfinished, rows, mut pools, .. } = self;
         let status = status.integers()?;
         let count = |place: usize| status[place] as u32 as usize;
+        if count(status::NO_LANES) > 0 {
+            return Ok(Ending::NoLanes);
+        }
         let marked = |place: usize| (status[place] > 0).then(|| items.start + (i32::MAX - status[place]) as usize);
         let lowest: Vec<Option<usize>> = (0..sites.len()).map(|site| marked(status::SITES + site)).collect();
         let errors = sites.iter().zip(&lowest).filter(|(site, _)| site.kind == SiteKind::Error);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use gpuapply_compiler::{Options, Plan, Problem, SiteKind, Speculation};
+use gpuapply_compiler::{Options, Plan, Problem, SiteKind, Speculation, Crew};
 
 use crate::balance::Findings;
 use crate::edits::Looseness;
@@ -34,7 +34,7 @@ pub fn options_for(job: &Job, speculation: Speculation) -> Options {
         seeded: job.seeded,
         single_precision: job.single_precision,
         unoptimised: job.unoptimised || setting("GPUAPPLY_PASSES").is_some_and(|passes| passes == "none"),
-        for_teams: false,
+        crew: Crew::Alone,
         loose: BTreeSet::new(),
         doubts: setting("GPUAPPLY_DOUBTS").and_then(|seed| seed.parse().ok()),
     }

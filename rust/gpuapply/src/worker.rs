@@ -238,6 +238,7 @@ impl<'w> Worker<'w> {
                     self.change_to(choice, books)?;
                 }
             }
+            Ending::NoLanes => self.change_to(self.launcher.kernels.choice.without_lanes(), books)?,
             Ending::Incomplete if was_told_to_stop => {
                 books.profile.draft_seconds = f64::INFINITY;
                 books.profile.seconds_per_item.swap_remove(&info.index);

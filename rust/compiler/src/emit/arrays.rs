@@ -7,7 +7,7 @@ use crate::ir::{Def, Op, Ty, Var, VarSet};
 use crate::memory::Point;
 
 /// The cells of the largest matrix that is worked on cell by cell.
-const MOST_LISTED_CELLS: usize = SHORT * SHORT;
+pub const MOST_LISTED_CELLS: usize = SHORT * SHORT;
 
 /// A slot's variable, and the macro that reaches its cells.
 #[derive(Clone, PartialEq)]
@@ -43,6 +43,7 @@ impl Emitter<'_> {
 
     pub fn cell_count(&mut self, array: Var) -> String {
         match (self.place(array), self.vars.def(array)) {
+            (Some(place), _) if self.is_across() => format!("{}_lengths[lane]", place.slot),
             (Some(place), _) => format!("{}.length", place.slot),
             (_, Def::Pack(items)) => self.cells_for(array, &items.len().to_string()),
             (_, Def::Input(_)) => format!("{}_length", self.name(array)),
@@ -50,15 +51,21 @@ impl Emitter<'_> {
         }
     }
 
+    pub fn is_empty(&mut self, array: Var) -> bool {
+        self.cell_count(array) == "0" || matches!(self.vars.def(array), Def::Pack(items) if items.is_empty())
+    }
+
     pub fn cell(&mut self, array: Var, index: &str) -> String {
         match (self.place(array), self.vars.def(array)) {
             (Some(place), _) => place.cell(index),
-            _ if self.plan.memory.direct == Some(array) => format!("result[{index}]"),
+            _ if self.plan.memory.direct == Some(array) => {
+                format!("result[{}{index}]", if self.is_across() { "(size_t)lane * width + " } else { "" })
+            }
             (_, Def::Product) => format!("own_product[{index}]"),
             (_, Def::Undefined) => "0".into(),
             (_, Def::Pack(items)) if items.is_empty() => "0".into(),
             (_, Def::Pack(_)) if self.vars.is_global(array) => self.table_cell(array, index),
-            _ => format!("{}[{index}]", self.name(array)),
+            _ => format!("{}[{index}]{}", self.name(array), if self.varies(array) { "[lane]" } else { "" }),
         }
     }
 
@@ -123,9 +130,7 @@ impl Emitter<'_> {
             }
             (&Def::Op(op, [source, operand, value]), Some(place)) => {
                 let operand = self.folded_value(operand, if op == Op::Store { MOST_LISTED_CELLS } else { 0 });
-                let is_empty = self.cell_count(source) == "0"
-                    || matches!(self.vars.def(source), Def::Pack(items) if items.is_empty());
-                if op == Op::Resize && is_empty {
+                if op == Op::Resize && self.is_empty(source) {
                     return self.reserve(array, &operand);
                 }
                 self.hand_on(&[(place.clone(), source)], &self.plan.memory.live_after[&point]);
@@ -157,7 +162,10 @@ impl Emitter<'_> {
             let target = &moves[at].0;
             let Some(from) = holders[at].clone().filter(|from| from != target) else { continue };
             self.barrier();
-            self.line(format!("SWAP({}, {})", target.slot, from.slot));
+            match self.is_across() {
+                true => self.swap_in_lanes(target, &from),
+                false => self.line(format!("SWAP({}, {})", target.slot, from.slot)),
+            }
             for holder in holders.iter_mut().flatten() {
                 if *holder == from {
                     *holder = target.clone();
@@ -168,6 +176,10 @@ impl Emitter<'_> {
         }
         for at in copied.into_iter().filter(|&at| !self.vars.is_undefined(moves[at].1)) {
             let (target, source) = &moves[at];
+            if self.is_across() {
+                self.copy_in_lanes(target, holders[at].as_ref(), *source);
+                continue;
+            }
             let (count, cell) = match &holders[at] {
                 Some(from) => (format!("{}.length", from.slot), from.cell("k")),
                 None => (self.cell_count(*source), self.cell(*source, "k")),

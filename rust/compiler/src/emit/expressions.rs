@@ -15,6 +15,7 @@ pub fn c_type(ty: Ty) -> &'static str {
 impl Emitter<'_> {
     pub fn value(&mut self, var: Var) -> String {
         match *self.vars.def(var) {
+            _ if self.varies(var) => self.lane_value(var),
             Def::Bool(truth) => truth.to_string(),
             Def::Int(value) if self.is_editable(var) => self.literal(Literal::Int(value)),
             Def::Real(bits) if self.is_editable(var) => self.literal(Literal::Real(f64::from_bits(bits))),
@@ -154,44 +155,48 @@ impl Emitter<'_> {
 
     /// A cheaper form of an operation whose second operand is a constant.
     fn with_constant(&mut self, op: Op, [a, b, _]: [Var; 3]) -> Option<String> {
-        let is_editable = self.is_editable(b);
-        let real = |this: &mut Self, value: f64| match is_editable {
-            true => this.literal(Literal::Real(value)),
-            false => this.real_literal(value),
-        };
-        let reciprocal = self.vars.exact_reciprocal(b);
         match op {
-            Op::AddOverflows => {
-                let step = self.vars.as_int(b)?;
-                let (sign, limit) =
-                    if step >= 0 { (">", i32::MAX - step) } else { ("<", (-i32::MAX).saturating_sub(step)) };
-                let limit = if is_editable { self.literal(Literal::Int(limit)) } else { limit.to_string() };
-                Some(format!("{} {sign} {limit}", self.value(a)))
-            }
-            Op::Divide if !self.target.draft => {
-                reciprocal.map(|factor| format!("{} * {}", self.value(a), real(self, factor)))
-            }
-            Op::ExactQuotient => {
-                let factor = reciprocal.filter(|factor| (1.0 / 16.0..=1.0).contains(factor))?;
-                Some(format!("exact_times({}, {})", self.value(a), self.real_literal(factor)))
-            }
+            Op::AddOverflows => self.overflow_test(b).map(|beyond| format!("{} {beyond}", self.value(a))),
+            Op::Divide => self.reciprocal(b).map(|factor| format!("{} * {factor}", self.value(a))),
+            Op::ExactQuotient => self.exact_factor(b).map(|factor| format!("exact_times({}, {factor})", self.value(a))),
             _ => None,
         }
+    }
+
+    /// For a constant, the end of a comparison that holds of the integers to which it cannot be added.
+    pub fn overflow_test(&mut self, constant: Var) -> Option<String> {
+        let step = self.vars.as_int(constant)?;
+        let (sign, limit) = if step >= 0 { (">", i32::MAX - step) } else { ("<", (-i32::MAX).saturating_sub(step)) };
+        let limit = if self.is_editable(constant) { self.literal(Literal::Int(limit)) } else { limit.to_string() };
+        Some(format!("{sign} {limit}"))
+    }
+
+    /// The factor that stands in for a divisor, if there is one.
+    pub fn reciprocal(&mut self, divisor: Var) -> Option<String> {
+        let factor = self.vars.exact_reciprocal(divisor).filter(|_| !self.target.draft)?;
+        Some(if self.is_editable(divisor) { self.literal(Literal::Real(factor)) } else { self.real_literal(factor) })
+    }
+
+    /// Likewise for the divisor of an exact sum.
+    pub fn exact_factor(&self, divisor: Var) -> Option<String> {
+        let factor = self.vars.exact_reciprocal(divisor).filter(|factor| (1.0 / 16.0..=1.0).contains(factor))?;
+        Some(self.real_literal(factor))
     }
 
     fn stays_in_range(&self, op: Op, [a, b, _]: [Var; 3]) -> bool {
         crate::ir::arithmetic_range(op, self.vars.fact(a), self.vars.fact(b)).fits_integer()
     }
 
-    pub fn has_inline_exp(&self) -> bool {
+    fn has_own_functions(&self) -> bool {
         self.target.cpu && !self.target.single_precision && !self.target.plain
     }
 
     fn math(&self, math: Math, operand: Var, x: &str) -> String {
         let function = match math {
             Math::Abs => "fabs".into(),
-            // Its arithmetic passes a NaN through.
-            Math::Exp if self.has_inline_exp() && !self.in_routine => return format!("inline_exp({x})"),
+            _ if math.is_our_own() && self.has_own_functions() => {
+                return format!("{}({x})", format!("own_{math:?}").to_lowercase());
+            }
             _ if math.rounds() && !self.target.rounds_anything => format!("safe_{math:?}").to_lowercase(),
             Math::Log2 | Math::Log10 => format!("r_{math:?}").to_lowercase(),
             _ => format!("{math:?}").to_lowercase(),

@@ -30,8 +30,7 @@ impl Emitter<'_> {
         is_plain && self.vars.are_single() && self.vars.fact(each.length).high > MOST_PLAIN_FLOATS
     }
 
-    pub fn start_folds(&mut self, each: &For) {
-        for fold in &each.folds {
+    pub fn start_fold(&mut self, fold: &Fold, each: &For) {
             self.define(fold.result, neutral_value(fold.op, self.vars.ty(fold.value)));
             let total = self.name(fold.result);
             // A loop with a fold never holds a recursive call, so these need not be saved.
@@ -42,11 +41,10 @@ impl Emitter<'_> {
                 _ if self.is_steadied(fold, each) => format!("real2 {total}_wide = 0;"),
                 _ => String::new(),
             });
-        }
     }
 
-    pub fn show_bests(&mut self, each: &For) {
-        for (fold, so_far) in each.folds.iter().filter_map(|fold| Some((fold, fold.so_far?))) {
+    pub fn show_best(&mut self, fold: &Fold) {
+        if let Some(so_far) = fold.so_far {
             let is_position = matches!(fold.op, FoldOp::WhichLeast | FoldOp::WhichGreatest);
             let best = self.name(fold.result) + if is_position { "_best" } else { "" };
             self.define(so_far, &best);
@@ -114,8 +112,7 @@ impl Emitter<'_> {
         Share { op, fields, take }
     }
 
-    pub fn end_folds(&mut self, each: &For) {
-        for fold in &each.folds {
+    pub fn end_fold(&mut self, fold: &Fold, each: &For) {
             let total = self.name(fold.result);
             self.lines(&match fold.op {
                 FoldOp::WholeSum => format!("{total} = whole_total({total}_wide);"),
@@ -123,6 +120,5 @@ impl Emitter<'_> {
                 _ if self.is_steadied(fold, each) => format!("{total} = {total}_wide.x;"),
                 _ => String::new(),
             });
-        }
     }
 }

@@ -45,6 +45,7 @@ pub fn kernel(plan: &Plan, target: Target, packing: &Packing) -> KernelSource {
     let outlined = Outlined::of(&plan.program);
     let routines =
         emitter.captured(|this| outlined.routines.iter().for_each(|&(routine, apart)| this.routine(routine, apart)));
+    let routines = routines + &emitter.define_lane_routines();
     let (parameters, packed) = emitter.inputs(packing);
     let product = emitter.captured(|this| plan.product.iter().for_each(|product| this.product(product, &parameters)));
     emitter.line("");
@@ -68,12 +69,20 @@ pub fn kernel(plan: &Plan, target: Target, packing: &Packing) -> KernelSource {
     }
 }
 
+/// The functions of `cl/elementary.cl` for one type of number and of its bits, with a prefix to their names.
+fn elementary(number: &str, bits: &str, prefix: &str) -> String {
+    let cast = |ty: &str| format!("as_{}(", ty.to_lowercase());
+    let text = include_str!("cl/elementary.cl").replace("AS_BITS(", &cast(bits)).replace("AS_NUMBER(", &cast(number));
+    text.replace("Number", number).replace("Bits", bits).replace("own_", prefix)
+}
+
 impl Emitter<'_> {
     /// All the support code that the kernel might use.
     fn support(&self, outlined: &Outlined) -> String {
         let Needs { stream, twister, .. } = self.plan.needs;
         let lanes = if self.target.cpu || self.team_size().is_some() { "1" } else { "lanes" };
         let (space, cell) = match self.target.schedule {
+            Schedule::Lanes => ("global", "((size_t)(uint)(index) * WIDTH + lane)"),
             Schedule::Team { local: true, .. } => ("local", "(index)"),
             _ => ("global", "((size_t)(uint)(index) * LANES)"),
         };
@@ -114,7 +123,7 @@ impl Emitter<'_> {
             include_str!("cl/numbers.cl"),
             include_str!("cl/sums.cl"),
             include_str!("cl/scratch.cl"),
-            include_str!("cl/exponential.cl"),
+            &elementary("double", "ulong", "own_"),
             include_str!("cl/frames.cl"),
             &team,
             include_str!("cl/team.cl"),
@@ -126,18 +135,33 @@ impl Emitter<'_> {
             include_str!("cl/random.cl"),
             include_str!("cl/twister.cl"),
             &random,
+            &self.lanes_support(),
         ];
-        parts.join(
-            "
-",
-        )
+        parts.join("\n")
+    }
+
+    fn lanes_support(&self) -> String {
+        let width = self.target.lanes;
+        if width <= 1 {
+            return String::new();
+        }
+        let iota = (0..width).map(|lane| lane.to_string()).collect::<Vec<_>>().join(", ");
+        let types = format!(
+            "#define WIDTH {width}\n#define IOTA ((Ints)({iota}))\ntypedef double{width} Reals;\ntypedef int{width} Ints;\n\
+             typedef uint{width} Uints;\ntypedef long{width} Longs;\ntypedef ulong{width} Ulongs;\n"
+        );
+        let operations = match self.target.declares_builtins {
+            true => include_str!("cl/lanes_by_clang.cl"),
+            false => include_str!("cl/lanes_by_standard.cl"),
+        };
+        let numbers = include_str!("cl/lane_numbers.cl");
+        [&types, operations, include_str!("cl/lanes.cl"), numbers, &elementary("Reals", "Ulongs", "lanes_")].join("\n")
     }
 
     fn elements(&mut self) {
-        let Needs { integer_scratch, real_scratch, .. } = self.plan.needs;
-        let uses_scratch = integer_scratch || real_scratch;
-        if uses_scratch {
+        if self.plan.needs.scratch() {
             self.lines(match self.target.schedule {
+                Schedule::Lanes => "const size_t lane = 0, run = get_global_id(0) * WIDTH;",
                 Schedule::Team { local: true, .. } => "const size_t lane = 0, run = 0;",
                 Schedule::Team { .. } => "const size_t lane = 0, run = get_group_id(0);",
                 Schedule::Item => "const size_t lane = get_global_id(0) % LANES, run = get_global_id(0) - lane;",
@@ -147,19 +171,23 @@ impl Emitter<'_> {
         }
         self.line("uint ticks = 0;");
         self.open_items();
+        if self.target.schedule == Schedule::Lanes { self.elements_in_lanes() } else { self.element() }
+        self.line("}");
+        if self.counts_privately() {
+            self.lines("}\nTALLY(0, finished);");
+        }
+    }
+
+    fn element(&mut self) {
         let body = self.captured(|this| {
             this.line("{");
             this.block(&this.plan.program.main.block, None);
             this.write_result();
             this.line("}");
         });
-        self.start_element(uses_scratch);
+        self.start_element();
         self.text += &body;
-        self.end_element(uses_scratch);
-        self.line("}");
-        if self.counts_privately() {
-            self.lines("}\nTALLY(0, finished);");
-        }
+        self.end_element();
     }
 
     pub fn is_split(&self) -> bool {
@@ -186,13 +214,14 @@ impl Emitter<'_> {
                 status::NEXT_ITEM
             ));
             self.line("atomic_max(stop + 1, (int)start);");
-            self.line("for (int item = start, end = min(start + batch, (uint)count); item < end; item++) {");
+            let step = if self.target.schedule == Schedule::Lanes { " += WIDTH" } else { "++" };
+            self.line(format!("for (int item = start, end = min(start + batch, (uint)count); item < end; item{step}) {{"));
         } else {
             self.line("for (uint item = get_global_id(0); item < count; item += get_global_size(0)) {");
         }
     }
 
-    fn start_element(&mut self, uses_scratch: bool) {
+    fn start_element(&mut self) {
         self.line(match self.plan.elements_per_item {
             1 => "const int element = first < 0 ? chosen[item] : first + item;".into(),
             count => format!("const int element = first + item * {count}, last = first + elements - 1;"),
@@ -204,7 +233,7 @@ impl Emitter<'_> {
         }
         self.poll_at_start();
         (0..self.scope.warnings.len().div_ceil(32)).for_each(|word| self.line(format!("uint warned{word} = 0;")));
-        if uses_scratch {
+        if self.plan.needs.scratch() {
             // The last element's arrays may still be in use.
             self.barrier();
             self.line("long INTS_top = 0, REALS_top = 0;");
@@ -224,13 +253,17 @@ impl Emitter<'_> {
         if twister {
             self.lines("Slot twister = {0, 0, 0};\nstate.twister = 0;\nstate.lanes = 1;");
         }
+        self.point_at_result();
+    }
+
+    pub fn point_at_result(&mut self) {
         if let ResultLayout::Dense { kind, .. } = &self.plan.result {
             let (ty, rows) = if *kind == Kind::Double { ("real", "real_rows") } else { ("int", "int_rows") };
             self.line(format!("global {ty}* const result = {rows} + (size_t)item * width;"));
         }
     }
 
-    fn write_result(&mut self) {
+    pub fn write_result(&mut self) {
         let results = &self.plan.program.main.results;
         self.prepare_to_read(results);
         match (&self.plan.result, &results[..]) {

@@ -21,7 +21,7 @@ impl Emitter<'_> {
         let (params, inits): (Vec<Var>, Vec<Var>) = each.carried.iter().map(|it| (it.param, it.init)).unzip();
         self.start(&params, &inits, Point::Statement(place));
         let length = self.value(each.length);
-        self.start_folds(each);
+        each.folds.iter().for_each(|fold| self.start_fold(fold, each));
         for output in &each.outputs {
             self.reserve(output.array, &length);
             output.filter.inspect(|filter| self.define(filter.count, "0"));
@@ -31,7 +31,7 @@ impl Emitter<'_> {
 
     pub fn finish_loop(&mut self, each: &For) {
         let (params, results): (Vec<Var>, Vec<Var>) = each.carried.iter().map(|it| (it.param, it.result)).unzip();
-        self.end_folds(each);
+        each.folds.iter().for_each(|fold| self.end_fold(fold, each));
         for (array, filter) in each.outputs.iter().filter_map(|output| Some((output.array, output.filter?))) {
             let (count, cells) = (self.name(filter.count), self.cell_count(array));
             self.line(format!("{cells} = {};", self.cells_for(array, &count)));
@@ -46,7 +46,7 @@ impl Emitter<'_> {
     /// One pass of the body, and what it adds to the folds, outputs and state.
     pub fn pass(&mut self, each: &For, place: usize) {
         let index = self.name(each.index);
-        self.show_bests(each);
+        each.folds.iter().for_each(|fold| self.show_best(fold));
         self.scope.c_loops.push((None, None));
         self.block(&each.body, None);
         self.scope.c_loops.pop();

@@ -5,6 +5,7 @@ mod barriers;
 mod expressions;
 mod folds;
 mod kernel;
+mod lanes;
 mod literals;
 mod loops;
 mod naming;
@@ -76,6 +77,9 @@ struct Emitter<'p> {
     unsynchronised: barriers::Accesses,
     /// The loops that several groups share, and the values that they leave, up to here.
     split_so_far: (usize, usize),
+    /// Set while the code is for the lanes of a vector.
+    lanes: Option<lanes::Lanes>,
+    lane_routines: lanes::LaneRoutines,
 }
 
 /// The names within the kernel, or within one of its parts.
@@ -129,6 +133,8 @@ impl<'p> Emitter<'p> {
             in_shared_loop: false,
             unsynchronised: barriers::Accesses::default(),
             split_so_far: (0, 0),
+            lanes: None,
+            lane_routines: lanes::LaneRoutines::default(),
         }
     }
 

@@ -22,7 +22,7 @@ const SURROUNDINGS: &[(&str, &str, bool, &[&str])] = &[
     ("uint", "ticks", true, &[]),
     ("uint", "own_ticks", true, &[]),
     ("volatile global int*", "stop", false, &[]),
-    ("global int*", "status", false, &["CUT_OFF"]),
+    ("global int*", "status", false, &["CUT_OFF", "WITHOUT_LANES"]),
     ("int", "item", false, &["MARK"]),
     ("int", "element", false, &[]),
     ("int", "last", false, &[]),

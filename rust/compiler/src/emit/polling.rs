@@ -39,7 +39,7 @@ impl Emitter<'_> {
         if self.in_routine {
             return;
         }
-        let ticks = self.ticks();
+        let (ticks, lanes) = (self.ticks(), self.look_at_lanes());
         let look = match (self.in_shared_loop, self.team_size()) {
             (true, _) => format!("if ({IS_UNWANTED}) {}", self.give_up("ABANDONED")),
             // A group that shares items with others may have lower ones still to come.
@@ -49,7 +49,7 @@ impl Emitter<'_> {
             (false, Some(_)) => format!("if ({}) {}", agreed(IS_UNWANTED), self.quit()),
             (false, None) => format!("if ({IS_UNWANTED}) {}", self.quit()),
         };
-        self.line(format!("if (({ticks} += {passes}) > {PASSES_BETWEEN_LOOKS}) {{ {ticks} = 0; {look} }}"));
+        self.line(format!("if (({ticks} += {passes}) > {PASSES_BETWEEN_LOOKS}) {{ {ticks} = 0; {look}{lanes} }}"));
     }
 
     fn ticks(&self) -> &'static str {

@@ -16,8 +16,10 @@ pub mod status {
     pub const NEXT_ITEM: usize = 5;
     /// `i32::MAX` less the lowest item that failed or ran out of scratch, or zero. Higher items may be abandoned.
     pub const CUT_OFF: usize = 6;
+    /// Whether the launch must be repeated without lanes, to tell which error comes first.
+    pub const NO_LANES: usize = 7;
     /// For each error or warning site: `i32::MAX` less the lowest item that met it, or zero.
-    pub const SITES: usize = 7;
+    pub const SITES: usize = 8;
     /// There is a tally for each item, up to this many, so that a GPU's work-items do not queue at one address.
     pub const MOST_TALLIES: usize = 1024;
 
@@ -32,7 +34,9 @@ impl Emitter<'_> {
         let (first, most, cut_off) = (status::tallies(self.plan.sites().len()), status::MOST_TALLIES, status::CUT_OFF);
         format!(
             "#define TALLY(item, done) atomic_add(status + {first} + (uint)(item) % {most}, done)\n\
-             #define MARK (INT_MAX - (int)item)\n#define CUT_OFF (status + {cut_off})\n#define ABANDONED (TOO_DEEP + 1)\n"
+             #define MARK (INT_MAX - (int)item)\n#define CUT_OFF (status + {cut_off})\n#define ABANDONED (TOO_DEEP + 1)\n\
+             #define NO_LANES (status + {})\n",
+            status::NO_LANES
         )
     }
 
@@ -41,20 +45,27 @@ impl Emitter<'_> {
         self.target.cpu && self.team_size().is_none()
     }
 
-    pub fn end_element(&mut self, uses_scratch: bool) {
-        let sites = self.plan.sites();
-        let errors: Vec<String> = (0..sites.len())
-            .filter(|&site| sites[site].kind == SiteKind::Error)
-            .map(|site| format!("site == {site}"))
-            .collect();
-        let record = |site: &str| format!("atomic_max(status + {} + {site}, MARK);", status::SITES);
+    /// The test of whether `site` is an error's.
+    pub fn is_error(&self) -> String {
+        let sites = self.plan.sites().iter().enumerate().filter(|(_, site)| site.kind == SiteKind::Error);
+        let tests: Vec<String> = sites.map(|(site, _)| format!("site == {site}")).collect();
+        if tests.is_empty() { "false".into() } else { tests.join(" || ") }
+    }
+
+    pub fn end_element(&mut self) {
         self.line("ended:");
         self.lines(match self.team_size() {
             Some(_) => "if (site == ABANDONED) continue;\nif (member == 0) TALLY(item, 1);\nif (site >= 0 && member > 0) continue;",
             None if self.counts_privately() => "finished++;",
             None => "TALLY(item, 1);",
         });
-        self.line(format!("if ({}) {{", if errors.is_empty() { "false".into() } else { errors.join(" || ") }));
+        self.report_sites();
+        self.report_scratch();
+    }
+
+    pub fn report_sites(&mut self) {
+        let record = |site: &str| format!("atomic_max(status + {} + {site}, MARK);", status::SITES);
+        self.line(format!("if ({}) {{", self.is_error()));
         self.line(record("site"));
         self.line("atomic_max(CUT_OFF, MARK);");
         if self.counts_privately() {
@@ -75,7 +86,10 @@ impl Emitter<'_> {
         for (bit, site) in self.scope.warnings.clone().into_iter().enumerate() {
             self.line(format!("if (warned{} & {:#x}u) {}", bit / 32, 1u32 << (bit % 32), record(&site.to_string())));
         }
-        if uses_scratch {
+    }
+
+    pub fn report_scratch(&mut self) {
+        if self.plan.needs.scratch() {
             self.lines("continue;\nout_of_scratch:");
             for (cells, at) in [("INTS", status::INTEGER_SCRATCH), ("REALS", status::REAL_SCRATCH)] {
                 self.line(format!(

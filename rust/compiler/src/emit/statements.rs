@@ -10,7 +10,7 @@ use crate::site::{Site, SiteKind};
 #[derive(Clone)]
 pub struct Destination {
     pub targets: Vec<Var>,
-    number: usize,
+    pub number: usize,
 }
 
 impl Emitter<'_> {
@@ -25,7 +25,9 @@ impl Emitter<'_> {
 
     fn statement(&mut self, stmt: &Stmt, tail: Option<Label>) {
         self.quote_line(stmt);
-        if !self.in_routine && self.repeated.contains(&self.place) {
+        if self.lanes.is_some() {
+            self.statement_in_lanes(stmt);
+        } else if !self.in_routine && self.repeated.contains(&self.place) {
             self.call_part(stmt, tail);
         } else {
             self.statement_in_place(stmt, tail);
@@ -38,6 +40,7 @@ impl Emitter<'_> {
         self.place += 1;
         match stmt {
             Stmt::For(each) if self.shares(each) => return self.shared(stmt, each, place),
+            Stmt::For(each) if self.has_passes_in_lanes(each) => return self.each_with_passes_in_lanes(each, place),
             // A pass may follow another.
             Stmt::For(_) | Stmt::Loop { .. } => self.prepare_for(&accesses),
             _ => {}
@@ -50,7 +53,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn write_statement(&mut self, stmt: &Stmt, place: usize, point: Point, tail: Option<Label>) {
+    pub fn write_statement(&mut self, stmt: &Stmt, place: usize, point: Point, tail: Option<Label>) {
         let before = self.unsynchronised.clone();
         match stmt {
             Stmt::Let(var) => match *self.vars.def(*var) {
@@ -120,8 +123,12 @@ impl Emitter<'_> {
         let failed = self.value(failed);
         let Site { kind, message, .. } = &self.plan.sites()[site];
         self.remark_on_check(*kind, message);
-        if *kind == SiteKind::Warning {
-            return self.warn_if(&failed, site);
+        self.check_that(&failed, site);
+    }
+
+    pub fn check_that(&mut self, failed: &str, site: usize) {
+        if self.plan.sites()[site].kind == SiteKind::Warning {
+            return self.warn_if(failed, site);
         }
         // The copies of a part may come from different lines.
         let site = if self.scope.part.is_some() { self.literal(Literal::Int(site as i32)) } else { site.to_string() };
@@ -129,12 +136,18 @@ impl Emitter<'_> {
     }
 
     pub fn warn_if(&mut self, failed: &str, site: usize) {
+        let (word, bit) = self.warning_bit(site);
+        self.line(format!("if ({failed}) warned{word} |= {bit};"));
+    }
+
+    /// The number of the word that records a warning, and its bit there.
+    pub fn warning_bit(&mut self, site: usize) -> (usize, String) {
         let warnings = &mut self.scope.warnings;
         let bit = warnings.iter().position(|&known| known == site).unwrap_or_else(|| {
             warnings.push(site);
             warnings.len() - 1
         });
-        self.line(format!("if ({failed}) warned{} |= {:#x}u;", bit / 32, 1u32 << (bit % 32)));
+        (bit / 32, format!("{:#x}u", 1u32 << (bit % 32)))
     }
 
     /// The code that ends the element, or a team member's share of it, at a site.

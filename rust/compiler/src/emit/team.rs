@@ -38,7 +38,7 @@ impl Emitter<'_> {
         let length = self.begin_loop(each, place);
         self.prepare_for(&accesses);
         let polls = !self.ends_soon(each);
-        let may_fail = polls || plan.program.effects(&each.body).stops || has_inner_work(&each.body);
+        let may_fail = polls || self.has_passes_in_lanes(each) || plan.program.effects(&each.body).stops || has_inner_work(&each.body);
         self.lines("{\nint failed_at = INT_MAX;");
         self.choose_passes(sharing, &length, phase.as_deref());
         let totals = self.start_scans(each, sharing);
@@ -46,14 +46,18 @@ impl Emitter<'_> {
             self.line("const Stream origin = random->stream;");
             self.line(format!("random->stream = stream_leap(origin, {}UL * from, leaps);", sharing.draws));
         }
-        self.own_passes(each, sharing, may_fail, |this| {
-            if polls {
-                this.poll_after("1");
-            }
-            this.line("{");
-            this.pass(each, place);
-            this.line("}");
-        });
+        if self.has_passes_in_lanes(each) {
+            self.as_member("from", may_fail, "do {", |this| this.passes_in_lanes(each, place), "} while (0);");
+        } else {
+            self.own_passes(each, sharing, may_fail, |this| {
+                if polls {
+                    this.poll_after("1");
+                }
+                this.line("{");
+                this.pass(each, place);
+                this.line("}");
+            });
+        }
         if sharing.draws > 0 {
             self.line(format!("random->stream = stream_leap(origin, {}UL * {length}, leaps);", sharing.draws));
         }
@@ -103,9 +107,15 @@ impl Emitter<'_> {
 
     /// A loop over the member's passes, which a failure only leaves.
     pub fn own_passes(&mut self, each: &For, sharing: &Sharing, may_fail: bool, body: impl FnOnce(&mut Self)) {
-        let (index, failure) = (self.name(each.index), self.scope.fresh_number());
-        let step = if sharing.is_in_runs() { "1" } else { "TEAM" };
-        self.line(format!("for (int {index} = from; {index} < to; {index} += {step}) {{"));
+        let (index, step) = (self.name(each.index), if sharing.is_in_runs() { "1" } else { "TEAM" });
+        let head = format!("for (int {index} = from; {index} < to; {index} += {step}) {{");
+        self.as_member(&index, may_fail, &head, body, "}");
+    }
+
+    /// A C loop, in which a failure is noted as that of the pass `index`.
+    fn as_member(&mut self, index: &str, may_fail: bool, head: &str, body: impl FnOnce(&mut Self), foot: &str) {
+        let failure = self.scope.fresh_number();
+        self.line(head);
         let pending = std::mem::take(&mut self.unsynchronised);
         (self.in_shared_loop, self.scope.failure) = (true, Some(failure));
         body(self);
@@ -113,7 +123,7 @@ impl Emitter<'_> {
         if may_fail {
             self.lines(&format!("continue;\nfailed{failure}:\nfailed_at = {index};\nbreak;"));
         }
-        self.line("}");
+        self.line(foot);
     }
 
     /// Gives each member the whole team's value, and in a split loop that of all groups. `at` is its place among the loop's.

@@ -34,7 +34,7 @@ pub use vars::{Def, NA_INTEGER, NA_REAL_BITS, Ty, Var, Vars};
 pub use verify::verify;
 pub use walk::{Effects, VarSet, effects_of, walk};
 
-use crate::site::Site;
+use crate::site::{Site, Crew};
 
 pub type Block = Vec<Stmt>;
 
@@ -186,8 +186,8 @@ pub struct Program {
     pub sites: Vec<Site>,
     /// Whether a pass has moved an error or a warning, which may then be met before another that R would give first.
     pub has_moved_conditions: bool,
-    /// Whether teams will run it, so that a loop which they can share must not be fused into one that they cannot.
-    pub is_for_teams: bool,
+    /// For teams, a loop which they can share must not be fused into one that they cannot.
+    pub crew: Crew,
 }
 
 impl For {

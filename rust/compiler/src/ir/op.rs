@@ -96,6 +96,11 @@ impl Math {
         matches!(self, Math::Floor | Math::Ceil | Math::Trunc | Math::Rint)
     }
 
+    /// Whether a CPU is given code of ours for it, which has a form for vectors.
+    pub fn is_our_own(self) -> bool {
+        matches!(self, Math::Exp | Math::Log | Math::Log1p)
+    }
+
     /// The value, where the standard library is as accurate as C's.
     pub fn apply(self, x: f64) -> Option<f64> {
         let function: fn(f64) -> f64 = match self {

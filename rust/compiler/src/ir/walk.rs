@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Block, Def, For, Label, Op, Program, Spot, Stmt, Var, Vars};
+use super::{Block, Body, Def, For, Label, Op, Program, Spot, Stmt, Var, Vars};
 use crate::site::{Site, SiteKind};
 
 pub type VarSet = FxHashSet<Var>;
@@ -173,6 +173,20 @@ impl Program {
         let mut count = 0;
         walk(&self.main.block, &mut |_| count += 1);
         count
+    }
+
+    /// The statements in a body and in the routines that it reaches.
+    pub fn size_of(&self, body: &Body) -> usize {
+        let (mut size, mut reached, mut open) = (0, FxHashSet::default(), vec![body]);
+        while let Some(body) = open.pop() {
+            walk(&body.block, &mut |stmt| {
+                size += 1;
+                if let Stmt::Call { routine, .. } = *stmt {
+                    open.extend(reached.insert(routine).then(|| &self.routines[routine].body));
+                }
+            });
+        }
+        size
     }
 
     pub fn effects(&self, block: &[Stmt]) -> Effects {

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::rebuild::rebuild;
 use crate::ir::{Def, Effects, For, Label, Op, Program, Stmt, Var, VarSet, Vars, walk};
+use crate::site::Crew;
 
 /// A cell of this cost is as cheap to compute again as to store and load.
 pub(super) const CHEAP: usize = 12;
@@ -19,7 +20,7 @@ pub fn inline_producers(program: &mut Program) {
     let mut inlined: FxHashMap<Var, Weight> = FxHashMap::default();
     for producer in &survey.producers {
         let weight = Weight::of(program, producer.each, &inlined);
-        if survey.pays_to_inline(producer, &weight, program.is_for_teams) {
+        if survey.pays_to_inline(producer, &weight, program.crew == Crew::Team) {
             inlined.insert(producer.each.outputs[0].array, weight);
         }
     }

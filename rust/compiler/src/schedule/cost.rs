@@ -142,7 +142,7 @@ impl<'e> Estimate<'e> {
         let (machine, bytes) = (self.work.machine, self.scratch_bytes() as f64);
         let (size, is_team, is_local) = match schedule {
             Schedule::Team { size, local, .. } => (size as f64, true, local),
-            Schedule::Item => (1.0, false, false),
+            Schedule::Item | Schedule::Lanes => (1.0, false, false),
         };
         let per_unit = (machine.width() / machine.compute_units) as f64;
         let width =

@@ -11,6 +11,7 @@ use std::fmt;
 use self::cost::Estimate;
 use crate::inputs::InputValue;
 use crate::plan::{Needs, Plan, Prepared};
+use crate::site::Crew;
 use crate::target::Schedule;
 
 const LOCKSTEP: usize = 4;
@@ -27,6 +28,8 @@ pub struct Machine {
     pub cpu: bool,
     pub compute_units: usize,
     pub largest_team: usize,
+    /// The doubles in a vector that the driver would leave unused, or one.
+    pub lanes: usize,
     /// The bytes of local memory that a team can have for its scratch.
     pub local_room: usize,
 }
@@ -39,12 +42,15 @@ pub enum Forced {
     /// Of this size, or else of the best.
     Team(Option<usize>),
     Groups,
+    /// Elements in this many lanes, or else in the device's.
+    Lanes(Option<usize>),
+    LoopLanes,
     Tiled,
     Prepared,
 }
 
 impl Forced {
-    pub const ALL: [(&str, Forced); 10] = [
+    pub const ALL: [(&str, Forced); 13] = [
         ("item", Forced::Item),
         ("lockstep", Forced::Lockstep),
         ("team", Forced::Team(None)),
@@ -53,6 +59,9 @@ impl Forced {
         ("team128", Forced::Team(Some(128))),
         ("team256", Forced::Team(Some(256))),
         ("groups", Forced::Groups),
+        ("lanes", Forced::Lanes(None)),
+        ("lanes4", Forced::Lanes(Some(4))),
+        ("loop-lanes", Forced::LoopLanes),
         ("tiled", Forced::Tiled),
         ("prepared", Forced::Prepared),
     ];
@@ -87,6 +96,7 @@ impl InputValue<'_> {
 pub struct Choice<'p> {
     pub plan: &'p Plan,
     pub schedule: Schedule,
+    pub lanes: usize,
     /// The groups for each element.
     pub parts: usize,
     /// The integers and the reals that an element's scratch is expected to hold.
@@ -97,7 +107,7 @@ pub struct Choice<'p> {
 impl Plan {
     /// The plainest way, which always applies.
     pub fn plainly(&self) -> Choice<'_> {
-        Choice { plan: self, schedule: Schedule::Item, parts: 1, scratch_cells: [0; 2], time: 0.0 }
+        Choice { plan: self, schedule: Schedule::Item, lanes: 1, parts: 1, scratch_cells: [0; 2], time: 0.0 }
     }
 
     pub fn choose(&self, work: &Workload) -> Choice<'_> {
@@ -109,7 +119,7 @@ impl Plan {
         }
     }
 
-    fn choose_schedule(&self, work: &Workload) -> Choice<'_> {
+    fn choose_schedule<'p>(&'p self, work: &Workload) -> Choice<'p> {
         let estimate = Estimate::of(self, work);
         let item =
             Choice { time: estimate.time(Schedule::Item, 1), scratch_cells: estimate.scratch_cells, ..self.plainly() };
@@ -126,11 +136,21 @@ impl Plan {
             let plan = self.rewritings.lockstep.get_or_init(make).as_deref().filter(|_| work.consecutive);
             plan.map(|plan| Choice { plan, ..item })
         };
+        let can_have_lanes = work.machine.cpu && !self.program.vars.are_single();
+        let tested_lanes = work.machine.lanes.max(4);
+        let across = |lanes: usize| {
+            let applies = can_have_lanes && work.consecutive && self.can_run_in_lanes();
+            let scratch_cells = item.scratch_cells.map(|cells| cells + 1);
+            applies.then_some(Choice { schedule: Schedule::Lanes, lanes, scratch_cells, ..item })
+        };
+        let with_lanes = |choice: Choice<'p>, lanes: usize| Choice { lanes: if can_have_lanes { lanes } else { 1 }, ..choice };
         match work.forced {
             Some(Forced::Team(size)) if estimate.can_spread() => {
                 return size.map(|size| team(size, 1)).or_else(best_team).unwrap_or(item);
             }
-            Some(Forced::Groups) if estimate.can_spread() => return team(TEAM_SIZES[0], 3),
+            Some(Forced::Groups) if estimate.can_spread() => return with_lanes(team(TEAM_SIZES[0], 3), work.machine.lanes),
+            Some(Forced::Lanes(width)) => return across(width.unwrap_or(tested_lanes)).unwrap_or(item),
+            Some(Forced::LoopLanes) => return with_lanes(item, tested_lanes),
             Some(Forced::Lockstep) => return in_lockstep().unwrap_or(item),
             Some(_) => return item,
             None => {}
@@ -142,13 +162,17 @@ impl Plan {
         };
         let better = |best: Choice<'_>, other: &Choice<'_>| other.time < WORTH_A_CHANGE * best.time;
         // A plan for teams competes with the plain one, not with itself.
-        let mut best = if self.program.is_for_teams { Choice { time: 2.0 * item.time, ..item } } else { item };
+        let mut best = if self.program.crew == Crew::Team { Choice { time: 2.0 * item.time, ..item } } else { item };
         // A team's kernel takes longer to build, which brief work would not repay.
         for other in teams.into_iter().filter(|_| estimate.can_spread() && (work.machine.cpu || estimate.is_long())) {
             best = if better(best, &other) { other } else { best };
         }
         let shares = best.schedule == Schedule::Item && estimate.gains_from_lockstep(LOCKSTEP);
         shares.then(in_lockstep).flatten().unwrap_or(best)
+    }
+
+    fn can_run_in_lanes(&self) -> bool {
+        !self.memory.recurses && !self.needs.twister && self.product.is_none()
     }
 
     /// Whether the work seems to take less time than one core of a CPU needs for this many instructions.
@@ -160,11 +184,16 @@ impl Plan {
         alone.max(each * work.elements as f64 / cores as f64) < instructions
     }
 
-    /// Whether to compile the call for teams too. That takes time, so the work must be long.
-    pub fn may_gain_from_teams(&self, work: &Workload) -> bool {
+    /// The crew in which to compile the call too. That takes time, so the work must be long.
+    pub fn promising_crew(&self, work: &Workload) -> Option<Crew> {
+        match work.forced {
+            Some(Forced::Lanes(_)) if work.machine.cpu => return Some(Crew::Lanes),
+            Some(Forced::LoopLanes) if work.machine.cpu => return Some(Crew::Team),
+            _ => {}
+        }
         let has_ordered_work = self.needs != Needs::default() || work.elements < work.machine.width();
         let by_choice = || has_ordered_work && Estimate::of(self, work).is_long();
-        !work.machine.cpu && work.forced.map_or_else(by_choice, |forced| matches!(forced, Forced::Team(_)))
+        (!work.machine.cpu && work.forced.map_or_else(by_choice, |forced| matches!(forced, Forced::Team(_)))).then_some(Crew::Team)
     }
 
     /// The estimated time of the best way, in no unit.
@@ -175,7 +204,8 @@ impl Plan {
     /// Whether this plan, which is for teams, should run in place of one that takes `time`.
     pub fn beats(&self, time: f64, work: &Workload) -> bool {
         let main = self.worth_preparing(work).map_or(self, |prepared| &prepared.main);
-        main.choose(work).schedule != Schedule::Item
+        let choice = main.choose(work);
+        (choice.schedule != Schedule::Item || choice.lanes > 1)
             && (work.forced.is_some() || self.time(work) < WORTH_A_CHANGE * time)
     }
 
@@ -188,6 +218,13 @@ impl Plan {
         let prepared = self.rewritings.prepared.get_or_init(|| prepare::prepared(self).map(Box::new)).as_deref()?;
         let pays = prepared.time(self, work) < WORTH_A_CHANGE * self.choose(work).time;
         (pays || work.forced.is_some()).then_some(prepared)
+    }
+}
+
+impl Choice<'_> {
+    pub fn without_lanes(self) -> Self {
+        let schedule = if self.schedule == Schedule::Lanes { Schedule::Item } else { self.schedule };
+        Choice { schedule, lanes: 1, ..self }
     }
 }
 
@@ -213,10 +250,12 @@ impl fmt::Display for Choice<'_> {
             write!(f, "a tiled product, then ")?;
         }
         match (self.schedule, self.plan.elements_per_item) {
+            (Schedule::Lanes, _) => return write!(f, "{} elements per work-item, in lanes", self.lanes),
             (Schedule::Item, 1) => write!(f, "one work-item per element"),
             (Schedule::Item, count) => write!(f, "{count} elements per work-item"),
             (Schedule::Team { size, split: false, .. }, _) => write!(f, "a team of {size} per element"),
             (Schedule::Team { size, .. }, _) => write!(f, "{} groups of {size} per element", self.parts),
-        }
+        }?;
+        if self.lanes > 1 { write!(f, ", with loops in {} lanes", self.lanes) } else { Ok(()) }
     }
 }

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const COMPILER: &str = "host refusal site target prelude ir strings inputs form memory sharing passes specialise plan schedule \
-                        emit";
+const COMPILER: &str = "host refusal site target prelude ir strings inputs form memory sharing variation passes specialise \
+                        plan schedule emit";
 const SPECIALISER: &str = "flow value codegen import eval builtins refusals";
 const RUNTIME: &str = "job elements room profile drafts edits retry streams results transfer inputs open_device cache \
                        readback decode batch pending building kernels launch overlap worker balance round progress engine api";

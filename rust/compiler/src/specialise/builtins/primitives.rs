@@ -6,6 +6,7 @@ use crate::ir::{Fact, Math, Op, Stmt, Ty, Var};
 use crate::specialise::codegen::{Generates, Trials, Tried};
 use crate::specialise::eval::Run::{Split, Whole};
 use crate::specialise::eval::{Evaluator, Invocation, Table};
+use crate::site::Crew;
 use crate::specialise::flow::{Flow, Stop};
 use crate::specialise::value::{Type, Value, Vector};
 
@@ -51,7 +52,8 @@ pub const TABLE: Table = &[
         }),
     ),
     (".is_single", "", Whole(|this, _| Ok(this.vars().are_single()).map(|is_single| this.flag(is_single)))),
-    (".in_team", "", Whole(|this, _| Ok(this.is_for_teams()).map(|is_for_teams| this.flag(is_for_teams)))),
+    (".in_team", "", Whole(|this, _| Ok(this.crew()).map(|crew| this.flag(crew == Crew::Team)))),
+    (".in_lanes", "", Whole(|this, _| Ok(this.crew()).map(|crew| this.flag(crew == Crew::Lanes)))),
     (".any_order", "n", Split(|this, call| this.call_library("seq_len", vec![call[0].clone()]))),
     (".lesser", "x y", Split(|this, call| extreme_of_two(this, call, Op::Min))),
     (".greater", "x y", Split(|this, call| extreme_of_two(this, call, Op::Max))),

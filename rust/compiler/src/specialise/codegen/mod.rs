@@ -34,7 +34,7 @@ use self::position::Position;
 use self::spelling::Style;
 use crate::inputs::{Input, NumberStyle};
 use crate::ir::{Body, Builder, Fact, For, Mark, Program, Routine, Var, VarSet, Vars};
-use crate::site::{Assumption, Options};
+use crate::site::{Assumption, Crew, Options};
 use crate::specialise::flow::Flow;
 use crate::specialise::value::Type;
 use crate::strings::StringTable;
@@ -82,7 +82,7 @@ pub struct Codegen {
     routines: IndexMap<Signature, (Routine, Type), FxBuildHasher>,
     /// The short arrays that were not worth unrolling.
     looped: VarSet,
-    is_for_teams: bool,
+    crew: Crew,
     r_version: i32,
     style: Style,
 }
@@ -117,7 +117,7 @@ impl Codegen {
             ir,
             checks: Checks::new(options.speculation.clone(), options.doubts),
             inputs: Inputs::new(options.loose.clone()),
-            is_for_teams: options.for_teams,
+            crew: options.crew,
             r_version,
             style: Style::new(style),
             ..Codegen::default()
@@ -134,7 +134,7 @@ impl Codegen {
             deferrals: self.deferrals.restarted(),
             inputs,
             labels,
-            is_for_teams: self.is_for_teams,
+            crew: self.crew,
             r_version: self.r_version,
             ..Codegen::default()
         }
@@ -150,7 +150,7 @@ impl Codegen {
             routines: self.routines.into_values().map(|(routine, _)| routine).collect(),
             sites: self.checks.into_sites(),
             has_moved_conditions: false,
-            is_for_teams: self.is_for_teams,
+            crew: self.crew,
         };
         (program, self.inputs.into_list(), self.labels.into_table())
     }
@@ -192,8 +192,8 @@ impl Codegen {
         self.mode
     }
 
-    pub fn is_for_teams(&self) -> bool {
-        self.is_for_teams
+    pub fn crew(&self) -> Crew {
+        self.crew
     }
 
     pub fn r_version(&self) -> i32 {

@@ -1,0 +1,58 @@
+//! Code for the lanes of a CPU's vectors, which run elements (`elements.rs`) or the passes of a loop (`passes.rs`).
+//!
+//! The mask `on` holds the lanes that are running, and code runs only while there is one. A variable that varies is a
+//! vector. Where `lane` is defined, the scalar emitter's text for it is that one lane's value, so whatever has no
+//! vector form is done by a loop over lanes.
+
+mod control;
+mod elements;
+mod folds;
+mod loops;
+mod memory;
+mod passes;
+mod routines;
+mod values;
+
+pub use routines::LaneRoutines;
+
+use super::Emitter;
+use crate::ir::{Label, Var};
+use crate::variation::Variation;
+
+pub struct Lanes {
+    variation: Variation,
+    /// The numbers of the places where lanes are waiting, the innermost last.
+    waits: Vec<usize>,
+    /// The loops that are open.
+    loops: Vec<Label>,
+}
+
+impl Emitter<'_> {
+    fn in_lanes(&mut self, variation: Variation, write: impl FnOnce(&mut Self)) {
+        let outer = self.lanes.replace(Lanes { variation, waits: Vec::new(), loops: Vec::new() });
+        write(self);
+        self.lanes = outer;
+    }
+
+    fn own_lanes(&mut self) -> &mut Lanes {
+        self.lanes.as_mut().expect("this code is written only for lanes")
+    }
+
+    fn holds(&self, test: impl FnOnce(&Variation) -> bool) -> bool {
+        self.lanes.as_ref().is_some_and(|lanes| test(&lanes.variation))
+    }
+
+    pub fn varies(&self, var: Var) -> bool {
+        self.holds(|variation| variation.varies(self.vars, var))
+    }
+
+    /// Whether each lane is an element, with its own column of the scratch.
+    pub fn is_across(&self) -> bool {
+        self.holds(|variation| variation.is_across)
+    }
+
+    /// Whether a lane that is off may be wanted again, so that its cells and its stream must be left as they are.
+    fn is_divided(&self) -> bool {
+        !self.is_across() || self.lanes.as_ref().is_some_and(|lanes| !lanes.waits.is_empty())
+    }
+}
