@@ -31,32 +31,28 @@ static inline int first_lane(Mask mask) { return WIDTH - highest(mask, WIDTH - I
 
 #define ALL_INTS(index) ((global Ints*)ints)[(uint)(index)]
 #define ALL_REALS(index) ((global Reals*)reals)[(uint)(index)]
-#define INTS_VECTOR Ints
-#define REALS_VECTOR Reals
-#define PICK_INTS pick_ints
-#define PICK_REALS pick_reals
 
 // As RESERVE, but no lane loses its cells.
-#define GROW(CELLS, slot, cells) \
+#define GROW(CELLS, ALL, slot, cells) \
   if ((cells) > slot.room) { \
     const Slot old = slot; \
     RESERVE(CELLS, slot, cells); \
-    if (slot.at != old.at) _Pragma("nounroll") for (int k = 0; k < old.room; k++) ALL_##CELLS(slot.at + k) = ALL_##CELLS(old.at + k); \
+    if (slot.at != old.at) _Pragma("nounroll") for (int k = 0; k < old.room; k++) ALL(slot.at + k) = ALL(old.at + k); \
   }
 
 #define SWAP_LANES(a, b) { SWAP(a, b) const Ints lengths = a##_lengths; a##_lengths = b##_lengths; b##_lengths = lengths; }
 
 // As SWAP_LANES, but not for the lanes that wait.
-#define EXCHANGE(CELLS, a, b) \
+#define EXCHANGE(CELLS, ALL, Vector, pick, a, b) \
   if (!ANY(wanted & ~on)) SWAP_LANES(a, b) else { \
     const Ints lengths = a##_lengths; \
     const int most = highest(on, lengths < b##_lengths ? b##_lengths : lengths); \
-    GROW(CELLS, a, most) \
-    GROW(CELLS, b, most) \
+    GROW(CELLS, ALL, a, most) \
+    GROW(CELLS, ALL, b, most) \
     _Pragma("nounroll") for (int k = 0; k < most; k++) { \
-      const CELLS##_VECTOR held = ALL_##CELLS(a.at + k); \
-      ALL_##CELLS(a.at + k) = PICK_##CELLS(on, ALL_##CELLS(b.at + k), held); \
-      ALL_##CELLS(b.at + k) = PICK_##CELLS(on, held, ALL_##CELLS(b.at + k)); \
+      const Vector held = ALL(a.at + k); \
+      ALL(a.at + k) = pick(on, ALL(b.at + k), held); \
+      ALL(b.at + k) = pick(on, held, ALL(b.at + k)); \
     } \
     a##_lengths = pick_ints(on, b##_lengths, lengths); \
     b##_lengths = pick_ints(on, lengths, b##_lengths); \

@@ -126,8 +126,10 @@ impl Emitter<'_> {
     }
 
     fn make_room(&mut self, Place { slot, cells }: &Place, most: &str, keeps: bool) {
-        let way = if keeps || self.is_divided() { "GROW" } else { "RESERVE" };
-        self.line(format!("{{ const long most = {most}; {way}({cells}, {slot}, most); }}"));
+        self.line(match keeps || self.is_divided() {
+            true => format!("{{ const long most = {most}; GROW({cells}, ALL_{cells}, {slot}, most) }}"),
+            false => format!("{{ const long most = {most}; RESERVE({cells}, {slot}, most); }}"),
+        });
     }
 
     pub(super) fn set_lengths(&mut self, array: Var, count: Var) {
@@ -137,9 +139,9 @@ impl Emitter<'_> {
     }
 
     pub fn swap_in_lanes(&mut self, first: &Place, second: &Place) {
-        let (a, b, cells) = (&first.slot, &second.slot, first.cells);
+        let (a, b, cells, ty) = (&first.slot, &second.slot, first.cells, wide_type(first.cell_type()));
         self.line(match self.is_divided() {
-            true => format!("EXCHANGE({cells}, {a}, {b})"),
+            true => format!("EXCHANGE({cells}, ALL_{cells}, {ty}, pick_{}, {a}, {b})", ty.to_lowercase()),
             false => format!("SWAP_LANES({a}, {b})"),
         });
     }

@@ -1,9 +1,9 @@
 //! Calls of the library's routines. One is written again for each choice of the arguments that vary.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::values::wide_type;
-use crate::emit::Emitter;
+use crate::emit::{Emitter, Scope};
 use crate::ir::Var;
 use crate::variation::Variation;
 
@@ -51,6 +51,7 @@ impl Emitter<'_> {
     fn routine_in_lanes(&mut self, number: usize, varying: &[bool]) {
         let (program, outer) = (&self.plan.program, (self.place, self.depth, self.in_routine));
         let routine = &program.routines[number];
+        let scope = std::mem::replace(&mut self.scope, Scope { part: Some(IndexSet::new()), ..Scope::default() });
         (self.depth, self.in_routine) = (0, true);
         self.in_lanes(Variation::in_routine(program, routine, varying), |this| {
             let declare = |&param: &Var| match this.varies(param) {
@@ -65,7 +66,7 @@ impl Emitter<'_> {
             let result = this.wide(result);
             this.lines(&format!("return {result};\n}}\n\n"));
         });
-        (self.place, self.depth, self.in_routine) = outer;
+        ((self.place, self.depth, self.in_routine), self.scope) = (outer, scope);
     }
 
     pub fn define_lane_routines(&self) -> String {
