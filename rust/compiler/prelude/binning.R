@@ -3,13 +3,15 @@
 # How many of the sorted `breaks` are at most `x`, or below it if `strictly`.
 .bin_search <- function(x, breaks, strictly) {
   low <- 0L
-  high <- length(breaks)
-  .quietly(while (low < high) {
-    middle <- low + bitwShiftR(high - low, 1L)
-    edge <- .at(breaks, middle + 1L)
-    if (if (strictly) edge < x else edge <= x) low <- middle + 1L else high <- middle
+  # The steps depend on the length alone, so searches side by side end together.
+  left <- length(breaks)
+  .quietly(while (left > 0L) {
+    half <- left - left %/% 2L
+    edge <- .at(breaks, low + half)
+    if (if (strictly) edge < x else edge <= x) low <- low + half
+    left <- left %/% 2L
   })
-  low
+  .greater(low, 0L)
 }
 
 # The interval of each value, from 0 to `length(breaks)`; `closed` shuts the open end of the outermost interval.

@@ -36,5 +36,14 @@ month.name <- c(
 # The greatest real that fits an integer. As a float, 2^31 - 1 would be rounded up.
 .largest_count <- function() if (.is_single()) 2147483520 else 2147483647
 
-# For an odd case that would keep a team from sharing out a loop, as a draw that is skipped does.
-.rarely_in_team <- function(condition) if (.in_team()) .rarely(condition) else condition
+.in_team <- function() .crew() == "team"
+
+.in_lanes <- function() .crew() == "lanes"
+
+.shares_loops <- function() .crew() == "team" || .crew() == "loop lanes"
+
+# For an odd case that would put members or lanes out of step, as a draw that is skipped does.
+.rarely_in_step <- function(condition) if (.crew() == "alone") condition else .rarely(condition)
+
+# A length that is known to be valid, in a form that needs no check.
+.sure_length <- function(n) .lesser(.greater(as.integer(n), 0L), 2146435071L)

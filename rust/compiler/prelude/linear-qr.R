@@ -1,14 +1,36 @@
 # Householder QR in LINPACK's storage, where a column that adds nothing to those before it moves to the end.
 
+.qr_column <- function(a, from, j) {
+  .quietly(.generate(.sure_length(nrow(a) - from + 1L), function(i) .at(a, from + i - 1L, j)))
+}
+
 .qr_column_norm <- function(a, from, j) {
-  column <- .generate(nrow(a) - from + 1L, function(i) .at(a, from + i - 1L, j))
+  column <- .qr_column(a, from, j)
   size <- .quietly(sqrt(.plain_sum(column^2)))
   edge <- if (.is_single()) 1e15 else 1e140
-  if (!.rarely_in_team(!(size > 1 / edge && size < edge))) return(size)
+  if (!.rarely_in_step(!isTRUE(size > 1 / edge & size < edge))) return(size)
   # The squares may have left the range of doubles.
   size <- 0
   for (value in column) size <- .hypot(size, value)
   size
+}
+
+# Reflects column `k`, whose norm from the diagonal down is `size`, and those after it. Gives `a` and the `lead` to keep.
+.qr_eliminate <- function(a, k, size) {
+  n <- nrow(a)
+  lead <- size
+  .quietly(if (k < n && size > 0) {
+    if (.at(a, k, k) < 0) size <- -size
+    for (i in .linear_span(k, n)) .at(a, i, k) <- .at(a, i, k) * (1 / size)
+    lead <- 1 + .at(a, k, k)
+    .at(a, k, k) <- lead
+    for (j in .linear_span(k + 1L, ncol(a))) {
+      step <- .plain_sum(.qr_column(a, k, k) * .qr_column(a, k, j)) / lead
+      for (i in .linear_span(k, n)) .at(a, i, j) <- .at(a, i, j) - step * .at(a, i, k)
+    }
+    .at(a, k, k) <- -size
+  })
+  list(a = a, lead = lead)
 }
 
 .qr_factor <- function(a, tol) {
@@ -22,7 +44,7 @@
   while (k <= p) {
     size <- .qr_column_norm(a, if (k < n) k else n, k)
     original <- .at(sizes, .at(pivot, k))
-    if (.rarely_in_team(k <= kept && k <= n && size < tol * if (original == 0) 1 else original)) {
+    if (.rarely_in_step(k <= kept && k <= n && size < tol * if (original == 0) 1 else original)) {
       for (j in .linear_span(k + 1L, p)) {
         for (i in seq_len(n)) {
           cell <- .at(a, i, j)
@@ -36,40 +58,43 @@
       kept <- kept - 1L
       next
     }
-    .at(qraux, k) <- size
-    if (k < n && size > 0) {
-      if (.at(a, k, k) < 0) size <- -size
-      for (i in .linear_span(k, n)) .at(a, i, k) <- .at(a, i, k) * (1 / size)
-      lead <- 1 + .at(a, k, k)
-      .at(a, k, k) <- lead
-      for (j in .linear_span(k + 1L, p)) {
-        step <- .plain_sum(.generate(n - k + 1L, function(i) .at(a, k + i - 1L, k) * .at(a, k + i - 1L, j))) / lead
-        for (i in .linear_span(k, n)) .at(a, i, j) <- .at(a, i, j) - step * .at(a, i, k)
-      }
-      .at(qraux, k) <- lead
-      .at(a, k, k) <- -size
-    }
+    done <- .qr_eliminate(a, k, size)
+    a <- done$a
+    .at(qraux, k) <- done$lead
     k <- k + 1L
   }
   list(qr = a, rank = if (kept < n) kept else n, qraux = qraux, pivot = pivot)
+}
+
+# For columns of moderate size that are all known to be kept. It has no checks, so it vanishes unless it is read.
+.qr_factor_whole <- function(a) {
+  qraux <- numeric(ncol(a))
+  k <- 1L
+  .quietly(while (k <= ncol(a)) {
+    done <- .qr_eliminate(a, k, sqrt(.plain_sum(.qr_column(a, k, k)^2)))
+    a <- done$a
+    .at(qraux, k) <- done$lead
+    k <- k + 1L
+  })
+  list(qr = a, rank = ncol(a), qraux = qraux, pivot = .generate(ncol(a), identity))
 }
 
 # Q'y if `transpose`, else Qy, from the first `count` reflections.
 .qr_reflect <- function(qr, y, transpose, count = qr$rank) {
   a <- qr$qr
   n <- nrow(y)
-  for (j in seq_len(ncol(y))) {
-    for (turn in seq_len(count)) {
+  .quietly(for (j in seq_len(ncol(y))) {
+    for (turn in .linear_span(1L, count)) {
       k <- if (transpose) turn else count + 1L - turn
       lead <- .at(qr$qraux, k)
       if (k < n && lead != 0) {
-        below <- .plain_sum(.generate(n - k, function(i) .at(a, k + i, k) * .at(y, k + i, j)))
+        below <- .plain_sum(.qr_column(a, k + 1L, k) * .qr_column(y, k + 1L, j))
         step <- (lead * .at(y, k, j) + below) / lead
         .at(y, k, j) <- .at(y, k, j) - step * lead
         for (i in .linear_span(k + 1L, n)) .at(y, i, j) <- .at(y, i, j) - step * .at(a, i, k)
       }
     }
-  }
+  })
   y
 }
 

@@ -1,7 +1,7 @@
 # Square systems: LU and Cholesky factors, triangular solves, determinants.
 
-# from:to, or nothing when `to` is from - 1.
-.linear_span <- function(from, to) seq_len(to - from + 1L) + (from - 1L)
+# from:to, or nothing when `to` is lower. The bounds spare it the checks that would keep an unused loop alive.
+.linear_span <- function(from, to) .quietly(seq_len(.sure_length(to - from + 1L)) + (from - 1L))
 
 # A double matrix without dimnames; a vector becomes one column.
 .linear_matrix <- function(x) {
@@ -174,7 +174,7 @@ chol <- function(x, pivot = FALSE, ...) {
   n <- nrow(r)
   if (ncol(r) != n) stop("'a' must be a square matrix")
   if (n == 0L) stop("'a' must have dims > 0")
-  r <- if (.in_team()) .cholesky_by_rows(r, n) else .cholesky_by_columns(r, n)
+  r <- if (.shares_loops()) .cholesky_by_rows(r, n) else .cholesky_by_columns(r, n)
   if (is.matrix(x)) .like(.bare(r), x) else .linear_solution(r, r, names(x))
 }
 

@@ -65,4 +65,5 @@
   cells
 }
 
-.sort_ascending <- function(values) .sort_merge(values, function(a, b) a < b)
+# Zeros of both signs come in any order.
+.sort_ascending <- function(values) (if (.in_lanes()) .network_sort else .sort_merge)(values, function(a, b) a < b)

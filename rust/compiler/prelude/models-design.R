@@ -69,6 +69,7 @@
 .model_design <- function(parts, columns, rows) {
   n <- length(rows)
   values <- if (parts$intercept) .generate(n, function(i) 1)
+  pieces <- if (parts$intercept) list(.linear_matrix(values))
   labels <- if (parts$intercept) "(Intercept)"
   assign <- if (parts$intercept) 0L
   coded <- FALSE
@@ -86,6 +87,7 @@
       blocks <- c(blocks, list(block))
     }
     values <- c(values, .bare(x))
+    pieces <- c(pieces, list(x))
     labels <- c(labels, .model_term_labels(blocks, ncol(x)))
     assign <- c(assign, .generate(ncol(x), function(j) k))
   }
@@ -93,7 +95,14 @@
   dim(values) <- c(n, length(labels))
   dimnames(values) <- list(rows, labels)
   attr(values, "assign") <- assign
-  list(x = values, coded = coded)
+  list(x = values, pieces = pieces, coded = coded)
+}
+
+# The columns of a design whose width is known. Read from its pieces, they spare it from being put together.
+.model_columns <- function(frame) {
+  columns <- list()
+  for (piece in frame$pieces) columns <- c(columns, .gram_columns(piece))
+  columns
 }
 
 .model_matrix_of <- function(frame) {

@@ -113,7 +113,8 @@ Gamma <- .lazy(function(link = "inverse") .glm_family("Gamma", .glm_size_links, 
       .pnorm(max(min(x, edge), -edge), TRUE, FALSE)
     }, eta),
     logit = .elementwise(function(x) {
-      odds <- if (is.na(x) || abs(x) <= 30) exp(x) else if (x < 0) eps else 1 / eps
+      odds <- exp(x)
+      if (isTRUE(abs(x) > 30)) odds <- if (isTRUE(x < 0)) eps else 1 / eps
       odds / (1 + odds)
     }, eta)
   )
@@ -125,7 +126,10 @@ Gamma <- .lazy(function(link = "inverse") .glm_family("Gamma", .glm_size_links, 
     identity = .elementwise(function(x) 1, eta), inverse = -1 / eta^2, sqrt = 2 * eta, log = pmax(exp(eta), eps),
     cloglog = pmax(exp(pmin(eta, 700)) * exp(-exp(eta)), eps),
     probit = pmax(exp(-eta^2 / 2) / sqrt(2 * pi), eps),
-    logit = .elementwise(function(x) if (.quietly(isTRUE(abs(x) > 30))) eps else exp(x) / (1 + exp(x))^2, eta)
+    logit = .elementwise(function(x) {
+      slope <- exp(x) / (1 + exp(x))^2
+      if (isTRUE(abs(x) > 30)) eps else slope
+    }, eta)
   )
 }
 
@@ -139,7 +143,7 @@ Gamma <- .lazy(function(link = "inverse") .glm_family("Gamma", .glm_size_links, 
   prior * .elementwise(function(y, mu) {
     switch(kind,
       gaussian = (y - mu)^2, poisson = 2 * (gain(y, mu) + mu - y), Gamma = 2 * ((y - mu) / mu - .log(y / mu)),
-      binomial = 2 * (gain(y, mu) + gain(1 - y, 1 - mu))
+      binomial = 2 * if (y == 0 | y == 1) -.log(if (y == 1) mu else 1 - mu) else gain(y, mu) + gain(1 - y, 1 - mu)
     )
   }, y, mu)
 }

@@ -1,38 +1,79 @@
 # Least-squares fits.
 
-.lm_least_squares <- function(x, y, root_weights, tol, singular.ok) {
-  if (!is.matrix(x)) stop("'x' must be a matrix")
-  if (NCOL(y) != 1L) .refuse("A model is compiled only for one numeric response.")
-  a <- .linear_matrix(x)
-  right <- .linear_matrix(y)
-  n <- nrow(a)
-  p <- ncol(a)
-  if (n == 0L) stop("0 (non-NA) cases")
-  if (.rarely(p == 0L)) .leave_to_r("A model has no coefficients.")
-  if (nrow(right) != n) stop("incompatible dimensions")
-  if (!is.null(root_weights)) {
-    a <- a * root_weights
-    right <- right * root_weights
-  }
+.lm_weighted_rows <- function(x, weights) {
+  if (is.null(weights)) return(x)
+  roots <- .quietly(sqrt(weights))
+  .generate_matrix(nrow(x), ncol(x), function(i, j) .at(x, i, j) * .at(roots, i))
+}
+
+.lm_by_reflections <- function(x, y, weights, tol) {
+  a <- .lm_weighted_rows(x, weights)
+  right <- .lm_weighted_rows(y, weights)
   if (.count(!is.finite(a)) > 0L) stop("NA/NaN/Inf in 'x'")
   if (.count(!is.finite(right)) > 0L) stop("NA/NaN/Inf in 'y'")
   factors <- .qr_factor(a, tol)
   # Full rank is the rule, and with it the sizes downstream stay known.
-  rank <- if (.rarely(factors$rank < p)) factors$rank else p
-  if (!singular.ok && rank < p) stop("singular fit encountered")
+  if (!.rarely(factors$rank < ncol(a))) factors$rank <- ncol(a)
+  effects <- .qr_reflect(factors, right, TRUE)
+  residuals <- .bare(.qr_project(factors, effects, FALSE))
+  list(
+    factors = factors, effects = .bare(effects), coefficients = .bare(.qr_coefficients(factors, effects)),
+    residuals = if (is.null(weights)) residuals else .quietly(residuals / sqrt(weights))
+  )
+}
+
+# `products` has the design's `columns`, and the `sums` of products after their `shifts`. Where those do, the factors and
+# the effects are computed only if they are read, and there is a `triangle` if every element is known to have one.
+.lm_solve <- function(x, y, weights, tol, products) {
+  if (is.null(products)) return(.lm_by_reflections(x, y, weights, tol))
+  quick <- .gram_solve(products$sums, products$shifts, tol, products$needs_residuals)
+  is_unsound <- .rarely(!quick$sound)
+  found <- if (is_unsound) {
+    .lm_by_reflections(x, y, weights, tol)
+  } else {
+    factors <- .qr_factor_whole(.lm_weighted_rows(x, weights))
+    list(
+      factors = factors, effects = .bare(.qr_reflect(factors, .lm_weighted_rows(y, weights), TRUE)),
+      coefficients = quick$coefficients,
+      residuals = .quietly(.bare(y) - .gram_fitted(products$columns, quick$coefficients))
+    )
+  }
+  if (.is_constant(is_unsound) && !is_unsound) found$triangle <- quick$triangle
+  found
+}
+
+# The `fit`, and what spares a summary its factors. `columns` are those of `x`, if they are at hand.
+.lm_least_squares <- function(x, y, weights, tol, singular.ok, columns = NULL) {
+  if (!is.matrix(x)) stop("'x' must be a matrix")
+  if (NCOL(y) != 1L) .refuse("A model is compiled only for one numeric response.")
+  a <- .linear_matrix(x)
+  right <- .linear_matrix(y)
+  if (nrow(a) == 0L) stop("0 (non-NA) cases")
+  if (.rarely(ncol(a) == 0L)) .leave_to_r("A model has no coefficients.")
+  if (nrow(right) != nrow(a)) stop("incompatible dimensions")
+  products <- if (.gram_applies(a)) {
+    if (is.null(columns)) columns <- .gram_columns(a)
+    both <- c(columns, list(.bare(right)))
+    shifts <- .gram_shifts(both)
+    list(columns = columns, shifts = shifts, sums = .gram_sums(both, shifts, weights), needs_residuals = TRUE)
+  }
+  found <- .lm_solve(a, right, weights, tol, products)
+  if (!singular.ok && found$factors$rank < ncol(a)) stop("singular fit encountered")
+  list(fit = .lm_fields(found, x, y, tol), triangle = found$triangle)
+}
+
+.lm_fields <- function(found, x, y, tol) {
+  factors <- found$factors
+  rank <- factors$rank
   qr <- list(qr = .qr_labelled(factors, x), qraux = factors$qraux, pivot = factors$pivot, tol = tol, rank = rank)
   class(qr) <- "qr"
-  effects <- .qr_reflect(factors, right, TRUE)
-  labels <- if (is.null(colnames(x))) paste0("x", seq_len(.constant(p))) else colnames(x)
-  residuals <- .bare(.qr_project(factors, effects, FALSE))
-  if (!is.null(root_weights)) residuals <- residuals / root_weights
+  labels <- if (is.null(colnames(x))) paste0("x", seq_len(.constant(ncol(x)))) else colnames(x)
   like_y <- function(values, labels) .with_other_attributes(setNames(values, labels), y)
   list(
-    coefficients = setNames(.bare(.qr_coefficients(factors, effects)), labels),
-    residuals = like_y(residuals, .linear_row_names(y)),
-    effects = like_y(.bare(effects), .generate(n, function(i) if (i <= rank) .at(labels, .at(qr$pivot, i)) else "")),
-    rank = rank, fitted.values = like_y(.bare(y) - residuals, .linear_row_names(y)), assign = attr(x, "assign"),
-    qr = qr, df.residual = n - rank
+    coefficients = setNames(found$coefficients, labels), residuals = like_y(found$residuals, .linear_row_names(y)),
+    effects = like_y(found$effects, .generate(nrow(x), function(i) if (i <= rank) .at(labels, .at(qr$pivot, i)) else "")),
+    rank = rank, fitted.values = like_y(.bare(y) - found$residuals, .linear_row_names(y)), assign = attr(x, "assign"),
+    qr = qr, df.residual = nrow(x) - rank
   )
 }
 
@@ -43,20 +84,41 @@
 
 lm.fit <- function(x, y, offset = NULL, method = "qr", tol = 1e-07, singular.ok = TRUE, ...) {
   .lm_check_options(!is.null(offset), method, ...length())
-  .lm_least_squares(x, y, NULL, tol, singular.ok)
+  .lm_least_squares(x, y, NULL, tol, singular.ok)$fit
 }
 
 lm.wfit <- function(x, y, w, offset = NULL, method = "qr", tol = 1e-07, singular.ok = TRUE, ...) {
   .lm_check_options(!is.null(offset), method, ...length())
+  .lm_weighted_squares(x, y, w, tol, singular.ok)$fit
+}
+
+.lm_weighted_squares <- function(x, y, w, tol, singular.ok, columns = NULL) {
   if (!is.null(names(w)) || !is.null(dim(w))) .refuse("Weights must be a plain vector here.")
   if (length(w) != NROW(x)) stop("incompatible dimensions")
   if (.count(is.na(w) | w < 0) > 0L) stop("missing or negative weights not allowed")
   if (.rarely(.count(w == 0) > 0L)) .leave_to_r("A model has a weight of zero.")
-  fit <- .lm_least_squares(x, y, sqrt(w), tol, singular.ok)
-  list(
+  found <- .lm_least_squares(x, y, as.double(w), tol, singular.ok, columns)
+  fit <- found$fit
+  found$fit <- list(
     coefficients = fit$coefficients, residuals = fit$residuals, fitted.values = fit$fitted.values,
     effects = fit$effects, weights = w, rank = fit$rank, assign = fit$assign, qr = fit$qr, df.residual = fit$df.residual
   )
+  found
+}
+
+# The dots are those of lm(), which R hands to lm.fit().
+.lm_fit_frame <- function(frame, target, singular.ok, tol = 1e-07, ...) {
+  .lm_check_options(FALSE, "qr", ...length())
+  columns <- if (.gram_applies(frame$x)) .model_columns(frame)
+  if (is.null(frame$weights)) return(.lm_least_squares(frame$x, target, NULL, tol, singular.ok, columns))
+  .lm_weighted_squares(frame$x, target, frame$weights, tol, singular.ok, columns)
+}
+
+# What a fit made here knows beyond its fields. The triangle holds for as long as the factors are the same.
+.lm_marked <- function(fit, parts, triangle) {
+  if (!is.null(triangle)) parts$shortcut <- list(triangle = triangle, factors = fit$qr$qr)
+  attr(fit, "formula_parts") <- parts
+  fit
 }
 
 .lm_response <- function(frame) {
@@ -83,11 +145,8 @@ lm <- .lazy(function(formula, data = NULL, subset, weights, na.action, method = 
   frame <- .model_frame(.formula(formula, names(data)), data, readers, action)
   response <- .lm_response(frame)
   target <- if (is.null(frame$offset)) response else response - frame$offset
-  fit <- if (is.null(frame$weights)) {
-    lm.fit(frame$x, target, singular.ok = singular.ok, ...)
-  } else {
-    lm.wfit(frame$x, target, frame$weights, singular.ok = singular.ok, ...)
-  }
+  found <- .lm_fit_frame(frame, target, singular.ok, ...)
+  fit <- found$fit
   if (!is.null(frame$offset)) fit$fitted.values <- fit$fitted.values + frame$offset
   if (frame$coded) attr(fit$qr$qr, "contrasts") <- .unsupported("The contrasts of a model are not compiled.")
   fit$na.action <- frame$omitted
@@ -101,7 +160,7 @@ lm <- .lazy(function(formula, data = NULL, subset, weights, na.action, method = 
   if (x) fit$x <- .model_matrix_of(frame)
   if (y) fit$y <- response
   if (!qr) fit$qr <- NULL
-  attr(fit, "formula_parts") <- frame$parts
+  fit <- .lm_marked(fit, frame$parts, found$triangle)
   class(fit) <- "lm"
   fit
 })

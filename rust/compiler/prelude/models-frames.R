@@ -150,8 +150,8 @@ as.formula <- function(object, env) {
   design <- .model_design(parts, frame$columns, frame$rows)
   parts$design <- design$x
   list(
-    x = design$x, coded = design$coded, response = frame$response, weights = frame$weights, offset = frame$offset,
-    rows = frame$rows, omitted = omitted, parts = parts
+    x = design$x, pieces = design$pieces, coded = design$coded, response = frame$response, weights = frame$weights,
+    offset = frame$offset, rows = frame$rows, omitted = omitted, parts = parts
   )
 }
 

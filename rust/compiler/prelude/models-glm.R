@@ -38,31 +38,61 @@
   abs(deviance - before) / (abs(deviance) + 0.1) < control$epsilon
 }
 
-.glm_iterate <- function(x, y, prior, offset, family, control) {
+# What a step needs at the linear predictor `eta`. Nothing here is checked, so only what is read is computed.
+.glm_state <- function(eta, y, prior, offset, family) {
   kind <- .glm_kind(family)
   link <- .constant(family$link)
-  eta <- .glm_predictor(switch(kind, poisson = y + 0.1, binomial = (prior * y + 0.5) / (prior + 1), y), link)
-  if (.rarely(.count(!is.finite(eta)) > 0L)) .leave_to_r("glm() has no valid starting values.")
-  mu <- .glm_mean(eta, link)
-  deviance <- .sum(.glm_deviances(y, mu, prior, kind))
+  .quietly({
+    mu <- .glm_mean(eta, link)
+    slope <- .glm_slope(eta, link)
+    list(
+      eta = eta, mu = mu, weights = prior * slope^2 / .glm_variance(mu, kind), target = eta - offset + (y - mu) / slope,
+      deviance = .sum(.glm_deviances(y, mu, prior, kind)),
+      is_outside = .count(.glm_is_outside(mu, kind) | (link == "sqrt" & eta <= 0)) > 0L
+    )
+  })
+}
+
+# Only coefficients and sums go from one step to the next. The vectors are made again where they are needed, so a step
+# of a small model is one pass over the data that stores nothing.
+.glm_iterate <- function(frame, y, prior, offset, family, control) {
+  x <- .linear_matrix(frame$x)
+  kind <- .glm_kind(family)
+  start <- .glm_predictor(switch(kind, poisson = y + 0.1, binomial = (prior * y + 0.5) / (prior + 1), y), .constant(family$link))
+  if (.rarely(.count(!is.finite(start)) > 0L)) .leave_to_r("glm() has no valid starting values.")
+  columns <- if (.gram_applies(x)) .model_columns(frame)
+  shifts <- if (!is.null(columns)) c(.gram_shifts(columns), 0)
+  predictor <- function(beta) .quietly((if (is.null(columns)) .bare(x %*% beta) else .gram_fitted(columns, beta)) + offset)
+  state_at <- function(eta) .glm_state(eta, y, prior, offset, family)
+  sums_at <- function(state) if (!is.null(columns)) .gram_sums(c(columns, list(state$target)), shifts, state$weights)
+  tol <- min(1e-7, control$epsilon / 1000)
+  state <- state_at(start)
+  deviance <- state$deviance
+  sums <- sums_at(state)
+  beta <- numeric(ncol(x))
   iter <- 0L
   repeat {
+    latest <- predictor(beta)
+    last <- state_at(.generate(length(y), function(i) if (iter == 0L) .at(start, i) else .at(latest, i)))
+    products <- if (!is.null(columns)) list(columns = columns, shifts = shifts, sums = sums, needs_residuals = FALSE)
+    found <- .lm_solve(x, .linear_matrix(last$target), last$weights, tol, products)
+    beta <- .elementwise(function(b) if (is.na(b)) 0 else b, found$coefficients)
     iter <- iter + 1L
-    slope <- .glm_slope(eta, link)
-    root <- sqrt(prior * slope^2 / .glm_variance(mu, kind))
-    step <- .lm_least_squares(x, eta - offset + (y - mu) / slope, root, min(1e-7, control$epsilon / 1000), TRUE)
-    eta <- .bare(x %*% .elementwise(function(b) if (is.na(b)) 0 else b, .bare(step$coefficients))) + offset
-    mu <- .glm_mean(eta, link)
     before <- deviance
-    deviance <- .sum(.glm_deviances(y, mu, prior, kind))
-    outside <- .count(.glm_is_outside(mu, kind)) > 0L || (link == "sqrt" && .count(eta <= 0) > 0L)
-    if (.rarely(outside || !is.finite(deviance))) .leave_to_r("A step of glm() diverged.")
+    state <- state_at(predictor(beta))
+    deviance <- state$deviance
+    sums <- sums_at(state)
+    if (.rarely(state$is_outside || !is.finite(deviance))) .leave_to_r("A step of glm() diverged.")
     converged <- .glm_has_converged(deviance, before, control)
     if (converged || iter + 1L > control$maxit) break
   }
   if (!converged) warning("glm.fit: algorithm did not converge")
-  .glm_warn_at_edge(mu, family)
-  list(step = step, eta = eta, mu = mu, weights = root^2, deviance = deviance, iter = iter, converged = converged)
+  state <- state_at(predictor(beta))
+  .glm_warn_at_edge(state$mu, family)
+  list(
+    step = .lm_fields(found, frame$x, last$target, tol), triangle = found$triangle, eta = state$eta, mu = state$mu,
+    weights = last$weights, deviance = deviance, iter = iter, converged = converged
+  )
 }
 
 # The deviance of an intercept alone beside an offset, starting from the full model's predictor.
@@ -117,7 +147,7 @@ glm <- .lazy(function(formula, family = gaussian, data = NULL, weights, subset, 
   y <- as.double(observed$y)
   prior <- as.double(observed$prior)
   offset <- if (is.null(frame$offset)) 0 else frame$offset
-  found <- .glm_iterate(frame$x, y, prior, offset, family, control)
+  found <- .glm_iterate(frame, y, prior, offset, family, control)
   step <- found$step
   by_row <- function(values) setNames(.bare(values), names(observed$y))
   null_deviance <- if (intercept && !is.null(frame$offset)) {
@@ -145,7 +175,7 @@ glm <- .lazy(function(formula, family = gaussian, data = NULL, weights, subset, 
     call = absent, formula = absent, terms = absent, data = absent, offset = frame$offset, control = control,
     method = "glm.fit", contrasts = if (frame$coded) absent, xlevels = if (length(frame$parts$variables) > 0L) absent
   ))
-  attr(fit, "formula_parts") <- frame$parts
+  fit <- .lm_marked(fit, frame$parts, found$triangle)
   class(fit) <- c("glm", "lm")
   fit
 }

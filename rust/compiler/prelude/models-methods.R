@@ -129,6 +129,9 @@ BIC <- function(object, ...) {
 .lm_unscaled <- function(object) {
   if (is.null(object$qr)) .refuse("This needs a model fitted with 'qr = TRUE'.")
   if (.rarely(object$rank == 0L)) .leave_to_r("A model has no estimable coefficients.")
+  shortcut <- attr(object, "formula_parts")$shortcut
+  is_whole <- !is.null(shortcut) && .is_same(object$rank, length(shortcut$triangle))
+  if (is_whole && .is_same(object$qr$qr, shortcut$factors)) return(.gram_covariance(shortcut$triangle))
   .linear_gram_inverse(object$qr$qr, object$rank)
 }
 

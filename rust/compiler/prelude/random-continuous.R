@@ -2,8 +2,8 @@
 # rounding would now and then accept a different candidate than R does.
 
 .random_uniform <- function(low, high) {
-  if (.rarely_in_team(!.random_finite(low) || !.random_finite(high) || high < low)) return(.random_invalid())
-  if (.rarely_in_team(low == high)) low else low + (high - low) * .uniform()
+  if (.rarely_in_step(!.random_finite(low) || !.random_finite(high) || high < low)) return(.random_invalid())
+  if (.rarely_in_step(low == high)) low else low + (high - low) * .uniform()
 }
 
 # Inversion. One uniform has too few bits for the tails, so a second refines the first's top 27.
@@ -13,27 +13,27 @@
 }
 
 .random_normal <- function(mean, sd) {
-  if (.rarely_in_team(is.na(mean) || !.random_finite(sd) || sd < 0)) return(.random_invalid())
-  if (.rarely_in_team(sd == 0 || abs(mean) == Inf)) mean else mean + sd * .random_standard_normal()
+  if (.rarely_in_step(is.na(mean) || !.random_finite(sd) || sd < 0)) return(.random_invalid())
+  if (.rarely_in_step(sd == 0 || abs(mean) == Inf)) mean else mean + sd * .random_standard_normal()
 }
 
 .random_logistic <- function(location, scale) {
-  if (.rarely_in_team(is.na(location) || !.random_finite(scale))) return(.random_invalid())
-  if (.rarely_in_team(scale == 0 || abs(location) == Inf)) return(location)
+  if (.rarely_in_step(is.na(location) || !.random_finite(scale))) return(.random_invalid())
+  if (.rarely_in_step(scale == 0 || abs(location) == Inf)) return(location)
   u <- .uniform()
   location + scale * .log(u / (1 - u))
 }
 
 .random_cauchy <- function(location, scale) {
-  if (.rarely_in_team(is.na(location) || !.random_finite(scale) || scale < 0)) return(.random_invalid())
-  if (.rarely_in_team(scale == 0 || abs(location) == Inf)) return(location)
+  if (.rarely_in_step(is.na(location) || !.random_finite(scale) || scale < 0)) return(.random_invalid())
+  if (.rarely_in_step(scale == 0 || abs(location) == Inf)) return(location)
   location + scale * .quietly(tan(pi * .uniform()))
 }
 
 .random_weibull <- function(shape, scale) {
-  if (.rarely_in_team(!is.na(scale) && scale == 0)) return(0)
+  if (.rarely_in_step(!is.na(scale) && scale == 0)) return(0)
   is_invalid <- !.random_finite(shape) || !.random_finite(scale) || shape <= 0 || scale < 0
-  if (.rarely_in_team(is_invalid)) return(.random_invalid())
+  if (.rarely_in_step(is_invalid)) return(.random_invalid())
   scale * (-.log(.uniform()))^(1 / shape)
 }
 

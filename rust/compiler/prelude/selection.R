@@ -51,7 +51,7 @@
 # Linear time, or O(n log n) on data that defeats the sampling.
 .select_pair <- function(values, k) {
   if (.set_is_short(values, 16L)) return(.select_by_counting(values, k))
-  if (.in_team()) return(.select_sorted(.sort_ascending(values), k))
+  if (.in_team() || .in_lanes()) return(.select_sorted(.sort_ascending(values), k))
   .quietly({
     bracket <- .select_bracket(values, length(values), k)
     low <- bracket$low
@@ -92,7 +92,7 @@
   m <- length(ranks)
   at <- numeric(m)
   after <- numeric(m)
-  if (.in_team() || m > 8L) {
+  if (.in_team() || .in_lanes() || m > 8L) {
     sorted <- .sort_ascending(values)
     at <- .generate(m, function(i) .at(sorted, .at(ranks, i)))
     after <- .generate(m, function(i) .at(sorted, .at(ranks, i) + (.at(ranks, i) < length(values))))
@@ -105,4 +105,40 @@
     }
   }
   list(at = at, after = after)
+}
+
+# The first `count` `keys` of the stable order of `key`, and their `positions`, in one pass that stores no others.
+.select_first <- function(key, count, decreasing, na_last) {
+  # Nothing is beyond a missing value, so all get in until there are enough.
+  worst <- if (is.double(key)) NaN else NA_integer_
+  keys <- .generate(count, function(i) worst)
+  positions <- .generate(count, function(i) 0L)
+  .quietly(for (i in seq_along(key)) {
+    value <- .at(key, i)
+    if (!isTRUE(if (decreasing) value < worst else worst < value)) {
+      place <- .lesser(i, count + 1L)
+      while (place > 1L) {
+        other <- .at(keys, place - 1L)
+        if (!.sort_precedes(value, other, FALSE, decreasing, na_last)) break
+        if (place <= count) {
+          .at(keys, place) <- other
+          .at(positions, place) <- .at(positions, place - 1L)
+        }
+        place <- place - 1L
+      }
+      if (place <= count) {
+        .at(keys, place) <- value
+        .at(positions, place) <- i
+      }
+      if (i >= count) worst <- .at(keys, count)
+    }
+  })
+  list(keys = keys, positions = positions)
+}
+
+# `part(count)` if only the first few of `n` sorted values are read, and else `whole()`. `total` counts the unsorted.
+.select_if_few <- function(n, total, part, whole) {
+  if (.in_team() || .is_constant(total) && total <= 16L) return(whole())
+  count <- .demand(n, total)
+  if (count > 0L && !.rarely(count > 128L)) .padded(part(count), n) else whole()
 }

@@ -12,8 +12,13 @@
   }
 }
 
-# The stable order of `positions` by the list `keys`, with one value of `decreasing` for each key.
+# The stable order of the rising `positions` by the list `keys`, with one value of `decreasing` for each key.
 .sort_positions <- function(positions, keys, decreasing, na_last) {
+  if (.in_lanes() && length(keys) == 1L) {
+    key <- .generate(length(positions), function(i) .at(keys[[1L]], .at(positions, i)))
+    before <- function(a, b, is_earlier) .sort_precedes(a, b, is_earlier, decreasing[1L], na_last)
+    return(.network_order(key, positions, before)$positions)
+  }
   places <- lapply(seq_along(keys), function(k) list(key = keys[[k]], decreasing = decreasing[k]))
   .sort_merge(positions, function(i, j) {
     verdict <- 0L
@@ -36,6 +41,14 @@
   }
 }
 
+# Whether `a` comes before `b`. If they are equal, that is whether it `is_earlier`.
+.sort_precedes <- function(a, b, is_earlier, decreasing, na_last) {
+  .quietly({
+    wins <- isTRUE(if (decreasing) b < a else a < b) | (if (na_last) is.na(b) & !is.na(a) else is.na(a) & !is.na(b))
+    wins | (is_earlier & (isTRUE(a == b) | is.na(a) & is.na(b)))
+  })
+}
+
 .sort_order <- function(keys, decreasing, na.last) {
   positions <- seq_along(keys[[1L]])
   if (is.na(na.last)) {
@@ -43,7 +56,22 @@
     for (key in keys) known <- known & !is.na(key)
     positions <- .keep(positions, known)
   }
-  .sort_positions(positions, keys, decreasing, is.na(na.last) || as.logical(na.last))
+  na_last <- is.na(na.last) || as.logical(na.last)
+  whole <- function() .sort_positions(positions, keys, decreasing, na_last)
+  if (length(keys) > 1L) return(whole())
+  part <- function(count) .select_first(keys[[1L]], count, decreasing[1L], na_last)$positions
+  .select_if_few(length(positions), length(keys[[1L]]), part, whole)
+}
+
+# The plain `values` in order, without the missing ones.
+.sort_values <- function(values, decreasing) {
+  before <- function(a, b) if (decreasing) a > b else a < b
+  known <- .keep(values, !is.na(values))
+  .select_if_few(length(known), length(values), function(count) .select_first(values, count, decreasing, TRUE)$keys, function() {
+    if (!.in_lanes()) return(.sort_merge(known, before))
+    sorted <- .network_sort(known, before)
+    if (is.double(known)) .network_place_zeros(sorted, known, before) else sorted
+  })
 }
 
 .sort_direction <- function(decreasing) {
@@ -105,7 +133,7 @@ sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE,
     return(list(x = x[positions], ix = positions))
   }
   values <- .bare(x)
-  sorted <- .sort_merge(.keep(values, !is.na(values)), function(a, b) if (decreasing) a > b else a < b)
+  sorted <- .sort_values(values, decreasing)
   if (is.na(na.last)) return(sorted)
   absent <- .keep(values, is.na(values))
   if (na.last) c(sorted, absent) else c(absent, sorted)
@@ -177,14 +205,18 @@ is.unsorted <- function(x, na.rm = FALSE, strictly = FALSE) {
   key <- .sort_key(x)
   if (na.rm) key <- .keep(key, !is.na(key)) else if (.count(is.na(key)) > 0L) return(NA)
   falls <- .generate(length(key), function(i) {
-    i > 1L && (if (strictly) .at(key, i - 1L) >= .at(key, i) else .at(key, i - 1L) > .at(key, i))
+    previous <- .at(key, .greater(i - 1L, 1L))
+    i > 1L & isTRUE(if (strictly) previous >= .at(key, i) else previous > .at(key, i))
   })
   .count(falls) > 0L
 }
 
 # The ranks of `key`, with NA for missing values.
 .rank_known <- function(key, ties) {
-  if (.in_team() && (ties == "average" || ties == "min" || ties == "max")) return(.rank_by_search(key, ties))
+  if (ties == "average" || ties == "min" || ties == "max") {
+    if (.in_team()) return(.rank_by_search(key, ties))
+    if (.in_lanes()) return(.rank_by_runs(key, ties))
+  }
   positions <- .keep(seq_along(key), !is.na(key))
   n <- length(positions)
   if (ties == "random") {
@@ -208,6 +240,28 @@ is.unsorted <- function(x, na.rm = FALSE, strictly = FALSE) {
     )
   })
   ranks
+}
+
+# One pass finds where each run of ties starts, and one backwards where it ends.
+.rank_by_runs <- function(key, ties) {
+  .quietly({
+    positions <- .keep(seq_along(key), !is.na(key))
+    n <- length(positions)
+    sorted <- .network_order(.generate(n, function(i) .at(key, .at(positions, i))), positions, function(a, b, ...) a < b)
+    starts <- .generate(n, function(k) k == 1L | .at(sorted$keys, k) != .at(sorted$keys, .greater(k - 1L, 1L)))
+    firsts <- .scan(.generate(n, function(k) if (.at(starts, k)) k else 0L), 0L, .greater)
+    ranks <- .generate(length(key), function(i) if (ties == "average") NA_real_ else NA_integer_)
+    last <- n
+    for (back in seq_along(key)) {
+      k <- length(key) + 1L - back
+      if (k <= n) {
+        first <- .at(firsts, k)
+        .at(ranks, .at(sorted$positions, k)) <- switch(ties, average = (as.double(first) + last) / 2, min = first, max = last)
+        if (first == k) last <- k - 1L
+      }
+    }
+    ranks
+  })
 }
 
 .rank_by_search <- function(key, ties) {

@@ -34,7 +34,7 @@ pub use plan::{Description, Needs, Plan, Prepared};
 pub use prelude::mentions as library_mentions;
 pub use refusal::{Location, Problem, Refusal};
 pub use schedule::{Choice, Forced, Machine, Workload};
-pub use site::{Assumption, Options, Site, SiteKind, Speculation, Crew};
+pub use site::{Assumption, Crew, Options, Site, SiteKind, Speculation};
 pub use strings::StringTable;
 pub use target::{KernelSource, Literal, Packing, Schedule, Target};
 
@@ -52,6 +52,8 @@ const PASSES: &[Pass] = &[
     ("remove dead code", passes::remove_dead_code),
     ("inline producers", passes::inline_producers),
     ("remove dead code", passes::remove_dead_code),
+    // After some inlining, so that it sees through a gather.
+    ("meet demands", passes::meet_demands),
     // Inlining exposes index arithmetic that lets more be inlined.
     ("inline producers", passes::inline_producers),
     ("remove dead code", passes::remove_dead_code),
@@ -59,6 +61,7 @@ const PASSES: &[Pass] = &[
     ("simplify", passes::simplify),
     ("remove dead code", passes::remove_dead_code),
     ("hoist invariants", passes::hoist_invariants),
+    ("tabulate invariants", passes::tabulate_invariants),
     ("share repeats", passes::share_repeats),
     ("simplify", passes::simplify),
     ("remove dead code", passes::remove_dead_code),

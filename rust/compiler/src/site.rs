@@ -34,8 +34,25 @@ pub enum Crew {
     Alone,
     /// Members that share out an element's loops.
     Team,
+    /// Lanes that share out an element's loops, but not its sorts, scans or filters.
+    LoopLanes,
     /// Lanes that run an element each, and are fastest where all take the same steps.
     Lanes,
+}
+
+impl Crew {
+    pub(crate) fn shares_loops(self) -> bool {
+        matches!(self, Crew::Team | Crew::LoopLanes)
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Crew::Alone => "alone",
+            Crew::Team => "team",
+            Crew::LoopLanes => "loop lanes",
+            Crew::Lanes => "lanes",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

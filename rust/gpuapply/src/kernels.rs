@@ -45,8 +45,13 @@ pub fn order<'k>(
     books: &mut Books,
 ) -> Result<Order<'k>, DeviceError> {
     let (device, start) = (&batch.devices[at].device, Instant::now());
-    let optimised = target(Some(device.info()), choice, batch.job.single_precision);
-    let write = |draft: bool| Order::new(device, choice, Target { draft, ..optimised }, &batch.inputs[at].packing);
+    let write = |draft: bool| {
+        // Elements give the same bits in lanes and alone, and those take longer to build.
+        let has_no_lanes = draft && choice.schedule == Schedule::Lanes && work.forced.is_none();
+        let choice = if has_no_lanes { choice.without_lanes() } else { choice };
+        let usual = target(Some(device.info()), choice, batch.job.single_precision);
+        Order::new(device, choice, Target { draft, ..usual }, &batch.inputs[at].packing)
+    };
     let mut is_draft = Drafting::new(batch.plan, device.info()).is_wanted(work, books.profile)?;
     if is_draft && books.profile.draft_seconds == 0.0 && drafts::forced()?.is_none() {
         let better = write(false);

@@ -171,7 +171,8 @@ impl<'l> Launcher<'l> {
                 DeviceCells::allocate(device, cells(1), self.cell_bytes[1])?,
             ])
         };
-        let owners = if self.has_local_scratch() { 0 } else { together * global / self.kernels.team_size().unwrap_or(1) };
+        let owners =
+            if self.has_local_scratch() { 0 } else { together * global / self.kernels.team_size().unwrap_or(1) };
         let shares_loops = self.kernels.team_size().is_some() || self.kernels.choice.lanes > together;
         let leaps = (plan.needs.stream && shares_loops).then(|| self.open.leaps()).transpose()?;
         let scratch = pair(&|kind| room[kind] * owners)?.map(|cells| cells.buffer);

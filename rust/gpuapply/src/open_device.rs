@@ -72,14 +72,20 @@ pub fn workload<'w>(
 
 /// Without a device, a middling GPU is described.
 fn machine(info: Option<&DeviceInfo>) -> Machine {
-    info.map_or(Machine { cpu: false, compute_units: 64, largest_team: 256, lanes: 1, local_room: 32 << 10 }, |info| Machine {
-        cpu: info.kind == DeviceKind::Cpu,
-        compute_units: info.compute_units,
-        // Where local memory is only emulated, so are barriers. They gain nothing, and PoCL crashes on some.
-        largest_team: if info.kind != DeviceKind::Cpu && info.has_local_memory { info.max_group_size } else { 1 },
-        // PoCL does not vectorise work-items that loop or branch.
-        lanes: if info.kind == DeviceKind::Cpu && info.can_skip_declarations() { info.double_lanes.clamp(4, 8) } else { 1 },
-        local_room: local_room(info),
+    info.map_or(Machine { cpu: false, compute_units: 64, largest_team: 256, lanes: 1, local_room: 32 << 10 }, |info| {
+        Machine {
+            cpu: info.kind == DeviceKind::Cpu,
+            compute_units: info.compute_units,
+            // Where local memory is only emulated, so are barriers. They gain nothing, and PoCL crashes on some.
+            largest_team: if info.kind != DeviceKind::Cpu && info.has_local_memory { info.max_group_size } else { 1 },
+            // PoCL does not vectorise work-items that loop or branch.
+            lanes: if info.kind == DeviceKind::Cpu && info.can_skip_declarations() {
+                info.double_lanes.clamp(4, 8)
+            } else {
+                1
+            },
+            local_room: local_room(info),
+        }
     })
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use gpuapply_compiler::{Options, Plan, Problem, SiteKind, Speculation, Crew};
+use gpuapply_compiler::{Crew, Options, Plan, Problem, SiteKind, Speculation};
 
 use crate::balance::Findings;
 use crate::edits::Looseness;

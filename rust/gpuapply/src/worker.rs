@@ -35,6 +35,8 @@ pub struct Worker<'w> {
     batch: &'w Batch<'w>,
     at: usize,
     work: Workload<'w>,
+    /// The way that is wanted, of which a draft may run a plainer form.
+    choice: Choice<'w>,
     launcher: Launcher<'w>,
     pending: Option<PendingLaunch>,
     /// Items that this worker took and has still to run.
@@ -61,6 +63,7 @@ impl<'w> Worker<'w> {
             batch,
             at,
             work,
+            choice,
             schedule: kernels.choice.to_string(),
             launcher: Launcher::new(batch, at, kernels)?,
             pending: None,
@@ -116,11 +119,12 @@ impl<'w> Worker<'w> {
         }
         profile.draft_seconds = f64::INFINITY;
         profile.seconds_per_item.swap_remove(&index);
-        self.change_to(self.launcher.kernels.choice, books)
+        self.change_to(self.choice, books)
     }
 
     fn change_to(&mut self, choice: Choice<'w>, books: &mut Books) -> Result<(), JobError> {
         let kernels = Kernels::best(self.batch, self.at, choice, &self.work, books)?;
+        (self.choice, self.schedule) = (choice, kernels.choice.to_string());
         self.launcher = Launcher::new(self.batch, self.at, kernels)?;
         Ok(())
     }
@@ -159,9 +163,7 @@ impl<'w> Worker<'w> {
         let device = self.device().info().index;
         books.profile.rejected_by.insert(device);
         books.profile.largest_group.swap_remove(&device);
-        self.change_to(self.batch.plan.plainly(), books)?;
-        self.schedule = self.launcher.kernels.choice.to_string();
-        Ok(())
+        self.change_to(self.batch.plan.plainly(), books)
     }
 
     fn timed_size(&self, profile: &Profile) -> usize {

@@ -146,6 +146,8 @@ impl Emitter<'_> {
             (Op::ExactAdd, _) if self.vars.ty(operands[1]) == Ty::Real => call("exact_add"),
             (Op::ExactAdd, _) => call("exact_add_parts"),
             (Op::ExactQuotient, _) => call("exact_quotient"),
+            // Without the passes, everything is made.
+            (Op::Demand, _) => "0".into(),
             (Op::MakeComplex, _) => format!("(real2)({a}, {b})"),
             (Op::RealPart, _) => format!("({a}).x"),
             (Op::ImaginaryPart, _) => format!("({a}).y"),

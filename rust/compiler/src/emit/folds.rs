@@ -31,16 +31,16 @@ impl Emitter<'_> {
     }
 
     pub fn start_fold(&mut self, fold: &Fold, each: &For) {
-            self.define(fold.result, neutral_value(fold.op, self.vars.ty(fold.value)));
-            let total = self.name(fold.result);
-            // A loop with a fold never holds a recursive call, so these need not be saved.
-            self.lines(&match fold.op {
-                FoldOp::WhichLeast | FoldOp::WhichGreatest => format!("real {total}_best = NAN;"),
-                FoldOp::WholeSum => format!("long {total}_wide = 0;"),
-                FoldOp::Product => format!("Product {total}_wide = {{1, 0, 0}};"),
-                _ if self.is_steadied(fold, each) => format!("real2 {total}_wide = 0;"),
-                _ => String::new(),
-            });
+        self.define(fold.result, neutral_value(fold.op, self.vars.ty(fold.value)));
+        let total = self.name(fold.result);
+        // A loop with a fold never holds a recursive call, so these need not be saved.
+        self.lines(&match fold.op {
+            FoldOp::WhichLeast | FoldOp::WhichGreatest => format!("real {total}_best = NAN;"),
+            FoldOp::WholeSum => format!("long {total}_wide = 0;"),
+            FoldOp::Product => format!("Product {total}_wide = {{1, 0, 0}};"),
+            _ if self.is_steadied(fold, each) => format!("real2 {total}_wide = 0;"),
+            _ => String::new(),
+        });
     }
 
     pub fn show_best(&mut self, fold: &Fold) {
@@ -113,12 +113,12 @@ impl Emitter<'_> {
     }
 
     pub fn end_fold(&mut self, fold: &Fold, each: &For) {
-            let total = self.name(fold.result);
-            self.lines(&match fold.op {
-                FoldOp::WholeSum => format!("{total} = whole_total({total}_wide);"),
-                FoldOp::Product => format!("{total} = product_total({total}_wide);"),
-                _ if self.is_steadied(fold, each) => format!("{total} = {total}_wide.x;"),
-                _ => String::new(),
-            });
+        let total = self.name(fold.result);
+        self.lines(&match fold.op {
+            FoldOp::WholeSum => format!("{total} = whole_total({total}_wide);"),
+            FoldOp::Product => format!("{total} = product_total({total}_wide);"),
+            _ if self.is_steadied(fold, each) => format!("{total} = {total}_wide.x;"),
+            _ => String::new(),
+        });
     }
 }

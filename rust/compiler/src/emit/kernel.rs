@@ -171,7 +171,11 @@ impl Emitter<'_> {
         }
         self.line("uint ticks = 0;");
         self.open_items();
-        if self.target.schedule == Schedule::Lanes { self.elements_in_lanes() } else { self.element() }
+        if self.target.schedule == Schedule::Lanes {
+            self.elements_in_lanes()
+        } else {
+            self.element()
+        }
         self.line("}");
         if self.counts_privately() {
             self.lines("}\nTALLY(0, finished);");
@@ -215,7 +219,9 @@ impl Emitter<'_> {
             ));
             self.line("atomic_max(stop + 1, (int)start);");
             let step = if self.target.schedule == Schedule::Lanes { " += WIDTH" } else { "++" };
-            self.line(format!("for (int item = start, end = min(start + batch, (uint)count); item < end; item{step}) {{"));
+            self.line(format!(
+                "for (int item = start, end = min(start + batch, (uint)count); item < end; item{step}) {{"
+            ));
         } else {
             self.line("for (uint item = get_global_id(0); item < count; item += get_global_size(0)) {");
         }

@@ -38,7 +38,10 @@ impl Emitter<'_> {
         let length = self.begin_loop(each, place);
         self.prepare_for(&accesses);
         let polls = !self.ends_soon(each);
-        let may_fail = polls || self.has_passes_in_lanes(each) || plan.program.effects(&each.body).stops || has_inner_work(&each.body);
+        let may_fail = polls
+            || self.has_passes_in_lanes(each)
+            || plan.program.effects(&each.body).stops
+            || has_inner_work(&each.body);
         self.lines("{\nint failed_at = INT_MAX;");
         self.choose_passes(sharing, &length, phase.as_deref());
         let totals = self.start_scans(each, sharing);
@@ -74,7 +77,11 @@ impl Emitter<'_> {
         } else if may_fail {
             // A warp's vote costs less than combining. Elsewhere it is the same work, and adds a barrier in a branch.
             let votes = self.target.has_warps;
-            if votes { self.line("if (team_any(failed_at < INT_MAX, cells)) {") } else { self.barrier() };
+            if votes {
+                self.line("if (team_any(failed_at < INT_MAX, cells)) {")
+            } else {
+                self.barrier()
+            };
             self.combine(&failure, 0, None);
             self.lines(if votes { "goto ended;\n}" } else { "if (site >= 0) goto ended;" });
             self.unsynchronised = Default::default();

@@ -34,7 +34,7 @@ pub use vars::{Def, NA_INTEGER, NA_REAL_BITS, Ty, Var, Vars};
 pub use verify::verify;
 pub use walk::{Effects, VarSet, effects_of, walk};
 
-use crate::site::{Site, Crew};
+use crate::site::{Crew, Site};
 
 pub type Block = Vec<Stmt>;
 
@@ -188,6 +188,8 @@ pub struct Program {
     pub has_moved_conditions: bool,
     /// For teams, a loop which they can share must not be fused into one that they cannot.
     pub crew: Crew,
+    /// Whether the library chose an algorithm by the crew.
+    pub depends_on_crew: bool,
 }
 
 impl For {

@@ -49,6 +49,9 @@ pub enum Op {
     ExactAdd,
     /// An exact sum, divided by a real and rounded once.
     ExactQuotient,
+    /// How many leading cells are read of the array that the next branch gives, which `passes/demand.rs` works out,
+    /// or zero for all. Its operands are the array's length and that of the array that it is made from.
+    Demand,
     MakeComplex,
     RealPart,
     ImaginaryPart,
@@ -162,6 +165,14 @@ impl Op {
             Op::Math(_) | Op::Power | Op::Atan2 | Op::Hypot | Op::ExactQuotient | Op::Resize => 30,
             Op::Divide | Op::Remainder | Op::Ldexp | Op::Ilogb | Op::Hash | Op::ExactAdd | Op::Store => 8,
             _ => 1,
+        }
+    }
+
+    /// Whether the lanes of a vector do it together.
+    pub fn has_form_for_lanes(self) -> bool {
+        match self {
+            Op::Math(math) => math.is_our_own() || math.rounds() || matches!(math, Math::Abs | Math::Sqrt),
+            _ => !matches!(self, Op::Atan2 | Op::Hypot | Op::Ldexp | Op::Ilogb | Op::Hash),
         }
     }
 

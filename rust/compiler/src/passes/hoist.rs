@@ -1,6 +1,7 @@
 //! Moves out of a loop what is the same in every pass, which a driver does for arithmetic but not for inner loops,
 //! routines or checks.
 
+use super::speculate::speculate;
 use crate::ir::{Block, Def, Op, Program, Stmt, Var, VarSet, walk};
 
 pub fn hoist_invariants(program: &mut Program) {
@@ -22,7 +23,8 @@ fn hoist_in(program: &Program, block: &mut Block) -> bool {
 
 fn hoist_from(program: &Program, stmt: &mut Stmt, before: &mut Block) -> bool {
     let vars = &program.vars;
-    let mut varying: VarSet = stmt.params().into_iter().collect();
+    let params: VarSet = stmt.params().into_iter().collect();
+    let mut varying = params.clone();
     // Whether the statement at hand would have run in any case.
     let (body, mut is_certain) = match stmt {
         Stmt::For(each) => (&mut each.body, vars.fact(each.length).low >= 1.0),
@@ -48,6 +50,7 @@ fn hoist_from(program: &Program, stmt: &mut Stmt, before: &mut Block) -> bool {
             body.push(inner);
         }
     }
+    speculate(program, body, params, before);
     has_overtaken
 }
 

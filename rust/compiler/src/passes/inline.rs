@@ -4,8 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::rebuild::rebuild;
-use crate::ir::{Def, Effects, For, Label, Op, Program, Stmt, Var, VarSet, Vars, walk};
-use crate::site::Crew;
+use crate::ir::{Def, Effects, For, Label, Op, Program, Stmt, Ty, Var, VarSet, Vars, walk};
 
 /// A cell of this cost is as cheap to compute again as to store and load.
 pub(super) const CHEAP: usize = 12;
@@ -19,8 +18,9 @@ pub fn inline_producers(program: &mut Program) {
     survey.other_uses.extend(&program.main.results);
     let mut inlined: FxHashMap<Var, Weight> = FxHashMap::default();
     for producer in &survey.producers {
-        let weight = Weight::of(program, producer.each, &inlined);
-        if survey.pays_to_inline(producer, &weight, program.crew == Crew::Team) {
+        let mut weight = Weight::of(program, producer.each, &inlined);
+        weight.cost -= survey.saved_divisions(producer.each);
+        if survey.pays_to_inline(producer, &weight, program.crew.shares_loops()) {
             inlined.insert(producer.each.outputs[0].array, weight);
         }
     }
@@ -35,13 +35,11 @@ pub(super) fn cost_of(vars: &Vars, block: &[Stmt]) -> usize {
     let mut cost = 0;
     walk(block, &mut |stmt| {
         cost += match stmt {
-            Stmt::Let(var) => {
-                if let Def::Op(op, _) = vars.def(*var) {
-                    op.cost()
-                } else {
-                    CHEAP
-                }
-            }
+            Stmt::Let(var) => match vars.def(*var) {
+                Def::Op(Op::Divide, _) if vars.ty(*var) == Ty::Real => CHEAP,
+                Def::Op(op, _) => op.cost(),
+                _ => CHEAP,
+            },
             Stmt::For(_) | Stmt::Loop { .. } | Stmt::Recursive { .. } | Stmt::Call { .. } | Stmt::Draw(_) => LOOP_COST,
             _ => 1,
         };
@@ -169,6 +167,29 @@ impl<'p> Survey<'p> {
         stmt.consumed(self.vars)
             .into_iter()
             .for_each(|array| self.consumed_at.entry(array).or_default().push(self.place));
+    }
+
+    /// The cost of finding a cell's row and column from its index, if every load comes with both.
+    fn saved_divisions(&self, each: &For) -> usize {
+        let loads = self.loads.get(&each.outputs[0].array).map_or(&[][..], Vec::as_slice);
+        let saving = |stmt: &Stmt| match *stmt {
+            Stmt::Let(var) => match *self.vars.def(var) {
+                Def::Op(op @ (Op::Divide | Op::Remainder), [index, rows, _]) if index == each.index => {
+                    let is_known = |load: &Load| match self.vars.made_by(load.index, Op::Offset) {
+                        Some([.., own]) => own == rows,
+                        None => self.vars.as_int(load.index) == Some(0) || self.is_counter_below(load, rows),
+                    };
+                    loads.iter().all(is_known).then(|| op.cost())
+                }
+                _ => None,
+            },
+            _ => None,
+        };
+        each.body.iter().filter_map(saving).sum()
+    }
+
+    fn is_counter_below(&self, load: &Load, length: Var) -> bool {
+        load.within.iter().any(|enclosure| enclosure.counter == Some((load.index, length)))
     }
 
     fn pays_to_inline(&self, producer: &Producer, weight: &Weight, is_for_teams: bool) -> bool {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::inline::{CHEAP, cost_of};
 use crate::ir::{Block, Def, Effects, Fact, Filter, FoldOp, For, Op, Program, Stmt, Ty, Var, VarSet, walk};
-use crate::site::{SiteKind, Crew};
+use crate::site::SiteKind;
 
 pub fn merge_loops(program: &mut Program) {
     let mut block = std::mem::take(&mut program.main.block);
@@ -74,7 +74,7 @@ impl Merger<'_> {
                 }
             } else if let Some((loads, keep)) = self
                 .reads_in_step(producer, stmt, &dependent)
-                .filter(|_| self.program.crew != Crew::Team || self.can_still_be_shared(producer, stmt))
+                .filter(|_| !self.program.crew.shares_loops() || self.can_still_be_shared(producer, stmt))
                 .filter(|(loads, _)| !displaced_effects.stops || self.is_safe_unchecked(stmt, loads))
             {
                 return Some(Match { consumer: place, displaced, loads, keep });

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Block, Body, Builder, Carried, Def, Fact, For, Label, Op, Program, Stmt, Var, VarSet};
+use crate::ir::{Block, Body, Builder, Carried, Def, Fact, Fold, FoldOp, For, Label, Op, Program, Stmt, Var, VarSet};
 use crate::site::{Site, SiteKind};
 
 pub fn simplify(program: &mut Program) {
@@ -171,6 +171,10 @@ impl<'p> Copier<'_, 'p> {
                     None => return false,
                 }
             }
+            Def::Op(Op::Demand, [length, whole, _]) => {
+                let [length, whole] = [length, whole].map(|operand| self.var(operand));
+                self.ir.demand(length, whole)
+            }
             Def::Op(op, operands) => {
                 let operands = operands.map(|operand| self.var(operand));
                 self.ir.op(op, operands)
@@ -292,12 +296,20 @@ impl<'p> Copier<'_, 'p> {
                 result: self.bind(&[carried.result])[0],
             });
         }
-        for (fold, new) in old.folds.iter().zip(folded) {
+        for ((fold, new), best) in old.folds.iter().zip(folded).zip(bests) {
+            // The range of an integer may rest on a check that only one of two equal folds came after.
+            let is_same = |other: &&Fold| {
+                (other.op, other.value, other.when) == (FoldOp::ExactSum, new[0], new[1]) && fold.op == other.op
+            };
+            if let Some(same) = each.folds.iter().find(is_same) {
+                self.rename(&[fold.result], &[same.result]);
+                continue;
+            }
             let result = self.ir.add_fold(&mut each, fold.op, new[0], self.ir.vars.fact(new[0]), new[1]);
             self.ir.vars.narrow(result, self.ir.vars.fact(fold.result).without_limit());
             self.rename(&[fold.result], &[result]);
+            each.folds.iter_mut().last().into_iter().for_each(|added| added.so_far = best);
         }
-        each.folds.iter_mut().zip(bests).for_each(|(fold, best)| fold.so_far = best);
         for (output, new) in old.outputs.iter().zip(collected) {
             let fact = self.ir.vars.fact(output.array).without_limit();
             let copy = self.ir.add_output(&mut each, new[0], fact, (new[1] != always).then_some(new[1]));

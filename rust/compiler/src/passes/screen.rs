@@ -36,6 +36,10 @@ fn screen_in(ir: &mut Builder, block: &mut Block) -> bool {
                 has_changed = true;
             }
         }
+        if let Some((candidate, hurdle)) = (0..each.body.len()).find_map(|at| Hurdle::find(&ir.vars, each, at)) {
+            candidate.screen_at(ir, each, &hurdle);
+            has_changed = true;
+        }
     }
     has_changed
 }
@@ -61,7 +65,11 @@ impl Candidate {
         if !is_extreme || vars.ty(value) != Ty::Real || vars.fact(each.length).high < FEWEST_PASSES {
             return None;
         }
-        let needed = needed_without(vars, each, at, &[]);
+        Candidate::of(vars, each, value, &needed_without(vars, each, at, &[]))
+    }
+
+    /// `needed` is what a pass needs for other things than `value`.
+    fn of(vars: &Vars, each: &For, value: Var, needed: &VarSet) -> Option<Candidate> {
         let mut own: VarSet = each.body.iter().flat_map(Stmt::results).collect();
         own.retain(|var| !needed.contains(var));
         let (quotient, steps) = rising_path(vars, value, &own)?;
@@ -70,22 +78,54 @@ impl Candidate {
         (own.contains(&pair) && vars.fact(over).low >= 0.0).then_some(Candidate { terms, over, steps })
     }
 
-    fn screen(self, ir: &mut Builder, each: &mut For, at: usize) {
-        let (fold, start) = (each.folds[at], ir.mark());
-        let seeks_least = matches!(fold.op, FoldOp::Least | FoldOp::WhichLeast);
+    /// Writes the test of whether the value is surely beyond `limit`; a NaN on either side is beyond nothing. Also gives
+    /// the loop for the exact sum, if the body's now makes a plain one.
+    fn loses(self, ir: &mut Builder, each: &mut For, mut limit: Var, seeks_least: bool) -> (Var, Option<For>) {
         let (rough, exact_loop) = match self.terms {
             Terms::Listed(terms) => (plain_sum(ir, &terms), None),
             Terms::Folded(place, exact) => (fold_plainly(ir, &mut each.body[place], exact.folds[0]), Some(exact)),
         };
         let mut bound = if seeks_least { lower_bound(ir, rough) } else { widened(ir, rough, 1.0) };
         bound = ir.binary(Op::Divide, bound, self.over);
-        for &(step, side) in self.steps.iter().rev() {
-            let Def::Op(op, operands) = *ir.vars.def(step) else { unreachable!("a step is an operation") };
-            bound = ir.op(op, operands.map(|operand| if operand == operands[side] { bound } else { operand }));
+        let is_root = |&(step, _): &(Var, usize)| ir.vars.made_by(step, Op::Math(Math::Sqrt)).is_some();
+        // A square costs less than a root, and the bound's slack covers its rounding.
+        if seeks_least && matches!(&self.steps[..], [only] if is_root(only)) && ir.vars.as_real(self.over) == Some(1.0)
+        {
+            limit = ir.binary(Op::Multiply, limit, limit);
+        } else {
+            for &(step, side) in self.steps.iter().rev() {
+                let Def::Op(op, operands) = *ir.vars.def(step) else { unreachable!("a step is an operation") };
+                bound = ir.op(op, operands.map(|operand| if operand == operands[side] { bound } else { operand }));
+            }
         }
+        (if seeks_least { ir.binary(Op::Less, limit, bound) } else { ir.binary(Op::Less, bound, limit) }, exact_loop)
+    }
+
+    /// Makes the value infinite in the passes in which it is surely beyond the limit.
+    fn screen_at(self, ir: &mut Builder, each: &mut For, hurdle: &Hurdle) {
+        let (start, &Hurdle { value, place, limit, seeks_least }) = (ir.mark(), hurdle);
+        let (loses, exact_loop) = self.loses(ir, each, limit, seeks_least);
+        let screening = ir.take(start);
+        let needed = needed_besides(&ir.vars, each, value, &screening);
+        let later = each.body.split_off(place + 1);
+        let is_exact_work = |stmt: &Stmt| movable(&ir.vars, stmt).is_some_and(|var| !needed.contains(&var));
+        let (mut exact, rest): (Block, Block) = std::mem::take(&mut each.body).into_iter().partition(is_exact_work);
+        let exact_value = ir.vars.add(Ty::Real, ir.vars.def(value).clone(), ir.vars.fact(value));
+        exact.pop();
+        let exact = exact_loop.map(Stmt::from).into_iter().chain(exact).chain([Stmt::Let(exact_value)]).collect();
+        let (model, far) =
+            (ir.vars.bound(Ty::Real, Fact::REAL), ir.real(f64::INFINITY * if seeks_least { 1.0 } else { -1.0 }));
+        let chosen = ir.either(loses, [(Vec::new(), vec![far]), (exact, vec![exact_value])], &[model])[0];
+        ir.vars.make_alias(value, chosen);
+        let choice = ir.take(start).into_iter().chain([Stmt::Let(value)]);
+        each.body = rest.into_iter().chain(screening).chain(choice).chain(later).collect();
+    }
+
+    fn screen(self, ir: &mut Builder, each: &mut For, at: usize) {
+        let (fold, start) = (each.folds[at], ir.mark());
+        let seeks_least = matches!(fold.op, FoldOp::Least | FoldOp::WhichLeast);
         let so_far = ir.vars.bound(Ty::Real, Fact::REAL);
-        // A NaN on either side loses to nothing.
-        let loses = if seeks_least { ir.binary(Op::Less, so_far, bound) } else { ir.binary(Op::Less, bound, so_far) };
+        let (loses, exact_loop) = self.loses(ir, each, so_far, seeks_least);
         let may_win = ir.not(loses);
         let when = ir.and(fold.when, may_win);
         let screening = ir.take(start);
@@ -99,6 +139,75 @@ impl Candidate {
         each.body = rest.into_iter().chain(screening).chain(ir.take(start)).collect();
         each.folds[at] = Fold { value, when, so_far: Some(so_far), ..fold };
     }
+}
+
+/// A comparison in a loop's body. A pass in which `value` is beyond `limit` needs to know no more about it.
+struct Hurdle {
+    value: Var,
+    /// Where the body computes the value.
+    place: usize,
+    limit: Var,
+    seeks_least: bool,
+}
+
+impl Hurdle {
+    fn find(vars: &Vars, each: &For, at: usize) -> Option<(Candidate, Hurdle)> {
+        let test = movable(vars, &each.body[at]).filter(|_| vars.fact(each.length).high >= FEWEST_PASSES)?;
+        let [low, high, _] = vars.made_by(test, Op::Less).filter(|[low, ..]| vars.ty(*low) == Ty::Real)?;
+        let place_of = |var: Var| each.body.iter().position(|stmt| stmt.results().contains(&var));
+        let (value, limit) = if place_of(low) < place_of(high) { (high, low) } else { (low, high) };
+        // Most passes lose to a limit that the loop itself tightens.
+        let is_carried = each.carried.iter().any(|carried| carried.param == limit);
+        let place = place_of(value).filter(|_| is_carried && !each.yields().contains(&value))?;
+        let loses_if = [true, false].into_iter().find(|&truth| !is_read_if(vars, &each.body, value, (test, truth)))?;
+        let candidate = Candidate::of(vars, each, value, &needed_besides(vars, each, value, &[]))?;
+        Some((candidate, Hurdle { value, place, limit, seeks_least: (value == high) == loses_if }))
+    }
+}
+
+/// Whether the block reads `value`, but for the test and to see if it is NaN, when the test has this outcome.
+fn is_read_if(vars: &Vars, block: &[Stmt], value: Var, (test, outcome): (Var, bool)) -> bool {
+    let truth = |condition: Var| match vars.made_by(condition, Op::Not) {
+        Some([inner, ..]) => (inner == test).then_some(!outcome),
+        None => (condition == test).then_some(outcome),
+    };
+    for stmt in block {
+        let reads = match stmt {
+            Stmt::Let(var) => match *vars.def(*var) {
+                Def::Op(Op::IsNan, _) => false,
+                Def::Op(Op::Select, [condition, yes, no]) if truth(condition).is_some() => {
+                    value == if truth(condition) == Some(true) { yes } else { no }
+                }
+                _ => *var != test && vars.operands(*var).contains(&value),
+            },
+            Stmt::If { condition, then, otherwise } if truth(*condition).is_some() => {
+                let taken = if truth(*condition) == Some(true) { then } else { otherwise };
+                let reads = is_read_if(vars, taken, value, (test, outcome));
+                if matches!(taken.last(), Some(Stmt::Jump { .. })) {
+                    return reads;
+                }
+                reads
+            }
+            Stmt::Region { body, .. } => is_read_if(vars, body, value, (test, outcome)),
+            _ => stmt.reads(vars).contains(&value),
+        };
+        if reads {
+            return true;
+        }
+    }
+    false
+}
+
+/// What a pass needs if `added` joins its body, and `value` comes from elsewhere.
+fn needed_besides(vars: &Vars, each: &For, value: Var, added: &[Stmt]) -> VarSet {
+    let mut needed: VarSet = added.iter().flat_map(|stmt| stmt.reads(vars)).chain(each.yields()).collect();
+    for stmt in each.body.iter().rev() {
+        if movable(vars, stmt).is_none_or(|var| var != value && needed.contains(&var)) {
+            needed.extend(stmt.reads(vars));
+        }
+    }
+    needed.remove(&value);
+    needed
 }
 
 /// The variable of a statement that may run later, or not at all.

@@ -1,22 +1,22 @@
 //! Chooses how elements are spread over a device, from the sizes of the call and an estimate of each way's time.
 
 mod cost;
+mod lanes;
 mod lockstep;
 mod prepare;
 mod product;
 mod sizes;
+mod ways;
 
 use std::fmt;
 
 use self::cost::Estimate;
+use self::ways::Ways;
 use crate::inputs::InputValue;
-use crate::plan::{Needs, Plan, Prepared};
+use crate::plan::{Plan, Prepared};
 use crate::site::Crew;
 use crate::target::Schedule;
 
-const LOCKSTEP: usize = 4;
-const TEAM_SIZES: [usize; 4] = [32, 64, 128, 256];
-const MOST_PARTS: usize = 1024;
 const GPU_ITEM_SLOWNESS: f64 = 20.0;
 const GPU_AS_CORES: usize = 8;
 /// Estimates are rough, so a less plain way must promise to take no more than this share of the time.
@@ -119,60 +119,9 @@ impl Plan {
         }
     }
 
-    fn choose_schedule<'p>(&'p self, work: &Workload) -> Choice<'p> {
-        let estimate = Estimate::of(self, work);
-        let item =
-            Choice { time: estimate.time(Schedule::Item, 1), scratch_cells: estimate.scratch_cells, ..self.plainly() };
-        let team = |size: usize, parts: usize| {
-            let size = size.min(1 << work.machine.largest_team.ilog2());
-            let local =
-                size > 1 && !self.needs.twister && (1..=work.machine.local_room).contains(&estimate.scratch_bytes());
-            let schedule = Schedule::Team { size, split: parts > 1, local };
-            Choice { schedule, parts, time: estimate.time(schedule, parts), ..item }
-        };
-        let best_team = || TEAM_SIZES.map(|size| team(size, 1)).into_iter().min_by(|a, b| a.time.total_cmp(&b.time));
-        let in_lockstep = || {
-            let make = || lockstep::in_lockstep(self, LOCKSTEP).map(Box::new);
-            let plan = self.rewritings.lockstep.get_or_init(make).as_deref().filter(|_| work.consecutive);
-            plan.map(|plan| Choice { plan, ..item })
-        };
-        let can_have_lanes = work.machine.cpu && !self.program.vars.are_single();
-        let tested_lanes = work.machine.lanes.max(4);
-        let across = |lanes: usize| {
-            let applies = can_have_lanes && work.consecutive && self.can_run_in_lanes();
-            let scratch_cells = item.scratch_cells.map(|cells| cells + 1);
-            applies.then_some(Choice { schedule: Schedule::Lanes, lanes, scratch_cells, ..item })
-        };
-        let with_lanes = |choice: Choice<'p>, lanes: usize| Choice { lanes: if can_have_lanes { lanes } else { 1 }, ..choice };
-        match work.forced {
-            Some(Forced::Team(size)) if estimate.can_spread() => {
-                return size.map(|size| team(size, 1)).or_else(best_team).unwrap_or(item);
-            }
-            Some(Forced::Groups) if estimate.can_spread() => return with_lanes(team(TEAM_SIZES[0], 3), work.machine.lanes),
-            Some(Forced::Lanes(width)) => return across(width.unwrap_or(tested_lanes)).unwrap_or(item),
-            Some(Forced::LoopLanes) => return with_lanes(item, tested_lanes),
-            Some(Forced::Lockstep) => return in_lockstep().unwrap_or(item),
-            Some(_) => return item,
-            None => {}
-        }
-        let filling = |size: usize| (4 * work.machine.width()).div_ceil(work.elements * size).min(MOST_PARTS);
-        let teams = match work.machine.cpu {
-            true => vec![team(1, filling(1))],
-            false => best_team().into_iter().chain([team(TEAM_SIZES[3], filling(TEAM_SIZES[3]))]).collect(),
-        };
-        let better = |best: Choice<'_>, other: &Choice<'_>| other.time < WORTH_A_CHANGE * best.time;
-        // A plan for teams competes with the plain one, not with itself.
-        let mut best = if self.program.crew == Crew::Team { Choice { time: 2.0 * item.time, ..item } } else { item };
-        // A team's kernel takes longer to build, which brief work would not repay.
-        for other in teams.into_iter().filter(|_| estimate.can_spread() && (work.machine.cpu || estimate.is_long())) {
-            best = if better(best, &other) { other } else { best };
-        }
-        let shares = best.schedule == Schedule::Item && estimate.gains_from_lockstep(LOCKSTEP);
-        shares.then(in_lockstep).flatten().unwrap_or(best)
-    }
-
-    fn can_run_in_lanes(&self) -> bool {
-        !self.memory.recurses && !self.needs.twister && self.product.is_none()
+    fn choose_schedule(&self, work: &Workload) -> Choice<'_> {
+        let ways = Ways::new(self, work);
+        work.forced.map_or_else(|| ways.best(), |forced| ways.forced(forced).unwrap_or(ways.item))
     }
 
     /// Whether the work seems to take less time than one core of a CPU needs for this many instructions.
@@ -184,16 +133,16 @@ impl Plan {
         alone.max(each * work.elements as f64 / cores as f64) < instructions
     }
 
-    /// The crew in which to compile the call too. That takes time, so the work must be long.
+    /// The crew for which to compile the call too. That takes time, so the work must be long.
     pub fn promising_crew(&self, work: &Workload) -> Option<Crew> {
-        match work.forced {
-            Some(Forced::Lanes(_)) if work.machine.cpu => return Some(Crew::Lanes),
-            Some(Forced::LoopLanes) if work.machine.cpu => return Some(Crew::Team),
-            _ => {}
-        }
-        let has_ordered_work = self.needs != Needs::default() || work.elements < work.machine.width();
-        let by_choice = || has_ordered_work && Estimate::of(self, work).is_long();
-        (!work.machine.cpu && work.forced.map_or_else(by_choice, |forced| matches!(forced, Forced::Team(_)))).then_some(Crew::Team)
+        let crew = match (work.forced, work.machine.cpu) {
+            (Some(Forced::Lanes(_)), true) => Crew::Lanes,
+            (Some(Forced::LoopLanes), true) => Crew::LoopLanes,
+            (Some(Forced::Team(_)), false) => Crew::Team,
+            (Some(_), _) => return None,
+            (None, _) => Ways::new(self, work).promising_crew()?,
+        };
+        (crew != Crew::Lanes || self.program.depends_on_crew).then_some(crew)
     }
 
     /// The estimated time of the best way, in no unit.
@@ -201,12 +150,17 @@ impl Plan {
         self.worth_preparing(work).map_or_else(|| self.choose(work).time, |prepared| prepared.time(self, work))
     }
 
-    /// Whether this plan, which is for teams, should run in place of one that takes `time`.
+    /// Whether this plan, which is for a crew, should run in place of one that takes `time`.
     pub fn beats(&self, time: f64, work: &Workload) -> bool {
-        let main = self.worth_preparing(work).map_or(self, |prepared| &prepared.main);
-        let choice = main.choose(work);
-        (choice.schedule != Schedule::Item || choice.lanes > 1)
-            && (work.forced.is_some() || self.time(work) < WORTH_A_CHANGE * time)
+        let choice = self.worth_preparing(work).map_or(self, |prepared| &prepared.main).choose(work);
+        let share = match self.program.crew {
+            // Its algorithms take more steps, but cheaper ones than a count can tell.
+            Crew::Lanes => return choice.schedule == Schedule::Lanes,
+            Crew::LoopLanes if choice.lanes > 1 => 1.0,
+            Crew::Team if choice.schedule != Schedule::Item => WORTH_A_CHANGE,
+            _ => return false,
+        };
+        work.forced.is_some() || self.time(work) < share * time
     }
 
     /// The plan in two steps, if it pays to compute once what no element changes.

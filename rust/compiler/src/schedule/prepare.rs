@@ -11,7 +11,9 @@ use crate::plan::{Plan, Prepared};
 const MOST_VALUES: usize = 48;
 
 pub fn prepared(plan: &Plan) -> Option<Prepared> {
-    let (program, vars) = (&plan.program, &plan.program.vars);
+    let mut program = plan.program.clone();
+    passes::tabulate_for_all_elements(&mut program);
+    let (program, vars) = (&program, &program.vars);
     let mut varying = VarSet::default();
     let mut moved = Vec::new();
     for (place, stmt) in program.main.block.iter().enumerate() {

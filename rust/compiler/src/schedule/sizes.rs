@@ -114,6 +114,7 @@ impl<'s> Sizes<'s> {
             is_logarithmic |= match *vars.def(*var) {
                 Def::Op(Op::Add, [a, b, _]) => a == b && params.contains(&a) && vars.ty(a) == Ty::Int,
                 Def::Op(Op::ShiftRight, [_, by, _]) => vars.as_int(by) == Some(1),
+                Def::Op(Op::Divide, [_, by, _]) => vars.as_int(by) == Some(2),
                 _ => false,
             };
         });

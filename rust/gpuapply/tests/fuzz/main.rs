@@ -84,7 +84,13 @@ fn attempt(function: &str, random: &mut Random) -> &'static str {
         ..Options::default()
     };
     let cpu = random.below(2) == 0;
-    let machine = Machine { cpu, compute_units: 8, largest_team: if cpu { 1 } else { 256 }, lanes: if cpu { 8 } else { 1 }, local_room: 4096 };
+    let machine = Machine {
+        cpu,
+        compute_units: 8,
+        largest_team: if cpu { 1 } else { 256 },
+        lanes: if cpu { 8 } else { 1 },
+        local_room: 4096,
+    };
     let forced = Forced::ALL.get(random.below(Forced::ALL.len() + 1)).map(|&(_, forced)| forced);
     let source = with_host(&call_of(&script, &text, random), |host, job| {
         let mut inquiry = Inquiry::new(host, &job.call);

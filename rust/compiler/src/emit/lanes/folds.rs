@@ -14,7 +14,9 @@ impl Emitter<'_> {
         let totals = self.totals(fold);
         let neutral = neutral_value(fold.op, self.vars.ty(fold.value));
         self.line(match fold.op {
-            FoldOp::WhichLeast | FoldOp::WhichGreatest => format!("Ints {totals} = 0; Reals {totals}_best = (real)NAN;"),
+            FoldOp::WhichLeast | FoldOp::WhichGreatest => {
+                format!("Ints {totals} = 0; Reals {totals}_best = (real)NAN;")
+            }
             FoldOp::WholeSum => format!("Longs {totals} = 0;"),
             FoldOp::Product => format!("Product {totals}[WIDTH]; EVERY_LANE {totals}[lane] = (Product){{1, 0, 0}};"),
             FoldOp::ExactSum => format!("Pairs {totals} = {{0}};"),
@@ -45,7 +47,9 @@ impl Emitter<'_> {
             (FoldOp::Dot, _) => update(format!("fma({x}.x, {x}.y, {totals})")),
             (FoldOp::WholeSum, _) => format!("{totals} += TO(Longs, {x} & {mask});"),
             (FoldOp::Product, _) => {
-                format!("EACH_LANE(on & {mask}) {totals}[lane] = product_join({totals}[lane], (Product){{({x})[lane], 0, 0}});")
+                format!(
+                    "EACH_LANE(on & {mask}) {totals}[lane] = product_join({totals}[lane], (Product){{({x})[lane], 0, 0}});"
+                )
             }
             (FoldOp::ExactSum, Ty::Real) => update(format!("lanes_exact_add({totals}, {x})")),
             (FoldOp::ExactSum, _) => update(format!("lanes_exact_add_parts({totals}, {x})")),
@@ -85,6 +89,8 @@ impl Emitter<'_> {
             _ => format!("{totals}[lane], 0, 0"),
         };
         let (fields, op, take) = (share.fields, share.op, share.take);
-        self.line(format!("{{ Partial all = {{{fields}}}; EVERY_LANE all = combine({op}, all, (Partial){{{own}}}); {take} }}"));
+        self.line(format!(
+            "{{ Partial all = {{{fields}}}; EVERY_LANE all = combine({op}, all, (Partial){{{own}}}); {take} }}"
+        ));
     }
 }

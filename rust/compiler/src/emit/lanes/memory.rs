@@ -58,12 +58,15 @@ impl Emitter<'_> {
         let (name, indices, mut gather) = (self.name(var), self.wide(index), String::new());
         if self.is_consecutive(index) && self.is_contiguous(array) {
             let first = self.first_lane_value(index);
-            gather = format!("if (!ANY(~{mask})) {name} = *(global const Loose{ty}*)&{}; else ", self.cell(array, &first));
+            gather =
+                format!("if (!ANY(~{mask})) {name} = *(global const Loose{ty}*)&{}; else ", self.cell(array, &first));
         }
         // Even the buffer of an empty array has a first cell.
         let spare = self.place(array).map_or("0".into(), |place| format!("-{}.at", place.slot));
         let cell = self.cell(array, "at[lane]");
-        self.line(format!("{gather}{{ const Ints at = pick_ints({mask}, {indices}, {spare}); EVERY_LANE {name}[lane] = {cell}; }}"));
+        self.line(format!(
+            "{gather}{{ const Ints at = pick_ints({mask}, {indices}, {spare}); EVERY_LANE {name}[lane] = {cell}; }}"
+        ));
     }
 
     /// `mask` is "on" unless the index varies.
@@ -153,7 +156,8 @@ impl Emitter<'_> {
             Some(from) => (format!("{}_lengths", from.slot), from.wide_cell("k")),
             None => (
                 format!("(Ints)((int)({}))", self.cell_count(source)),
-                self.wide_cell(source, "k").unwrap_or_else(|| format!("({})({})", wide_type(ty), self.cell(source, "k"))),
+                self.wide_cell(source, "k")
+                    .unwrap_or_else(|| format!("({})({})", wide_type(ty), self.cell(source, "k"))),
             ),
         };
         self.line(format!("{{ const int copied = highest(on, {lengths});"));

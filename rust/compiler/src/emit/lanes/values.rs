@@ -112,7 +112,8 @@ impl Emitter<'_> {
     fn wide_operation(&mut self, op: Op, operands: [Var; 3]) -> Option<String> {
         let (ty, second) = (self.vars.ty(operands[0]), operands[1]);
         let is_whole_division = matches!(op, Op::Divide | Op::Remainder) && ty == Ty::Int;
-        if let Some(divisor) = self.vars.as_int(second).filter(|&it| it > 0 && is_whole_division && !self.target.draft) {
+        if let Some(divisor) = self.vars.as_int(second).filter(|&it| it > 0 && is_whole_division && !self.target.draft)
+        {
             let symbol = if op == Op::Divide { "/" } else { "%" };
             return Some(format!("AS(Ints, AS(Uints, {}) {symbol} {divisor}u)", self.wide(operands[0])));
         }

@@ -226,6 +226,13 @@ impl Builder {
         array
     }
 
+    /// Each is for one array, so it is neither shared nor folded.
+    pub fn demand(&mut self, length: Var, whole: Var) -> Var {
+        let var = self.vars.add(Ty::Int, Def::Op(Op::Demand, [length, whole, length]), Fact::LENGTH);
+        self.block.push(Stmt::Let(var));
+        var
+    }
+
     /// An array of `length` cells that hold anything.
     pub fn allocate(&mut self, cell: Ty, length: Var) -> Var {
         let empty = self.pack(cell, &[]);

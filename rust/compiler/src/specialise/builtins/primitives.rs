@@ -6,9 +6,8 @@ use crate::ir::{Fact, Math, Op, Stmt, Ty, Var};
 use crate::specialise::codegen::{Generates, Trials, Tried};
 use crate::specialise::eval::Run::{Split, Whole};
 use crate::specialise::eval::{Evaluator, Invocation, Table};
-use crate::site::Crew;
 use crate::specialise::flow::{Flow, Stop};
-use crate::specialise::value::{Type, Value, Vector};
+use crate::specialise::value::{Data, Type, Value, Vector};
 
 pub const TABLE: Table = &[
     (".keep", "x mask @reads_cells", Split(keep)),
@@ -52,8 +51,10 @@ pub const TABLE: Table = &[
         }),
     ),
     (".is_single", "", Whole(|this, _| Ok(this.vars().are_single()).map(|is_single| this.flag(is_single)))),
-    (".in_team", "", Whole(|this, _| Ok(this.crew()).map(|crew| this.flag(crew == Crew::Team)))),
-    (".in_lanes", "", Whole(|this, _| Ok(this.crew()).map(|crew| this.flag(crew == Crew::Lanes)))),
+    (".crew", "", Whole(|this, _| Ok(this.ask_crew()).map(|crew| this.text(crew.name())))),
+    (".is_same", "x y", Whole(|this, call| Ok(this.flag(call[0] == call[1])))),
+    (".demand", "n whole", Split(demand)),
+    (".padded", "x n", Split(padded)),
     (".any_order", "n", Split(|this, call| this.call_library("seq_len", vec![call[0].clone()]))),
     (".lesser", "x y", Split(|this, call| extreme_of_two(this, call, Op::Min))),
     (".greater", "x y", Split(|this, call| extreme_of_two(this, call, Op::Max))),
@@ -106,6 +107,17 @@ fn extreme_of_two(this: &mut Evaluator, call: &Invocation, op: Op) -> Flow<Value
     let y = this.single_as(&call[1], ty)?;
     let extreme = this.ir().binary(op, x, y);
     Ok(this.scalar(ty, extreme))
+}
+
+fn demand(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    let [length, whole] = [this.single_as(&call[0], Type::Integer)?, this.single_as(&call[1], Type::Integer)?];
+    let demand = this.ir().demand(length, whole);
+    Ok(this.scalar(Type::Integer, demand))
+}
+
+fn padded(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    let (vector, length) = (this.atomic(&call[0])?, this.single_as(&call[1], Type::Integer)?);
+    Ok(Vector::new(vector.ty, length, Data::Array(this.array_of(&vector)?)).into())
 }
 
 fn like(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {

@@ -5,8 +5,8 @@ use crate::ir::{Fact, FoldOp, Op, Var, arithmetic_range};
 use crate::specialise::codegen::{Codegen, Emitter};
 use crate::specialise::eval::Run::Split;
 use crate::specialise::eval::{Evaluator, Invocation, Table};
-use crate::specialise::flow::Flow;
-use crate::specialise::value::{Type, Value, Vector};
+use crate::specialise::flow::{Flow, Stop};
+use crate::specialise::value::{Data, Type, Value, Vector};
 
 pub const TABLE: Table = &[
     (".sum", "x over @reads_cells", Split(sum)),
@@ -30,6 +30,7 @@ pub const TABLE: Table = &[
         }),
     ),
     (".product", "x @reads_cells", Split(product)),
+    (".products", "columns weights", Split(products)),
 ];
 
 fn on_pair(this: &mut Evaluator, call: &Invocation, op: Op, ty: Type) -> Flow<Value> {
@@ -142,4 +143,29 @@ fn product(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     } else {
         this.call_library(".short_product", vec![factors.into()])
     }
+}
+
+/// For each of a list of columns, the plain sums of its products with those up to it, all from one loop.
+fn products(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    let list = this.vector(&call[0])?;
+    let Data::Fields(columns) = &list.data else { return this.refuse("The columns of a model are not known.", None) };
+    let columns = columns.iter().map(|column| numbers(this, column, Type::Double)).collect::<Flow<Vec<_>>>()?;
+    let weights = (call[1] != Value::Null).then(|| numbers(this, &call[1], Type::Double)).transpose()?;
+    let (mut each, pairs) = this.each_pass(columns[0].length, &mut |this, index| {
+        let cells: Vec<Var> = columns.iter().map(|column| this.cell(column, index)).collect();
+        let weight = weights.as_ref().map(|weights| this.cell(weights, index));
+        let pairs_up_to = |at: usize| {
+            let weighted = weight.map_or(cells[at], |weight| this.ir().binary(Op::Multiply, weight, cells[at]));
+            cells[..=at].iter().map(|&cell| this.ir().binary(Op::MakeComplex, cell, weighted)).collect()
+        };
+        Ok((0..cells.len()).map(pairs_up_to).collect::<Vec<Vec<Var>>>())
+    })?;
+    let (always, mut sums) = (this.ir().bool(true), Vec::new());
+    for pairs in pairs.ok_or(Stop::Diverged)? {
+        let add = |pair: Var| this.ir().add_fold(&mut each, FoldOp::Dot, pair, Fact::REAL, always);
+        let totals = pairs.into_iter().map(add).collect();
+        sums.push(this.items(Type::Double, totals).into());
+    }
+    this.ir().push(each);
+    Ok(this.list(sums).into())
 }

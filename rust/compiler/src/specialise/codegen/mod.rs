@@ -83,6 +83,7 @@ pub struct Codegen {
     /// The short arrays that were not worth unrolling.
     looped: VarSet,
     crew: Crew,
+    depends_on_crew: bool,
     r_version: i32,
     style: Style,
 }
@@ -118,6 +119,7 @@ impl Codegen {
             checks: Checks::new(options.speculation.clone(), options.doubts),
             inputs: Inputs::new(options.loose.clone()),
             crew: options.crew,
+            depends_on_crew: false,
             r_version,
             style: Style::new(style),
             ..Codegen::default()
@@ -135,6 +137,7 @@ impl Codegen {
             inputs,
             labels,
             crew: self.crew,
+            depends_on_crew: self.depends_on_crew,
             r_version: self.r_version,
             ..Codegen::default()
         }
@@ -151,6 +154,7 @@ impl Codegen {
             sites: self.checks.into_sites(),
             has_moved_conditions: false,
             crew: self.crew,
+            depends_on_crew: self.depends_on_crew,
         };
         (program, self.inputs.into_list(), self.labels.into_table())
     }
@@ -192,7 +196,8 @@ impl Codegen {
         self.mode
     }
 
-    pub fn crew(&self) -> Crew {
+    pub fn ask_crew(&mut self) -> Crew {
+        self.depends_on_crew = true;
         self.crew
     }
 
