@@ -12,10 +12,14 @@ for (part in c("grammar", "generate", "settings", "screen", "compare", "shrink")
 read_options <- function(args) {
   options <- list(
     seed = 1, count = 100, first = 1, device = NA, jobs = 1, pack = 2, scale = 1, shrink = 30, verbose = 0,
-    progress = 0, settings = NA
+    progress = 0, settings = NA, schedule = NA
   )
   for (arg in args) {
     name <- sub("^--([a-z]+).*", "\\1", arg)
+    if (name == "schedule") {
+      options$schedule <- sub("^[^=]*=", "", arg)
+      next
+    }
     value <- if (arg %in% c("--verbose", "--progress")) 1 else suppressWarnings(as.numeric(sub("^[^=]*=", "", arg)))
     least <- if (name %in% c("seed", "shrink")) 0 else 1
     if (!name %in% names(options) || is.na(value) || value < least) stop(readLines(self, 2L)[2L], call. = FALSE)
@@ -31,6 +35,7 @@ in_child <- function(work, options, seconds) {
     mem.maxVSize(2048)
     if (!is.na(options$device)) gpuapply::setDevice(options$device)
     if (!is.na(options$settings)) apply_settings(draw_settings(options$settings))
+    if (!is.na(options$schedule)) Sys.setenv(GPUAPPLY_SCHEDULE = options$schedule)
     work()
   })
   deadline <- Sys.time() + seconds
@@ -64,6 +69,7 @@ report <- function(number, program, seen, options) {
   }
   rows <- if (length(seen$rows)) paste(" on row", toString(seen$rows)) else ""
   again <- sprintf("--seed=%.0f --first=%.0f --count=1 --settings=%.0f", options$seed, number, options$settings)
+  if (!is.na(options$schedule)) again <- paste0(again, " --schedule=", options$schedule)
   title <- paste0(seen$kind, ": ", again, rows, if (!is.null(seen$unoptimised)) ", with no passes")
   text <- if (is.null(seen$program)) program_text(program) else seen$program
   cat(paste(c(title, seen$reason, if (seen$kind != "refused") text, "\n"), collapse = "\n"))

@@ -3,7 +3,10 @@
 setting_choices <- list(
   scipen = c(0, 0, 0, 100, 2, -3),
   OutDec = c(".", ".", ".", ","),
-  GPUAPPLY_SCHEDULE = c("", "", "item", "lockstep", "team", "team32", "team128", "groups", "tiled", "prepared"),
+  GPUAPPLY_SCHEDULE = c(
+    "", "", "item", "lockstep", "team", "team32", "team128", "groups", "tiled", "prepared", "lanes", "lanes4",
+    "loop-lanes"
+  ),
   GPUAPPLY_BUILD = c(rep("draft", 7), "optimised"),
   GPUAPPLY_DOUBTS = c("", "", "", "", 1:4)
 )

@@ -14,6 +14,17 @@ test_that("the members of a team agree to stop for an earlier element's error", 
   }
 })
 
+test_that("a lane that is yet to fail does not wait for an endless later one", {
+  error <- in_child(variables = c(GPUAPPLY_SCHEDULE = "lanes"), {
+    attempt(gpuSapply(c(4, Inf), function(x) {
+      while (x > 1) x <- x / 2
+      if (x == 1) stop("a power of two")
+      x
+    }))
+  })
+  expect_failure_of(error, "gpuapply_runtime_error", "a power of two [(]element 1[)]")
+})
+
 test_that("an error does not wait for an endless later element", {
   for (kind in c("", "gpu")) {
     # As a GPU, PoCL runs a group's work-items one after another, so the failing one comes first here too.

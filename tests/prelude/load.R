@@ -144,7 +144,14 @@ primitive_models <- list(
   .product = function(x) prod(as.double(x)),
   .hash = model_hash,
   .is_single = function() FALSE,
-  .in_team = function() getOption("prelude.in_team", FALSE),
+  .crew = function() getOption("prelude.crew", "alone"),
+  .is_same = identical,
+  .demand = function(n, whole) getOption("prelude.demand", 0L),
+  .padded = function(x, n) x[seq_len(n)],
+  .products = function(columns, weights) {
+    dot <- function(a, b) sum(a * b * if (is.null(weights)) 1 else weights)
+    lapply(seq_along(columns), function(j) vapply(columns[seq_len(j)], dot, 0, columns[[j]]))
+  },
   .any_order = function(n) rev(seq_len(n)),
   .lesser = min,
   .greater = max,

@@ -1,11 +1,12 @@
 //! R's part in a run: room for the result, the random stream, interrupts and progress.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use extendr_api::prelude::*;
 use extendr_ffi::{self as ffi, SEXPTYPE};
-use gpuapply::embed::device::{Buffer, Device, DeviceError};
+use gpuapply::embed::device::{Buffer, Device, DeviceError, Output};
 use gpuapply::embed::{CellType, DenseBuffer, DenseKind, Handle, Session, StreamState};
 
 use crate::callbacks::Callbacks;
@@ -59,6 +60,22 @@ impl Session for RSession<'_> {
                 (_, n) => DenseBuffer::Integers(std::slice::from_raw_parts_mut(ffi::INTEGER(vector.0), n)),
             }
         }
+    }
+
+    fn lend(
+        &mut self,
+        device: &Arc<Device>,
+        bytes: Range<usize>,
+    ) -> Option<std::result::Result<Output<'static>, DeviceError>> {
+        let (start, length) = match self.allocated() {
+            DenseBuffer::Integers(cells) => (cells.as_mut_ptr().cast::<u8>(), size_of_val(cells)),
+            DenseBuffer::Doubles(cells) => (cells.as_mut_ptr().cast::<u8>(), size_of_val(cells)),
+        };
+        // SAFETY: the bytes lie in the vector, which R does not move and `dense` keeps. A run gives up what is lent
+        // before it reaches the vector in any other way.
+        let room = (bytes.end <= length)
+            .then(|| unsafe { std::slice::from_raw_parts_mut(start.add(bytes.start), bytes.len()) });
+        room.map(|room| device.output(room))
     }
 
     fn first_stream(&mut self) -> StreamState {

@@ -140,12 +140,12 @@ Gamma <- .lazy(function(link = "inverse") .glm_family("Gamma", .glm_size_links, 
 # Each observation's share of the deviance.
 .glm_deviances <- function(y, mu, prior, kind) {
   gain <- function(y, mu) if (y == 0) 0 else y * .log(y / mu)
-  prior * .elementwise(function(y, mu) {
+  prior * .quietly(.elementwise(function(y, mu) {
     switch(kind,
       gaussian = (y - mu)^2, poisson = 2 * (gain(y, mu) + mu - y), Gamma = 2 * ((y - mu) / mu - .log(y / mu)),
       binomial = 2 * if (y == 0 | y == 1) -.log(if (y == 1) mu else 1 - mu) else gain(y, mu) + gain(1 - y, 1 - mu)
     )
-  }, y, mu)
+  }, y, mu))
 }
 
 # Akaike's criterion, but for the count of coefficients.

@@ -73,6 +73,9 @@ pub fn run_batch(
     let mut done = if elements.are_consecutive() { 0 } else { batch.job.elements.len() - elements.len() };
     let (mut failed, mut busy, mut last_report) = (false, true, Instant::now());
     let mut unallocated = batch.dense.filter(|_| elements.are_consecutive());
+    if let Some(shape) = unallocated.take_if(|_| batch.bytes_in_place().is_some()) {
+        allocate_result(batch, shape, books.session);
+    }
     while std::mem::take(&mut busy) {
         for at in 0..devices {
             let finished = workers[at].poll(patience, books)?;
@@ -126,7 +129,7 @@ pub fn build_ahead(batch: &Batch, at: usize, books: &mut Books) -> Result<(), De
     Ok(())
 }
 
-/// Called once the first launches are under way, so that the host's garbage collection and page faults overlap them.
+/// Unless kernels write there, this waits until the first launches are under way, so that the host's garbage collection and page faults overlap them.
 fn allocate_result(batch: &Batch, shape: &DenseShape, session: &mut dyn Session) {
     let room = session.allocate(shape.kind, shape.width * batch.elements.len());
     if batch.devices.iter().all(|open| open.info().kind != DeviceKind::Cpu) {

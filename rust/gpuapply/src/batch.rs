@@ -1,12 +1,16 @@
 //! One plan, with all that it needs to run over a set of elements.
 
 use gpuapply_compiler::Plan;
+use gpuapply_device::DeviceKind;
 
 use crate::elements::Elements;
 use crate::inputs::DeviceInputs;
-use crate::job::Job;
+use crate::job::{DenseKind, Job};
 use crate::open_device::OpenDevice;
 use crate::results::DenseShape;
+
+/// Fewer bytes are copied in less time than it takes to make a buffer over them.
+const WORTH_LENDING: usize = 256 << 10;
 
 pub struct Batch<'b> {
     pub job: &'b Job,
@@ -18,4 +22,15 @@ pub struct Batch<'b> {
     /// The inputs on each of the devices.
     pub inputs: &'b [DeviceInputs<'b>],
     pub dense: Option<&'b DenseShape>,
+}
+
+impl Batch<'_> {
+    /// The bytes of an element's result, if kernels write them straight into the session's room.
+    pub fn bytes_in_place(&self) -> Option<usize> {
+        let is_one_cpu = matches!(self.devices, [only] if only.info().kind == DeviceKind::Cpu);
+        let shape =
+            self.dense.filter(|_| is_one_cpu && self.elements.are_consecutive() && !self.job.single_precision)?;
+        let bytes = shape.width * if shape.kind == DenseKind::Double { size_of::<f64>() } else { size_of::<i32>() };
+        (bytes * self.elements.len() >= WORTH_LENDING).then_some(bytes)
+    }
 }

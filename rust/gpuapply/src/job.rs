@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use gpuapply_compiler::{Call, Handle, Location, Refusal};
-use gpuapply_device::{Buffer, Device, DeviceError};
+use gpuapply_device::{Buffer, Device, DeviceError, Output};
 
 /// The state of an L'Ecuyer-CMRG generator, as in `.Random.seed[-1]`.
 pub type StreamState = [u32; 6];
@@ -34,6 +34,11 @@ pub trait Session {
     fn allocate(&mut self, kind: DenseKind, length: usize) -> DenseBuffer<'_>;
     /// The room that was last allocated.
     fn allocated(&mut self) -> DenseBuffer<'_>;
+    /// Some bytes of that room, for a kernel to write. A run drops this, which waits for the kernel, before it asks for
+    /// room again or ends.
+    fn lend(&mut self, _: &Arc<Device>, _bytes: Range<usize>) -> Option<Result<Output<'static>, DeviceError>> {
+        None
+    }
     /// The stream of element zero; each later element's is 2^127 steps on. Asked at most once, and only
     /// when the function draws from it.
     fn first_stream(&mut self) -> StreamState;

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use bytemuck::cast_slice;
 use gpuapply_compiler::{Choice, EntryPoint, Parameter, ResultField, ResultLayout, Schedule, TILE, TILE_GROUP, status};
-use gpuapply_device::{Buffer, Device, DeviceError, KernelArg};
+use gpuapply_device::{Buffer, Device, DeviceError, KernelArg, Output};
 
 use crate::batch::Batch;
 use crate::elements::Elements;
@@ -158,7 +158,13 @@ impl<'l> Launcher<'l> {
         Ok([in_flight.next_multiple_of(group).min((affordable / group).max(1) * group), group, lanes])
     }
 
-    pub fn launch(&self, items: Range<usize>, profile: &Profile) -> Result<PendingLaunch, DeviceError> {
+    /// `output` takes a dense result in place of a buffer of the device's.
+    pub fn launch(
+        &self,
+        items: Range<usize>,
+        output: Option<Output<'static>>,
+        profile: &Profile,
+    ) -> Result<PendingLaunch, DeviceError> {
         let (OpenDevice { device, stop, unused, .. }, Choice { plan, parts, .. }) = (self.open, self.kernels.choice);
         let (per_item, room) = (plan.elements_per_item, self.scratch_cells(profile));
         let count = items.len().div_ceil(per_item);
@@ -176,7 +182,7 @@ impl<'l> Launcher<'l> {
         let shares_loops = self.kernels.team_size().is_some() || self.kernels.choice.lanes > together;
         let leaps = (plan.needs.stream && shares_loops).then(|| self.open.leaps()).transpose()?;
         let scratch = pair(&|kind| room[kind] * owners)?.map(|cells| cells.buffer);
-        let rows = pair(&|kind| self.row_cells[kind] * count * per_item)?;
+        let rows = pair(&|kind| if output.is_some() { 0 } else { self.row_cells[kind] * count * per_item })?;
         let pools = pair(&|kind| {
             usize::from(self.has_pool[kind]) * (profile.room.pool_cells_per_item[kind] * count).min(i32::MAX as usize)
         })?;
@@ -218,7 +224,10 @@ impl<'l> Launcher<'l> {
             Parameter::Scratch(kind) => buffer(&scratch[kind as usize]),
             Parameter::ScratchRoom(kind) => number(room[kind as usize]),
             Parameter::Lanes => number(lanes),
-            Parameter::Rows(kind) => buffer(&rows[kind as usize].buffer),
+            Parameter::Rows(kind) => match &output {
+                Some(output) if self.row_cells[kind as usize] > 0 => KernelArg::Buffer(output.buffer()),
+                _ => buffer(&rows[kind as usize].buffer),
+            },
             Parameter::Width => number(self.width * per_item),
             Parameter::Pool(kind) => buffer(&pools[kind as usize].buffer),
             Parameter::PoolRoom(kind) => number(pools[kind as usize].count),
@@ -255,6 +264,7 @@ impl<'l> Launcher<'l> {
             status,
             unfinished,
             rows,
+            output,
             pools,
             _working: scratch.into_iter().chain([saved, product, chosen]).collect(),
         })

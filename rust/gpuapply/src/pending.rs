@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use gpuapply_compiler::{Site, SiteKind, status};
-use gpuapply_device::{Buffer, DeviceError, Launch};
+use gpuapply_device::{Buffer, DeviceError, Launch, Output};
 
 use crate::readback::FinishedLaunch;
 use crate::room::{Demand, Room, room_for_retry};
@@ -21,6 +21,7 @@ pub struct PendingLaunch {
     pub status: DeviceCells,
     pub unfinished: DeviceCells,
     pub rows: [DeviceCells; 2],
+    pub output: Option<Output<'static>>,
     pub pools: [DeviceCells; 2],
     pub _working: Vec<Option<Buffer<'static>>>,
 }
@@ -44,7 +45,7 @@ impl PendingLaunch {
 
     /// Reads the report of a launch that has ended, and that was given `room`.
     pub fn ending(self, sites: &[Site], room: Room, was_told_to_stop: bool) -> Result<Ending, DeviceError> {
-        let PendingLaunch { items, tasks, status, mut unfinished, rows, mut pools, .. } = self;
+        let PendingLaunch { items, tasks, status, mut unfinished, rows, output, mut pools, .. } = self;
         let status = status.integers()?;
         let count = |place: usize| status[place] as u32 as usize;
         if count(status::NO_LANES) > 0 {
@@ -74,6 +75,7 @@ impl PendingLaunch {
         let entry = |entry: &[i32]| (items.start + entry[0] as usize, entry[1] as usize);
         let mut unfinished: Vec<(usize, usize)> = unfinished.integers()?.chunks(2).map(entry).collect();
         unfinished.sort_unstable();
-        Ok(Ending::Finished(Box::new(FinishedLaunch { items, lowest, unfinished, rows, pools })))
+        let is_in_place = output.map(|mut output| output.fetch()).transpose()?.is_some();
+        Ok(Ending::Finished(Box::new(FinishedLaunch { items, lowest, unfinished, rows, is_in_place, pools })))
     }
 }

@@ -14,6 +14,8 @@ pub struct FinishedLaunch {
     /// Items in increasing order, each with its site.
     pub unfinished: Vec<(usize, usize)>,
     pub rows: [DeviceCells; 2],
+    /// Whether the results are in the session's room already, and not in `rows`.
+    pub is_in_place: bool,
     pub pools: [DeviceCells; 2],
 }
 

@@ -152,6 +152,7 @@ impl Round<'_> {
         if let Some(shape) = dense.filter(|_| self.elements.are_consecutive()) {
             let cells = finished.items.start * shape.width..finished.items.end * shape.width;
             match session.allocated() {
+                _ if finished.is_in_place => {}
                 DenseBuffer::Integers(all) => finished.rows[0].read_integers(&mut all[cells])?,
                 DenseBuffer::Doubles(all) => finished.rows[1].read_doubles(&mut all[cells])?,
             }

@@ -144,7 +144,12 @@ impl<'w> Worker<'w> {
         self.device().stop.gauge().inspect(|gauge| gauge.store(0, Ordering::Relaxed));
         let kernels = &self.launcher.kernels;
         let has_free_groups = kernels.team_size().is_none() && kernels.product.is_none();
-        match self.launcher.launch(self.owed.start..self.owed.start + size, books.profile) {
+        let items = self.owed.start..self.owed.start + size;
+        // A work-item that runs several elements may write past the last.
+        let bytes = self.batch.bytes_in_place().filter(|_| kernels.choice.plan.elements_per_item == 1);
+        let lent =
+            bytes.and_then(|bytes| books.session.lend(&self.device().device, items.start * bytes..items.end * bytes));
+        match self.launcher.launch(items, lent.transpose()?, books.profile) {
             Ok(pending) => self.pending = Some(pending),
             Err(DeviceError::TooDemanding { group_size: Some(size @ 2..), .. }) if has_free_groups => {
                 books.profile.largest_group.insert(self.device().info().index, size / 2);

@@ -189,7 +189,7 @@ impl Emitter<'_> {
         crate::ir::arithmetic_range(op, self.vars.fact(a), self.vars.fact(b)).fits_integer()
     }
 
-    fn has_own_functions(&self) -> bool {
+    pub fn has_own_functions(&self) -> bool {
         self.target.cpu && !self.target.single_precision && !self.target.plain
     }
 

@@ -121,9 +121,15 @@ impl Emitter<'_> {
             &settings,
             include_str!("cl/rounding.cl"),
             include_str!("cl/numbers.cl"),
+            &elementary("double", "ulong", "own_"),
+            if self.has_own_functions() {
+                "#define MODEST_POWER own_modest_power\n"
+            } else {
+                "#define MODEST_POWER(x, y) NAN\n"
+            },
+            include_str!("cl/powers.cl"),
             include_str!("cl/sums.cl"),
             include_str!("cl/scratch.cl"),
-            &elementary("double", "ulong", "own_"),
             include_str!("cl/frames.cl"),
             &team,
             include_str!("cl/team.cl"),
@@ -155,7 +161,7 @@ impl Emitter<'_> {
             false => include_str!("cl/lanes_by_standard.cl"),
         };
         let numbers = include_str!("cl/lane_numbers.cl");
-        [&types, operations, include_str!("cl/lanes.cl"), numbers, &elementary("Reals", "Ulongs", "lanes_")].join("\n")
+        [&types, operations, include_str!("cl/lanes.cl"), &elementary("Reals", "Ulongs", "lanes_"), numbers].join("\n")
     }
 
     fn elements(&mut self) {

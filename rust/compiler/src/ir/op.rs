@@ -101,7 +101,8 @@ impl Math {
 
     /// Whether a CPU is given code of ours for it, which has a form for vectors.
     pub fn is_our_own(self) -> bool {
-        matches!(self, Math::Exp | Math::Log | Math::Log1p)
+        use Math::*;
+        matches!(self, Exp | Expm1 | Tanh | Log | Log1p | Sin | Cos | Erfc)
     }
 
     /// The value, where the standard library is as accurate as C's.

@@ -38,7 +38,7 @@ static inline Pairs lanes_exact_multiply(Pairs a, Pairs b) {
 }
 
 APART Reals lanes_power(Reals x, Reals y, Mask on) {
-  Mask is_whole = on & TO(Mask, (y == TRUNC(y)) & (ABSOLUTE(y) <= 1024.0));
+  const Mask is_whole = on & TO(Mask, (y == TRUNC(y)) & (ABSOLUTE(y) <= 1024.0));
   Pairs result = {(Reals)1, (Reals)0}, square = {x, (Reals)0};
   for (Ints left = TO(Ints, pick_reals(is_whole, ABSOLUTE(y), 0)); ANY(left > 0); left >>= 1) {
     result = pick_pairs((left & 1) != 0, lanes_exact_multiply(result, square), result);
@@ -46,8 +46,11 @@ APART Reals lanes_power(Reals x, Reals y, Mask on) {
   }
   const Reals rough = 1 / result.x;
   Reals power = y >= 0.0 ? result.x : fma(fma(-rough, result.y, fma(-rough, result.x, (Reals)1)), rough, rough);
-  const Mask is_odd = on & ~(is_whole & TO(Mask, (ABSOLUTE(power) > SMALLEST_SAFE) & (ABSOLUTE(power) < 1 / SMALLEST_SAFE)));
-  EACH_LANE(is_odd) power[lane] = r_power(x[lane], y[lane]);
+  Mask is_done = is_whole & TO(Mask, (ABSOLUTE(power) > SMALLEST_SAFE) & (ABSOLUTE(power) < 1 / SMALLEST_SAFE));
+  if (!ANY(on & ~is_done)) return power;
+  power = pick_reals(is_done, power, lanes_modest_power(x, y));
+  is_done |= TO(Mask, power == power);
+  if (ANY(on & ~is_done)) EACH_LANE(on & ~is_done) power[lane] = r_power(x[lane], y[lane]);
   return power;
 }
 

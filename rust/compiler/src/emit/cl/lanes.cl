@@ -26,6 +26,13 @@ static inline int highest(Mask mask, Ints values) { return GREATEST_LANE(values 
 
 static inline int first_lane(Mask mask) { return WIDTH - highest(mask, WIDTH - IOTA); }
 
+#define OR_DRIVERS(f) \
+  const Mask is_left = TO(Mask, own != own); \
+  if (ANY(is_left)) EACH_LANE(is_left) own[lane] = KEEP_NAN(f, x[lane]); \
+  return own
+static inline Reals lanes_or_drivers_sin(Reals own, Reals x) { OR_DRIVERS(sin); }
+static inline Reals lanes_or_drivers_cos(Reals own, Reals x) { OR_DRIVERS(cos); }
+
 // The host then repeats the launch without lanes.
 #define WITHOUT_LANES atomic_max(NO_LANES, 1); atomic_max(CUT_OFF, INT_MAX)
 

@@ -3,6 +3,7 @@
 mod control;
 mod learn;
 mod simplify;
+mod truth;
 
 use rustc_hash::FxHashMap;
 

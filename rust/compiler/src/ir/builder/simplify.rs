@@ -60,11 +60,8 @@ impl Builder {
             if let Some(truth) = self.vars.as_bool(one) {
                 return Some(if truth == decisive { one } else { other });
             }
-            if self.vars.made_by(one, Op::Not).is_some_and(|[inner, ..]| inner == other) {
-                return Some(self.bool(decisive));
-            }
         }
-        (a == b).then_some(a)
+        (a == b).then_some(a).or_else(|| self.equivalent(op, a, b))
     }
 
     fn fold_integers(&mut self, op: Op, a: Var, b: Var, c: Var) -> Option<Var> {

@@ -6,11 +6,15 @@ topics <- c(
 )
 prelude <- load_prelude(topics)
 
-in_team <- function(expr) {
-  before <- options(prelude.in_team = TRUE)
+with_options <- function(expr, ...) {
+  before <- options(...)
   on.exit(options(before))
   expr
 }
+
+in_team <- function(expr) with_options(expr, prelude.crew = "team")
+
+in_lanes <- function(expr) with_options(expr, prelude.crew = "lanes")
 
 test_that("a team's merges are stable at every length around its runs", {
   set.seed(1)
@@ -20,10 +24,33 @@ test_that("a team's merges are stable at every length around its runs", {
   }
 })
 
-test_that("ranks by search are R's", {
+test_that("the network sorts every length, and keeps ties and zeros in their order", {
+  set.seed(4)
+  for (n in c(1:20, 31:33, 50)) {
+    key <- sample(c(-2:2, -0, NA, NaN, Inf), n, replace = TRUE)
+    for (decreasing in c(FALSE, TRUE)) {
+      expect_identical(in_lanes(prelude$order(key, decreasing = decreasing)), order(key, decreasing = decreasing))
+      expect_identical(1 / in_lanes(prelude$sort(key, decreasing)), 1 / sort(key, decreasing))
+    }
+  }
+})
+
+test_that("the first few are selected as they would be sorted", {
+  set.seed(5)
+  key <- sample(c(1:6, NA), 30, replace = TRUE)
+  for (count in c(1L, 4L, 28L, 30L)) {
+    for (last in c(TRUE, FALSE)) {
+      first <- with_options(prelude$order(key, na.last = last, decreasing = last), prelude.demand = count)
+      expect_identical(head(first, count), head(order(key, na.last = last, decreasing = last), count))
+    }
+  }
+})
+
+test_that("ranks by search and by runs are R's", {
   key <- c(2, NA, -1, 2, 7, -1, 2, Inf, NaN)
   for (ties in c("average", "min", "max")) {
     expect_identical(in_team(prelude$.rank_known(key, ties)), rank(key, "keep", ties))
+    expect_identical(in_lanes(prelude$.rank_known(key, ties)), rank(key, "keep", ties))
   }
 })
 
