@@ -6,7 +6,7 @@ under_schedule <- function(schedule, code) {
 }
 
 test_that("an element has the same bits in any lane, beside any neighbours, and alone", {
-  skip_without_device()
+  needs_device()
   skip_if_not(identical(getDeviceInfo(getDeviceIndex()[1])$deviceType, "CPU"))
   x <- c(seq(-30, 30, length.out = 37), NA, 1e10)
   f <- function(v) c(sum(exp(sin(v * 1:20))), log1p(abs(v)), abs(v)^0.3, pnorm(v), if (isTRUE(v > 0)) tanh(v) else 0)
@@ -19,7 +19,7 @@ test_that("an element has the same bits in any lane, beside any neighbours, and 
 })
 
 test_that("a large result is whole, also where some elements are run again", {
-  skip_without_device()
+  needs_device()
   x <- c(5L, 7L, 11L)
   picks <- rep(c(1L, 2L, 3L, -1L, 2L), length.out = 100001)
   expect_identical(gpuSapply(picks, function(k) sum(x[k])), c(18L, 0L, 5L, 7L, 11L)[picks + 2L])
