@@ -6,7 +6,7 @@
 use petgraph::graphmap::UnGraphMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::ir::{Block, Def, For, Label, Program, Stmt, Ty, Var, VarSet, Vars, walk};
+use crate::ir::{Block, Def, For, Label, Program, Stmt, Ty, Var, VarSet, Vars, count_statements, walk};
 use crate::refusal::Refusal;
 
 /// A point at which arrays may be handed on, named by its statement's place in the order of writing.
@@ -139,9 +139,7 @@ impl Liveness<'_> {
 
     fn block(&mut self, block: &Block, live: &mut VarSet) {
         for stmt in block.iter().rev() {
-            let mut size = 0;
-            walk(std::slice::from_ref(stmt), &mut |_| size += 1);
-            let place = self.place - size;
+            let place = self.place - count_statements(std::slice::from_ref(stmt));
             self.statement(stmt, place, live);
             self.place = place;
         }

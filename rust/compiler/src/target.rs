@@ -37,6 +37,8 @@ pub struct Target {
     pub rounds_anything: bool,
     /// The driver takes NVIDIA's instructions for warps.
     pub has_warps: bool,
+    /// The driver takes the built-in operations on vectors that Clang has had since version 14.
+    pub has_clang_vectors: bool,
     pub schedule: Schedule,
     /// The doubles in a vector, if more than one. Unless they run elements, the lanes share out loops.
     pub lanes: usize,

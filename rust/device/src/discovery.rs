@@ -64,6 +64,17 @@ impl DeviceInfo {
             && self.driver_version.split_once('.').is_some_and(|(major, _)| ["3", "4", "5", "6", "7"].contains(&major))
     }
 
+    /// Whether it is a CPU whose driver is known to be built on Clang 14 or later.
+    pub fn is_cpu_with_recent_clang(&self) -> bool {
+        let major = self.driver_version.split('.').next().and_then(|major| major.parse::<u32>().ok());
+        let first = match self.platform_name.as_str() {
+            "Intel(R) OpenCL" => 2023,
+            _ if self.is_pocl() => 3,
+            _ => return false,
+        };
+        self.kind == DeviceKind::Cpu && major.is_some_and(|major| major >= first)
+    }
+
     pub fn check_fitness(&self) -> Result<()> {
         self.flaw.map_or(Ok(()), |reason| Err(DeviceError::Unfit { device: self.name.clone(), reason }))
     }

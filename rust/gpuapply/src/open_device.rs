@@ -78,12 +78,8 @@ fn machine(info: Option<&DeviceInfo>) -> Machine {
             compute_units: info.compute_units,
             // Where local memory is only emulated, so are barriers. They gain nothing, and PoCL crashes on some.
             largest_team: if info.kind != DeviceKind::Cpu && info.has_local_memory { info.max_group_size } else { 1 },
-            // PoCL does not vectorise work-items that loop or branch.
-            lanes: if info.kind == DeviceKind::Cpu && info.can_skip_declarations() {
-                info.double_lanes.clamp(4, 8)
-            } else {
-                1
-            },
+            // PoCL does not vectorise work-items that loop or branch, and Intel's runtime gains less than lanes do.
+            lanes: if info.is_cpu_with_recent_clang() { info.double_lanes.clamp(4, 8) } else { 1 },
             local_room: local_room(info),
         }
     })
@@ -108,6 +104,7 @@ pub fn target(info: Option<&DeviceInfo>, choice: Choice, single_precision: bool)
         keeps_nan,
         rounds_anything: is_nvidia,
         has_warps: is_nvidia,
+        has_clang_vectors: info.is_some_and(DeviceInfo::is_cpu_with_recent_clang),
         schedule: choice.schedule,
         lanes: choice.lanes,
         declares_builtins,

@@ -30,6 +30,8 @@ const OVERLAPPED_BYTES: usize = 64 << 20;
 const OVERLAPPED_LAUNCHES: usize = 4;
 /// Fewer bytes than this are downloaded in less time than overlapping would cost.
 const WORTH_OVERLAPPING: usize = 256 << 10;
+/// The scratch of the elements that one work-item runs in its lanes.
+const MOST_LANES_BYTES: usize = 128 << 20;
 
 pub struct Worker<'w> {
     batch: &'w Batch<'w>,
@@ -240,8 +242,8 @@ impl<'w> Worker<'w> {
         match pending.ending(plan.sites(), books.profile.room, was_told_to_stop)? {
             Ending::Cramped(more) => {
                 books.profile.room = more;
-                let choice = within_room(self.launcher.kernels.choice, books.profile, info);
-                if choice.schedule != self.launcher.kernels.choice.schedule {
+                let choice = within_room(self.choice, books.profile, info);
+                if choice.schedule != self.choice.schedule {
                     self.change_to(choice, books)?;
                 }
             }
@@ -270,10 +272,16 @@ impl<'w> Worker<'w> {
     }
 }
 
-/// The choice, with a team's scratch in global memory if it has outgrown the local. That changes no result.
+/// The choice, with a team's scratch in global memory if it has outgrown the local, or with elements one at a time if
+/// those of all lanes would take too much. That changes no result.
 fn within_room<'c>(mut choice: Choice<'c>, profile: &Profile, info: &DeviceInfo) -> Choice<'c> {
-    if let (Schedule::Team { local, .. }, [integers, reals]) = (&mut choice.schedule, profile.room.scratch_cells) {
-        *local &= 4 * integers + 8 * reals <= local_room(info);
+    let bytes = 4 * profile.room.scratch_cells[0] + 8 * profile.room.scratch_cells[1];
+    match &mut choice.schedule {
+        Schedule::Team { local, .. } => *local &= bytes <= local_room(info),
+        Schedule::Lanes if choice.lanes * bytes > MOST_LANES_BYTES.min(info.max_buffer_size / info.compute_units) => {
+            return choice.without_lanes();
+        }
+        _ => {}
     }
     choice
 }

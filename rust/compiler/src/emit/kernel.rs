@@ -51,9 +51,11 @@ pub fn kernel(plan: &Plan, target: Target, packing: &Packing) -> KernelSource {
     emitter.line("");
     let (tables, parts) = (emitter.declare_tables(), emitter.define_parts(&main));
     let group = if emitter.team_size().is_some() { "__attribute__((reqd_work_group_size(TEAM, 1, 1)))\n" } else { "" };
+    // This keeps Intel's runtime from vectorising the kernel again.
+    let hint = if target.lanes > 1 { "__attribute__((vec_type_hint(Reals)))\n" } else { "" };
     let own = format!(
         "{}{packed}
-{routines}{product}{parts}{group}kernel void {KERNEL_NAME}({}{parameters}{}) {{
+{routines}{product}{parts}{group}{hint}kernel void {KERNEL_NAME}({}{parameters}{}) {{
 {main}}}
 ",
         emitter.text,
@@ -67,13 +69,6 @@ pub fn kernel(plan: &Plan, target: Target, packing: &Packing) -> KernelSource {
         literals: emitter.as_bytes(&emitter.literals.words),
         arguments: emitter.literals.arguments,
     }
-}
-
-/// The functions of `cl/elementary.cl` for one type of number and of its bits, with a prefix to their names.
-fn elementary(number: &str, bits: &str, prefix: &str) -> String {
-    let cast = |ty: &str| format!("as_{}(", ty.to_lowercase());
-    let text = include_str!("cl/elementary.cl").replace("AS_BITS(", &cast(bits)).replace("AS_NUMBER(", &cast(number));
-    text.replace("Number", number).replace("Bits", bits).replace("own_", prefix)
 }
 
 impl Emitter<'_> {
@@ -121,7 +116,7 @@ impl Emitter<'_> {
             &settings,
             include_str!("cl/rounding.cl"),
             include_str!("cl/numbers.cl"),
-            &elementary("double", "ulong", "own_"),
+            &support::elementary("double", "ulong", "own_"),
             if self.has_own_functions() {
                 "#define MODEST_POWER own_modest_power\n"
             } else {
@@ -144,24 +139,6 @@ impl Emitter<'_> {
             &self.lanes_support(),
         ];
         parts.join("\n")
-    }
-
-    fn lanes_support(&self) -> String {
-        let width = self.target.lanes;
-        if width <= 1 {
-            return String::new();
-        }
-        let iota = (0..width).map(|lane| lane.to_string()).collect::<Vec<_>>().join(", ");
-        let types = format!(
-            "#define WIDTH {width}\n#define IOTA ((Ints)({iota}))\ntypedef double{width} Reals;\ntypedef int{width} Ints;\n\
-             typedef uint{width} Uints;\ntypedef long{width} Longs;\ntypedef ulong{width} Ulongs;\n"
-        );
-        let operations = match self.target.declares_builtins {
-            true => include_str!("cl/lanes_by_clang.cl"),
-            false => include_str!("cl/lanes_by_standard.cl"),
-        };
-        let numbers = include_str!("cl/lane_numbers.cl");
-        [&types, operations, include_str!("cl/lanes.cl"), &elementary("Reals", "Ulongs", "lanes_"), numbers].join("\n")
     }
 
     fn elements(&mut self) {

@@ -2,6 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
+/// The functions of `cl/elementary.cl` for one type of number and of its bits, with a prefix to their names.
+pub fn elementary(number: &str, bits: &str, prefix: &str) -> String {
+    let cast = |ty: &str| format!("as_{}(", ty.to_lowercase());
+    let text = include_str!("cl/elementary.cl").replace("AS_BITS(", &cast(bits)).replace("AS_NUMBER(", &cast(number));
+    text.replace("Number", number).replace("Bits", bits).replace("own_", prefix)
+}
+
 /// For comments as the emitter writes them: whole lines, and asides within a line.
 pub fn without_comments(text: &str) -> String {
     let mut kept = String::with_capacity(text.len());

@@ -32,7 +32,7 @@ pub use op::{Math, Op};
 pub use provenance::{Provenance, Spot};
 pub use vars::{Def, NA_INTEGER, NA_REAL_BITS, Ty, Var, Vars};
 pub use verify::verify;
-pub use walk::{Effects, VarSet, effects_of, walk};
+pub use walk::{Effects, VarSet, count_statements, effects_of, walk};
 
 use crate::site::{Crew, Site};
 

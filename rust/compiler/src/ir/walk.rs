@@ -15,6 +15,13 @@ pub fn walk<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
     }
 }
 
+/// At any depth.
+pub fn count_statements(block: &[Stmt]) -> usize {
+    let mut count = 0;
+    walk(block, &mut |_| count += 1);
+    count
+}
+
 impl For {
     pub fn yields(&self) -> Vec<Var> {
         let folded = self.folds.iter().flat_map(|fold| [fold.value, fold.when]);
@@ -170,9 +177,7 @@ impl Effects {
 impl Program {
     /// The number of statements in an element's own code.
     pub fn statements(&self) -> usize {
-        let mut count = 0;
-        walk(&self.main.block, &mut |_| count += 1);
-        count
+        count_statements(&self.main.block)
     }
 
     /// The statements in a body and in the routines that it reaches.

@@ -13,7 +13,7 @@ const WIDE: f64 = 1.4;
 const GATHER: f64 = 2.5;
 const DRAW: f64 = 25.0;
 /// Testing and setting masks.
-const DIVISION: f64 = 6.0;
+const DIVISION: f64 = 4.0;
 /// A loop runs until its slowest lane ends.
 const WAITING: f64 = 1.5;
 /// For each lane: joining its share of a fold, finding its place in the stream, and starting or ending an element.

@@ -6,5 +6,3 @@
 #define CEIL __builtin_elementwise_ceil
 #define TRUNC __builtin_elementwise_trunc
 #define RINT __builtin_elementwise_roundeven
-PURE Reals fma(Reals, Reals, Reals);
-PURE Reals sqrt(Reals);

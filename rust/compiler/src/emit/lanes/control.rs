@@ -4,7 +4,7 @@
 use super::values::picked;
 use crate::emit::Emitter;
 use crate::emit::expressions::c_type;
-use crate::ir::{Def, Label, Op, Stmt, Var};
+use crate::ir::{Def, Label, Op, Stmt, Var, count_statements};
 use crate::memory::Point;
 use crate::site::SiteKind;
 
@@ -89,7 +89,12 @@ impl Emitter<'_> {
         let (number, condition) = (self.scope.fresh_number(), self.wide(condition));
         let (entered, arrived) = (format!("entered{number}"), format!("arrived{number}"));
         self.line(format!("Mask {entered} = on, {arrived} = 0;"));
-        for (arm, sign) in arms.into_iter().zip(["", "~"]) {
+        let (start, middle) = (self.place, self.place + count_statements(arms[0]));
+        let mut arms = [(arms[0], "", start), (arms[1], "~", middle)];
+        // The first lanes to reach a label need no mask, so a value that they only pass on does not wait for the test.
+        arms.sort_by_key(|(arm, ..)| arm.len() > 1);
+        for (arm, sign, place) in arms {
+            self.place = place;
             self.line(format!("on = {entered} & {sign}{condition};"));
             if arm.is_empty() {
                 self.line(format!("{arrived} |= on;"));
@@ -105,6 +110,7 @@ impl Emitter<'_> {
                 this.line(format!("{arrived} |= on;"));
             });
         }
+        self.place = start + count_statements(std::slice::from_ref(stmt)) - 1;
         self.rejoin(stmt, &entered, &arrived);
     }
 
@@ -121,6 +127,8 @@ impl Emitter<'_> {
         let number = self.open(label, results);
         if self.diverges(label) {
             self.line(format!("Mask entered{number} = on, arrived{number} = 0;"));
+            let depth = self.scope.c_loops.len();
+            self.own_lanes().unreached.push((label, depth));
             self.while_others_wait(|this| this.block(body, None));
             self.rejoin(stmt, &format!("entered{number}"), &format!("arrived{number}"));
         } else {
@@ -157,7 +165,10 @@ impl Emitter<'_> {
         let (destination, diverges) = (self.scope.labels[&label].clone(), self.diverges(label));
         // The lanes that are still in the pass need the loop's uniform values as they are.
         let suffix = if diverges && self.own_lanes().loops.contains(&label) { "_next" } else { "" };
-        self.assign_in_lanes(&destination.targets, args, point, diverges.then_some(suffix));
+        let (here, unreached) = ((label, self.scope.c_loops.len()), &mut self.own_lanes().unreached);
+        let is_first = unreached.contains(&here);
+        unreached.retain(|(other, _)| *other != label);
+        self.assign_in_lanes(&destination.targets, args, point, (diverges && !is_first).then_some(suffix));
         let (number, give_way) = (destination.number, self.give_way());
         self.line(if diverges { format!("arrived{number} |= on; {give_way}") } else { format!("goto label{number};") });
     }

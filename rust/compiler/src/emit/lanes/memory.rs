@@ -61,12 +61,19 @@ impl Emitter<'_> {
             gather =
                 format!("if (!ANY(~{mask})) {name} = *(global const Loose{ty}*)&{}; else ", self.cell(array, &first));
         }
-        // Even the buffer of an empty array has a first cell.
-        let spare = self.place(array).map_or("0".into(), |place| format!("-{}.at", place.slot));
-        let cell = self.cell(array, "at[lane]");
-        self.line(format!(
-            "{gather}{{ const Ints at = pick_ints({mask}, {indices}, {spare}); EVERY_LANE {name}[lane] = {cell}; }}"
-        ));
+        let (places, cell) = self.scattered_cells(array, &indices, &mask);
+        self.line(format!("{gather}{{ const Ints at = {places}; EVERY_LANE {name}[lane] = {cell}; }}"));
+    }
+
+    /// A vector to be called `at`, and the cell that it then gives each lane. Those outside the mask get the first of
+    /// the buffer, which even that of an empty array has.
+    fn scattered_cells(&mut self, array: Var, indices: &str, mask: &str) -> (String, String) {
+        let Some(Place { slot, cells }) = self.place(array) else {
+            return (format!("{mask} & {indices}"), self.cell(array, "at[lane]"));
+        };
+        let (places, cell) =
+            (format!("{mask} & ({indices} + {slot}.at)"), format!("{}[at[lane]]", cells.to_lowercase()));
+        (if self.is_across() { format!("({places}) * WIDTH + IOTA") } else { places }, cell)
     }
 
     /// `mask` is "on" unless the index varies.
@@ -75,11 +82,9 @@ impl Emitter<'_> {
         if let Some(place) = self.place(array).filter(|_| self.is_across() && !is_complex) {
             let values = self.wide_number(value);
             let line = if self.varies(index) {
-                let (at, cells, ty) = (self.wide(index), place.cells, wide_type(ty));
-                format!(
-                    "{{ const Ints at = {mask} & ({at} + {}.at); const {ty} all = {values}; EVERY_LANE {cells}(at[lane]) = all[lane]; }}",
-                    place.slot
-                )
+                let indices = self.wide(index);
+                let ((places, cell), ty) = (self.scattered_cells(array, &indices, mask), wide_type(ty));
+                format!("{{ const Ints at = {places}; const {ty} all = {values}; EVERY_LANE {cell} = all[lane]; }}")
             } else {
                 let cell = place.wide_cell(&self.folded_value(index, MOST_LISTED_CELLS));
                 format!("{cell} = {};", if self.is_divided() { picked(ty, mask, &values, &cell) } else { values })

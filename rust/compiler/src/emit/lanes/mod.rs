@@ -16,6 +16,7 @@ mod values;
 pub use routines::LaneRoutines;
 
 use super::Emitter;
+use super::support::elementary;
 use crate::ir::{Label, Var};
 use crate::variation::Variation;
 
@@ -25,11 +26,38 @@ pub struct Lanes {
     waits: Vec<usize>,
     /// The loops that are open.
     loops: Vec<Label>,
+    /// The regions at whose ends no lane can be waiting yet, each with the number of C loops around it.
+    unreached: Vec<(Label, usize)>,
 }
 
 impl Emitter<'_> {
+    /// The support code for vectors.
+    pub fn lanes_support(&self) -> String {
+        let width = self.target.lanes;
+        if width <= 1 {
+            return String::new();
+        }
+        let iota = (0..width).map(|lane| lane.to_string()).collect::<Vec<_>>().join(", ");
+        let types = [("double", "Reals"), ("int", "Ints"), ("uint", "Uints"), ("long", "Longs"), ("ulong", "Ulongs")];
+        let declared = "PURE Reals fma(Reals, Reals, Reals);\nPURE Reals sqrt(Reals);\n";
+        let parts: [&str; 7] = [
+            &format!("#define WIDTH {width}\n#define IOTA ((Ints)({iota}))"),
+            &types.map(|(cell, name)| format!("typedef {cell}{width} {name};\n")).concat(),
+            if self.target.declares_builtins { declared } else { "" },
+            match self.target.has_clang_vectors {
+                true => include_str!("../cl/lanes_by_clang.cl"),
+                false => include_str!("../cl/lanes_by_standard.cl"),
+            },
+            include_str!("../cl/lanes.cl"),
+            &elementary("Reals", "Ulongs", "lanes_"),
+            include_str!("../cl/lane_numbers.cl"),
+        ];
+        parts.join("\n")
+    }
+
     fn in_lanes(&mut self, variation: Variation, write: impl FnOnce(&mut Self)) {
-        let outer = self.lanes.replace(Lanes { variation, waits: Vec::new(), loops: Vec::new() });
+        let outer =
+            self.lanes.replace(Lanes { variation, waits: Vec::new(), loops: Vec::new(), unreached: Vec::new() });
         write(self);
         self.lanes = outer;
     }
