@@ -47,7 +47,8 @@ explanation_of <- function(task, frame, call, macros = NULL, options = sapply_op
   delayedAssign("hand_overs", hand_overs(), assign.env = later)
   fields <- list(
     inputs = data.frame(name = explained$names, type = explained$types), result = explained$result,
-    schedule = explained$schedule, kernel = explained$kernel, source = structure(explained$source, class = "plainText")
+    schedule = explained$schedule, costliest = explained$costliest, kernel = explained$kernel,
+    source = structure(explained$source, class = "plainText")
   )
   structure(fields, later = later, class = "gpuapply_explanation")
 }
@@ -64,6 +65,7 @@ explain_request <- function(request, devices = NULL) {
 print.gpuapply_explanation <- function(x, source = FALSE, ...) {
   writeLines(c("Inputs:", first_lines(sprintf("%s  %s", format(x$inputs$name), x$inputs$type), 8L)))
   writeLines(c(paste("Result:", x$result), paste("Schedule:", x$schedule)))
+  if (length(x$costliest)) writeLines(c(paste("Costliest:", x$costliest[1L]), first_lines(x$costliest[-1L], 2L)))
   left <- attr(x, "later")$hand_overs
   left <- left[!grepl("too long for a device", left$reason, fixed = TRUE), ]
   if (NROW(left)) {

@@ -6,7 +6,7 @@
 \alias{getCurDevice}
 \title{List and Choose Devices}
 \description{
-Calls run on the best GPU that has double precision, or else on a CPU, until \code{setDevice} chooses others. Drivers
+Calls run on the device that is likely to be fastest with doubles, until \code{setDevice} chooses others. Drivers
 are opened on first use, not when the package loads. After that, a forked child process cannot use them.
 }
 \usage{

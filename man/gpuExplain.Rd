@@ -32,6 +32,8 @@ compileGPUCode(X, FUN, ..., .macroParms = NULL, .options = gpuSapply.getOption()
   and of each call that R evaluates once for all elements.}
 \item{result}{the type and shape of one element's result.}
 \item{schedule}{how elements would be mapped to the device's threads.}
+\item{costliest}{three strings: the line of R that an estimate finds costliest, its code, and how it is run or what
+  stops its loop from being shared out. Empty if the function does no work.}
 \item{kernel, source}{the kernel's name, and its OpenCL C.}
 
 \code{compileGPUCode} invisibly returns \code{source}, \code{kernel} and \code{inputs} under gpuMagic's names:

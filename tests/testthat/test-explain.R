@@ -40,3 +40,17 @@ test_that("an explanation says where elements may be left to R", {
   expect_match(shown(function(i) integrate(dnorm, 0, i)$value), "left to R:.*FUN, line 1: An integral overflowed")
   expect_false(grepl("left to R", shown(function(i) i / 2)))
 })
+
+test_that("an explanation names the costliest line, and what keeps its loop in order", {
+  x <- seq(0, 1, length.out = 5000)
+  smoothed <- function(rate) {
+    level <- rate * 2
+    for (value in x) level <- level + rate * sin(value - level)
+    level
+  }
+  explained <- gpuExplain(1:3 / 4, smoothed)
+  expect_match(explained$costliest[2], "for (value in x)", fixed = TRUE)
+  expect_match(explained$costliest[3], "each pass needs a value from the one before")
+  expect_output(print(explained), "Costliest: .*, line [0-9], with about 100% of the work")
+  expect_match(gpuExplain(1:3, function(k) sum(rexp(500, k)))$costliest[3], "do not all draw as many")
+})

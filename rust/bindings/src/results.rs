@@ -120,6 +120,7 @@ pub fn explanation(explanation: Explanation) -> Datum {
         types = types,
         result = explanation.result,
         schedule = explanation.schedule,
+        costliest = explanation.costliest,
         kernel = explanation.kernel_name,
         source = explanation.source
     )

@@ -59,7 +59,6 @@
   x <- .linear_matrix(frame$x)
   kind <- .glm_kind(family)
   start <- .glm_predictor(switch(kind, poisson = y + 0.1, binomial = (prior * y + 0.5) / (prior + 1), y), .constant(family$link))
-  if (.rarely(.count(!is.finite(start)) > 0L)) .leave_to_r("glm() has no valid starting values.")
   columns <- if (.gram_applies(x)) .model_columns(frame)
   shifts <- if (!is.null(columns)) c(.gram_shifts(columns), 0)
   predictor <- function(beta) .quietly((if (is.null(columns)) .bare(x %*% beta) else .gram_fitted(columns, beta)) + offset)
@@ -69,6 +68,7 @@
   state <- state_at(start)
   deviance <- state$deviance
   sums <- sums_at(state)
+  if (.rarely(.count(!is.finite(start)) > 0L)) .leave_to_r("glm() has no valid starting values.")
   beta <- numeric(ncol(x))
   iter <- 0L
   repeat {

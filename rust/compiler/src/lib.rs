@@ -33,7 +33,7 @@ pub use inputs::{Input, InputValue, Inquiry, Likeness, SHORT};
 pub use plan::{Description, Needs, Plan, Prepared};
 pub use prelude::mentions as library_mentions;
 pub use refusal::{Location, Problem, Refusal};
-pub use schedule::{Choice, Forced, Machine, Workload};
+pub use schedule::{Choice, Forced, HotLine, Machine, Workload};
 pub use site::{Assumption, Crew, Options, Site, SiteKind, Speculation};
 pub use strings::StringTable;
 pub use target::{KernelSource, Literal, Packing, Schedule, Target};
@@ -65,6 +65,7 @@ const PASSES: &[Pass] = &[
     ("share repeats", passes::share_repeats),
     ("simplify", passes::simplify),
     ("remove dead code", passes::remove_dead_code),
+    ("fold recurrences", passes::fold_recurrences),
     // Last, since it hides a sum behind a branch.
     ("screen extremes", passes::screen_extremes),
 ];

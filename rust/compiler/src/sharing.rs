@@ -1,5 +1,7 @@
 //! Which loops the members of a team can share out, and how. The team owns the element's arrays.
 
+use std::fmt;
+
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Def, FoldOp, For, Op, Program, SHORT, Stmt, Var, VarSet, walk};
@@ -27,6 +29,38 @@ impl Sharing {
     }
 }
 
+/// Why a loop cannot be shared out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Obstacle {
+    UnknownPasses,
+    UnevenDraws,
+    Twister,
+    Vectors,
+    CarriedValue,
+    Recursion,
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Obstacle::UnknownPasses => "only its own passes tell when it ends",
+            Obstacle::UnevenDraws => "its passes do not all draw as many random numbers",
+            Obstacle::Twister => "it draws after `set.seed`",
+            Obstacle::Vectors => "a pass makes a vector, or may change cells that another uses",
+            Obstacle::CarriedValue => "each pass needs a value from the one before",
+            Obstacle::Recursion => "the function is recursive",
+        })
+    }
+}
+
+pub fn obstacle(program: &Program, memory: &MemoryPlan, has_twister: bool, each: &For) -> Option<Obstacle> {
+    if memory.recurses {
+        Some(Obstacle::Recursion)
+    } else {
+        Analysis { program, memory, has_twister }.sharing(each).err()
+    }
+}
+
 /// The outermost loops that can be shared, by their indices.
 pub fn shared_loops(program: &Program, memory: &MemoryPlan, has_twister: bool) -> FxHashMap<Var, Sharing> {
     let mut found = FxHashMap::default();
@@ -45,7 +79,7 @@ struct Analysis<'p> {
 impl Analysis<'_> {
     fn search(&self, block: &[Stmt], found: &mut FxHashMap<Var, Sharing>) {
         for stmt in block {
-            let own = if let Stmt::For(each) = stmt { self.sharing(each).map(|own| (each, own)) } else { None };
+            let own = if let Stmt::For(each) = stmt { self.sharing(each).ok().map(|own| (each, own)) } else { None };
             let most = own.as_ref().map_or(0.0, |(each, _)| self.program.vars.fact(each.length).high);
             let known = found.len();
             // A short loop leaves the team to the loops inside it, if there are any.
@@ -60,22 +94,29 @@ impl Analysis<'_> {
         }
     }
 
-    fn sharing(&self, each: &For) -> Option<Sharing> {
+    fn sharing(&self, each: &For) -> Result<Sharing, Obstacle> {
         let (program, vars) = (self.program, &self.program.vars);
-        let draws = program.fixed_draws(&each.body).filter(|&draws| draws == 0 || !self.has_twister)?;
-        if program.effects(&each.body).leaves || !self.writes_apart(each) {
-            return None;
+        let draws = program.fixed_draws(&each.body).ok_or(Obstacle::UnevenDraws)?;
+        match () {
+            _ if draws > 0 && self.has_twister => return Err(Obstacle::Twister),
+            _ if program.effects(&each.body).leaves => return Err(Obstacle::UnknownPasses),
+            _ if !self.writes_apart(each) => return Err(Obstacle::Vectors),
+            _ => {}
         }
         let (mut scans, mut terms) = (Vec::new(), Vec::new());
         for (at, carried) in each.carried.iter().enumerate().filter(|(_, carried)| !vars.ty(carried.param).is_array()) {
-            let (op, term) = carried.as_scan(vars)?;
+            let (op, term) = carried.as_scan(vars).ok_or(Obstacle::CarriedValue)?;
             scans.push((at, op));
             terms.push(term);
         }
         terms.extend(each.outputs.iter().filter_map(|output| Some(output.filter?.keep)));
-        let counted = if terms.is_empty() { None } else { Some(self.counting_slice(each, &terms)?) };
+        let counted = if terms.is_empty() {
+            None
+        } else {
+            Some(self.counting_slice(each, &terms).ok_or(Obstacle::CarriedValue)?)
+        };
         let stores = each.outputs.iter().any(|output| Some(output.array) != self.memory.direct);
-        Some(Sharing { draws, scans, can_split: draws == 0 && each.carried.is_empty() && !stores, counted })
+        Ok(Sharing { draws, scans, can_split: draws == 0 && each.carried.is_empty() && !stores, counted })
     }
 
     /// Whether the body makes no array, and updates those that it carries only in place and in cells of its own.

@@ -92,7 +92,14 @@ pub struct Site {
     pub location: Option<Location>,
 }
 
+pub(crate) const NEEDS_GENERAL_CODE: &str = "it needs more general code than could be compiled";
+
 impl Site {
+    /// For an assumption that belongs to no one place in the code.
+    pub(crate) fn assuming(assumption: Assumption) -> Site {
+        Site { kind: SiteKind::Retry(assumption), message: NEEDS_GENERAL_CODE.into(), exact: true, location: None }
+    }
+
     /// What cannot be compiled at a site of the kind [`SiteKind::Refuse`].
     pub fn problem(&self) -> Problem {
         let mut lines = self.message.splitn(2, '\n').map(String::from);

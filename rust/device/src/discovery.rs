@@ -1,6 +1,5 @@
 //! Finds the devices, once for each process.
 
-use std::cmp::Reverse;
 use std::sync::OnceLock;
 
 use cl3::platform::{CL_PLATFORM_NAME, get_platform_data, get_platform_ids};
@@ -11,6 +10,9 @@ use crate::handle::{Raw, number, size, text};
 use crate::process::{SignalGuard, refuse_forked_child, watch_for_forks};
 use crate::registry::Registry;
 use crate::{DeviceError, Result, pocl};
+
+/// From the extension `cl_nv_device_attribute_query`.
+const COMPUTE_CAPABILITY: [u32; 2] = [0x4000, 0x4001];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DeviceKind {
@@ -48,6 +50,8 @@ pub struct DeviceInfo {
     pub clock_mhz: usize,
     /// The doubles in one of its vector registers.
     pub double_lanes: usize,
+    /// NVIDIA's major and minor number for the card's generation, or zeros.
+    pub compute_capability: [usize; 2],
     pub max_group_size: usize,
     /// The room for all of a kernel's arguments.
     pub argument_bytes: usize,
@@ -98,19 +102,6 @@ pub(crate) struct Inventory {
 /// Every device of every platform. Never empty.
 pub fn devices() -> Result<Vec<DeviceInfo>> {
     Ok(inventory()?.devices.iter().map(|(_, info)| info.clone()).collect())
-}
-
-/// The index of the best GPU with doubles, else of a CPU, else of whatever there is. Flawed devices come last.
-pub fn default_device() -> Result<usize> {
-    let best = inventory()?.devices.iter().map(|(_, info)| info).min_by_key(|info| Reverse(merit(info)));
-    best.map(|info| info.index).ok_or(DeviceError::NoPlatform)
-}
-
-fn merit(info: &DeviceInfo) -> impl Ord + use<> {
-    let speed = info.compute_units.saturating_mul(info.clock_mhz);
-    // Compute units do not compare across vendors, so a card with its own memory comes first.
-    let kind = (info.kind == DeviceKind::Gpu, info.kind == DeviceKind::Cpu);
-    (info.flaw.is_none(), info.doubles, kind, !info.unified_memory, speed)
 }
 
 pub(crate) fn inventory() -> Result<&'static Inventory> {
@@ -199,6 +190,8 @@ fn describe(
         compute_units: size(query(cl::CL_DEVICE_MAX_COMPUTE_UNITS)?),
         clock_mhz: query(cl::CL_DEVICE_MAX_CLOCK_FREQUENCY).map_or(0, size),
         double_lanes: query(cl::CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE).map_or(0, size),
+        compute_capability: COMPUTE_CAPABILITY
+            .map(|what| if platform_name.starts_with("NVIDIA") { query(what).map_or(0, size) } else { 0 }),
         max_group_size: size(query(cl::CL_DEVICE_MAX_WORK_GROUP_SIZE)?),
         argument_bytes: size(query(cl::CL_DEVICE_MAX_PARAMETER_SIZE)?),
     })
@@ -257,26 +250,4 @@ fn check_loader() -> Result<()> {
         has_clGetEventProfilingInfo has_clReleaseEvent
     }
     Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::DeviceKind::{Cpu, Gpu};
-    use super::*;
-
-    #[test]
-    fn gpus_with_doubles_come_before_cpus_and_cpus_before_the_rest() {
-        let any = devices().unwrap().remove(0);
-        let best_first = [
-            (Gpu, true, false, 132),
-            (Gpu, true, false, 20),
-            (Gpu, true, true, 96),
-            (Cpu, true, true, 256),
-            (Gpu, false, false, 512),
-        ];
-        let merits = best_first.map(|(kind, doubles, unified_memory, compute_units)| {
-            merit(&DeviceInfo { kind, doubles, unified_memory, compute_units, clock_mhz: 1000, ..any.clone() })
-        });
-        assert!(merits.is_sorted_by(|better, worse| better > worse));
-    }
 }

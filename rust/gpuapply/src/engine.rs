@@ -4,7 +4,9 @@
 use std::borrow::Cow;
 use std::time::Instant;
 
-use gpuapply_compiler::{Host, Inquiry, KERNEL_NAME, Kind, Packing, Plan, Problem, Refusal, Site, Speculation, Target};
+use gpuapply_compiler::{
+    Host, HotLine, Inquiry, KERNEL_NAME, Kind, Packing, Plan, Problem, Refusal, Site, Speculation, Target,
+};
 use gpuapply_device::{Device, DeviceError};
 
 use crate::building;
@@ -198,10 +200,17 @@ impl Engine {
             inputs: entry.plan.description().inputs.clone(),
             result: entry.plan.description().result.clone(),
             schedule: prepared.map_or(choice.to_string(), |_| after_preparing(&choice.to_string())),
+            costliest: choice.hot_line(&work).map_or(Vec::new(), in_words),
             kernel_name: KERNEL_NAME.into(),
             source: choice.plan.kernel(readable, &packing).text.clone(),
         })
     }
+}
+
+fn in_words(HotLine { location, share, manner }: HotLine) -> Vec<String> {
+    let (number, tenths) = (location.line(), (10.0 * share).round().max(1.0));
+    let code = location.source.lines().nth(number - 1).unwrap_or_default().trim();
+    vec![format!("{}, line {number}, with about {tenths}0% of the work", location.function), code.into(), manner]
 }
 
 fn pays_to_loosen(

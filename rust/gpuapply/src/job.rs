@@ -164,6 +164,8 @@ pub struct Explanation {
     pub inputs: Vec<(String, String)>,
     pub result: String,
     pub schedule: String,
+    /// The line that seems to cost most, its code, and how that is run. Empty if no line does any work.
+    pub costliest: Vec<String>,
     pub kernel_name: String,
     pub source: String,
 }

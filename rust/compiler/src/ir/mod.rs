@@ -34,7 +34,7 @@ pub use vars::{Def, NA_INTEGER, NA_REAL_BITS, Ty, Var, Vars};
 pub use verify::verify;
 pub use walk::{Effects, VarSet, count_statements, effects_of, walk};
 
-use crate::site::{Crew, Site};
+use crate::site::{Crew, Site, Speculation};
 
 pub type Block = Vec<Stmt>;
 
@@ -184,6 +184,8 @@ pub struct Program {
     pub main: Body,
     pub routines: Vec<Routine>,
     pub sites: Vec<Site>,
+    /// What a pass may assume, if it adds a check.
+    pub speculation: Speculation,
     /// Whether a pass has moved an error or a warning, which may then be met before another that R would give first.
     pub has_moved_conditions: bool,
     /// For teams, a loop which they can share must not be fused into one that they cannot.

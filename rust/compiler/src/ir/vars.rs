@@ -203,6 +203,12 @@ impl Vars {
         *self.def_mut(var) = Def::Op(Op::Select, [self.bool(true), value, value]);
     }
 
+    /// Gives an array the type of its cells.
+    pub fn make_scalar(&mut self, var: Var) {
+        let entry = &mut self.entries[var.0 as usize];
+        (entry.ty, entry.length) = (entry.ty.cell(), None);
+    }
+
     /// Redefines `var` as an argument of the kernel.
     pub fn make_input(&mut self, var: Var, number: usize) -> Var {
         let entry = &mut self.entries[var.0 as usize];

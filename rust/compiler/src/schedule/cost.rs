@@ -5,10 +5,10 @@ use super::{Schedule, Workload};
 use crate::ir::{Def, FoldOp, For, Op, Stmt, VarSet};
 use crate::plan::Plan;
 
-const USUAL_PASSES: f64 = 32.0;
+pub const USUAL_PASSES: f64 = 32.0;
 const FEW_PASSES: f64 = 3.0;
-const CALL: f64 = 150.0;
-const DRAW: f64 = 30.0;
+pub const CALL: f64 = 150.0;
+pub const DRAW: f64 = 30.0;
 /// Finding a member's place in the stream, and the stream's after the loop.
 const LEAPS: f64 = 300.0;
 /// What a load costs extra when neighbouring work-items read far apart.

@@ -1,12 +1,12 @@
 //! How much sooner a CPU would finish with lanes, from a rough count of cycles.
 
 use super::Workload;
+use super::cost::USUAL_PASSES;
 use super::sizes::Sizes;
 use crate::ir::{Def, FoldOp, For, Op, Stmt, Ty, Var};
 use crate::plan::Plan;
 use crate::variation::Variation;
 
-const USUAL_PASSES: f64 = 32.0;
 /// An operation on a vector, against one on a scalar.
 const WIDE: f64 = 1.4;
 /// For each lane of a load or store whose places differ.

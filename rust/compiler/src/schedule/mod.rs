@@ -1,6 +1,7 @@
 //! Chooses how elements are spread over a device, from the sizes of the call and an estimate of each way's time.
 
 mod cost;
+mod hot_line;
 mod lanes;
 mod lockstep;
 mod prepare;
@@ -11,6 +12,7 @@ mod ways;
 use std::fmt;
 
 use self::cost::Estimate;
+pub use self::hot_line::HotLine;
 use self::ways::Ways;
 use crate::inputs::InputValue;
 use crate::plan::{Plan, Prepared};

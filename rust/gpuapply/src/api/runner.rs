@@ -22,7 +22,7 @@ pub struct Runner {
 }
 
 impl Runner {
-    /// A runner on the best GPU that has doubles, or else on a CPU.
+    /// A runner on the device that is likely to be fastest with doubles.
     ///
     /// # Errors
     ///

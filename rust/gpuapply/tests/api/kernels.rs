@@ -134,3 +134,48 @@ fn no_jump_enters_a_loop_except_by_its_head() {
     let sideways = "kernel void f() {\n  goto inside;\n  for (;;) {\n    inside:;\n  }\n}";
     assert_eq!(labels_entered_sideways(sideways), ["inside"]);
 }
+
+#[test]
+fn only_a_sort_of_which_few_cells_are_read_selects_them() {
+    for (body, selects) in [
+        ("order(x * i)[1:i]", true),
+        ("{ ranked <- order(-x * i); sum(y[ranked[2:5]]) }", true),
+        ("head(sort(x * i, decreasing = TRUE), 3)", true),
+        ("sort(x * i)[length(x) %/% 2]", false),
+        ("sort(x * i)[1000]", false),
+        ("rev(sort(x * i))", false),
+    ] {
+        assert_eq!(call(&script(body), 100, 1.0).opencl_c().unwrap().contains("worst"), selects, "{body}");
+    }
+}
+
+#[test]
+fn a_small_fit_stores_nothing_unless_its_factors_are_read() {
+    for (body, stores) in [
+        ("summary(lm(m[, i] ~ x + y))$coefficients[2, 3]", false),
+        ("coef(glm(m[, i] ~ x + y, family = poisson))[[2]]", false),
+        ("lm(m[, i] ~ x + y)$effects[[5]]", true),
+    ] {
+        assert_eq!(plan(&call(&script(body), 100, 1.0)).needs.real_scratch, stores, "{body}");
+    }
+}
+
+#[test]
+fn a_table_is_folded_only_if_it_is_not_read_whole() {
+    let fill = "D <- matrix(0, length(x) + 1, length(y) + 1)
+        for (a in seq_along(x)) for (b in seq_along(y)) D[a + 1, b + 1] <- max(D[a, b] + x[a] * y[b] * i, D[a, b + 1])";
+    for (ending, folds) in [("D[nrow(D), ncol(D)]", true), ("max(D[nrow(D), ])", true), ("max(D)", false)] {
+        let intermediate = plan(&call(&script(&format!("{{ {fill}\n{ending} }}")), 100, 1.0)).intermediate();
+        assert_eq!(intermediate.contains("Offset"), !folds, "{ending}");
+    }
+}
+
+#[test]
+fn a_likelihood_under_a_loop_takes_no_log_for_each_value() {
+    let body = "{ z <- x * runif(length(x)); s <- 1; while (s < i) s <- s - sum(dgamma(z, s, log = TRUE)); s }";
+    let intermediate = plan(&call(&script(body), 100, 1.0)).intermediate();
+    let main = intermediate.lines().skip_while(|line| !line.starts_with("v") || !line.contains("for ("));
+    let depths =
+        main.filter(|line| line.contains("Log") || line.contains("lgamma")).map(|line| line.find('v').unwrap());
+    assert_eq!(depths.max(), Some(4), "{intermediate}");
+}

@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::Codegen;
 use crate::ir::{Stmt, Var};
 use crate::refusal::Problem;
-use crate::site::{Assumption, Site, SiteKind, Speculation};
+use crate::site::{Assumption, NEEDS_GENERAL_CODE, Site, SiteKind, Speculation};
 use crate::specialise::flow::{Flow, Stop};
 
 #[derive(Default)]
@@ -42,6 +42,10 @@ impl Checks {
 
     pub fn sites(&self) -> &[Site] {
         &self.sites
+    }
+
+    pub fn speculation(&self) -> Speculation {
+        self.speculation.clone()
     }
 
     pub fn into_sites(self) -> Vec<Site> {
@@ -141,7 +145,7 @@ impl Codegen {
 
     /// Goes on as if `failed` were false; an element for which it is true is run again without the assumption.
     pub fn assume(&mut self, assumption: Assumption, failed: Var) -> Flow<()> {
-        self.signal(failed, SiteKind::Retry(assumption), "it needs more general code than could be compiled", true)
+        self.signal(failed, SiteKind::Retry(assumption), NEEDS_GENERAL_CODE, true)
     }
 
     /// False if this kernel assumes that `condition` never holds, or else `condition`.

@@ -151,6 +151,7 @@ impl Codegen {
             vars: self.ir.vars,
             main: Body { block, results },
             routines: self.routines.into_values().map(|(routine, _)| routine).collect(),
+            speculation: self.checks.speculation(),
             sites: self.checks.into_sites(),
             has_moved_conditions: false,
             crew: self.crew,
