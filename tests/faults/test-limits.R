@@ -31,7 +31,7 @@ test_that("code that is too long, too deep or too large once inlined is refused"
 test_that("recursion past the device's depth is left to R, and an element past its memory is an error", {
   seen <- in_child({
     depth <- function(n) if (n < 1) 0 else depth(n - 1) + 1
-    middle <- function(n) sort(sin(seq_len(n)))[2]
+    middle <- function(n) sort(sin(seq_len(n)))[n %/% 2]
     list(
       deep = gpuSapply(c(1, 4000), depth), in_r = gpuLastRun()$elements_in_r,
       endless = attempt(suppressMessages(gpuSapply(c(1, Inf), depth))),

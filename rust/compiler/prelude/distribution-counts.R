@@ -57,7 +57,8 @@
   chance <- if (x == 1) prob else 1 - prob
   # What the subtraction lost is all that log1p() would add.
   value <- if (log) .log(chance) + if (x == 1) 0 else (1 - chance) - prob else chance
-  if ((x == 0 | x == 1) & prob >= 0 & prob <= 1) value else NaN
+  is_plain <- (x == 0 | x == 1) & prob >= 0 & prob <= 1
+  if (is_plain) value else NaN
 }
 
 dbinom <- function(x, size, prob, log = FALSE) {

@@ -75,12 +75,15 @@
     factor <- .gram_factor(sums)
     inverse <- .gram_inverse(factor$r, factor$reciprocals)
     lead <- .at(factor$r[[1L]], 1L)
-    r <- lapply(.gram_span(1L, p + 1L), function(j) c(.at(factor$r[[j]], 1L) + .at(shifts, j) * lead, factor$r[[j]][-1L]))
+    r <- lapply(.gram_span(1L, p + 1L), function(j) {
+      c(.at(factor$r[[j]], 1L) + .at(shifts, j) * lead, factor$r[[j]][-1L])
+    })
     adds_enough <- function(j) {
       own <- .at(r[[j]], j)^2
       own > (1e-12 + 1e4 * tol^2) * .gram_dot(r[[j]], r[[j]], 1L, j) & own > 1e-200 & own < 1e200
     }
-    sound <- if (residuals) adds_enough(p + 1L) & .at(r[[p + 1L]], p + 1L)^2 > 1e-6 * .at(sums[[p + 1L]], p + 1L) else TRUE
+    unexplained <- .at(r[[p + 1L]], p + 1L)^2 / .at(sums[[p + 1L]], p + 1L)
+    sound <- if (residuals) adds_enough(p + 1L) & unexplained > 1e-6 else TRUE
     condition <- 0
     coefficients <- NULL
     for (i in .gram_span(1L, p)) {

@@ -15,7 +15,7 @@
   size
 }
 
-# Reflects column `k`, whose norm from the diagonal down is `size`, and those after it. Gives `a` and the `lead` to keep.
+# Reflects column `k`, whose norm from the diagonal down is `size`, and those after it. Gives `a` and its `lead`.
 .qr_eliminate <- function(a, k, size) {
   n <- nrow(a)
   lead <- size

@@ -38,7 +38,8 @@
     high <- .lesser(taken, middle - start)
     while (low < high) {
       lefts <- bitwShiftR(low + high, 1L)
-      if (before(.at(cells, middle + taken - lefts), .at(cells, start + lefts + 1L))) high <- lefts else low <- lefts + 1L
+      is_too_many <- before(.at(cells, middle + taken - lefts), .at(cells, start + lefts + 1L))
+      if (is_too_many) high <- lefts else low <- lefts + 1L
     }
     list(left = start + low, right = middle + taken - low, left_end = middle, right_end = end)
   })

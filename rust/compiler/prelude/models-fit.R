@@ -22,8 +22,8 @@
   )
 }
 
-# `products` has the design's `columns`, and the `sums` of products after their `shifts`. Where those do, the factors and
-# the effects are computed only if they are read, and there is a `triangle` if every element is known to have one.
+# `products` has the design's `columns`, and the `sums` of products after their `shifts`. Where those do, the factors
+# and effects are computed only if they are read, and there is a `triangle` if every element is known to have one.
 .lm_solve <- function(x, y, weights, tol, products) {
   if (is.null(products)) return(.lm_by_reflections(x, y, weights, tol))
   quick <- .gram_solve(products$sums, products$shifts, tol, products$needs_residuals)
@@ -69,9 +69,10 @@
   class(qr) <- "qr"
   labels <- if (is.null(colnames(x))) paste0("x", seq_len(.constant(ncol(x)))) else colnames(x)
   like_y <- function(values, labels) .with_other_attributes(setNames(values, labels), y)
+  effect_labels <- .generate(nrow(x), function(i) if (i <= rank) .at(labels, .at(qr$pivot, i)) else "")
   list(
     coefficients = setNames(found$coefficients, labels), residuals = like_y(found$residuals, .linear_row_names(y)),
-    effects = like_y(found$effects, .generate(nrow(x), function(i) if (i <= rank) .at(labels, .at(qr$pivot, i)) else "")),
+    effects = like_y(found$effects, effect_labels),
     rank = rank, fitted.values = like_y(.bare(y) - found$residuals, .linear_row_names(y)), assign = attr(x, "assign"),
     qr = qr, df.residual = nrow(x) - rank
   )

@@ -57,11 +57,13 @@
 # of a small model is one pass over the data that stores nothing.
 .glm_iterate <- function(frame, y, prior, offset, family, control) {
   x <- .linear_matrix(frame$x)
-  kind <- .glm_kind(family)
-  start <- .glm_predictor(switch(kind, poisson = y + 0.1, binomial = (prior * y + 0.5) / (prior + 1), y), .constant(family$link))
+  first_means <- switch(.glm_kind(family), poisson = y + 0.1, binomial = (prior * y + 0.5) / (prior + 1), y)
+  start <- .glm_predictor(first_means, .constant(family$link))
   columns <- if (.gram_applies(x)) .model_columns(frame)
   shifts <- if (!is.null(columns)) c(.gram_shifts(columns), 0)
-  predictor <- function(beta) .quietly((if (is.null(columns)) .bare(x %*% beta) else .gram_fitted(columns, beta)) + offset)
+  predictor <- function(beta) {
+    .quietly((if (is.null(columns)) .bare(x %*% beta) else .gram_fitted(columns, beta)) + offset)
+  }
   state_at <- function(eta) .glm_state(eta, y, prior, offset, family)
   sums_at <- function(state) if (!is.null(columns)) .gram_sums(c(columns, list(state$target)), shifts, state$weights)
   tol <- min(1e-7, control$epsilon / 1000)

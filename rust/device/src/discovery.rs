@@ -68,6 +68,11 @@ impl DeviceInfo {
             && self.driver_version.split_once('.').is_some_and(|(major, _)| ["3", "4", "5", "6", "7"].contains(&major))
     }
 
+    /// Whether builds side by side gain nothing, as with PoCL, or crash, as with Oclgrind.
+    pub fn builds_in_turn(&self) -> bool {
+        self.is_pocl() || self.name.starts_with("Oclgrind")
+    }
+
     /// Whether it is a CPU whose driver is known to be built on Clang 14 or later.
     pub fn is_cpu_with_recent_clang(&self) -> bool {
         let major = self.driver_version.split('.').next().and_then(|major| major.parse::<u32>().ok());

@@ -114,10 +114,10 @@ pub fn run_batch(
     Ok(findings)
 }
 
-/// Starts the build that a device will need, so that it runs beside another. PoCL would only take them in turn.
+/// Starts the build that a device will need, so that it runs beside another.
 pub fn build_ahead(batch: &Batch, at: usize, books: &mut Books) -> Result<(), DeviceError> {
     let info = batch.devices[at].info();
-    if info.is_pocl() || books.profile.seconds_per_item.contains_key(&info.index) {
+    if info.builds_in_turn() || books.profile.seconds_per_item.contains_key(&info.index) {
         return Ok(());
     }
     let work = workload(Some(info), batch.scalars, batch.elements)?;
