@@ -1,9 +1,9 @@
 #!/usr/bin/env Rscript
 # Usage: bench/chart.R, from the project's root
-# Draws docs/performance.svg from the first table in docs/performance.md.
+# Draws docs/performance.svg from the table of workloads on a GPU in docs/performance.md.
 
 lines <- readLines("docs/performance.md")
-first <- grep("^[|]", lines)[1]
+first <- grep("^[|] workload .* JAX ", lines)
 rows <- strsplit(lines[first:(first + which(lines[-seq_len(first)] == "")[1] - 1)][-2], " *[|] *")
 calls <- sapply(rows[-1], function(row) as.numeric(row[4:7]))
 colours <- c("#0072B2", "#E69F00", "#009E73", "#999999")
