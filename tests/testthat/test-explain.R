@@ -21,7 +21,7 @@ test_that("an explanation fits a screen, and shows its kernel with R's names and
   }
   explained <- gpuExplain(1:3, function(i) loss_of(i))
   expect_lt(length(capture.output(explained)), 24)
-  expect_output(print(explained, source = TRUE), "// loss_of, line [0-9]+: +loss <- sum.*real loss_[0-9]+ = ")
+  expect_output(print(explained, source = TRUE), "// loss_of, line [0-9]+: +loss <- sum.*(real|Reals) loss_[0-9]+ = ")
 })
 
 test_that("a whole call of any entry point, or of its base twin, can be explained", {
