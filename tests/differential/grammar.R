@@ -7,6 +7,7 @@
 #   A3       an array          FRAME a data frame         GROUPS six labels
 #   OBJ      a vector with a class    TIED  a long vector of a few decimals     DRAWN a random vector
 #   SPREADS  many sums of terms that are not negative
+#   RISKY    a scalar that may well fail or warn    HANDLED  one under a handler    GUARDED  a statement under one
 #   Z        a complex scalar  ANY anything    DO a statement     OUT a result, which alone may round otherwise than R
 
 leaves <- list(
@@ -38,6 +39,7 @@ leaves <- list(
   NV = expression(s, t),
   VV = expression(v, v, y, x, w, u),
   DO = expression(NV <- N, VV <- V, VV[J] <- N, n <- n + 1L),
+  RISKY = expression(sqrt(a), x[[k]], i * j),
   JUMP = expression(return(N), return(V)),
   OUT = expression(N, V)
 )
@@ -70,7 +72,25 @@ rules <- list(
     with(R, first + N), nchar(CH), sum(diag(M)), anyDuplicated(V), as.integer(GROUPS)[J][1L], sum(table(V) > 1L),
     size_of(OBJ), size_of(OBJ, N), size_of(V), length(OBJ), unclass(median(OBJ)), sum(tied > mean(tied)),
     (function(ev) sum(ev < mean(ev)))(TIED), sum(cumsum(TIED) == 0), length(unique(TIED)), round(DRAW, sample(3L, 1L)),
-    c(which.min(SPREADS), 0L)[1L], c(which.max(SPREADS), 0L)[1L], min(SPREADS), max(SPREADS)
+    c(which.min(SPREADS), 0L)[1L], c(which.max(SPREADS), 0L)[1L], min(SPREADS), max(SPREADS),
+    HANDLED, HANDLED, HANDLED
+  ),
+  HANDLED = expression(
+    tryCatch(RISKY, error = function(problem) N), tryCatch(RISKY, warning = function(problem) N),
+    tryCatch(RISKY, warning = function(problem) RISKY, error = function(problem) N), tryCatch(RISKY, finally = NV <- N),
+    tryCatch(RISKY, odd = function(problem) problem$size, condition = function(problem) inherits(problem, "error")),
+    counted(RISKY), counted(RISKY), inherits(try(RISKY, silent = TRUE), "try-error"), guarded(RISKY, N),
+    withCallingHandlers(RISKY, warning = function(problem) bump(1L)), closing(RISKY), suppressWarnings(HANDLED)
+  ),
+  RISKY = expression(
+    N, N, HANDLED, HANDLED, V[[J]], sum(sqrt(V)), log(N), I * I, sum(V + V), max(V), if (L) N else N, RISKY + RISKY,
+    if (C) stop("halted at ", K) else N, if (C) stop(errorCondition("odd", size = N, class = "odd")) else N,
+    c(if (C) length(warning("noted")), N)[1L], sum(vapply(V, function(e) as.numeric(RISKY), 0)), local(BODY),
+    twice(RISKY), either(C, RISKY, RISKY), DRAW + RISKY, ifelse(L, RISKY, N)
+  ),
+  GUARDED = expression(
+    tryCatch(BLOCK, error = function(problem) bump(N)), try(BLOCK, silent = TRUE), guarded(BLOCK, N),
+    tryCatch(BLOCK, condition = function(problem) NULL, finally = n <- n + 1L), counted(BLOCK)
   ),
   OBJ = expression(graded(V), tagged(V), OBJ[S], OBJ + N, N * OBJ, rev(OBJ), if (C) OBJ else OBJ, head(OBJ, K)),
   TIED = expression(tied * K, tied - 0.2, rev(TIED), tied[tied > 0.1], tied * 0 + 0.7, abs(TIED), -TIED),
@@ -162,7 +182,7 @@ rules <- list(
     names(v)[J] <- CH, dim(g) <- rev(dim(g)), bump(N), store(J, N), if (C) BLOCK, if (C) BLOCK, if (C) BLOCK,
     if (C) BLOCK else BLOCK, if (C) BLOCK else BLOCK, if (C) BLOCK else BLOCK, if (C) JUMP, if (C) JUMP, if (C) JUMP,
     LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, LOOP, switch(CH, a = BLOCK, b = BLOCK), SIGNAL,
-    if (C || k < 9L) BLOCK else stop("unreached"), later <- function() N, later <- adder_of(NV),
+    if (C || k < 9L) BLOCK else stop("unreached"), later <- function() N, later <- adder_of(NV), GUARDED, GUARDED,
     diag(g) <- N, g[cbind(J, J)] <- N, g[, J] <- V, g <- rbind(g, N, deparse.level = 0), is.na(v) <- J, q[[J]] <- ANY,
     colnames(g) <- NULL, rownames(g) <- rep_len(CH, nrow(g)), dimnames(g) <- dimnames(M), attr(v, "tag") <- N,
     names(q) <- rep_len(c("a", "b"), length(q)), storage.mode(v) <- "double", dim(v) <- length(v), r[CH] <- list(N)
@@ -218,6 +238,20 @@ definitions <- list(
   defaulted = expression(function(test, value = k) if (test && !is.na(value) && missing(value)) value else -value),
   first_of = expression(function(test, first, second) c(if (test) first, second, first)[[2L]]),
   bump = expression(function(by) s <<- s + by, function(by) (t <<- by) * 2L),
+  guarded = expression(function(risky, otherwise) tryCatch(risky, error = function(problem) otherwise)),
+  counted = expression(function(risky) {
+    count <- 0L
+    note <- function(problem) {
+      count <<- count + 1L
+      invokeRestart("muffleWarning")
+    }
+    withCallingHandlers(risky, warning = note)
+    count
+  }),
+  closing = expression(function(risky) {
+    on.exit(s <<- s + 1L)
+    risky
+  }),
   store = expression(function(at, value) v[at] <<- value),
   poke = expression(function(cells, at) `[<-`(cells, at, 9L)),
   descend = expression(

@@ -2,7 +2,12 @@
 # two, its sums depend on the platform's long double, and its complex infinities on the C compiler. A program may also
 # grow without bound.
 
-unspecified <- function() stop(errorCondition("R has no one answer", class = "unspecified"))
+# The program's own handlers may catch the error, so it is noted too.
+noted <- new.env()
+unspecified <- function() {
+  noted$unspecified <- TRUE
+  stop("R has no one answer")
+}
 
 mixes_missing <- function(values) any(is.nan(values)) && any(is.na(values) & !is.nan(values))
 
@@ -59,7 +64,9 @@ call_on_rows <- function(FUN, rows, which = NULL, idle = integer()) {
 is_specified <- function(program, rows) {
   setTimeLimit(cpu = 1)
   on.exit(setTimeLimit())
+  noted$unspecified <- FALSE
+  started <- proc.time()[[1L]]
   error <- harness$observe(call_on_rows(as_function(program, watchers), rows), harness$reference_api)$error
   exhausted <- !is.null(error) && grepl("time limit|memory|allocate|stack|too deeply", conditionMessage(error))
-  !inherits(error, "unspecified") && !exhausted
+  !noted$unspecified && !exhausted && proc.time()[[1L]] - started < 0.9
 }

@@ -169,6 +169,7 @@ primitive_models <- list(
   .each = lapply,
   .quietly = suppressWarnings,
   .rarely = identity,
+  .stop_as_r = stop,
   .refuse = function(reason, hint = NULL) stop(errorCondition(reason, class = "prelude_refusal")),
   .leave_to_r = function(reason) stop(errorCondition(reason, class = "prelude_left_to_r")),
   .unsupported = model_unsupported,

@@ -57,7 +57,7 @@ t.test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"),
     if (anyNA(x)) stop("missing value where TRUE/FALSE needed")
   }
   fit <- if (paired || is.null(y)) .t_one_sample(x, paired) else .t_two_samples(x, .htest_numbers(y), var.equal)
-  if (fit$stderr < 10 * .Machine$double.eps * fit$size) stop("data are essentially constant")
+  if (fit$stderr < 10 * .Machine$double.eps * fit$size) .stop_as_r("data are essentially constant")
   null <- .bare(mu)
   t <- (fit$effect - null) / fit$stderr
   reach <- .qt(if (alternative == "two.sided") 1 - (1 - conf.level) / 2 else conf.level, fit$df, TRUE, FALSE)
@@ -78,7 +78,7 @@ t.test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"),
 
 .t_one_sample <- function(x, paired) {
   x <- .htest_moments(x)
-  if (x$n < 2L) stop("not enough 'x' observations")
+  if (x$n < 2L) .stop_as_r("not enough 'x' observations")
   list(
     effect = x$mean, size = abs(x$mean), stderr = sqrt(x$variance / x$n), df = x$n - 1,
     estimate = if (paired) c("mean difference" = x$mean) else c("mean of x" = x$mean),
@@ -90,11 +90,11 @@ t.test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"),
   x <- .htest_moments(x)
   y <- .htest_moments(y)
   fewest <- if (pooled) 1L else 2L
-  if (x$n < fewest) stop("not enough 'x' observations")
-  if (y$n < fewest) stop("not enough 'y' observations")
+  if (x$n < fewest) .stop_as_r("not enough 'x' observations")
+  if (y$n < fewest) .stop_as_r("not enough 'y' observations")
   if (pooled) {
     df <- x$n - 2 + y$n
-    if (df < 1) stop("not enough observations")
+    if (df < 1) .stop_as_r("not enough observations")
     squares <- (if (x$n > 1L) (x$n - 1) * x$variance else 0) + (if (y$n > 1L) (y$n - 1) * y$variance else 0)
     variance <- squares / df * (1 / x$n + 1 / y$n)
   } else {
@@ -118,8 +118,8 @@ var.test <- function(x, y, ratio = 1, alternative = c("two.sided", "less", "grea
   if (conf.level == 0 || conf.level == 1) stop("'conf.level' must be a single number between 0 and 1")
   x <- .htest_moments(.keep(.htest_numbers(x), is.finite(x)))
   y <- .htest_moments(.keep(.htest_numbers(y), is.finite(y)))
-  if (x$n < 2L) stop("not enough 'x' observations")
-  if (y$n < 2L) stop("not enough 'y' observations")
+  if (x$n < 2L) .stop_as_r("not enough 'x' observations")
+  if (y$n < 2L) .stop_as_r("not enough 'y' observations")
   estimate <- x$variance / y$variance
   f <- estimate / .bare(ratio)
   below <- .pf(f, x$n - 1, y$n - 1, TRUE, FALSE)

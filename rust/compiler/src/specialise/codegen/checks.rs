@@ -22,7 +22,10 @@ pub(super) struct Checks {
     at_place: FxHashMap<Option<Range<usize>>, Vec<usize>>,
     /// An assumption that a length rests on. Fusion may put off its check, so a later error may be a false one.
     unconfirmed: Option<Assumption>,
+    /// How many warnings could have been met that a second evaluation might not treat alike.
     muffled_warnings: usize,
+    /// Whether some handler may see warnings, so that it matters how often each is given.
+    handles_warnings: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -37,7 +40,7 @@ impl Checks {
     }
 
     pub fn restarted(self) -> Checks {
-        Checks::new(self.speculation, self.doubts)
+        Checks { handles_warnings: self.handles_warnings, ..Checks::new(self.speculation, self.doubts) }
     }
 
     pub fn sites(&self) -> &[Site] {
@@ -111,8 +114,19 @@ impl Codegen {
         let is_warning = kind == SiteKind::Warning;
         let failed = self.mode.warns_if.filter(|_| is_warning).map_or(failed, |runs| self.ir.and(runs, failed));
         let known = self.ir.known_bool(failed);
-        self.checks.muffled_warnings += usize::from(is_warning && self.mode.muffled && known != Some(false));
-        if known == Some(false) || (is_warning && (self.mode.muffled || self.mode.quiet)) {
+        if known == Some(false) || (is_warning && self.mode.quiet) {
+            return Ok(());
+        }
+        // Code that runs early may belong under a handler that is not in force yet.
+        let is_early = self.checks.handles_warnings && self.mode.tentative.is_some();
+        if is_warning {
+            self.note_warning();
+            if self.mode.muffled && !is_early {
+                return Ok(());
+            }
+        }
+        let is_offered = self.mode.handlers.is_some() && (is_warning || kind == SiteKind::Error) && !is_early;
+        if is_offered && self.offer(failed, kind, message, exact)? {
             return Ok(());
         }
         if self.mode.in_routine {
@@ -135,6 +149,24 @@ impl Codegen {
                 Ok(())
             }
         }
+    }
+
+    pub fn note_warning(&mut self) {
+        self.checks.muffled_warnings += usize::from(self.mode.muffled || self.checks.handles_warnings);
+    }
+
+    pub fn handles_warnings(&self) -> bool {
+        self.checks.handles_warnings
+    }
+
+    /// Starts again, the first time, since the code so far may repeat a warning.
+    pub fn handle_warnings(&mut self) -> Flow<()> {
+        if std::mem::replace(&mut self.checks.handles_warnings, true) { Ok(()) } else { Err(Stop::Restart) }
+    }
+
+    /// The assumption because of which a condition that is met here may not be R's.
+    pub fn doubt(&self) -> Option<Assumption> {
+        self.mode.tentative.or(self.checks.unconfirmed)
     }
 
     pub fn may_assume(&self, assumption: Assumption) -> bool {

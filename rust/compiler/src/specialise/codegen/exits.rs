@@ -1,4 +1,6 @@
-//! The exits taken by `return`, `break` and `next`.
+//! The exits taken by `return`, `break`, `next` and conditions.
+
+use indexmap::IndexSet;
 
 use super::bindings::Moment;
 use super::branches::Edge;
@@ -7,12 +9,16 @@ use crate::ir::{Block, Mark, Stmt, Var, walk};
 use crate::specialise::flow::{Flow, Stop, reached};
 use crate::specialise::value::{FrameId, JoinPoint, Value};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum ExitKind {
     Return,
     Break,
     Next,
+    Catch,
+    Muffle,
 }
+
+type Target = (ExitKind, FrameId);
 
 /// An open construct that code inside it may leave.
 struct Exit {
@@ -60,7 +66,48 @@ pub trait Exits: Emitter {
         let outcome = reached(body(self));
         let code = self.code();
         let exit = code.exits.open.pop().expect("it was pushed above");
-        code.close_exit(exit, outcome?, mark, watermark)
+        let outcome = outcome?;
+        if kind == ExitKind::Return {
+            code.bindings.retire(frame, outcome.iter().chain(exit.edges.iter().map(|(_, edge)| &edge.value)));
+        }
+        code.close_exit(exit.edges, outcome, start, mark, watermark)
+    }
+
+    /// Runs `body`. If that leaves for one of `targets`, `detour` gets the value instead, and gives the result.
+    fn with_detours(
+        &mut self,
+        targets: &[Target],
+        body: &mut dyn FnMut(&mut Self) -> Flow<Value>,
+        detour: &mut dyn FnMut(&mut Self, Target, Value) -> Flow<Value>,
+    ) -> Flow<Value> {
+        let code = self.code();
+        let (mark, start, watermark) = (code.ir.mark(), code.bindings.now(), code.ir.vars.watermark());
+        let outer = code.exits.open.len();
+        code.exits.open.extend(targets.iter().map(|&(kind, frame)| Exit { kind, frame, start, edges: Vec::new() }));
+        let outcome = reached(body(self));
+        let (taken, mut outcome) = (self.code().exits.open.split_off(outer), outcome?);
+        let mut ends = Vec::new();
+        for Exit { kind, frame, edges, .. } in taken.into_iter().filter(|exit| !exit.edges.is_empty()) {
+            ends.extend(outcome.map(|value| self.code().jump(value, start)));
+            let value = self.code().close_exit(edges, None, start, mark, watermark)?;
+            outcome = reached(detour(self, (kind, frame), value))?;
+        }
+        self.code().close_exit(ends, outcome, start, mark, watermark)
+    }
+
+    /// Runs `body`, and then `clean_up` however that is left.
+    fn with_cleanup(
+        &mut self,
+        body: &mut dyn FnMut(&mut Self) -> Flow<Value>,
+        clean_up: &mut dyn FnMut(&mut Self) -> Flow<()>,
+    ) -> Flow<Value> {
+        let open = self.code().exits.open.iter().map(|exit| (exit.kind, exit.frame));
+        let targets = Vec::from_iter(open.collect::<IndexSet<Target>>());
+        let value = self.with_detours(&targets, body, &mut |this, (kind, frame), value| {
+            clean_up(this)?;
+            this.code().exit(kind, frame, value)
+        })?;
+        clean_up(self).map(|()| value)
     }
 }
 
@@ -77,6 +124,10 @@ impl Codegen {
         Err(Stop::Diverged)
     }
 
+    pub fn is_open(&self, kind: ExitKind) -> bool {
+        self.exits.open.iter().any(|exit| exit.kind == kind)
+    }
+
     fn jump(&mut self, value: Value, start: Moment) -> (usize, Edge) {
         let id = self.exits.taken();
         self.ir.push(Stmt::Pending(id));
@@ -84,11 +135,14 @@ impl Codegen {
         (id, Edge { value, changes: self.bindings.changes(start) })
     }
 
-    fn close_exit(&mut self, exit: Exit, outcome: Option<Value>, mark: Mark, watermark: Var) -> Flow<Value> {
-        let Exit { kind, frame, start, mut edges } = exit;
-        if kind == ExitKind::Return {
-            self.bindings.retire(frame, outcome.iter().chain(edges.iter().map(|(_, edge)| &edge.value)));
-        }
+    fn close_exit(
+        &mut self,
+        mut edges: Vec<(usize, Edge)>,
+        outcome: Option<Value>,
+        start: Moment,
+        mark: Mark,
+        watermark: Var,
+    ) -> Flow<Value> {
         if edges.is_empty() {
             return outcome.ok_or(Stop::Diverged);
         }

@@ -62,8 +62,13 @@ pub(super) fn simple_loop<E: Emitter, T>(
     let mark = emitter.code().ir.mark();
     let index = emitter.code().ir.index_below(length);
     emitter.code().ir.refine(length, Fact { low: 1.0, ..Fact::INTEGER });
-    let yielded = reached(body(emitter, index))?;
-    Ok((For::new(length, index, emitter.code().ir.take(mark)), yielded))
+    let mode = emitter.code().mode_for_a_pass();
+    let yielded = reached(emitter.in_mode(mode, |this| body(this, index)))?;
+    let code = emitter.code();
+    let warnings = if yielded.is_some() { code.end_pass(mode)? } else { Vec::new() };
+    let mut each = For::new(length, index, code.ir.take(mark));
+    each.carried = warnings.into_iter().map(|warning| code.carry_out(warning)).collect::<Flow<_>>()?;
+    Ok((each, yielded))
 }
 
 /// A simple loop that gives a pair, which comes with what the body knew of the first.
@@ -185,7 +190,7 @@ pub trait Generates: Emitter {
         })?;
         let results = fresh(self);
         let carried = |k: usize| Carried { param: params[k], init: inits[k], next: nexts[k], result: results[k] };
-        each.carried = (0..inits.len()).map(carried).collect();
+        each.carried.extend((0..inits.len()).map(carried));
         self.code().ir.push(each);
         Ok(results)
     }

@@ -10,6 +10,7 @@ mod conform;
 mod deferring;
 mod exits;
 mod generate;
+mod handlers;
 mod known;
 mod labels;
 mod position;
@@ -20,6 +21,7 @@ mod sequence;
 mod spelling;
 mod trial;
 mod vectors;
+mod waiting;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -28,10 +30,12 @@ use self::checks::Checks;
 use self::deferring::Deferrals;
 use self::exits::OpenExits;
 use self::generate::simple_loop;
+use self::handlers::Handlers;
 use self::known::Inputs;
 use self::labels::Labels;
 use self::position::Position;
 use self::spelling::Style;
+use self::waiting::{Rooms, WaitingId};
 use crate::inputs::{Input, NumberStyle};
 use crate::ir::{Body, Builder, Fact, For, Mark, Program, Routine, Var, VarSet, Vars};
 use crate::site::{Assumption, Crew, Options};
@@ -44,6 +48,7 @@ pub use self::branches::Branches;
 pub use self::deferring::Defers;
 pub use self::exits::{ExitKind, Exits};
 pub use self::generate::{Generates, MakePair};
+pub use self::handlers::{Action, HandlerId, Search, simple_classes};
 pub use self::labels::{Axis, partial_match};
 pub use self::position::{CALL_IT_OUTSIDE, Positions};
 pub use self::routines::{Parameter, Routines, Signature};
@@ -53,7 +58,11 @@ pub use self::trial::{Checkpoint, Trials, Tried};
 /// Settings that hold for the extent of an expression.
 #[derive(Clone, Copy, Default)]
 pub struct Mode {
+    /// Warnings are muffled inside the innermost handler.
     pub muffled: bool,
+    pub handlers: Option<HandlerId>,
+    /// Where the library's warnings wait for their handlers.
+    pub waiting: Option<WaitingId>,
     /// `.quietly()`: no overflow checks, and an `NA` condition is false.
     pub quiet: bool,
     pub in_routine: bool,
@@ -73,6 +82,8 @@ pub struct Codegen {
     ir: Builder,
     bindings: Bindings,
     exits: OpenExits,
+    handlers: Handlers,
+    rooms: Rooms,
     mode: Mode,
     position: Position,
     checks: Checks,

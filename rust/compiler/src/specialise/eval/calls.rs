@@ -149,7 +149,7 @@ impl Evaluator<'_, '_> {
         let result = self.in_mode(Mode { quiet, ..self.mode() }, |this| {
             this.with_exit(ExitKind::Return, frame, &mut |this| {
                 matched.take().map_or(Ok(()), |matched| this.bind(closure, matched, frame))?;
-                this.eval(&function.body, frame)
+                this.eval_body(&function.body, frame)
             })
         });
         self.bindings_mut().prune(start);

@@ -113,12 +113,19 @@ impl Evaluator<'_, '_> {
         Ok(self.usage(&*closure.function, Usage::of_function).mentions.contains_key("UseMethod"))
     }
 
-    /// Calls a function of the library, or the method that R would choose in its place.
     fn call_named(&mut self, name: &str, mut args: Vec<Arg>, caller: Caller) -> Flow<Value> {
+        if caller.is_prelude {
+            return self.dispatch(name, args, caller);
+        }
+        self.then_warn(|this| this.dispatch(name, std::mem::take(&mut args), caller))
+    }
+
+    /// Calls a function of the library, or the method that R would choose in its place.
+    fn dispatch(&mut self, name: &str, mut args: Vec<Arg>, caller: Caller) -> Flow<Value> {
         let builtins = self.builtins;
         let Some(traits) = builtins.traits(name) else { return self.call_original(name, args, caller.frame, None) };
         if let Some(generic) = traits.alias_of {
-            return self.call_named(generic, args, caller);
+            return self.dispatch(generic, args, caller);
         }
         let operands = self.evaluate_operands(name, traits, &mut args)?;
         let values: Vec<Value> = operands.iter().map(|&at| args[at].value.clone()).collect();

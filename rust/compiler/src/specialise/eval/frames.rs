@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Evaluator;
 use super::arguments::{Dispatch, Matched};
+use super::handling::Cleanup;
 use super::usage::Usage;
 use crate::inputs::Node;
 use crate::specialise::value::{BindingId, Closure, FrameId, Quoted, Scope, Source};
@@ -23,6 +24,7 @@ pub(super) struct Frame {
     pub(super) supplied: Option<Matched>,
     pub(super) dispatch: Option<Rc<Dispatch>>,
     pub(super) variables: FxHashMap<Name, BindingId>,
+    pub(super) cleanups: Vec<Cleanup>,
 }
 
 #[derive(Default)]
@@ -60,6 +62,7 @@ impl Evaluator<'_, '_> {
             supplied: None,
             dispatch: None,
             variables: FxHashMap::default(),
+            cleanups: Vec::new(),
         });
         self.bindings_mut().open_frame(keeps_promises)
     }

@@ -150,6 +150,9 @@ impl Evaluator<'_, '_> {
                 .try_for_each(|name| this.force_harmlessly(name, frame))?;
             let (derivation, mut frames) = (this.derivation(call, frame).ok_or(Stop::Declined)?, Vec::new());
             let (object, warns) = match this.compute(&derivation, Some(&mut frames))? {
+                Computed::Error(_) | Computed::Value { warns: true, .. } if this.mode().handlers.is_some() => {
+                    return this.leave("a call that R evaluated gave a condition, which a handler may be owed");
+                }
                 Computed::Value { object, warns } => (object, warns),
                 Computed::Error(message) => return this.fail(&message),
                 Computed::NotInvariant => return Err(Stop::Declined),

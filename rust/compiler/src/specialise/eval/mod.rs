@@ -10,6 +10,7 @@ mod forcing;
 pub mod forms;
 mod frames;
 mod gpumagic;
+mod handling;
 mod invariant;
 mod items;
 mod literals;

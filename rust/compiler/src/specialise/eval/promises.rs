@@ -64,7 +64,7 @@ impl Evaluator<'_, '_> {
             let usage = &self.frames[promise.frame].usage;
             Usage::of_expr(&promise.expr).mentions.keys().any(|name| usage.changes(name))
         };
-        let would_warn = self.mode().muffled && footprint.muffles_warnings;
+        let would_warn = (self.mode().muffled || self.handles_warnings()) && footprint.muffles_warnings;
         if footprint.is_ordered
             || would_warn
             || goes_stale

@@ -7,7 +7,7 @@ use super::arguments::{Dispatch, Matched};
 use super::frames::Frame;
 use super::usage::Usage;
 use crate::ir::{Label, Stmt, Var};
-use crate::specialise::codegen::{Emitter, Mode, Trials};
+use crate::specialise::codegen::{Action, Emitter, HandlerId, Mode, Trials};
 use crate::specialise::flow::{Flow, Stop, reached};
 use crate::specialise::value::{Closure, FrameId, JoinPoint, Value, instantiate};
 
@@ -30,6 +30,7 @@ pub struct Recursion {
     result: Option<Value>,
     widened: bool,
     muffled: bool,
+    handlers: Option<HandlerId>,
 }
 
 /// For a method, its generic and the classes after its own, on which its body may depend.
@@ -81,7 +82,10 @@ impl Evaluator<'_, '_> {
         }
         match self.recursions.iter().rposition(|open| open.closure == *closure && open.route == route(&matched)) {
             Some(open) => self.recurse(open, &matched.values()),
-            None => self.define_recursive(closure, &matched, caller),
+            None => {
+                let mode = if self.mode().handlers.is_some() { self.handling("", Action::Cut) } else { self.mode() };
+                self.in_mode(mode, |this| this.define_recursive(closure, &matched, caller))
+            }
         }
     }
 
@@ -90,6 +94,12 @@ impl Evaluator<'_, '_> {
         let (label, join_point, params, result) = (*label, join_point.clone(), params.clone(), result.clone());
         if params.len() != values.len() {
             return self.refuse("A recursive function is called with different numbers of arguments in `...`.", None);
+        }
+        if self.mode().handlers != self.recursions[open].handlers {
+            return self.refuse(
+                "A function calls itself under a handler of its own.",
+                Some("Use a loop, as in `repeat { x <- try(f(), silent = TRUE); if (is.numeric(x)) break }`."),
+            );
         }
         if self.mode().muffled != self.recursions[open].muffled {
             return self.refuse(
@@ -122,6 +132,7 @@ impl Evaluator<'_, '_> {
             result: None,
             widened: false,
             muffled: self.mode().muffled,
+            handlers: self.mode().handlers,
         });
         let value = self.settle_recursion(self.recursions.len() - 1, matched, caller);
         self.recursions.pop();

@@ -4,11 +4,7 @@ use crate::specialise::eval::Advice;
 
 /// Functions, what they do that a kernel cannot, and what to write instead.
 const ADVICE: &[(&str, &str, &str)] = &[
-    (
-        "tryCatch try withCallingHandlers signalCondition",
-        "handles conditions",
-        "Test for the bad case first, as in `if (x > 0) log(x) else NA`, or use suppressWarnings().",
-    ),
+    ("withRestarts computeRestarts findRestart", "works with restarts", "Use tryCatch() and a class of your own."),
     (
         "cat print message writeLines str flush.console setTxtProgressBar plot lines points",
         "writes output",
@@ -29,7 +25,6 @@ const ADVICE: &[(&str, &str, &str)] = &[
         "changes variables among the columns of a data frame",
         "Use transform(), with() or `data$name <- value`.",
     ),
-    ("on.exit", "runs code as the function ends", "Run that code before each return."),
     (
         "read.csv read.table readRDS readLines scan load write write.csv write.table saveRDS save file.path file.exists",
         "works with files",

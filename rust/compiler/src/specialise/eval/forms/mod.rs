@@ -4,6 +4,7 @@ mod assignment;
 mod control;
 mod formula;
 mod generics;
+mod handlers;
 mod language;
 mod natives;
 mod pipe;
@@ -19,6 +20,7 @@ pub const TABLES: &[(&str, Table)] = &[
     ("control", control::TABLE),
     ("control", assignment::TABLE),
     ("control", signals::TABLE),
+    ("conditions", handlers::TABLE),
     ("functions", language::TABLE),
     ("functions", formula::TABLE),
     ("functions", scopes::TABLE),
