@@ -66,7 +66,21 @@ event_condition <- function(event, call, classes) {
   structure(c(fields, own[setdiff(names(own), names(fields))]), class = c(own_classes, classes))
 }
 
-stop_runtime <- function(event, call) stop(event_condition(event, call, c("gpuapply_runtime_error", error_classes)))
+stop_runtime <- function(event, call, hint = NULL) {
+  event$location <- c(event$location, hint)
+  stop(event_condition(event, call, c("gpuapply_runtime_error", error_classes)))
+}
+
+replay_hint <- function(element) sprintf("`gpuReplay(call, %.0f)` runs that element in R.", element)
+
+warn_failures <- function(count, total, first, call) {
+  text <- c(
+    sprintf("%.0f of %.0f elements failed, first element %.0f: %s", count, total, first$element, first$message[1L]),
+    paste("`gpuLastRun()$conditions` has all the errors, and", replay_hint(first$element))
+  )
+  classes <- c("gpuapply_failures", "gpuapply_warning")
+  warning(warningCondition(paste(text, collapse = "\n"), class = classes, call = brief(call)))
+}
 
 warn_runtime <- function(event, call) {
   event$location <- NULL

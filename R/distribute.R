@@ -55,7 +55,8 @@ check_plan <- function(call) {
 travelling_options <- c("scipen", "OutDec", "digits", "na.action", "contrasts")
 
 parcel_for <- function(request, explained, lease) {
-  fields <- mget(c("FUN", "varying", "margins", "seed", "stream", "devices", "single_precision"), request)
+  sent <- c("FUN", "varying", "margins", "seed", "stream", "devices", "single_precision", "survives_errors")
+  fields <- mget(sent, request)
   fields$stream_refusal <- kind_refusal(FALSE)
   fields$collation <- list(texts = request$collated, ranks = rank(as.character(request$collated), ties.method = "min"))
   fields$lease <- lease
@@ -151,7 +152,8 @@ merge_pieces <- function(pieces) {
       outcome$width <- NULL
     }
   }
-  outcome[c("warnings", "left", "device")] <- lapply(c("warnings", "left", "device"), joined)
+  listed <- c("warnings", "left", "failed", "survived", "device")
+  outcome[listed] <- lapply(listed, joined)
   outcome$reason_left <- Find(Negate(is.null), field("reason_left"))
   outcome$drew <- any(joined("drew"))
   outcome$cached <- all(joined("cached"))

@@ -12,25 +12,11 @@ compileGPUCode <- function(X, FUN, ..., .macroParms = NULL, .options = gpuSapply
   invisible(list(gpu_code = explained$source, kernel = explained$kernel, varInfo = explained$inputs))
 }
 
-entry_points <- c(
-  sapply = "gpuSapply", lapply = "gpuLapply", vapply = "gpuVapply", mapply = "gpuMapply", apply = "gpuApply",
-  replicate = "gpuReplicate"
-)
-
-# Evaluates the call with a copy of its entry point that explains the task where the original would run it.
 explain_call <- function(written, caller, call) {
-  name <- if (is.call(written)) sub("^(base|gpuapply)::", "", deparse1(written[[1L]]))
-  name <- entry_points[entry_points %in% name | names(entry_points) %in% name]
-  if (!length(name)) {
-    stop_argument("Give `X` and `FUN`, or a whole call, as in `gpuExplain(gpuReplicate(10, max(rnorm(5))))`.", call)
-  }
-  explain_task <- function(task, frame, ...) {
-    settle_clashes(frame, entry, written, caller)
+  usage <- "Give `X` and `FUN`, or a whole call, as in `gpuExplain(gpuReplicate(10, max(rnorm(5))))`."
+  with_task_of(written, caller, usage, call, function(task, frame) {
     explanation_of(task, frame, call, frame$.macroParms, frame$.options)
-  }
-  entry <- get(name, topenv())
-  environment(entry) <- list2env(list(run_task = explain_task), parent = topenv())
-  eval(as.call(c(entry, as.list(written)[-1L])), caller)
+  })
 }
 
 explanation_of <- function(task, frame, call, macros = NULL, options = sapply_options) {

@@ -50,7 +50,7 @@ part_of <- function(x, elements, margin) {
 renumbered <- function(piece, skipped) {
   moved <- function(event) if (!is.null(event)) replace(event, "element", event$element + skipped)
   piece[c("error", "reason_left")] <- list(moved(piece$error), moved(piece$reason_left))
-  piece$warnings <- lapply(piece$warnings, moved)
-  piece$left <- piece$left + skipped
+  piece[c("warnings", "survived")] <- lapply(piece[c("warnings", "survived")], lapply, moved)
+  piece[c("left", "failed")] <- lapply(piece[c("left", "failed")], `+`, skipped)
   piece
 }

@@ -24,31 +24,77 @@ distinct <- function(warnings) warnings[!duplicated(vapply(warnings, function(wa
 # Computes what was left to R, and signals the run's warnings and its error. Returns the complete results, or
 # a refusal.
 finish_in_r <- function(task, request, outcome) {
-  rerun <- function(element) with_own_stream(request, element, outcome$sets_seed, replay(task, element))
-  error <- outcome$error
   if (length(outcome$left)) inform_left_to_r(length(outcome$left), outcome$reason_left, request$call)
-  objects <- if (length(outcome$left) && is.null(error)) as_objects(outcome)
+  compute_and_signal(request, outcome, function(element) {
+    with_own_stream(request, element, outcome$sets_seed, replay(task, element))
+  })
+}
+
+compute_and_signal <- function(request, outcome, rerun) {
+  error <- outcome$error
   elements <- sort(unique(c(numeric(), outcome$left, unsure_elements(outcome))))
-  is_left <- elements %in% outcome$left
-  replayed <- vector("list", length(elements))
+  seen <- vector("list", length(elements))
+  first_failures <- match(elements, element_numbers(outcome$survived))
   for (k in seq_along(elements)) {
-    seen <- rerun(elements[k])
-    replayed[[k]] <- seen$warnings
+    seen[[k]] <- rerun(elements[k])
     # Wording a warning can fail too.
-    if (!is.null(seen$error)) {
-      error <- c(seen$error, error["location"][identical(error$element, elements[k])])
+    if (!is.null(seen[[k]]$error)) {
+      if (request$survives_errors) next
+      error <- c(seen[[k]]$error, error["location"][identical(error$element, elements[k])])
       break
     }
     if (identical(error$element, elements[k]) && !error$exact) return(unshared_failure(error))
-    if (is_left[k] && is.null(error)) objects[elements[k]] <- list(seen[["value"]])
+    if (!is.na(first_failures[k])) return(unshared_failure(outcome$survived[[first_failures[k]]]))
   }
+  is_left <- elements %in% outcome$left
+  errors <- if (is.null(error)) worded_errors(outcome, elements, seen) else list(replace(error, "count", 1))
+  warnings <- worded_warnings(outcome, elements, lapply(seen, `[[`, "warnings"), is_left, error)
+  request$events <- c(lapply(warnings, c, kind = "warning"), lapply(errors, c, kind = "error"))
+  failed <- request$failed <- sort(union(outcome$failed, element_numbers(errors)))
+  for (warning in distinct(warnings)) warn_runtime(warning, request$call)
+  if (!is.null(error)) stop_runtime(error, request$call, replay_hint(error$element))
+  if (length(failed)) warn_failures(length(failed), request$range[2L], errors[[1L]], request$call)
+  if (!any(is_left) && length(failed) == length(outcome$failed)) return(outcome)
+  objects <- as_objects(outcome)
+  objects[elements[is_left]] <- lapply(seen[is_left], `[[`, "value")
+  list(values = objects, failed = failed)
+}
+
+# R's words for each place where elements failed on a device, and the errors that only R met.
+worded_errors <- function(outcome, elements, seen) {
+  counts <- as.double(!elements %in% outcome$failed)
+  counts[match(element_numbers(outcome$survived), elements)] <- vapply(outcome$survived, `[[`, 0, "count")
+  errors <- Map(function(own, count) if (!is.null(own$error) && count > 0) c(own$error, count = count), seen, counts)
+  errors[lengths(errors) > 0L]
+}
+
+# In order, up to the error. `replayed` has those that R gave for each of `elements`.
+worded_warnings <- function(outcome, elements, replayed, is_left, error) {
+  places <- element_numbers(outcome$warnings)
+  texts <- vapply(outcome$warnings, `[[`, "", "message")
+  counts <- vapply(outcome$warnings, `[[`, 0, "count")
+  is_exact <- vapply(outcome$warnings, `[[`, NA, "exact")
   # The kernel's own text stands only for an element in which R found none.
   worded <- c(elements[lengths(replayed) > 0L], if (isTRUE(error$exact) && !is.null(error$parent)) error$element)
-  from_kernel <- outcome$warnings[!element_numbers(outcome$warnings) %in% worded]
-  warnings <- c(from_kernel, unlist(replayed, recursive = FALSE))
-  signal_warnings(warnings, error$element %||% Inf, request$call)
-  if (!is.null(error)) stop_runtime(error, request$call)
-  if (length(outcome$left)) list(values = objects) else outcome
+  from_kernel <- lapply(outcome$warnings[!places %in% worded], replace, "count", 0)
+  from_r <- Map(function(own, is_left) lapply(own, c, count = as.double(is_left)), replayed, is_left)
+  warnings <- c(from_kernel, unlist(from_r, recursive = FALSE))
+  warnings <- warnings[order(element_numbers(warnings))]
+  warnings <- warnings[element_numbers(warnings) <= (error$element %||% Inf)]
+  messages <- vapply(warnings, function(warning) warning$message[1L], "")
+  # A kernel counts by its own text. Where that is not R's, it stands for the next other text of its first element.
+  is_unclaimed <- !messages %in% texts[is_exact]
+  for (text in unique(texts)) {
+    own <- which(texts == text)
+    candidates <- is_unclaimed & element_numbers(warnings) == min(places[own])
+    at <- c(match(text, messages, 0L)[is_exact[own[1L]]], which(candidates))
+    at <- at[at > 0L][1L]
+    if (is.na(at)) next
+    is_unclaimed[at] <- FALSE
+    # Elements after an error may or may not have run.
+    warnings[[at]]$count <- if (is.null(error)) warnings[[at]]$count + sum(counts[own]) else NA_real_
+  }
+  warnings
 }
 
 unshared_failure <- function(error) {
@@ -60,13 +106,8 @@ unshared_failure <- function(error) {
 unsure_elements <- function(outcome) {
   events <- c(outcome$warnings, if (!is.null(outcome$error)) list(outcome$error))
   warned <- element_numbers(distinct(outcome$warnings))
-  c(element_numbers(Filter(function(event) !event$exact, events)), warned[duplicated(warned)])
+  inexact <- Filter(function(event) !event$exact, events)
+  c(element_numbers(c(inexact, outcome$survived)), warned[duplicated(warned)])
 }
 
-element_numbers <- function(events) vapply(events, `[[`, 0, "element")
-
-# Each distinct message once, at its lowest element.
-signal_warnings <- function(warnings, last_element, call) {
-  elements <- element_numbers(warnings)
-  for (warning in distinct(warnings[order(elements)][sort(elements) <= last_element])) warn_runtime(warning, call)
-}
+element_numbers <- function(events) vapply(events, `[[`, 0, "element", USE.NAMES = FALSE)

@@ -6,7 +6,11 @@ read_settings <- function(frame, call) {
     if (!is.logical(flag) || length(flag) != 1L || is.na(flag)) stop_setting(name, "TRUE or FALSE", call)
   }
   seed <- frame$.seed
-  if (!is.null(seed) && !is_seed(seed)) stop_setting(".seed", "NULL or one whole number, as for `set.seed()`", call)
+  if (!is.null(seed) && !is_seed(seed)) {
+    stop_setting(".seed", "NULL or one whole number, as for `set.seed()`, or TRUE, or `gpuLastRun()$seed`", call)
+  }
+  survives_errors <- identical(frame$.on_error, "na")
+  if (!survives_errors && !identical(frame$.on_error, "stop")) stop_setting(".on_error", "\"stop\" or \"na\"", call)
   devices <- if (!identical(frame$.device, "auto")) frame$.device
   if (!is.null(devices) && !is.numeric(devices)) stop_setting(".device", "\"auto\" or ids from `getDeviceList()`", call)
   name <- if (identical(frame$loading, "auto")) ".loading" else "loading"
@@ -18,7 +22,7 @@ read_settings <- function(frame, call) {
   c(
     list(
       seed = seed, fallback = frame$.fallback, progress = frame$.progress, distribute = frame$.distribute,
-      devices = devices, loading = loading, started = if (frame$.progress) elapsed()
+      survives_errors = survives_errors, devices = devices, loading = loading, started = if (frame$.progress) elapsed()
     ),
     read_compiler_settings(frame$.macroParms, frame$.options, call)
   )
@@ -45,7 +49,9 @@ read_compiler_settings <- function(macros, options, call) {
   c(settings, list(recompile = isTRUE(options$sapplyOption$compileEveryTime), report = report))
 }
 
-is_seed <- function(x) is.numeric(x) && is_count(abs(x)) && abs(x) <= .Machine$integer.max
+is_seed <- function(x) {
+  isTRUE(x) || is_stream(x) || (is.numeric(x) && is_count(abs(x)) && abs(x) <= .Machine$integer.max)
+}
 
 is_loading <- function(x) is.numeric(x) && !hides_numbers(x) && all(is.finite(x) & x >= 0) && any(x > 0)
 

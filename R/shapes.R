@@ -70,14 +70,30 @@ as_objects <- function(results) {
 
 # What the task's loop returns for these results.
 assemble <- function(task, results, call) {
+  if (isTRUE(task$binds)) return(bound_rows(results, call))
   attributes <- if (!is.null(results$width)) task$shape(results)
-  if (is.null(attributes)) return(assemble_in_r(task, as_objects(results), call))
+  if (is.null(attributes)) return(assemble_in_r(task, with_gaps(task, as_objects(results), results$failed), call))
   values <- results$values
   if (!is.null(task$type) && task$type != typeof(values)) values <- as.vector(values, task$type)
   attributes <- attributes[lengths(attributes) > 0L]
   # Setting them in R would copy the vector, which `results` also refers to.
   if (length(attributes)) checked(.Call(wrap__set_attributes, values, attributes), call)
   values
+}
+
+# A failed element gives `NA`s where results that are alike are put together, and `NULL` in a list.
+with_gaps <- function(task, objects, failed) {
+  if (!length(failed)) return(objects)
+  others <- objects[-failed]
+  widths <- unique(lengths(others))
+  is_alike <- task$promote && length(widths) == 1L && widths > 0L
+  gap <- if (!is.null(task$template)) blank(task$template) else if (is_alike) blank(others[[1L]])
+  replace(objects, failed, list(if (task$promote && !length(others)) gap %||% NA else gap))
+}
+
+blank <- function(x) {
+  x[] <- if (is.list(x)) lapply(x, blank) else NA
+  x
 }
 
 # Runs base R's loop over the finished values, so its rules for names and simplifying apply as they are.

@@ -3,6 +3,7 @@
 # The stream of element 1. Without a seed it comes from R's generator, and advances it.
 new_stream <- function(seed) {
   if (is.null(seed)) return(as.integer(stats::runif(6L, 1, .Machine$integer.max)))
+  if (is_stream(seed)) return(unclass(seed))
   # Switching generators takes as long as the rest of a small call, and seeds are mostly repeated.
   if (!identical(state$seeded$seed, seed)) state$seeded <- list(seed = seed, stream = seeded_stream(seed))
   state$seeded$stream
@@ -13,6 +14,20 @@ seeded_stream <- function(seed) {
   on.exit(restore_generator(generator))
   set.seed(seed, kind = "L'Ecuyer-CMRG")
   parallel::nextRNGSubStream(current_seed())[-1L]
+}
+
+as_seed <- function(stream) structure(stream, class = "gpuapply_seed")
+
+is_stream <- function(x) inherits(x, "gpuapply_seed") && is.integer(x) && length(x) == 6L
+
+# The seed for `.seed = TRUE`. As in future.apply, R's generator moves on by two draws, even if no element draws.
+drawn_seed <- function() {
+  generator <- save_generator()
+  if (generator$kinds[1L] != "L'Ecuyer-CMRG" || is.null(generator$seed)) RNGkind("L'Ecuyer-CMRG")
+  seed <- as_seed(parallel::nextRNGSubStream(current_seed())[-1L])
+  restore_generator(generator)
+  sample.int(1L, 2L, replace = TRUE)
+  seed
 }
 
 current_seed <- function() globalenv()[[".Random.seed"]]
@@ -51,7 +66,10 @@ with_lent_streams <- function(request, loop) {
   loop(function(expression) {
     set_current_seed(seed)
     on.exit({
-      if (!identical(current_seed(), seed)) generator <<- advanced
+      if (!identical(current_seed(), seed)) {
+        generator <<- advanced
+        request$stream <- stream
+      }
       seed <<- parallel::nextRNGStream(seed)
     })
     expression

@@ -4,6 +4,8 @@
 #   varying           the arguments that differ between elements: by item, or by slice if there are `margins`
 #   fixed             the other arguments; NULL stands for the entry point's `...`
 #   promote, type     whether the results will be merged into one type, and which if that is prescribed
+#   binds             whether the results are the rows of one data frame, in place of what `loop` gives
+#   template          what each result must be like, if that is prescribed
 #   frame             the entry point's frame, if its `...` go to FUN
 #   loop(f)           base R's own loop over `f`, which defines the result, as a `function(...)` of the other arguments
 #   run_one(f, i)     likewise, the call that this loop makes for element i
@@ -16,6 +18,7 @@ sapply_task <- function(X, FUN, simplify, use_names) {
   labels <- function() if (use_names && is.character(X) && is.null(names(items))) as.character(X) else names(items)
   list(
     FUN = FUN, n = length(items), varying = list(items), promote = !isFALSE(simplify),
+    binds = binds_rows(simplify),
     loop = function(f) {
       # Unlike sapply, lapply passes on arguments named `simplify` and `USE.NAMES`.
       if (isFALSE(simplify) && isFALSE(use_names)) return(function(...) lapply(X = plain_values(X), FUN = f, ...))
@@ -31,6 +34,7 @@ replicate_task <- function(n, FUN, simplify, call) {
   n <- with_argument_errors(call, if (is_count(n)) n else length(integer(n)))
   list(
     FUN = FUN, n = n, varying = list(), fixed = list(0L), promote = !isFALSE(simplify),
+    binds = binds_rows(simplify),
     loop = function(f) function() sapply(integer(n), f, simplify = simplify),
     run_one = function(f, i) item_call(f, 0L, 1L),
     shape = function(dense) simplified_shape(dense, n, NULL, simplify)
@@ -44,7 +48,7 @@ vapply_task <- function(X, FUN, template, use_names) {
   list(
     FUN = FUN, n = length(items), varying = list(items),
     # Under any other template, merging types could hide which element has the wrong one.
-    promote = is.double(template), type = typeof(template),
+    promote = is.double(template), type = typeof(template), template = template,
     loop = function(f) {
       function(...) vapply(X = plain_values(X), FUN = f, FUN.VALUE = template, ..., USE.NAMES = use_names)
     },
@@ -79,6 +83,7 @@ mapply_task <- function(FUN, dots, more, simplify, use_names, call) {
   }
   list(
     FUN = FUN, n = n, varying = varying, fixed = as.list(more), promote = !isFALSE(simplify),
+    binds = binds_rows(simplify),
     loop = loop, run_one = run_one,
     # `loop` gives the warning about uneven lengths.
     shape = function(dense) if (all(n %% sizes == 0)) simplified_shape(dense, n, labels(), simplify)
@@ -90,11 +95,13 @@ apply_task <- function(X, MARGIN, FUN, simplify, call) {
   if (is.object(X) && !is_gpu_matrix(X)) X <- if (length(dim(X)) == 2L) as.matrix(X) else as.array(X)
   # Slices of these lose their class.
   if (inherits(X, c("table", "ts"))) X <- array(unclass(X), dim(X), dimnames(X))
+  binds <- binds_rows(simplify)
   simplify <- isTRUE(simplify)
   margins <- margin_numbers(X, MARGIN, call)
   delayedAssign("in_r", plain_values(X))
   list(
-    FUN = FUN, n = prod(dim(X)[margins]), varying = list(X), margins = margins, promote = simplify,
+    FUN = FUN, n = prod(dim(X)[margins]), varying = list(X), margins = margins, promote = simplify || binds,
+    binds = binds,
     loop = function(f) function(...) apply(X = in_r, MARGIN = MARGIN, FUN = f, ..., simplify = simplify),
     run_one = function(f, i) {
       subscripts <- lapply(dim(X), seq_len)

@@ -10,8 +10,9 @@ run_task <- function(task, frame, call) {
   settings <- read_settings(frame, call)
   if (task$n == 0) {
     run <- list(in_r = 0)
-    return(with_written_dots(task, task$loop(task$FUN)))
+    return(if (isTRUE(task$binds)) data.frame() else with_written_dots(task, task$loop(task$FUN)))
   }
+  if (isTRUE(settings$seed)) settings$seed <- drawn_seed()
   complete <- with_dots(task, frame, settings$fallback)
   request <- new_request(complete, settings, call)
   started <- elapsed()
@@ -23,8 +24,8 @@ run_task <- function(task, frame, call) {
 
   run <- state$last_run <- c(outcome[reported], list(in_r = if (has_failed) task$n else length(outcome$left)))
   elsewhere <- if (has_failed) 0 else if (settings$distribute) sum(outcome$seconds) else elapsed() - started
-  on.exit(state$last_run <- c(run, list(seconds_in_r = max(elapsed() - started - elsewhere, 0))))
-  needs_r <- has_failed || length(outcome$left) || length(outcome$warnings) || !is.null(outcome$error)
+  on.exit(state$last_run <- c(run, list(seconds_in_r = max(elapsed() - started - elsewhere, 0)), record_of(request)))
+  needs_r <- has_failed || any(lengths(outcome[c("left", "warnings", "error", "failed")]) > 0L)
   if (needs_r) task <- readied_for_r(task, complete, request, outcome)
   if (has_failed) return(fall_back(task, request, outcome))
   if (!is.null(settings$report)) report_run(settings$report)
@@ -85,42 +86,4 @@ run_natively <- function(request) {
   outcome <- .Call(wrap__run_job, request)
   # A callback that has to stop the run can only do so as if interrupted.
   request$failure %||% outcome
-}
-
-fall_back <- function(task, request, failure) {
-  inform_fallback(failure, request$call)
-  loop <- function(f) {
-    withCallingHandlers(
-      with_written_dots(task, task$loop(f)),
-      warning = function(warning) if (is_restart_warning(warning)) tryInvokeRestart("muffleWarning")
-    )
-  }
-  if (is.null(request$seed) && sets_seed(request, task$FUN)) return(loop(task$FUN))
-  with_lent_streams(request, function(run_next) loop(intercepted(task$FUN, max(length(task$varying), 1L), run_next)))
-}
-
-# Stands in for `f` in base R's loop, and repeats the loop's call of it inside `around()`. That call is made from the
-# loop's own frame, so `f` sees the caller and the code that it would see without this.
-intercepted <- function(f, forced, around) {
-  stand_in <- function(...) {
-    caller <- parent.frame()
-    caller$FUN <- f
-    on.exit(caller$FUN <- stand_in)
-    call <- as.call(c(quote(forceAndCall), forced, quote(FUN), as.list(sys.call())[-1L]))
-    around(eval(call, caller))
-  }
-  stand_in
-}
-
-reported <- c("device", "schedule", "cached", "seconds", "scratch")
-
-gpuLastRun <- function() {
-  run <- state$last_run
-  if (is.null(run)) return(NULL)
-  seconds <- stats::setNames(run[["seconds"]] %||% numeric(5L), c("compile", "build", "upload", "kernel", "download"))
-  seconds[["r"]] <- run$seconds_in_r %||% 0
-  list(
-    device = run$device %||% NA_character_, schedule = run$schedule %||% NA_character_, cached = run$cached %||% FALSE,
-    elements_in_r = as.double(run$in_r), seconds = seconds, scratch_bytes_per_element = run$scratch %||% 0
-  )
 }

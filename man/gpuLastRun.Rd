@@ -13,6 +13,11 @@
   (on the device's clock), \code{download} and \code{r}. The last is what R spent on computing elements, wording
   conditions, falling back, shaping the result and dealing with workers. Over several workers, the longest of each.}
 \item{scratch_bytes_per_element}{the working memory given to each element in flight.}
+\item{conditions}{a data frame with a row for each distinct error and warning: its \code{kind} and \code{message}, the
+  \code{count} of elements that gave it, and the \code{first} of those. Messages that one place in the code computes are
+  one row, in the words of the first. Warnings are not counted on a device if an error ended the call.}
+\item{failed}{the elements that raised an error, up to the first 100,000.}
+\item{seed}{a value for \code{.seed} that repeats the call's draws; \code{NULL} if it had none and drew nothing.}
 }
 \examples{
 roots <- gpuSapply(1:100, sqrt, .fallback = TRUE)

@@ -16,37 +16,37 @@ gpuSapply(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE,
           .seed = NULL, .fallback = FALSE, .progress = interactive(),
           .distribute = FALSE, .device = "auto", loading = "auto",
           .macroParms = NULL, .options = gpuSapply.getOption(),
-          .loading = "auto")
+          .loading = "auto", .on_error = "stop")
 
 gpuLapply(X, FUN, ...,
           .seed = NULL, .fallback = FALSE, .progress = interactive(),
           .distribute = FALSE, .device = "auto", loading = "auto",
           .macroParms = NULL, .options = gpuSapply.getOption(),
-          .loading = "auto")
+          .loading = "auto", .on_error = "stop")
 
 gpuVapply(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE,
           .seed = NULL, .fallback = FALSE, .progress = interactive(),
           .distribute = FALSE, .device = "auto", loading = "auto",
           .macroParms = NULL, .options = gpuSapply.getOption(),
-          .loading = "auto")
+          .loading = "auto", .on_error = "stop")
 
 gpuMapply(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TRUE,
           .seed = NULL, .fallback = FALSE, .progress = interactive(),
           .distribute = FALSE, .device = "auto", loading = "auto",
           .macroParms = NULL, .options = gpuSapply.getOption(),
-          .loading = "auto")
+          .loading = "auto", .on_error = "stop")
 
 gpuApply(X, MARGIN, FUN, ..., simplify = TRUE,
          .seed = NULL, .fallback = FALSE, .progress = interactive(),
          .distribute = FALSE, .device = "auto", loading = "auto",
          .macroParms = NULL, .options = gpuSapply.getOption(),
-         .loading = "auto")
+         .loading = "auto", .on_error = "stop")
 
 gpuReplicate(n, expr, simplify = "array",
              .seed = NULL, .fallback = FALSE, .progress = interactive(),
              .distribute = FALSE, .device = "auto", loading = "auto",
              .macroParms = NULL, .options = gpuSapply.getOption(),
-             .loading = "auto")
+             .loading = "auto", .on_error = "stop")
 }
 \arguments{
 \item{X}{the vector, list or data frame to loop over; for \code{gpuApply}, an array or a data frame. A
@@ -54,13 +54,18 @@ gpuReplicate(n, expr, simplify = "array",
 \item{FUN}{a function, or its name. It may use captured variables, your own functions, and those that
   \code{\link{gpuFunctions}} lists.}
 \item{\dots}{more arguments to \code{FUN}; for \code{gpuMapply}, the vectors to loop over together.}
-\item{simplify, SIMPLIFY, USE.NAMES}{how the result is shaped and named, as in the base twin.}
+\item{simplify, SIMPLIFY, USE.NAMES}{how the result is shaped and named, as in the base twin. With
+  \code{"data.frame"}, each element gives a row (a named vector or list) or some rows (a data frame), and they are bound
+  into one data frame with numbered rows. \code{NULL} gives no row.}
 \item{FUN.VALUE}{a template that gives the type and length of each result.}
 \item{MoreArgs}{a list of arguments that every element gets whole.}
 \item{MARGIN}{the dimensions to loop over, by number or name.}
 \item{n}{the number of replications.}
 \item{expr}{the expression to evaluate in each.}
-\item{.seed}{\code{NULL} or a whole number; see \sQuote{Random numbers}.}
+\item{.seed}{\code{NULL}, a whole number, \code{TRUE}, or the \code{seed} of \code{\link{gpuLastRun}}; see
+  \sQuote{Random numbers}.}
+\item{.on_error}{\code{"stop"}, or \code{"na"} to go on after an element fails. That element gives \code{NA}s in the
+  shape of the others, or \code{NULL} in a list, and one warning of class \code{gpuapply_failures} sums up.}
 \item{.fallback}{whether to run in R, with a message and the same random streams, when \code{FUN} is refused or no
   device can run it.}
 \item{.progress}{whether to show a bar once the call has taken two seconds, and after one that a kernel is being built.}
@@ -81,7 +86,8 @@ differ from R in the last digits.
 Each element draws from its own L'Ecuyer-CMRG stream, so a result does not depend on the device. With \code{.seed},
 an element draws what it would under \code{future.apply::future_sapply(future.seed = .seed)}, and R's generator is left
 alone. Without it, the streams come from R's generator and advance it, so \code{\link{set.seed}} reproduces a run. A
-function that draws nothing does not touch the generator.
+function that draws nothing does not touch the generator. \code{.seed = TRUE} takes the streams from R's generator and
+advances it as \code{future.seed = TRUE} does.
 
 \code{set.seed()} inside \code{FUN} gives the draws of plain \code{sapply}, but leaves the caller's generator as it
 was. Drawing is refused unless the normal and sample kinds of \code{\link{RNGkind}} are R's defaults.
@@ -92,7 +98,7 @@ Errors inherit from \code{gpuapply_error}.
 \item{\code{gpuapply_unsupported}}{\code{FUN} cannot be compiled. The field \code{problems} lists each \code{reason},
   with a \code{hint} and the \code{expression} where there is one.}
 \item{\code{gpuapply_runtime_error}}{\code{FUN} failed. The message holds R's own, and the field \code{element} is the
-  lowest index that failed.}
+  lowest index that failed. \code{\link{gpuReplay}} runs that element in R.}
 \item{\code{gpuapply_device_error}}{there is no device, memory ran out, or a device or worker was lost.}
 \item{\code{gpuapply_argument_error}}{an argument is invalid.}
 \item{\code{gpuapply_internal_error}}{a bug in this package.}
@@ -138,7 +144,7 @@ S3 methods are chosen as in R, and a package's function is compiled from its sou
 is the same for every element and has no effects, such as \code{grepl("^x", names(d))}, is evaluated once by R. Its
 errors and warnings are raised only if an element reaches it.
 }
-\seealso{\code{\link{gpuLastRun}}, \code{\link{gpuExplain}}, \code{\link{gpuDoctor}}}
+\seealso{\code{\link{gpuLastRun}}, \code{\link{gpuReplay}}, \code{\link{gpuExplain}}, \code{\link{gpuDoctor}}}
 \examples{
 # .fallback = TRUE lets these run where there is no device.
 gpuSapply(1:5, function(i) i^2, .fallback = TRUE)

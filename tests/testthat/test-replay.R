@@ -3,10 +3,10 @@
 finish <- function(f, ..., stream = NULL) {
   task <- c(sapply_task(1:4, f, TRUE, TRUE), list(fixed = list()))
   outcome <- list(values = c(1, 0, 0, 4), width = 1, sets_seed = FALSE, ...)
-  assemble(task, finish_in_r(task, list2env(list(stream = stream)), outcome), NULL)
+  assemble(task, finish_in_r(task, list2env(list(stream = stream, survives_errors = FALSE)), outcome), NULL)
 }
 
-event <- function(element, message, exact = FALSE) list(element = element, message = message, exact = exact)
+event <- function(element, message, exact = FALSE) list(element = element, count = 1, message = message, exact = exact)
 
 test_that("a computed error gets R's text, class and fields, after the element's warnings", {
   f <- function(i) {
@@ -15,7 +15,7 @@ test_that("a computed error gets R's text, class and fields, after the element's
   }
   expect_warning(error <- tryCatch(finish(f, error = event(3, "n = ")), error = identity), "first")
   expect_s3_class(error, c("mine", "gpuapply_runtime_error", "gpuapply_error", "error", "condition"), exact = TRUE)
-  expect_identical(conditionMessage(error), "n = 3 (element 3)")
+  expect_identical(conditionMessage(error), paste0("n = 3 (element 3)\n", replay_hint(3)))
   expect_identical(error[c("element", "size")], list(element = 3L, size = 7))
 })
 
@@ -50,7 +50,7 @@ test_that("an error in an element left to R comes before a later one's", {
     suppressMessages(finish(function(i) stop("early"), left = 2, error = event(4, "late", TRUE))),
     error = identity
   )
-  expect_identical(conditionMessage(error), "early (element 2)")
+  expect_identical(conditionMessage(error), paste0("early (element 2)\n", replay_hint(2)))
 })
 
 test_that("draws that only R reaches still come from each element's own stream", {
@@ -77,7 +77,7 @@ test_that("an error in the wording of a warning is raised, after the warnings be
   run <- function() tryCatch(finish(f, warnings = warnings, error = event(4, "late")), error = identity)
   given <- capture_warnings(error <- run())
   expect_identical(given, "got 1 (element 1)")
-  expect_identical(conditionMessage(error), "subscript out of bounds (element 2)")
+  expect_identical(conditionMessage(error), paste0("subscript out of bounds (element 2)\n", replay_hint(2)))
 })
 
 test_that("each element is run once, however many warnings it has and whatever their text", {

@@ -80,6 +80,7 @@ impl Request {
             promote: self.flag("promote"),
             single_precision: self.flag("single_precision"),
             unoptimised: false,
+            survives_errors: self.flag("survives_errors"),
         }
     }
 }

@@ -79,6 +79,7 @@ fn element_number(element: usize) -> f64 {
 fn condition(condition: &Condition) -> Datum {
     record!(
         element = element_number(condition.element),
+        count = condition.count as f64,
         message = condition.message.as_str(),
         exact = condition.exact,
         location = condition.location.as_ref().map(ToString::to_string)
@@ -87,7 +88,7 @@ fn condition(condition: &Condition) -> Datum {
 
 /// `dense` is the vector that the session last allocated.
 pub fn outcome(outcome: Outcome, dense: Robj, strings: &Originals, sets_seed: bool) -> Datum {
-    let Outcome { results, is_first_error, warnings, left_to_host, reason_left, report } = outcome;
+    let Outcome { results, is_first_error, warnings, failed, failures, left_to_host, reason_left, report } = outcome;
     let error = results.as_ref().err().map(|error| {
         if is_first_error { condition(error) } else { condition(&Condition { exact: false, ..error.clone() }) }
     });
@@ -103,6 +104,8 @@ pub fn outcome(outcome: Outcome, dense: Robj, strings: &Originals, sets_seed: bo
         attributes = attribute_list(attributes, strings),
         error = error,
         warnings = Datum::list(warnings.iter().map(condition)),
+        failed = failed.into_iter().map(element_number).collect::<Vec<_>>(),
+        survived = Datum::list(failures.iter().map(condition)),
         left = left_to_host.into_iter().map(element_number).collect::<Vec<_>>(),
         reason_left = reason_left.as_ref().map(condition),
         sets_seed = sets_seed,

@@ -94,6 +94,10 @@ pub fn compile_watched(
         pass(&mut specialised.program);
         watch(name, &specialised.program);
     }
+    let sites = specialised.program.sites.iter_mut();
+    sites
+        .filter(|site| options.survives_errors && site.kind == SiteKind::Error)
+        .for_each(|site| site.kind = SiteKind::Failure);
     Plan::new(specialised, inquiry.guards())
 }
 

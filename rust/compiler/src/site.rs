@@ -63,6 +63,8 @@ pub struct Options {
     pub single_precision: bool,
     /// Whether to skip the passes that move code, so that conditions are met in R's order.
     pub unoptimised: bool,
+    /// Whether an error ends only its own element.
+    pub survives_errors: bool,
     pub crew: Crew,
     /// Small sizes and literals of these values are not compiled in, so that the kernel's text serves others too.
     pub loose: BTreeSet<usize>,
@@ -73,6 +75,8 @@ pub struct Options {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SiteKind {
     Error,
+    /// An error after which the other elements go on. The passes know it as an `Error`.
+    Failure,
     Warning,
     /// The element must be run by a kernel that does not make this assumption.
     Retry(Assumption),

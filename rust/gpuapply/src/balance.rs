@@ -23,6 +23,8 @@ const SHARED_WAIT: Duration = Duration::from_micros(500);
 pub struct Findings {
     /// The lowest element that met each error or warning site.
     pub lowest: Vec<Option<usize>>,
+    /// As in [`FinishedLaunch`].
+    pub warned: Vec<usize>,
     /// Elements in increasing order, each with the site at which it gave up.
     pub unfinished: Vec<(usize, usize)>,
     pub undecoded: Vec<usize>,
@@ -48,6 +50,7 @@ impl Findings {
         for (lowest, item) in self.lowest.iter_mut().zip(&finished.lowest) {
             *lowest = lowest.iter().copied().chain(item.map(|item| elements.at(item))).min();
         }
+        self.warned.iter_mut().zip(&finished.warned).for_each(|(all, more)| *all += more);
         self.unfinished.extend(finished.unfinished.iter().map(|&(item, site)| (elements.at(item), site)));
         let errors = sites.iter().zip(&finished.lowest).filter(|(site, _)| site.kind == SiteKind::Error);
         errors.filter_map(|(_, &item)| item).min()
@@ -66,7 +69,8 @@ pub fn run_batch(
     (1..devices).try_for_each(|at| build_ahead(batch, at, books))?;
     let mut crew = Crew((0..devices).map(|at| Worker::new(batch, at, books)).collect::<Result<_, _>>()?);
     let workers = &mut crew.0;
-    let mut findings = Findings { lowest: vec![None; batch.plan.sites().len()], ..Findings::default() };
+    let sites = batch.plan.sites().len();
+    let mut findings = Findings { lowest: vec![None; sites], warned: vec![0; sites], ..Findings::default() };
     let mut queues = queues(batch);
     let (shared_by, patience) =
         (if queues.len() == 1 { devices } else { 1 }, if devices == 1 { REPORTING_INTERVAL } else { SHARED_WAIT });

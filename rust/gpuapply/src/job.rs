@@ -26,6 +26,8 @@ pub struct Job {
     pub single_precision: bool,
     /// Whether to skip the passes that move code, so that conditions are met in R's order.
     pub unoptimised: bool,
+    /// Whether an error ends only its own element.
+    pub survives_errors: bool,
 }
 
 /// The embedding program's part in a run. All calls come from the thread that started it.
@@ -98,7 +100,7 @@ pub enum Results {
     /// Every element gave `width` values, at least one, with these attributes. They lie one element after
     /// another in the room that the session last allocated.
     Dense { kind: DenseKind, width: usize, attributes: Vec<(String, Object)> },
-    /// One object for each element; `NULL` for those that are left to the host.
+    /// One object for each element; `NULL` for those that failed or are left to the host.
     Objects(Vec<Object>),
 }
 
@@ -107,6 +109,8 @@ pub enum Results {
 pub struct Condition {
     /// The lowest element that met it, counted from zero.
     pub element: usize,
+    /// How many elements met it. Of warnings with one message, one has the count for all.
+    pub count: usize,
     pub message: String,
     /// Whether `message` is all of R's text. If not, running the element in R gives the rest.
     pub exact: bool,
@@ -150,6 +154,9 @@ pub struct Outcome {
     pub is_first_error: bool,
     /// In the order of their elements, up to the failing one.
     pub warnings: Vec<Condition>,
+    /// If the job survives errors: the elements that failed, in order, and their errors. A dense result has `NA` for them.
+    pub failed: Vec<usize>,
+    pub failures: Vec<Condition>,
     /// The elements, in order and below any failing one, that met something no kernel has code for.
     pub left_to_host: Vec<usize>,
     /// Why the first of those was left.

@@ -186,7 +186,8 @@ impl<'l> Launcher<'l> {
         let pools = pair(&|kind| {
             usize::from(self.has_pool[kind]) * (profile.room.pool_cells_per_item[kind] * count).min(i32::MAX as usize)
         })?;
-        let tallies = count.min(status::MOST_TALLIES);
+        let marks = self.kernels.team_size().map_or(0, |_| count * status::marks_per_item(plan.sites()));
+        let tallies = if marks > 0 { status::MOST_TALLIES + marks } else { count.min(status::MOST_TALLIES) };
         let (status, unfinished) = (
             DeviceCells::allocate(device, status::tallies(plan.sites().len()) + tallies, 4)?,
             DeviceCells::allocate(device, 2 * count, 4)?,

@@ -67,7 +67,8 @@ impl PendingLaunch {
             }
             [pools[0].count, pools[1].count] = demand.pool_cells;
         }
-        let is_complete = (status::tallies(sites.len())..status.len()).map(count).sum::<usize>() == tasks;
+        let is_complete =
+            (status::tallies(sites.len())..status.len()).take(status::MOST_TALLIES).map(count).sum::<usize>() == tasks;
         if !is_complete && (was_told_to_stop || failure.is_none()) {
             return Ok(Ending::Incomplete);
         }
@@ -76,6 +77,7 @@ impl PendingLaunch {
         let mut unfinished: Vec<(usize, usize)> = unfinished.integers()?.chunks(2).map(entry).collect();
         unfinished.sort_unstable();
         let is_in_place = output.map(|mut output| output.fetch()).transpose()?.is_some();
-        Ok(Ending::Finished(Box::new(FinishedLaunch { items, lowest, unfinished, rows, is_in_place, pools })))
+        let warned = (0..sites.len()).map(|site| count(status::SITES + sites.len() + site)).collect();
+        Ok(Ending::Finished(Box::new(FinishedLaunch { items, lowest, warned, unfinished, rows, is_in_place, pools })))
     }
 }

@@ -1,6 +1,6 @@
 //! What has become of a job's elements so far, over all its rounds.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
 use gpuapply_compiler::{Crew, Options, Plan, Problem, SiteKind, Speculation};
@@ -21,6 +21,8 @@ pub struct Progress<'j> {
     error: Option<Condition>,
     is_first_error: bool,
     warnings: Vec<Condition>,
+    failed: Vec<usize>,
+    failures: Vec<Condition>,
     pub left: Vec<usize>,
     reason_left: Option<Condition>,
     /// How many elements reached code which cannot be compiled, and what the first of them met.
@@ -34,6 +36,7 @@ pub fn options_for(job: &Job, speculation: Speculation) -> Options {
         seeded: job.seeded,
         single_precision: job.single_precision,
         unoptimised: job.unoptimised || setting("GPUAPPLY_PASSES").is_some_and(|passes| passes == "none"),
+        survives_errors: job.survives_errors,
         crew: Crew::Alone,
         loose: BTreeSet::new(),
         doubts: setting("GPUAPPLY_DOUBTS").and_then(|seed| seed.parse().ok()),
@@ -43,7 +46,7 @@ pub fn options_for(job: &Job, speculation: Speculation) -> Options {
 impl<'j> Progress<'j> {
     pub fn new(job: &'j Job) -> Progress<'j> {
         let (collector, report) = (Collector::new(job), Report { cached: true, ..Report::default() });
-        let (streams, looseness, error, warnings, left, reason_left, refused) = Default::default();
+        let (streams, looseness, error, warnings, failed, failures, left, reason_left, refused) = Default::default();
         Progress {
             job,
             collector,
@@ -53,6 +56,8 @@ impl<'j> Progress<'j> {
             error,
             is_first_error: true,
             warnings,
+            failed,
+            failures,
             left,
             reason_left,
             refused,
@@ -73,11 +78,16 @@ impl<'j> Progress<'j> {
     pub fn absorb(&mut self, plan: &Plan, findings: Findings) -> Unfinished {
         let sites = plan.sites();
         let condition = |site: usize, element: usize| match sites.get(site) {
-            Some(site) => {
-                Condition { element, message: site.message.clone(), exact: site.exact, location: site.location.clone() }
-            }
+            Some(site) => Condition {
+                element,
+                count: 1,
+                message: site.message.clone(),
+                exact: site.exact,
+                location: site.location.clone(),
+            },
             None => Condition {
                 element,
+                count: 1,
                 message: "it recursed more deeply than a device allows".into(),
                 exact: true,
                 location: None,
@@ -87,12 +97,12 @@ impl<'j> Progress<'j> {
             findings.lowest.into_iter().enumerate().filter_map(|(site, lowest)| Some((site, lowest?)))
         {
             if sites[site].kind == SiteKind::Warning {
-                self.warnings.push(condition(site, element));
+                self.warnings.push(Condition { count: findings.warned[site], ..condition(site, element) });
             } else if self.error.as_ref().is_none_or(|error| element < error.element) {
                 (self.error, self.is_first_error) = (Some(condition(site, element)), plan.keeps_order());
             }
         }
-        let mut unfinished = Unfinished::default();
+        let (mut unfinished, mut failures) = (Unfinished::default(), BTreeMap::new());
         for (element, site) in
             findings.unfinished.into_iter().filter(|&(element, _)| element < self.limit()).collect::<Vec<_>>()
         {
@@ -100,6 +110,12 @@ impl<'j> Progress<'j> {
                 unfinished.elements.push(element);
                 unfinished.broken.insert(assumption);
                 unfinished.reason.get_or_insert_with(|| condition(site, element));
+            } else if sites.get(site).is_some_and(|site| site.kind == SiteKind::Failure) {
+                self.failed.push(element);
+                failures
+                    .entry(site)
+                    .and_modify(|known: &mut Condition| known.count += 1)
+                    .or_insert_with(|| condition(site, element));
             } else if let Some(reached) = sites.get(site).filter(|site| site.kind == SiteKind::Refuse) {
                 let (count, problem) = self.refused.get_or_insert_with(|| (0, reached.problem()));
                 *count += 1;
@@ -112,9 +128,15 @@ impl<'j> Progress<'j> {
                 self.leave([element], self.reason_left.is_none().then(|| condition(site, element)));
             }
         }
+        self.failures.extend(failures.into_values());
         let message = "its result holds text that cannot be worked out on a device".to_string();
-        let reason =
-            findings.undecoded.first().map(|&element| Condition { element, message, exact: true, location: None });
+        let reason = findings.undecoded.first().map(|&element| Condition {
+            element,
+            count: 1,
+            message,
+            exact: true,
+            location: None,
+        });
         self.leave(findings.undecoded, reason);
         unfinished
     }
@@ -135,8 +157,10 @@ impl<'j> Progress<'j> {
         self.left.sort_unstable();
         self.warnings.retain(|warning| warning.element <= limit);
         self.warnings.sort_by_key(|warning| warning.element);
+        self.failed.sort_unstable();
+        self.failures.sort_by_key(|failure| failure.element);
         let start = Instant::now();
-        let results = self.error.map_or_else(|| Ok(self.collector.finish(session, &self.left)), Err);
+        let results = self.error.map_or_else(|| Ok(self.collector.finish(session, &self.left, &self.failed)), Err);
         self.report.seconds.download += start.elapsed().as_secs_f64();
         let reason_left = self.reason_left.filter(|_| !self.left.is_empty());
         let is_first_error = self.is_first_error;
@@ -144,6 +168,8 @@ impl<'j> Progress<'j> {
             results,
             is_first_error,
             warnings: self.warnings,
+            failed: self.failed,
+            failures: self.failures,
             left_to_host: self.left,
             reason_left,
             report: self.report,

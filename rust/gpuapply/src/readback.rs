@@ -11,6 +11,8 @@ pub struct FinishedLaunch {
     pub items: Range<usize>,
     /// For each site, the lowest item that met it.
     pub lowest: Vec<Option<usize>>,
+    /// For one site of each warning's message, how many items gave that.
+    pub warned: Vec<usize>,
     /// Items in increasing order, each with its site.
     pub unfinished: Vec<(usize, usize)>,
     pub rows: [DeviceCells; 2],

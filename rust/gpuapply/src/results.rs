@@ -84,11 +84,27 @@ impl Collector {
         self.objects.push((element - self.elements.start, object));
     }
 
-    /// The elements in `left` have no result.
-    pub fn finish(self, session: &mut dyn Session, left: &[usize]) -> Results {
+    /// The elements in `left` and `failed` have no result.
+    pub fn finish(self, session: &mut dyn Session, left: &[usize], failed: &[usize]) -> Results {
+        let first = self.elements.start;
+        let results = self.gather(session, left, failed);
+        if let Results::Dense { width, .. } = results {
+            let rows = failed.iter().map(|element| (element - first) * width..(element - first + 1) * width);
+            match session.allocated() {
+                DenseBuffer::Integers(all) => rows.for_each(|cells| all[cells].fill(i32::MIN)),
+                DenseBuffer::Doubles(all) => rows.for_each(|cells| all[cells].fill(NA_REAL)),
+            }
+        }
+        results
+    }
+
+    fn gather(self, session: &mut dyn Session, left: &[usize], failed: &[usize]) -> Results {
         let count = self.elements.len();
+        if failed.len() == count {
+            return Results::Objects(vec![Object::NULL; count]);
+        }
         // Promoting to the first kernel's type is right only if some element really has that type.
-        let promote = self.promote && self.objects.len() < count;
+        let promote = self.promote && self.objects.len() + failed.len() < count;
         let mut all = match &self.dense {
             Some(shape) if left.is_empty() && self.objects.iter().all(|(_, object)| shape.holds(object, promote)) => {
                 return dense(shape, session.allocated(), self.objects.iter().map(|(row, object)| (*row, object)));
@@ -103,10 +119,12 @@ impl Collector {
             None => vec![Object::NULL; count],
         };
         self.objects.into_iter().for_each(|(row, object)| all[row] = object);
-        left.iter().for_each(|element| all[element - self.elements.start] = Object::NULL);
+        left.iter().chain(failed).for_each(|element| all[element - self.elements.start] = Object::NULL);
         let widest = all.iter().filter_map(Object::dense_kind).max().filter(|&(_, width)| width > 0);
-        let shape = widest.map(|(kind, width)| DenseShape { kind, width, attributes: Some(all[0].attributes.clone()) });
-        match shape.filter(|shape| all.iter().all(|object| shape.holds(object, self.promote))) {
+        let kept = || self.elements.clone().zip(&all).filter(|(element, _)| failed.binary_search(element).is_err());
+        let attributes = kept().next().map(|(_, object)| object.attributes.clone());
+        let shape = widest.map(|(kind, width)| DenseShape { kind, width, attributes });
+        match shape.filter(|shape| kept().all(|(_, object)| shape.holds(object, self.promote))) {
             Some(shape) => dense(&shape, session.allocate(shape.kind, shape.width * count), all.iter().enumerate()),
             None => Results::Objects(all),
         }

@@ -54,7 +54,7 @@ impl Emitter<'_> {
     pub fn remark_on_check(&mut self, kind: SiteKind, message: &str) {
         if self.target.readable {
             self.line(match kind {
-                SiteKind::Error => format!("// error: {}", as_comment(message)),
+                SiteKind::Error | SiteKind::Failure => format!("// error: {}", as_comment(message)),
                 SiteKind::Warning => format!("// warning: {}", as_comment(message)),
                 SiteKind::Retry(_) => "// for a more general kernel".into(),
                 SiteKind::Leave | SiteKind::Refuse => format!("// for R: {}", as_comment(message)),

@@ -1,10 +1,14 @@
 //! What a kernel tells the host about its items: which failed, which gave up, and how many it finished.
 
+use indexmap::IndexMap;
+
 use super::Emitter;
 use crate::site::SiteKind;
 
 /// The places in the array of integers in which a launch reports. Counts start at zero.
 pub mod status {
+    use crate::site::{Site, SiteKind};
+
     /// How many pairs of item and site are in the list of unfinished items.
     pub const UNFINISHED: usize = 0;
     /// The most scratch cells that an element asked for and did not get.
@@ -18,14 +22,21 @@ pub mod status {
     pub const CUT_OFF: usize = 6;
     /// Whether the launch must be repeated without lanes, to tell which error comes first.
     pub const NO_LANES: usize = 7;
-    /// For each error or warning site: `i32::MAX` less the lowest item that met it, or zero.
+    /// For each error or warning site: `i32::MAX` less the lowest item that met it, or zero. Then, for each
+    /// warning site, how many items gave its message, unless another site has counted them.
     pub const SITES: usize = 8;
     /// There is a tally for each item, up to this many, so that a GPU's work-items do not queue at one address.
     pub const MOST_TALLIES: usize = 1024;
 
     /// The first of the tallies, which add up to the items, parts of items and tiles that ran to an end.
     pub fn tallies(sites: usize) -> usize {
-        (SITES + sites).next_multiple_of(32)
+        (SITES + 2 * sites).next_multiple_of(32)
+    }
+
+    /// The words that each item of a team has after the tallies, in which its members note the warnings that they
+    /// have counted.
+    pub fn marks_per_item(sites: &[Site]) -> usize {
+        sites.iter().filter(|site| site.kind == SiteKind::Warning).count().div_ceil(32)
     }
 }
 
@@ -47,7 +58,11 @@ impl Emitter<'_> {
 
     /// The test of whether `site` is an error's.
     pub fn is_error(&self) -> String {
-        let sites = self.plan.sites().iter().enumerate().filter(|(_, site)| site.kind == SiteKind::Error);
+        self.is_of_kind(SiteKind::Error)
+    }
+
+    fn is_of_kind(&self, kind: SiteKind) -> String {
+        let sites = self.plan.sites().iter().enumerate().filter(|(_, site)| site.kind == kind);
         let tests: Vec<String> = sites.map(|(site, _)| format!("site == {site}")).collect();
         if tests.is_empty() { "false".into() } else { tests.join(" || ") }
     }
@@ -75,16 +90,38 @@ impl Emitter<'_> {
         if self.is_split() {
             self.line("if (phase != LAST_PHASE) continue;");
         }
+        // A failed element's warnings stand.
+        let failures = self.is_of_kind(SiteKind::Failure);
         self.lines(&format!(
             "const size_t entry = 2 * (size_t)atomic_inc(status + {});
             unfinished[entry] = item;
             unfinished[entry + 1] = site;
-            continue;
+            {}continue;
             }}",
-            status::UNFINISHED
+            status::UNFINISHED,
+            if failures == "false" { String::new() } else { format!("if (!({failures})) ") }
         ));
         for (bit, site) in self.scope.warnings.clone().into_iter().enumerate() {
             self.line(format!("if (warned{} & {:#x}u) {}", bit / 32, 1u32 << (bit % 32), record(&site.to_string())));
+        }
+        self.count_warnings();
+    }
+
+    fn count_warnings(&mut self) {
+        let sites = self.plan.sites();
+        let mut by_message: IndexMap<&str, (usize, Vec<String>)> = IndexMap::new();
+        for (bit, &site) in self.scope.warnings.iter().enumerate() {
+            let (_, tests) = by_message.entry(&sites[site].message).or_insert((site, Vec::new()));
+            tests.push(format!("(warned{} & {:#x}u)", bit / 32, 1u32 << (bit % 32)));
+        }
+        let (marks, words) = (status::tallies(sites.len()) + status::MOST_TALLIES, status::marks_per_item(sites));
+        for (at, (site, tests)) in by_message.into_values().enumerate() {
+            let (word, bit) = (marks + at / 32, format!("(int){:#x}u", 1u32 << (at % 32)));
+            let is_first = self.team_size().map_or(String::new(), |_| {
+                format!(" && !(atomic_or(status + {word} + (size_t)item * {words}, {bit}) & {bit})")
+            });
+            let count = status::SITES + sites.len() + site;
+            self.line(format!("if (({}){is_first}) atomic_inc(status + {count});", tests.join(" | ")));
         }
     }
 

@@ -35,13 +35,23 @@ pub struct Call<'a> {
     times: Option<usize>,
     pub(super) seed: Option<i32>,
     pub(super) single_precision: bool,
+    pub(super) survives_errors: bool,
 }
 
 impl Script {
     /// Starts a call of one of the script's functions.
     pub fn call<'a>(&'a self, function: &str) -> Call<'a> {
-        let (arguments, globals, times, seed, single_precision) = Default::default();
-        Call { script: self, function: function.into(), arguments, globals, times, seed, single_precision }
+        let (arguments, globals, times, seed, single_precision, survives_errors) = Default::default();
+        Call {
+            script: self,
+            function: function.into(),
+            arguments,
+            globals,
+            times,
+            seed,
+            single_precision,
+            survives_errors,
+        }
     }
 }
 
@@ -105,6 +115,21 @@ impl<'a> Call<'a> {
     /// Computes with 32-bit floats, for a device that lacks doubles. Results then have about seven digits.
     pub fn single_precision(self) -> Self {
         Call { single_precision: true, ..self }
+    }
+
+    /// Lets the other elements go on when one raises an error. Its numbers are `NA`, and any other result is `NULL`.
+    ///
+    /// ```
+    /// use gpuapply::{Runner, Script};
+    ///
+    /// let script = Script::parse("f <- function(n) if (n == 2L) stop('even') else n")?;
+    /// let output = Runner::new()?.run(&script.call("f").each(1..=3).na_on_error())?;
+    /// assert_eq!((output.integers(), output.failed()), (Some(&[1, i32::MIN, 3][..]), &[1][..]));
+    /// assert_eq!(output.errors()[0].message(), "even");
+    /// # Ok::<(), gpuapply::Error>(())
+    /// ```
+    pub fn na_on_error(self) -> Self {
+        Call { survives_errors: true, ..self }
     }
 
     pub(super) fn element_count(&self) -> Result<usize, Error> {

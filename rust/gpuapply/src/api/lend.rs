@@ -60,6 +60,7 @@ fn lend<T>(call: &Call<'_>, body: impl FnOnce(&dyn Host, Job) -> T) -> Result<T,
         promote: true,
         single_precision: call.single_precision,
         unoptimised: false,
+        survives_errors: call.survives_errors,
     };
     Ok(body(&host, job))
 }

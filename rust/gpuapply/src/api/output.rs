@@ -25,6 +25,8 @@ pub struct Output {
     all: Value<'static>,
     shape: Option<Shape>,
     warnings: Vec<Diagnostic>,
+    failed: Vec<usize>,
+    errors: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Debug)]
@@ -47,7 +49,22 @@ impl Output {
                 (values, Some(Shape { width, attributes }))
             }
         };
-        Output { all: Value::from_object(Object { values, attributes: Vec::new() }), shape, warnings }
+        let all = Value::from_object(Object { values, attributes: Vec::new() });
+        Output { all, shape, warnings, failed: Vec::new(), errors: Vec::new() }
+    }
+
+    pub(super) fn with_failures(self, failed: Vec<usize>, errors: Vec<Diagnostic>) -> Output {
+        Output { failed, errors, ..self }
+    }
+
+    /// The elements that raised an error under [`na_on_error`](super::Call::na_on_error), in order.
+    pub fn failed(&self) -> &[usize] {
+        &self.failed
+    }
+
+    /// Their errors: one for each place in the code, at the lowest element that met it.
+    pub fn errors(&self) -> &[Diagnostic] {
+        &self.errors
     }
 
     /// The number of elements.

@@ -76,7 +76,8 @@ impl Runner {
         assert!(outcome.left_to_host.is_empty(), "elements were left without a reason");
         let results = outcome.results.map_err(|error| Error::one(ErrorKind::Runtime, call.diagnostic(error)))?;
         let warnings = outcome.warnings.into_iter().map(|warning| call.diagnostic(warning)).collect();
-        Ok(Output::new(results, buffers.integers, buffers.doubles, warnings))
+        let errors = outcome.failures.into_iter().map(|error| call.diagnostic(error)).collect();
+        Ok(Output::new(results, buffers.integers, buffers.doubles, warnings).with_failures(outcome.failed, errors))
     }
 
     /// Fused loops may meet the second of an element's errors first, so that element runs again as it is written.

@@ -55,7 +55,9 @@ impl Emitter<'_> {
                 self.line(format!("if ({any}) {{ failing = {failing}; site = {site}; goto failed; }}"));
             }
             // An earlier pass might have failed at a later check.
-            (SiteKind::Error, false) => self.line(format!("if ({any}) {{ WITHOUT_LANES; {} }}", self.quit())),
+            (SiteKind::Error | SiteKind::Failure, false) => {
+                self.line(format!("if ({any}) {{ WITHOUT_LANES; {} }}", self.quit()))
+            }
             _ => self.check_that(&any, site),
         }
     }
