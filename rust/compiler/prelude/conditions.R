@@ -1,6 +1,6 @@
 # Conditions. The compiler has `tryCatch` and `withCallingHandlers`.
 
-try <- .lazy(function(expr, silent = FALSE, outFile = NULL) {
+try <- .lazy(function(expr, silent = FALSE, outFile) {
   tryCatch(expr, error = function(e) {
     if (!silent) .leave_to_r("`try` has an error to print. With `silent = TRUE` a device goes on by itself.")
     structure(.unknown_strings(1L), class = "try-error", condition = e)

@@ -43,6 +43,22 @@ transform <- .lazy(function(`_data`, ...) {
   .frame_build(setNames(.frame_items(x), .syntactic_names(names(x))), attr(x, "row.names"))
 })
 
+#' @generic @takes data.frame
+within <- .lazy(function(data, expr, ...) {
+  if (!identical(oldClass(data), "data.frame") || ...length() > 0L) .refuse("within() needs a plain data frame.")
+  if (anyDuplicated(.constant(names(data))) > 0L) .refuse("The columns need different names for within().")
+  variables <- .variables_among(.frame_items(data), expr)
+  result <- data
+  # R adds the newest first.
+  for (name in rev(names(variables))) {
+    value <- variables[[name]]
+    if (is.list(value) || is.function(value)) .refuse("A new column must be a vector or a factor.")
+    if (!is.null(value) && !.is_same(value, .frame_items(data)[[name]])) result[[name]] <- value
+  }
+  for (name in names(data)) if (is.null(variables[[name]])) result[[name]] <- NULL
+  result
+})
+
 .frame_options <- c("row.names", "check.rows", "check.names", "fix.empty.names", "stringsAsFactors")
 
 .frame_transformed_column <- function(value) {

@@ -25,6 +25,7 @@
   .quietly({
     quotient <- floor(a / b)
     rest <- if (abs(b) == Inf) a else .fma(-quotient, b, a)
-    if (abs(quotient) <= 2 / .epsilon() && .overshoots(rest, b)) quotient - 1 else quotient
+    # Adding zero drops the sign of a zero, which R's quotient never has.
+    if (abs(quotient) <= 2 / .epsilon() && .overshoots(rest, b)) quotient - 1 else quotient + 0
   })
 }

@@ -66,3 +66,30 @@
   unnamed <- function(column) .if_possible(function() if (is.list(column)) column else unname(column))
   .frame_like(lapply(.frame_items(x), unnamed), `oldClass<-`(x, "data.frame"))
 }
+
+#' @takes any
+`tibble::tibble` <- .lazy(function(..., .rows = NULL, .name_repair = "check_unique") {
+  if (!is.null(.rows) || !missing(.name_repair)) .refuse("tibble() is compiled without `.rows` and `.name_repair`.")
+  labels <- .argument_names(...)
+  if (...length() == 0L || .count(labels == "") > 0L || anyDuplicated(labels) > 0L) {
+    .refuse("tibble() is compiled for columns that each have a different name.")
+  }
+  columns <- list()
+  n <- 1L
+  k <- 0L
+  for (label in labels) {
+    k <- k + 1L
+    value <- .tidy_value(columns, k, ...)
+    if (is.null(value) || is.list(value) || !is.null(dim(value)) || (is.object(value) && !is.factor(value))) {
+      .refuse("A column of a new tibble must be a vector or a factor.")
+    }
+    columns[[label]] <- value
+    if (n == 1L) n <- length(value)
+    if (length(value) != 1L && length(value) != n) stop("Tibble columns must have compatible sizes.")
+    # Later columns see the earlier ones at their full length.
+    columns <- lapply(columns, function(column) if (.is_same(length(column), n)) column else .recycled_to(column, n))
+  }
+  .frame_build(columns, seq_len(n), c("tbl_df", "tbl", "data.frame"))
+})
+
+.recycled_to <- function(x, n) x[rep_len(seq_along(x), n)]

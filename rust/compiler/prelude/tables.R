@@ -102,7 +102,7 @@ marginSums <- function(x, margin = NULL) {
   sums <- .bare(apply(x, margin, sum))
   dim(sums) <- dim(x)[margin]
   dimnames(sums) <- dimnames(x)[margin]
-  if (is.table(x)) class(sums) <- "table"
+  if (is.table(x)) class(sums) <- oldClass(x)
   sums
 }
 

@@ -142,3 +142,8 @@ case("short forms of densities agree with R at their edges", tol = 1e-13, {
     list(dbinom(x, 1, p, log = TRUE), dbinom(x, 1, p), dgamma(x * p, 0.5, 3, log = TRUE), dgamma(x, 10.5 + p, p + 1))
   })
 })
+
+case("a quotient or a remainder of zero has R's sign", {
+  y <- c(3.75, -3.75, 1.5, -1.5, Inf, -Inf)
+  gpuSapply(c(0, -1 / Inf, 3, -3), function(x) 1 / c(x %/% y, x %% y, 0L %/% y))
+})

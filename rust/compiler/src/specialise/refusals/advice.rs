@@ -20,11 +20,7 @@ const ADVICE: &[(&str, &str, &str)] = &[
         "works on text that differs between elements",
         "Compute the numbers on the device and the text before or after.",
     ),
-    (
-        "within attach",
-        "changes variables among the columns of a data frame",
-        "Use transform(), with() or `data$name <- value`.",
-    ),
+    ("attach", "puts the columns of a data frame on the search path", "Use with(), within() or `data$name`."),
     (
         "read.csv read.table readRDS readLines scan load write write.csv write.table saveRDS save file.path file.exists",
         "works with files",

@@ -28,6 +28,7 @@ pub const TABLE: Table = &[
         }),
     ),
     (".formula", "f columns", Split(parts)),
+    (".sides", "f", Split(sides)),
     (".reader", "", Special(argument_reader)),
     (".repeated", "", Special(repeated)),
     (".written_name", "", Special(written_name)),
@@ -153,6 +154,13 @@ fn parts(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
             .map(Some),
     );
     Ok(this.list(fields).with("names", Some(names)).into())
+}
+
+fn sides(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    let Value::Formula(formula) = &call[0] else { return this.refuse("A formula is needed here.", None) };
+    let side = |expr: &Expr| reader(this, Quoted { expr: expr.clone(), ..Quoted::clone(formula) });
+    let readers = arguments_of(&formula.expr, "~").map(side).collect();
+    Ok(this.list(readers).into())
 }
 
 /// A reader for each of the variables, and whether a `terms` object has fixed how they are computed.

@@ -19,6 +19,7 @@ pub const TABLE: Table = &[
     ("invokeRestart", "... @acts", Special(|this, call, frame, _| invoke_restart(this, call, frame, true))),
     ("tryInvokeRestart", "... @acts", Special(|this, call, frame, _| invoke_restart(this, call, frame, false))),
     ("signalCondition", "... @acts", Special(signal_condition)),
+    (".has_handlers", "", Special(has_handlers)),
     ("on.exit", "@framed", Special(on_exit)),
 ];
 
@@ -113,6 +114,11 @@ fn with_calling_handlers(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, 
         mode = this.in_mode(mode, |this| this.handling(&class, Action::Call(handler, frame)));
     }
     this.in_mode(mode, |this| evaluate(this, matched.formals[0].as_ref(), used))
+}
+
+fn has_handlers(this: &mut Evaluator, _: &Rc<Call>, _: FrameId, _: bool) -> Flow<Value> {
+    let has_any = this.mode().handlers.is_some();
+    Ok(this.flag(has_any))
 }
 
 fn invoke_restart(this: &mut Evaluator, call: &Call, frame: FrameId, must_exist: bool) -> Flow<Value> {

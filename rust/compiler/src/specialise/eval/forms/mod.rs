@@ -6,6 +6,7 @@ mod formula;
 mod generics;
 mod handlers;
 mod language;
+mod masks;
 mod natives;
 mod pipe;
 mod quoting;
@@ -26,6 +27,7 @@ pub const TABLES: &[(&str, Table)] = &[
     ("functions", scopes::TABLE),
     ("functions", generics::TABLE),
     ("functions", quoting::TABLE),
+    ("private", masks::TABLE),
     ("private", natives::TABLE),
     ("private", pipe::TABLE),
     ("private", stock::TABLE),

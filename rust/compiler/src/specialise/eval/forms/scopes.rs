@@ -57,12 +57,17 @@ fn with(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<
 }
 
 pub(super) fn evaluate_among(this: &mut Evaluator, fields: Vec<Arg>, body: &Expr, outer: FrameId) -> Flow<Value> {
+    let frame = among_frame(this, fields, body, outer);
+    this.with_exit(ExitKind::Return, frame, &mut |this| this.eval(body, frame))
+}
+
+pub(super) fn among_frame(this: &mut Evaluator, fields: Vec<Arg>, body: &Expr, outer: FrameId) -> FrameId {
     let (source, usage) = (this.frames[outer].source.clone(), Rc::new(Usage::of_expr(body)));
     let frame = this.open_frame(Scope::Frame(outer), source, usage, Some(outer));
     for Arg { name, value, .. } in fields.into_iter().rev() {
         name.inspect(|name| this.assign(frame, name, value));
     }
-    this.with_exit(ExitKind::Return, frame, &mut |this| this.eval(body, frame))
+    frame
 }
 
 /// Only variables outside the function, since loops are compiled on the knowledge of which names the code mentions.
@@ -85,7 +90,10 @@ fn get(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
 fn remove(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
     for arg in &call.args {
         let name = arg.value.as_ref().and_then(symbol).filter(|_| arg.name.is_none());
-        let Some(name) = name.filter(|&name| this.frames[frame].usage.replaced.contains(name)) else {
+        let own = &this.frames[frame];
+        let is_column = |name: &Name| own.closure.is_none() && own.variables.contains_key(name);
+        let is_own = |name: &&Name| own.usage.replaced.contains(*name) || is_column(name);
+        let Some(name) = name.filter(is_own) else {
             return this
                 .refuse("`rm` can be compiled only for the function's own variables, by name.", Some("Leave it out."));
         };
@@ -116,7 +124,7 @@ pub fn held_by(this: &mut Evaluator, name: &Expr, mut frame: FrameId) -> Flow<Va
 }
 
 /// The value of a lazy argument that came without code. One of the entry point's had some, which R would run here.
-fn without_code(this: &mut Evaluator, held: &Value) -> Flow<Value> {
+pub(super) fn without_code(this: &mut Evaluator, held: &Value) -> Flow<Value> {
     if this.importer().is_argument(held) {
         let reason = "An argument that was passed through `...` is used as code here, and only its value is known.";
         return this
