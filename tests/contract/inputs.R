@@ -34,3 +34,16 @@ input_calls <- function(name, sets) {
 ordinary_calls <- function(name, sets) {
   lapply(unique(c(sets, Filter(length, lapply(sets, by_position, name = name)))), call_of, name = name)
 }
+
+#' What handlers see of `call`: whether it fails, how often it warns, and where the stream then stands.
+handled_call <- function(call) {
+  bquote((function() {
+    warned <- 0L
+    count <- function(w) {
+      warned <<- warned + 1L
+      invokeRestart("muffleWarning")
+    }
+    failed <- inherits(withCallingHandlers(try(.(call), silent = TRUE), warning = count), "try-error")
+    c(failed, warned, runif(1))
+  })())
+}

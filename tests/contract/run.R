@@ -28,7 +28,8 @@ local(envir = new.env(parent = contract), {
     switch(name,
       forcing = batches(all_of(function(f, sets) lapply(forcing_calls(f, sets), forcing_probe, name = f)), ordinary),
       ordinary = batches(all_of(ordinary_calls), ordinary),
-      inputs = batches(all_of(input_calls), awkward_inputs)
+      inputs = batches(all_of(input_calls), awkward_inputs),
+      handled = batches(lapply(all_of(input_calls), handled_call), awkward_inputs)
     )
   }
   parts <- strsplit(option("parts", "formals,forcing,ordinary,inputs"), ",")[[1]]
@@ -45,6 +46,7 @@ local(envir = new.env(parent = contract), {
   )
 
   rows$call <- sub("^local.*value +[}] +(.*) +seen\\[seen.*", "\\1", rows$call)
+  rows$call <- sub("^\\(function.*Handlers\\((try.*), warning = count.*", "\\1", rows$call)
   faults <- rows[rows$outcome %in% c("wrong", "crashed"), ]
   writeLines(sprintf("%s: %s on %s: %s", faults$outcome, faults$call, faults$input, faults$reason))
   finish(rows, "checks", c("pass", "in_r", "refused", "wrong", "crashed"))
