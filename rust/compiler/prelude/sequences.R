@@ -160,11 +160,12 @@ seq.int <- function(...) {
 sequence <- function(nvec, from = 1L, by = 1L, ...) {
   .check_no_dots(...)
   if (length(nvec) == 0L) return(integer(0L))
-  if (.count(is.na(nvec) | nvec < 0) > 0L) stop("'nvec' must be a vector of non-negative integers")
+  sizes <- as.integer(nvec)
+  if (.count(is.na(sizes) | sizes < 0L) > 0L) stop("'nvec' must be a vector of non-negative integers")
   is_odd <- function(x) length(x) == 0L || .count(!is.finite(x)) > 0L
   if (is_odd(from) || is_odd(by)) .leave_to_r("The starts or steps of a sequence are missing.")
   runs <- .greater_count(length(nvec), .greater_count(length(from), length(by)))
-  counts <- as.integer(rep_len(nvec, runs))
+  counts <- rep_len(sizes, runs)
   before <- cumsum(counts) - counts
   run <- .rep_positions(counts, 1L, "invalid 'times' value")
   starts <- as.integer(rep_len(from, runs))

@@ -6,6 +6,7 @@
     reltol = sqrt(.Machine$double.eps), alpha = 1, beta = 0.5, gamma = 2, warn.1d.NelderMead = TRUE, trace = 0
   )
   k <- 0L
+  if (length(control) > 0L && is.null(names(control))) .refuse("The entries of 'control' need names.")
   for (value in control) {
     k <- k + 1L
     name <- names(control)[k]

@@ -218,3 +218,7 @@ case("a warning that no handler muffles is given", warns = TRUE, {
     c(withCallingHandlers(tryCatch(sqrt(v), error = function(e) 0), warning = function(w) seen <<- TRUE), seen)
   })
 })
+
+case("sequence warns of a size that is too large before it fails", {
+  gpuSapply(c(2, -0.5, Inf), function(n) tryCatch(sum(sequence(c(1, n))), warning = function(w) -1L))
+})
