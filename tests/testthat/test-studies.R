@@ -63,7 +63,8 @@ test_that("a gap has the shape of the other results", {
   expect_identical(na(gpuVapply, c(2L, 2L), function(i) c(checked(i), 1), c(0, 0)), matrix(NA_real_, 2, 2))
   expect_identical(na(gpuMapply, function(a, b) checked(a) * b, 1:3, 2), c(2, NA, 6))
   expect_identical(na(gpuApply, cbind(1:3, 0L), 1, function(row) checked(sum(row))), c(1L, NA, 3L))
-  expect_identical(na(gpuSapply, 1:2, function(i) list(a = checked(i), b = "x"))[, 2], list(a = NA_integer_, b = NA_character_))
+  records <- na(gpuSapply, 1:2, function(i) list(a = checked(i), b = "x"))
+  expect_identical(records[, 2], list(a = NA_integer_, b = NA_character_))
   expect_error(gpuSapply(1:3, checked, .on_error = "skip"), "`.on_error` must", class = "gpuapply_argument_error")
 })
 
@@ -118,7 +119,9 @@ test_that("rows are bound into a data frame", {
   rows <- function(f, ...) gpuSapply(1:4, f, simplify = "data.frame", ...)
   expect_identical(rows(function(i) c(a = i, b = i / 2)), data.frame(a = c(1, 2, 3, 4), b = 1:4 / 2))
   arms <- factor(c("x", "y"))
-  mixed <- function(i) if (i != 3) list(i = i, arm = if (i == 1) NA else arms[i %% 2 + 1], word = letters[i], ok = i > 1)
+  mixed <- function(i) {
+    if (i != 3) list(i = i, arm = if (i == 1) NA else arms[i %% 2 + 1], word = letters[i], ok = i > 1)
+  }
   wanted <- data.frame(i = c(1L, 2L, 4L), arm = arms[c(NA, 1, 1)], word = c("a", "b", "d"), ok = c(FALSE, TRUE, TRUE))
   expect_identical(rows(mixed), wanted)
   several <- function(i) data.frame(i, k = seq_len(if (i == 3) stop("three") else i))
