@@ -178,7 +178,9 @@ impl<'p> Analysis<'p> {
             .iter()
             .fold((false, false), |(divides, repeats), frame| (divides || frame.divides, repeats || frame.repeats));
         self.found.divergent.extend(divides.then_some(label));
-        for (&arg, &target) in args.iter().zip(targets).filter(|(arg, _)| !vars.is_undefined(**arg)) {
+        // A lane that brings no array cannot speak for the length or the cells of the others'.
+        let matters = |arg: Var| !vars.is_undefined(arg) || vars.ty(arg).is_array();
+        for (&arg, &target) in args.iter().zip(targets).filter(|(arg, _)| matters(**arg)) {
             self.flow(arg, target);
             // Lanes that arrive apart still agree if all bring one variable, which has had only one value.
             let disagrees = *self.sources.entry(target).or_insert(arg) != arg || (repeats && !vars.is_global(arg));

@@ -138,3 +138,12 @@ case("sorts of different lengths keep ties and zeros in their order", {
     list(1 / sort(v), order(v, decreasing = TRUE), rank(v), rank(v, ties.method = "max"), median(v, na.rm = TRUE))
   })
 })
+
+case("a lane that has no array does not set the length of its neighbours'", {
+  u <- c(a = 2, b = -1.5, c = 4)
+  gpuLapply(c(2L, 3L, 1L, 4L, 6L, 2L, 5L, 2L), function(k) {
+    items <- lapply(seq_len(k), function(h) h * u)
+    if (k %% 2L == 0L) items[[k + 1L]] <- sign(c(k, 1, 2)) else items[[k]] <- 1:20 / k
+    items
+  })
+})

@@ -147,3 +147,8 @@ case("a quotient or a remainder of zero has R's sign", {
   y <- c(3.75, -3.75, 1.5, -1.5, Inf, -Inf)
   gpuSapply(c(0, -1 / Inf, 3, -3), function(x) 1 / c(x %/% y, x %% y, 0L %/% y))
 })
+
+case("an empty named vector gives names to what it is combined with, whatever type that has", {
+  u <- c(a = 2, b = 1)
+  gpuLapply(1:2, function(k) list(c(u[0L], if (k > 1) 1L else 2.5), c(if (k > 1) integer() else 2.5, u[0L])))
+})

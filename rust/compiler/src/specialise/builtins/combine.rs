@@ -22,20 +22,33 @@ fn c(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     combine_parts(this, &call.dots, recursive, use_names)
 }
 
-/// Unions are taken one at a time, so that the code does not grow with the product of their alternatives.
 pub(super) fn combine_parts(this: &mut Evaluator, parts: &[Arg], recursive: bool, use_names: bool) -> Flow<Value> {
+    combine_forms(this, parts, Manner { recursive, use_names, is_whole: true })
+}
+
+#[derive(Clone, Copy)]
+struct Manner {
+    recursive: bool,
+    use_names: bool,
+    /// An empty whole has no names, but an empty part that has some gives them to the whole.
+    is_whole: bool,
+}
+
+/// Unions are taken one at a time, so that the code does not grow with the product of their alternatives.
+fn combine_forms(this: &mut Evaluator, parts: &[Arg], manner: Manner) -> Flow<Value> {
     let Some(at) = parts.iter().rposition(|part| matches!(part.value, Value::Union(_))) else {
-        return combine_known(this, parts, recursive, use_names);
+        return combine_known(this, parts, manner);
     };
-    let before = combine_parts(this, &parts[..at], recursive, use_names)?;
-    let after = combine_known(this, &parts[at + 1..], recursive, use_names)?;
+    let before = combine_forms(this, &parts[..at], Manner { is_whole: false, ..manner })?;
+    let after = combine_known(this, &parts[at + 1..], Manner { is_whole: false, ..manner })?;
     this.split_all(&[before, parts[at].value.clone()], &mut |this, values| {
         let middle = Arg { value: values[1].clone(), ..parts[at].clone() };
-        combine_known(this, &[Arg::of(values[0].clone()), middle, Arg::of(after.clone())], recursive, use_names)
+        combine_known(this, &[Arg::of(values[0].clone()), middle, Arg::of(after.clone())], manner)
     })
 }
 
-fn combine_known(this: &mut Evaluator, parts: &[Arg], recursive: bool, use_names: bool) -> Flow<Value> {
+fn combine_known(this: &mut Evaluator, parts: &[Arg], manner: Manner) -> Flow<Value> {
+    let Manner { recursive, use_names, is_whole } = manner;
     let is_list = |part: &Arg| part.value.as_vector().is_some_and(|vector| vector.ty == Type::List);
     if recursive && parts.iter().any(is_list) {
         let flat = parts.iter().map(|part| match &part.value {
@@ -46,7 +59,7 @@ fn combine_known(this: &mut Evaluator, parts: &[Arg], recursive: bool, use_names
             _ => Ok(part.clone()),
         });
         let flat = flat.collect::<Flow<Vec<_>>>()?;
-        return combine_parts(this, &flat, false, use_names);
+        return combine_forms(this, &flat, Manner { recursive: false, ..manner });
     }
     let is_factor = |part: &Arg| part.value.as_vector().is_some_and(|vector| this.inherits(vector, "factor"));
     if !parts.is_empty() && parts.iter().all(|part| is_factor(part) && part.name.is_none()) && use_names {
@@ -77,6 +90,9 @@ fn combine_known(this: &mut Evaluator, parts: &[Arg], recursive: bool, use_names
     }
     let names = vectors.iter().map(|(tag, vector)| part_names(this, *tag, vector)).collect::<Flow<Vec<_>>>()?;
     let names = Vector { length: result.length, ..concatenate(this, Type::Character, &names)? };
+    if !is_whole {
+        return Ok(result.with("names", Some(names)).into());
+    }
     let empty = this.ir().with(Op::Equal, result.length, 0);
     let empty = this.rarely(empty, "what is combined is not empty")?;
     this.branch(empty, &mut |_, empty| Ok(result.clone().with("names", (!empty).then(|| names.clone())).into()))
