@@ -129,7 +129,8 @@ test_that("workers see frames, dots, formulas and changed sequences as the calle
 test_that("a parcel has each object once, and nothing that the function does not read", {
   size_of <- function(f, ...) {
     task <- with_dots(sapply_task(1:2, f, TRUE, TRUE), environment())
-    request <- new_request(task, list(distribute = TRUE, seed = NULL, stream = NULL, single_precision = FALSE), NULL)
+    settings <- list(distribute = TRUE, seed = NULL, stream = NULL, single_precision = FALSE, survives_errors = FALSE)
+    request <- new_request(task, settings, NULL)
     explained <- explain_request(request)
     length(parcel_for(request, explained, "")$bytes)
   }

@@ -23,13 +23,13 @@ test_that("one refusal names every call that cannot be compiled, each with a way
   f <- function(i) {
     cat(i)
     total <<- total + i
-    tryCatch(helper(i), error = function(e) Sys.time())
+    withRestarts(helper(i), skip = function() Sys.time())
   }
   text <- conditionMessage(expect_error(gpuExplain(1:2, f), class = "gpuapply_unsupported"))
-  for (part in c("`cat`", "`<<-` changes `total`", "`tryCatch`", "`Sys.time`", "`readLines`", "In `helper`")) {
+  for (part in c("`cat`", "`<<-` changes `total`", "`withRestarts`", "`Sys.time`", "`readLines`", "In `helper`")) {
     expect_match(text, part, fixed = TRUE)
   }
-  expect_match(text, "Test for the bad case first", fixed = TRUE)
+  expect_match(text, "Use tryCatch()", fixed = TRUE)
 })
 
 test_that("text that a device cannot build is refused only if it is used", {
