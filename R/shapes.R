@@ -74,7 +74,8 @@ assemble <- function(task, results, call) {
   attributes <- if (!is.null(results$width)) task$shape(results)
   if (is.null(attributes)) return(assemble_in_r(task, with_gaps(task, as_objects(results), results$failed), call))
   values <- results$values
-  if (!is.null(task$type) && task$type != typeof(values)) values <- as.vector(values, task$type)
+  type <- typeof(task$template %||% values)
+  if (type != typeof(values)) values <- as.vector(values, type)
   attributes <- attributes[lengths(attributes) > 0L]
   # Setting them in R would copy the vector, which `results` also refers to.
   if (length(attributes)) checked(.Call(wrap__set_attributes, values, attributes), call)

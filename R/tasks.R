@@ -3,7 +3,7 @@
 #   FUN, n            the function and the number of elements
 #   varying           the arguments that differ between elements: by item, or by slice if there are `margins`
 #   fixed             the other arguments; NULL stands for the entry point's `...`
-#   promote, type     whether the results will be merged into one type, and which if that is prescribed
+#   promote           whether the results will be merged into one type
 #   binds             whether the results are the rows of one data frame, in place of what `loop` gives
 #   template          what each result must be like, if that is prescribed
 #   frame             the entry point's frame, if its `...` go to FUN
@@ -48,7 +48,7 @@ vapply_task <- function(X, FUN, template, use_names) {
   list(
     FUN = FUN, n = length(items), varying = list(items),
     # Under any other template, merging types could hide which element has the wrong one.
-    promote = is.double(template), type = typeof(template), template = template,
+    promote = is.double(template), template = template,
     loop = function(f) {
       function(...) vapply(X = plain_values(X), FUN = f, FUN.VALUE = template, ..., USE.NAMES = use_names)
     },

@@ -133,7 +133,8 @@ pub fn build_ahead(batch: &Batch, at: usize, books: &mut Books) -> Result<(), De
     Ok(())
 }
 
-/// Unless kernels write there, this waits until the first launches are under way, so that the host's garbage collection and page faults overlap them.
+/// Unless kernels write there, this waits until the first launches are under way, so that the host's garbage
+/// collection and page faults overlap them.
 fn allocate_result(batch: &Batch, shape: &DenseShape, session: &mut dyn Session) {
     let room = session.allocate(shape.kind, shape.width * batch.elements.len());
     if batch.devices.iter().all(|open| open.info().kind != DeviceKind::Cpu) {

@@ -45,7 +45,7 @@ impl<'p: 'w, 'w> Ways<'p, 'w> {
     pub fn best(&self) -> Choice<'p> {
         let Ways { plan, work, estimate, item } = self;
         let filling = |size: usize| (4 * work.machine.width()).div_ceil(work.elements * size).min(MOST_PARTS);
-        let mut others = match work.machine.cpu {
+        let others = match work.machine.cpu {
             _ if !estimate.can_spread() => Vec::new(),
             true => vec![self.team(1, filling(1))],
             // A team's kernel takes longer to build, which brief work would not repay.
@@ -56,7 +56,7 @@ impl<'p: 'w, 'w> Ways<'p, 'w> {
         let mut best = if plan.program.crew == Crew::Team { Choice { time: 2.0 * item.time, ..*item } } else { *item };
         let better =
             |best: Choice<'p>, other: Choice<'p>| if other.time < WORTH_A_CHANGE * best.time { other } else { best };
-        best = others.drain(..).fold(best, better);
+        best = others.into_iter().fold(best, better);
         if let Some(shares) = self.shares() {
             let sooner = |share: f64, way: Choice<'p>| Choice { time: share * way.time, ..way };
             let across = self.across(work.machine.lanes).map(|way| sooner(shares.across_elements, way));

@@ -3,7 +3,7 @@
 use super::trial::{Checkpoint, Trials};
 use super::{Codegen, Emitter};
 use crate::inputs::SHORT;
-use crate::ir::{Carried, Fact, FoldOp, For, Op, Ty, Var, walk};
+use crate::ir::{Carried, Fact, FoldOp, For, Op, Ty, Var, count_statements};
 use crate::specialise::flow::{Flow, Stop, reached};
 use crate::specialise::value::{Data, Type, Vector};
 
@@ -43,8 +43,7 @@ impl Codegen {
 
     /// Whether `count` cells like the `made` ones since `start` would be too much code.
     pub fn is_too_long_to_unroll(&self, start: Checkpoint, made: usize, count: usize) -> bool {
-        let mut size = 0;
-        walk(self.ir.since(start.code), &mut |_| size += 1);
+        let size = count_statements(self.ir.since(start.code));
         !self.mode.in_routine && count > ALWAYS_UNROLLED && size * count > MOST_UNROLLED_STATEMENTS * made
     }
 

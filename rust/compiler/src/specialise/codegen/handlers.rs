@@ -91,7 +91,7 @@ impl Codegen {
     pub(super) fn offer(&mut self, failed: Var, kind: SiteKind, message: &str, exact: bool) -> Flow<bool> {
         let is_warning = kind == SiteKind::Warning;
         let mut classes = simple_classes(kind);
-        if message == "subscript out of bounds" && self.r_version >= 402 {
+        if message == "subscript out of bounds" {
             classes[0] = "subscriptOutOfBoundsError".into();
         }
         let action = match self.find_handler(self.mode, &classes, is_warning) {
