@@ -148,6 +148,7 @@ primitive_models <- list(
   .is_same = identical,
   .demand = function(n, whole) getOption("prelude.demand", 0L),
   .padded = function(x, n) x[seq_len(n)],
+  .lengthened = function(x, n) x[seq_len(n)],
   .products = function(columns, weights) {
     dot <- function(a, b) sum(a * b * if (is.null(weights)) 1 else weights)
     lapply(seq_along(columns), function(j) vapply(columns[seq_len(j)], dot, 0, columns[[j]]))

@@ -2,7 +2,7 @@ source("load.R")
 
 topics <- c(
   "sorting", "merging", "selection", "quantiles", "binning", "cumulative", "sets", "missing", "operands",
-  "linear-solve", "sampling", "vectors"
+  "linear", "sampling", "vectors"
 )
 prelude <- load_prelude(topics)
 
@@ -47,7 +47,7 @@ test_that("the first few are selected as they would be sorted", {
 })
 
 test_that("ranks by search and by runs are R's", {
-  key <- c(2, NA, -1, 2, 7, -1, 2, Inf, NaN)
+  key <- c(2, NA, -1, 2, 7, -1, 2, Inf, NaN, rep(3:4, 4:5))
   for (ties in c("average", "min", "max")) {
     expect_identical(in_team(prelude$.rank_known(key, ties)), rank(key, "keep", ties))
     expect_identical(in_lanes(prelude$.rank_known(key, ties)), rank(key, "keep", ties))
@@ -56,8 +56,12 @@ test_that("ranks by search and by runs are R's", {
 
 test_that("both orders of the Cholesky sums give the same bits", {
   set.seed(2)
-  a <- crossprod(matrix(rnorm(70), 10))
-  expect_identical(prelude$.cholesky_by_rows(a, 7L), prelude$.cholesky_by_columns(a, 7L))
+  for (n in 1:13) {
+    a <- crossprod(matrix(rnorm(20 * n), 20))
+    expect_identical(prelude$.cholesky_by_panels(a, n), prelude$.cholesky_by_columns(a, n))
+    a[n, n] <- 0
+    expect_error(prelude$.cholesky_by_panels(a, n), paste("minor of order", n, "is"))
+  }
 })
 
 test_that("sampling in blocks uses the numbers that R does, and no more", {

@@ -15,24 +15,26 @@
 })
 
 # The three rational approximations of Wichura (1988), "Algorithm AS 241: the percentage points of the normal
-# distribution". rnorm() matches R's bit for bit only while the order of operations stays as it is.
-.qnorm_middle <- function(q) {
-  r <- 0.180625 - q * q
-  above <- ((2.5090809287301226727e3 * r + 3.3430575583588128105e4) * r + 6.7265770927008700853e4) * r
-  above <- (((above + 4.5921953931549871457e4) * r + 1.3731693765509461125e4) * r + 1.9715909503065514427e3) * r
-  above <- (above + 1.3314166789178437745e2) * r + 3.3871328727963666080
-  below <- ((5.2264952788528545610e3 * r + 2.8729085735721942674e4) * r + 3.9307895800092710610e4) * r
-  below <- (((below + 2.1213794301586595867e4) * r + 5.3941960214247511077e3) * r + 6.8718700749205790830e2) * r
-  q * above / ((below + 4.2313330701600911252e1) * r + 1)
-}
-
-.qnorm_near <- function(r) {
-  above <- ((7.74545014278341407640e-4 * r + 2.27238449892691845833e-2) * r + 2.41780725177450611770e-1) * r
-  above <- (((above + 1.27045825245236838258) * r + 3.64784832476320460504) * r + 5.76949722146069140550) * r
-  above <- (above + 4.63033784615654529590) * r + 1.42343711074968357734
-  below <- ((1.05075007164441684324e-9 * r + 5.47593808499534494600e-4) * r + 1.51986665636164571966e-2) * r
-  below <- (((below + 1.48103976427480074590e-1) * r + 6.89767334985100004550e-1) * r + 1.67638483018380384940) * r
-  above / ((below + 2.05319162663775882187) * r + 1)
+# distribution". rnorm() matches R's bit for bit only while the order of operations stays as it is. The first two are
+# one formula, since among draws that are made side by side some nearly always need each.
+.qnorm_usual <- function(r, factor, is_middle) {
+  term <- function(middle, near) if (is_middle) middle else near
+  above <- term(2.5090809287301226727e3, 7.74545014278341407640e-4)
+  above <- above * r + term(3.3430575583588128105e4, 2.27238449892691845833e-2)
+  above <- above * r + term(6.7265770927008700853e4, 2.41780725177450611770e-1)
+  above <- above * r + term(4.5921953931549871457e4, 1.27045825245236838258)
+  above <- above * r + term(1.3731693765509461125e4, 3.64784832476320460504)
+  above <- above * r + term(1.9715909503065514427e3, 5.76949722146069140550)
+  above <- above * r + term(1.3314166789178437745e2, 4.63033784615654529590)
+  above <- above * r + term(3.3871328727963666080, 1.42343711074968357734)
+  below <- term(5.2264952788528545610e3, 1.05075007164441684324e-9)
+  below <- below * r + term(2.8729085735721942674e4, 5.47593808499534494600e-4)
+  below <- below * r + term(3.9307895800092710610e4, 1.51986665636164571966e-2)
+  below <- below * r + term(2.1213794301586595867e4, 1.48103976427480074590e-1)
+  below <- below * r + term(5.3941960214247511077e3, 6.89767334985100004550e-1)
+  below <- below * r + term(6.8718700749205790830e2, 1.67638483018380384940)
+  below <- below * r + term(4.2313330701600911252e1, 2.05319162663775882187)
+  factor * above / (below * r + 1)
 }
 
 .qnorm_far <- function(r) {
@@ -57,21 +59,19 @@
 .qnorm <- .routine(function(p, lower, log) {
   if (is.na(p)) return(p)
   q <- .tail_plain(p, lower, log) - 0.5
-  if (abs(q) <= 0.425) return(.qnorm_middle(q))
-  if (.tail_invalid(p, log)) return(NaN)
-  given_is_small <- (q < 0) == lower
-  log_tail <- if (log && given_is_small) p else .log(.tail_plain(p, given_is_small, log))
-  r <- sqrt(-log_tail)
-  z <- if (r <= 5) {
-    .qnorm_near(r - 1.6)
-  } else if (r == Inf) {
-    Inf
-  } else if (log && r > 27) {
-    .qnorm_beyond(log_tail)
-  } else {
-    .qnorm_far(r - 5)
+  is_middle <- abs(q) <= 0.425
+  r <- 0.180625 - q * q
+  factor <- q
+  if (!is_middle) {
+    if (.tail_invalid(p, log)) return(NaN)
+    given_is_small <- (q < 0) == lower
+    log_tail <- if (log && given_is_small) p else .log(.tail_plain(p, given_is_small, log))
+    r <- sqrt(-log_tail)
+    factor <- if (q < 0) -1 else 1
+    if (r > 5) return(factor * if (r == Inf) Inf else if (log && r > 27) .qnorm_beyond(log_tail) else .qnorm_far(r - 5))
+    r <- r - 1.6
   }
-  if (q < 0) -z else z
+  .qnorm_usual(r, factor, is_middle)
 })
 
 .dnorm_quick <- function(x, mean, sd, log) {

@@ -1,4 +1,4 @@
-# Square systems: LU and Cholesky factors, triangular solves, determinants.
+# Square systems: LU factors, triangular solves, determinants.
 
 # from:to, or nothing when `to` is lower. The bounds spare it the checks that would keep an unused loop alive.
 .linear_span <- function(from, to) .quietly(seq_len(.sure_length(to - from + 1L)) + (from - 1L))
@@ -165,51 +165,6 @@ determinant <- function(x, logarithm = TRUE, ...) {
 det <- function(x, ...) {
   parts <- determinant(x, logarithm = TRUE, ...)
   parts$sign * exp(.bare(parts$modulus))
-}
-
-#' @generic
-chol <- function(x, pivot = FALSE, ...) {
-  if (pivot) .refuse("chol() is not compiled with 'pivot = TRUE'.")
-  r <- .linear_matrix(x)
-  n <- nrow(r)
-  if (ncol(r) != n) stop("'a' must be a square matrix")
-  if (n == 0L) stop("'a' must have dims > 0")
-  r <- if (.shares_loops()) .cholesky_by_rows(r, n) else .cholesky_by_columns(r, n)
-  if (is.matrix(x)) .like(.bare(r), x) else .linear_solution(r, r, names(x))
-}
-
-.cholesky_root <- function(rest, order) {
-  if (is.na(rest) || rest <= 0) stop("the leading minor of order ", order, " is not positive definite")
-  .quietly(sqrt(rest))
-}
-
-.cholesky_by_columns <- function(r, n) {
-  for (j in seq_len(n)) {
-    for (i in seq_len(j)) {
-      rest <- .at(r, i, j)
-      for (k in seq_len(i - 1L)) rest <- rest - .at(r, k, i) * .at(r, k, j)
-      .at(r, i, j) <- if (i == j) .cholesky_root(rest, j) else rest / .at(r, i, i)
-    }
-    for (i in .linear_span(j + 1L, n)) .at(r, i, j) <- 0
-  }
-  r
-}
-
-# The same sums, with the cells of a row side by side. It works on the transpose, where those are neighbours.
-.cholesky_by_rows <- function(r, n) {
-  low <- .generate_matrix(n, n, function(j, i) if (j >= i) .at(r, i, j) else 0)
-  .quietly(for (i in seq_len(n)) {
-    for (offset in .any_order(n - i + 1L)) {
-      j <- i + offset - 1L
-      rest <- .at(low, j, i)
-      for (k in seq_len(i - 1L)) rest <- rest - .at(low, i, k) * .at(low, j, k)
-      .at(low, j, i) <- rest
-    }
-    root <- .cholesky_root(.at(low, i, i), i)
-    for (offset in .any_order(n - i)) .at(low, i + offset, i) <- .at(low, i + offset, i) / root
-    .at(low, i, i) <- root
-  })
-  .generate_matrix(n, n, function(i, j) .at(low, j, i))
 }
 
 .linear_first_zero <- function(r, n) {

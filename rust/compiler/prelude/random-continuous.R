@@ -54,10 +54,12 @@
   u <- u - 1
   if (u <= ln2) return(whole + u)
   least <- .uniform()
-  for (k in seq_len(15L)) {
+  k <- 1L
+  repeat {
     another <- .uniform()
     if (another < least) least <- another
     if (u <= .at(.random_ln2_series, k)) break
+    k <- k + 1L
   }
   whole + least * ln2
 })

@@ -64,7 +64,10 @@
     value <- .at(key, i)
     if (is.na(value)) return(if (ties == "average") NA_real_ else NA_integer_)
     first <- .quietly(.bin_search(value, sorted, TRUE) + 1L)
-    last <- .bin_search(value, sorted, FALSE)
+    # Most values have few ties, or none.
+    is_tied <- function(k) .quietly(k <= length(sorted) & isTRUE(.at(sorted, .lesser(k, length(sorted))) == value))
+    last <- .quietly(first + is_tied(first + 1L) + is_tied(first + 2L))
+    if (.quietly(is_tied(first + 3L))) last <- .bin_search(value, sorted, FALSE)
     .rank_of_run(first, last, ties)
   })
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::form::ResultLayout;
 use crate::host::{Call, Host};
 use crate::inputs::{Guards, Input, Inquiry, Likeness};
-use crate::ir::{self, Block, Def, For, Program, SHORT, Stmt, Ty, Var, walk};
+use crate::ir::{self, Block, Def, For, Op, Program, SHORT, Stmt, Ty, Var, walk};
 use crate::memory::MemoryPlan;
 use crate::refusal::Refusal;
 use crate::sharing::{Sharing, shared_loops};
@@ -17,6 +17,7 @@ use crate::site::{Site, SiteKind};
 use crate::specialise::Specialised;
 use crate::strings::StringTable;
 use crate::target::{KernelSource, Packing, Target};
+use crate::variation::Variation;
 
 /// Past this many statements, a driver takes minutes to build a kernel.
 const MOST_STATEMENTS: usize = 200_000;
@@ -57,6 +58,7 @@ pub struct Plan {
     size: usize,
     pub(crate) memory: MemoryPlan,
     shared_loops: OnceLock<FxHashMap<Var, Sharing>>,
+    scatters: OnceLock<bool>,
     /// The variable for each of the kernel's inputs.
     pub(crate) input_vars: Vec<Var>,
     pub result: ResultLayout,
@@ -131,6 +133,7 @@ impl Plan {
             program,
             memory,
             shared_loops: OnceLock::new(),
+            scatters: OnceLock::new(),
             input_vars,
             result,
             needs,
@@ -187,6 +190,19 @@ impl Plan {
     pub(crate) fn fits_lanes(&self, each: &For) -> bool {
         let is_long = self.program.vars.fact(each.length).high > SHORT as f64;
         is_long && self.sharing(each).is_some_and(|sharing| sharing.counted.is_none())
+    }
+
+    /// Whether elements that run side by side store to different places of their scratch, as a shuffle does.
+    pub fn scatters(&self) -> bool {
+        *self.scatters.get_or_init(|| {
+            let (vars, variation, mut scatters) =
+                (&self.program.vars, Variation::across_elements(&self.program), false);
+            walk(&self.program.main.block, &mut |stmt| {
+                let Stmt::Let(var) = stmt else { return };
+                scatters |= vars.made_by(*var, Op::Store).is_some_and(|[_, index, _]| variation.varies(vars, index));
+            });
+            scatters
+        })
     }
 
     pub fn likeness(&self) -> Likeness {

@@ -23,6 +23,9 @@ const GROUP_SIZE: usize = 128;
 const LANES: usize = 32;
 /// The work-items that fill one compute unit of a GPU.
 const ITEMS_PER_UNIT: usize = 2048;
+/// The scratch that stays in a GPU's cache, for each compute unit, and the fewest work-items that keep one busy.
+const CACHED_BYTES_PER_UNIT: usize = 300 << 10;
+const FEWEST_ITEMS_PER_UNIT: usize = 256;
 const MOST_TURNS: usize = 4;
 const MOST_BUFFER_BYTES: usize = 4 << 30;
 const MOST_RESULT_BYTES: usize = 256 << 20;
@@ -131,6 +134,14 @@ impl<'l> Launcher<'l> {
         self.scratch_cells(profile).into_iter().zip(self.cell_bytes).map(|(cells, bytes)| cells * bytes).sum()
     }
 
+    /// Scattered accesses that miss the cache cost more than more work-items gain.
+    fn items_per_unit(&self, wanted: usize, profile: &Profile) -> usize {
+        let cached = CACHED_BYTES_PER_UNIT / self.scratch_bytes_per_element(profile).max(1) / GROUP_SIZE * GROUP_SIZE;
+        let can_fit = (FEWEST_ITEMS_PER_UNIT..ITEMS_PER_UNIT).contains(&cached) && self.kernels.team_size().is_none();
+        let is_crowded = !self.is_cpu && wanted > cached * self.device().info().compute_units;
+        if can_fit && is_crowded && self.kernels.choice.plan.scatters() { cached } else { ITEMS_PER_UNIT }
+    }
+
     /// The numbers of work-items in all and in a group, and of those whose scratch is interleaved.
     fn work_size(&self, items: usize, scratch_bytes: usize, profile: &Profile) -> Result<[usize; 3], DeviceError> {
         let (info, team) = (self.device().info(), self.kernels.team_size());
@@ -153,7 +164,8 @@ impl<'l> Launcher<'l> {
             None if items < info.compute_units * usual => (items, LANES.min(usual)),
             None => (items, usual),
         };
-        let in_flight = if scratch_bytes == 0 { wanted } else { wanted.min(info.compute_units * ITEMS_PER_UNIT) };
+        let per_unit = self.items_per_unit(wanted, profile);
+        let in_flight = if scratch_bytes == 0 { wanted } else { wanted.min(info.compute_units * per_unit) };
         let lanes = if group % LANES == 0 { LANES } else { 1 };
         Ok([in_flight.next_multiple_of(group).min((affordable / group).max(1) * group), group, lanes])
     }

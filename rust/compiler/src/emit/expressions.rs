@@ -64,7 +64,7 @@ impl Emitter<'_> {
         if ty.is_array() {
             return self.array_read(op, operands);
         }
-        if let Some(special) = self.with_constant(op, operands) {
+        if let Some(special) = self.with_constant(op, operands).or_else(|| self.choice_of_constants(op, operands)) {
             return special;
         }
         let pays_to_fold = |at: usize| match op {
@@ -193,12 +193,17 @@ impl Emitter<'_> {
         self.target.cpu && !self.target.single_precision && !self.target.plain
     }
 
+    pub fn has_own_exponential(&self) -> bool {
+        !self.target.cpu && !self.target.single_precision && !self.target.plain
+    }
+
     fn math(&self, math: Math, operand: Var, x: &str) -> String {
         let function = match math {
             Math::Abs => "fabs".into(),
             _ if math.is_our_own() && self.has_own_functions() => {
                 return format!("{}({x})", format!("own_{math:?}").to_lowercase());
             }
+            Math::Exp if self.has_own_exponential() => return format!("any_exp({x})"),
             _ if math.rounds() && !self.target.rounds_anything => format!("safe_{math:?}").to_lowercase(),
             Math::Log2 | Math::Log10 => format!("r_{math:?}").to_lowercase(),
             _ => format!("{math:?}").to_lowercase(),

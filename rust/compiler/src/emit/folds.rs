@@ -1,6 +1,7 @@
 //! How each kind of fold starts, takes a value, is shared with a team and ends.
 
 use super::Emitter;
+use super::expressions::c_type;
 use crate::ir::{Fold, FoldOp, For, Ty};
 
 /// Floats that are added plainly lose about a third of their digits over this many terms.
@@ -32,15 +33,26 @@ impl Emitter<'_> {
 
     pub fn start_fold(&mut self, fold: &Fold, each: &For) {
         self.define(fold.result, neutral_value(fold.op, self.vars.ty(fold.value)));
-        let total = self.name(fold.result);
-        // A loop with a fold never holds a recursive call, so these need not be saved.
-        self.lines(&match fold.op {
-            FoldOp::WhichLeast | FoldOp::WhichGreatest => format!("real {total}_best = NAN;"),
-            FoldOp::WholeSum => format!("long {total}_wide = 0;"),
-            FoldOp::Product => format!("Product {total}_wide = {{1, 0, 0}};"),
-            _ if self.is_steadied(fold, each) => format!("real2 {total}_wide = 0;"),
-            _ => String::new(),
-        });
+        // A loop with a fold never holds a recursive call, so this need not be saved.
+        self.companion(fold, each).inspect(|(ty, name, first)| self.line(format!("{ty} {name} = {first};")));
+    }
+
+    /// The type, name and first value of what a fold keeps beside its result.
+    fn companion(&mut self, fold: &Fold, each: &For) -> Option<(&'static str, String, &'static str)> {
+        let (ty, suffix, first) = match fold.op {
+            FoldOp::WhichLeast | FoldOp::WhichGreatest => ("real", "_best", "NAN"),
+            FoldOp::WholeSum => ("long", "_wide", "0"),
+            FoldOp::Product => ("Product", "_wide", "{1, 0, 0}"),
+            _ if self.is_steadied(fold, each) => ("real2", "_wide", "0"),
+            _ => return None,
+        };
+        Some((ty, self.name(fold.result) + suffix, first))
+    }
+
+    /// The types and names of the variables that its steps change.
+    pub fn state_of_fold(&mut self, fold: &Fold, each: &For) -> Vec<(&'static str, String)> {
+        let total = (c_type(self.vars.ty(fold.result)), self.name(fold.result));
+        self.companion(fold, each).map(|(ty, name, _)| (ty, name)).into_iter().chain([total]).collect()
     }
 
     pub fn show_best(&mut self, fold: &Fold) {

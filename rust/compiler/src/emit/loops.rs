@@ -10,7 +10,7 @@ impl Emitter<'_> {
         let (length, index) = (self.begin_loop(each, place), self.name(each.index));
         self.unsynchronised = pending;
         self.define(each.index, "0");
-        let in_strips = self.open_counted_loop(each, &index, &length);
+        let in_strips = self.open_counted_loop(each, place, &index, &length);
         self.pass(each, place);
         self.lines(if in_strips { "}\n}" } else { "}" });
         self.finish_loop(each);

@@ -4,6 +4,7 @@ mod arrays;
 mod barriers;
 mod expressions;
 mod folds;
+mod hopeful;
 mod kernel;
 mod lanes;
 mod literals;
@@ -80,6 +81,7 @@ struct Emitter<'p> {
     /// Set while the code is for the lanes of a vector.
     lanes: Option<lanes::Lanes>,
     lane_routines: lanes::LaneRoutines,
+    hope: Option<hopeful::Hope>,
 }
 
 /// The names within the kernel, or within one of its parts.
@@ -134,6 +136,7 @@ impl<'p> Emitter<'p> {
             unsynchronised: barriers::Accesses::default(),
             split_so_far: (0, 0),
             lanes: None,
+            hope: None,
             lane_routines: lanes::LaneRoutines::default(),
         }
     }

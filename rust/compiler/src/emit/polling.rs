@@ -11,8 +11,7 @@ const HEAVY_PASS: &str = "64";
 /// A tight loop runs in strips of this many passes, so that a driver can still unroll it.
 const STRIP: usize = 1024;
 
-/// An atomic read would queue all of a GPU's work-items at one address, and a stale value does no harm.
-const IS_UNWANTED: &str = "*stop || *(volatile global int*)CUT_OFF > MARK";
+const IS_UNWANTED: &str = "is_unwanted(stop, CUT_OFF, MARK)";
 
 /// The members of a team must agree on whether to stop, or some would wait at a barrier for ever.
 fn agreed(condition: &str) -> String {
@@ -27,7 +26,7 @@ impl Emitter<'_> {
             let is_unwanted = "member == 0 && (*stop || atomic_or(CUT_OFF, 0) > MARK)";
             self.line(format!("if ({}) continue;", agreed(is_unwanted)));
         } else if self.team_size().is_none_or(|size| size == 1) && has_inner_work(&self.plan.program.main.block) {
-            self.line("if (*stop) return;");
+            self.line("if (is_raised(stop)) return;");
         }
     }
 
@@ -63,13 +62,16 @@ impl Emitter<'_> {
     /// Returns whether that took two C loops.
     pub fn open_endless_loop(&mut self, body: &[Stmt]) -> bool {
         self.mark_way_in(body);
-        self.line("for (;;) {");
-        self.send_on(body);
         if !self.can_use_strips(body) {
+            self.line("for (;;) {");
+            self.send_on(body);
             self.poll();
             return false;
         }
-        self.poll_after(&STRIP.to_string());
+        // Most such loops are searches, which end early in their first strip.
+        self.line(format!("for (uint passes = {HEAVY_PASS};; passes = {STRIP}) {{"));
+        self.send_on(body);
+        self.poll_after("passes");
         if body.len() < 40 && !self.target.cpu {
             self.line("#pragma unroll 4");
         }
@@ -85,7 +87,7 @@ impl Emitter<'_> {
     }
 
     /// Returns whether that took two C loops. A tight loop that ends soon only counts its passes.
-    pub fn open_counted_loop(&mut self, each: &For, index: &str, length: &str) -> bool {
+    pub fn open_counted_loop(&mut self, each: &For, place: usize, index: &str, length: &str) -> bool {
         let ends_soon = self.ends_soon(each);
         let in_strips = self.can_use_strips(&each.body) && !ends_soon;
         if in_strips {
@@ -95,8 +97,10 @@ impl Emitter<'_> {
         } else if !self.in_routine && self.nesting > 1 {
             self.line(format!("{} += min({length}, {PASSES_BETWEEN_LOOKS});", self.ticks()));
         }
+        let end = if in_strips { "strip_end" } else { length };
+        self.hopeful_passes(each, place, [index, end, "1"], !(in_strips || ends_soon));
         self.mark_way_in(&each.body);
-        self.line(format!("for (; {index} < {}; {index}++) {{", if in_strips { "strip_end" } else { length }));
+        self.line(format!("for (; {index} < {end}; {index}++) {{"));
         self.send_on(&each.body);
         if has_inner_work(&each.body) || !(in_strips || ends_soon) {
             self.poll();

@@ -27,6 +27,8 @@ impl Emitter<'_> {
         self.quote_line(stmt);
         if self.lanes.is_some() {
             self.statement_in_lanes(stmt);
+        } else if let Some(hope) = self.hope {
+            self.statement_in_hope(stmt, hope, tail);
         } else if !self.in_routine && self.repeated.contains(&self.place) {
             self.call_part(stmt, tail);
         } else {

@@ -4,7 +4,7 @@
 use indexmap::IndexMap;
 
 use super::{Emitter, single_precision};
-use crate::ir::{Def, Ty, Var};
+use crate::ir::{Def, Op, Ty, Var};
 
 /// This leaves room for the tables of the library's routines, which cannot reach the buffer.
 const MOST_CONSTANT_BYTES: usize = 32 << 10;
@@ -42,6 +42,17 @@ impl Emitter<'_> {
             (true, false) => format!("as_int((uint){cell})"),
             (false, _) => format!("FROM_BITS({cell})"),
         }
+    }
+
+    /// A choice between two long constants, as a load. NVIDIA would spend four instructions on making both.
+    pub fn choice_of_constants(&mut self, op: Op, [condition, yes, no]: [Var; 3]) -> Option<String> {
+        let applies = op == Op::Select && self.in_routine && self.target.has_warps && !self.target.single_precision;
+        let long = |var: Var| self.vars.as_real(var).filter(|value| applies && value.to_bits() as u32 != 0);
+        let pair = [long(no)?.to_bits(), long(yes)?.to_bits()];
+        let cells = &mut self.tables.cells[Space::Reals as usize];
+        let start = cells.len();
+        cells.extend(pair);
+        Some(format!("FROM_BITS((real_table + {start})[{}])", self.value(condition)))
     }
 
     fn table_start(&mut self, array: Var, space: Space) -> usize {

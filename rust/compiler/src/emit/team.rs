@@ -52,6 +52,12 @@ impl Emitter<'_> {
         if self.has_passes_in_lanes(each) {
             self.as_member("from", may_fail, "do {", |this| this.passes_in_lanes(each, place), "} while (0);");
         } else {
+            if !polls && !sharing.is_in_runs() {
+                self.in_shared_loop = true;
+                let pending = std::mem::take(&mut self.unsynchronised);
+                self.hopeful_passes(each, place, ["from", "to", "TEAM"], false);
+                (self.in_shared_loop, self.unsynchronised) = (false, pending);
+            }
             self.own_passes(each, sharing, may_fail, |this| {
                 if polls {
                     this.poll_after("1");
@@ -101,14 +107,14 @@ impl Emitter<'_> {
         self.lines(&match phase {
             Some(phase) => format!(
                 "const long share = ({length} / (parts * TEAM) + 1L) * TEAM;
-                const int from = min(part * share, (long){length}) + member, to = {phase} ? min((part + 1) * share, (long){length}) : 0;"
+                int from = min(part * share, (long){length}) + member, to = {phase} ? min((part + 1) * share, (long){length}) : 0;"
             ),
             // With runs of an odd length, members that are in step use different banks of local memory.
             None if sharing.is_in_runs() => format!(
                 "const int run = (uint)({length} + TEAM - 1) / TEAM | 1;
                 const int from = min(member * run, {length}), to = min(from + run, {length});"
             ),
-            None => format!("const int from = member, to = {length};"),
+            None => format!("int from = member, to = {length};"),
         });
     }
 

@@ -182,6 +182,13 @@ fn integer_fact(op: Op, [x, y, _]: [Var; 3], [a, b, c]: [Fact; 3]) -> Fact {
         Op::Max => Fact::between(a.low.max(b.low), a.high.max(b.high)),
         Op::BitAnd if b.low >= 0.0 => Fact::between(0.0, b.high),
         Op::BitAnd if a.low >= 0.0 => Fact::between(0.0, a.high),
+        Op::BitOr | Op::BitXor if a.machine_range().0 >= 0.0 && b.machine_range().0 >= 0.0 => {
+            Fact::between(0.0, a.high + b.high)
+        }
+        Op::ShiftRight if !b.missing && b.low >= 1.0 && b.high <= 31.0 => {
+            let most = if a.machine_range().0 >= 0.0 { a.high } else { f64::from(u32::MAX) };
+            Fact::between(0.0, (most / b.low.exp2()).floor())
+        }
         Op::Hash => Fact::between(0.0, INT_MAX),
         Op::ToInt => Fact::between(a.low.trunc(), a.high.trunc()),
         _ => Fact::unknown(Ty::Int),

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::rebuild::rebuild;
 use crate::ir::{Def, Effects, For, Label, Op, Program, Stmt, Ty, Var, VarSet, Vars, walk};
+use crate::site::Crew;
 
 /// A cell of this cost is as cheap to compute again as to store and load.
 pub(super) const CHEAP: usize = 12;
@@ -20,7 +21,7 @@ pub fn inline_producers(program: &mut Program) {
     for producer in &survey.producers {
         let mut weight = Weight::of(program, producer.each, &inlined);
         weight.cost -= survey.saved_divisions(producer.each);
-        if survey.pays_to_inline(producer, &weight, program.crew.shares_loops()) {
+        if survey.pays_to_inline(producer, &weight, program.crew) {
             inlined.insert(producer.each.outputs[0].array, weight);
         }
     }
@@ -192,7 +193,7 @@ impl<'p> Survey<'p> {
         load.within.iter().any(|enclosure| enclosure.counter == Some((load.index, length)))
     }
 
-    fn pays_to_inline(&self, producer: &Producer, weight: &Weight, is_for_teams: bool) -> bool {
+    fn pays_to_inline(&self, producer: &Producer, weight: &Weight, crew: Crew) -> bool {
         let array = producer.each.outputs[0].array;
         let Some(loads) = self.loads.get(&array).filter(|_| !self.other_uses.contains(&array)) else { return false };
         let reach = |load: &Load| {
@@ -207,17 +208,30 @@ impl<'p> Survey<'p> {
         if weight.effects.draws || weight.effects.leaves || weight.arrays_read.iter().any(is_updated) {
             return false;
         }
-        if weight.cost <= CHEAP && !weight.effects.any() {
+        // A team's arrays must fit in local memory, where finding a cell is cheap beside storing a copy.
+        let cheap = if crew == Crew::Team && self.only_moves_cells(producer.each) { 2 * CHEAP } else { CHEAP };
+        if weight.cost <= cheap && !weight.effects.any() {
             return true;
         }
         let is_in_order = |load: &Load| load.within[producer.depth..].iter().any(|enclosure| enclosure.is_ordered);
-        if is_for_teams && weight.cost > CHEAP && loads.iter().any(is_in_order) {
+        if crew.shares_loops() && weight.cost > CHEAP && loads.iter().any(is_in_order) {
             return false;
         }
-        let once = self.are_disjoint(loads) && loads.iter().all(|load| self.is_injective(load, producer.depth));
+        let once = self.are_disjoint(loads) && loads.iter().all(|load| self.is_injective(load, producer.depth))
+            || matches!(&loads[..], [only] if self.is_rearranging(only, producer));
         let may_be_skipped = || self.jumps.iter().any(|(place, label)| span.contains(place) && *label < producer.place);
         once && (loads.len() == 1 || weight.cost * loads.len() <= MOST_COPIED)
             && (!weight.effects.any() || (self.cover_every_cell(loads, producer) && !may_be_skipped()))
+    }
+
+    fn only_moves_cells(&self, each: &For) -> bool {
+        let mut computes = false;
+        walk(&each.body, &mut |stmt| {
+            let Stmt::Let(var) = *stmt else { return };
+            let moves = matches!(self.vars.def(var), Def::Op(Op::Load | Op::LoadIf | Op::Select, _));
+            computes |= !moves && !matches!(self.vars.ty(var), Ty::Int | Ty::Bool);
+        });
+        !computes
     }
 
     /// Whether each pass of the loops around the load reads another cell.
@@ -237,6 +251,25 @@ impl<'p> Survey<'p> {
         }
         let varies = |enclosure: &Enclosure| enclosure.counter.is_some_and(|(index, _)| parts.contains(&index));
         load.within[depth..].iter().filter(|enclosure| enclosure.repeats).all(varies)
+    }
+
+    /// Whether the load runs no more often than there are cells, at a place that arithmetic gives, as in a transpose.
+    fn is_rearranging(&self, load: &Load, producer: &Producer) -> bool {
+        let mut loops = load.within[producer.depth..].iter().filter(|enclosure| enclosure.repeats);
+        let (Some(Enclosure { counter: Some((index, passes)), .. }), None) = (loops.next(), loops.next()) else {
+            return false;
+        };
+        let cells = producer.each.length;
+        let is_shorter = self.vars.made_by(*passes, Op::Min).is_some_and(|[a, b, _]| a == cells || b == cells);
+        let (mut open, mut seen) = (vec![load.index], VarSet::default());
+        while let Some(part) = open.pop() {
+            match *self.vars.def(part) {
+                _ if part <= *index || self.vars.is_global(part) || !seen.insert(part) => {}
+                Def::Op(op, _) if op.is_total() => open.extend(self.vars.operands(part)),
+                _ => return false,
+            }
+        }
+        *passes == cells || is_shorter
     }
 
     /// The constant row or column, or the constant index, that sets a load apart.

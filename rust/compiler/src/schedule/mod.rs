@@ -23,6 +23,8 @@ const GPU_ITEM_SLOWNESS: f64 = 20.0;
 const GPU_AS_CORES: usize = 8;
 /// Estimates are rough, so a less plain way must promise to take no more than this share of the time.
 const WORTH_A_CHANGE: f64 = 0.7;
+/// The least share of an element's instructions that is worth a kernel of its own.
+const LEAST_PREPARED: f64 = 0.1;
 
 /// What the choice needs to know about a device.
 #[derive(Clone, Copy, Debug)]
@@ -172,7 +174,8 @@ impl Plan {
             return None;
         }
         let prepared = self.rewritings.prepared.get_or_init(|| prepare::prepared(self).map(Box::new)).as_deref()?;
-        let pays = prepared.time(self, work) < WORTH_A_CHANGE * self.choose(work).time;
+        let saves_work = Estimate::of(&prepared.main, work).total() < (1.0 - LEAST_PREPARED) * plain.total();
+        let pays = saves_work && prepared.time(self, work) < WORTH_A_CHANGE * self.choose(work).time;
         (pays || work.forced.is_some()).then_some(prepared)
     }
 }

@@ -38,6 +38,7 @@ impl<'s> Sizes<'s> {
                 let counts = each.outputs.iter().filter_map(|output| Some(output.filter?.count));
                 sources.extend(counts.map(|count| (count, Source::Like(each.length))));
                 made.extend(each.outputs.iter().map(|output| (output.array, each.length)));
+                made.extend(each.carried.iter().filter_map(|it| Some((it.param, plan.program.vars.length(it.init)?))));
             }
             Stmt::Let(var) => {
                 made.extend(plan.program.vars.made_by(*var, Op::Resize).map(|[_, length, _]| (*var, length)))
@@ -64,6 +65,9 @@ impl<'s> Sizes<'s> {
             (Def::Op(Op::Select, [condition, yes, no]), _) => self.chosen(condition, yes, no),
             (Def::Op(Op::ToInt | Op::ToReal, [inner, ..]), _) => self.typical(inner),
             (Def::Op(Op::Negate, [inner, ..]), _) => self.typical(inner).map(|inner| -inner),
+            (Def::Op(Op::ShiftRight, [whole, by, _]), _) => {
+                self.typical(whole).zip(self.typical(by)).map(|(whole, by)| (whole / by.exp2()).floor())
+            }
             (Def::Op(Op::Math(math), [inner, ..]), _) => self.typical(inner).and_then(|inner| math.apply(inner)),
             (Def::Op(op @ (Op::Min | Op::Max), [a, b, _]), _) => [a, b]
                 .into_iter()

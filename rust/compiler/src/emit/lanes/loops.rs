@@ -37,7 +37,7 @@ impl Emitter<'_> {
 
     fn passes_up_to(&mut self, each: &For, length: &str, pass: impl FnOnce(&mut Self)) {
         let index = self.name(each.index);
-        let in_strips = self.open_counted_loop(each, &index, length);
+        let in_strips = self.open_counted_loop(each, self.place, &index, length);
         pass(self);
         self.lines(if in_strips { "}\n}" } else { "}" });
     }

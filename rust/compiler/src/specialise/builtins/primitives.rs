@@ -55,6 +55,7 @@ pub const TABLE: Table = &[
     (".is_same", "x y", Whole(|this, call| Ok(this.flag(call[0] == call[1])))),
     (".demand", "n whole", Split(demand)),
     (".padded", "x n", Split(padded)),
+    (".lengthened", "x n", Split(lengthened)),
     (".any_order", "n", Split(|this, call| this.call_library("seq_len", vec![call[0].clone()]))),
     (".lesser", "x y", Split(|this, call| extreme_of_two(this, call, Op::Min))),
     (".greater", "x y", Split(|this, call| extreme_of_two(this, call, Op::Max))),
@@ -118,6 +119,12 @@ fn demand(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
 fn padded(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (vector, length) = (this.atomic(&call[0])?, this.single_as(&call[1], Type::Integer)?);
     Ok(Vector::new(vector.ty, length, Data::Array(this.array_of(&vector)?)).into())
+}
+
+fn lengthened(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    let (vector, length) = (this.atomic(&call[0])?, this.single_as(&call[1], Type::Integer)?);
+    let array = this.array_of(&vector)?;
+    Ok(Vector::new(vector.ty, length, Data::Array(this.ir().binary(Op::Resize, array, length))).into())
 }
 
 fn like(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {

@@ -2,14 +2,16 @@
 
 use std::hash::Hash;
 
-use super::{Emitter, Mode};
-use crate::ir::{Body, Routine, Stmt, Var};
+use super::{Codegen, Emitter, Mode};
+use crate::ir::{Body, Fact, Routine, Stmt, Var};
 use crate::specialise::flow::Flow;
 use crate::specialise::value::{Type, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Parameter {
     Passed(Type),
+    /// An integer from zero up.
+    Count,
     CompiledIn(Type, Var),
     Absent,
 }
@@ -52,13 +54,15 @@ fn define<E: Emitter>(
     body: impl FnOnce(&mut E, &[Value]) -> Flow<Value>,
 ) -> Flow<usize> {
     let (code, mut params) = (emitter.code(), Vec::new());
+    let mut passed = |code: &mut Codegen, ty: Type, fact: Fact| {
+        params.push(code.ir.vars.bound(ty.cell(), fact));
+        code.scalar(ty, params[params.len() - 1])
+    };
     let value_of = |parameter: &Parameter| match *parameter {
         Parameter::Absent => Value::Missing,
         Parameter::CompiledIn(ty, cell) => code.scalar(ty, cell),
-        Parameter::Passed(ty) => {
-            params.push(code.ir.vars.bound(ty.cell(), ty.fact()));
-            code.scalar(ty, params[params.len() - 1])
-        }
+        Parameter::Passed(ty) => passed(code, ty, ty.fact()),
+        Parameter::Count => passed(code, Type::Integer, Fact { low: 0.0, ..Fact::INTEGER }),
     };
     let values: Vec<Value> = signature.parameters.iter().map(value_of).collect();
     let outer = code.ir.suspend();

@@ -20,7 +20,8 @@ impl Evaluator<'_, '_> {
             if matches!(ty, Type::Logical | Type::Character) && self.vars().is_constant(cell) {
                 parameters.push(Parameter::CompiledIn(ty, cell));
             } else {
-                parameters.push(Parameter::Passed(ty));
+                let is_count = ty == Type::Integer && self.fact(cell).machine_range().0 >= 0.0;
+                parameters.push(if is_count { Parameter::Count } else { Parameter::Passed(ty) });
                 args.push(cell);
             }
         }

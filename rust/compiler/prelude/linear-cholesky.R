@@ -1,0 +1,96 @@
+# Cholesky's factor.
+
+#' @generic
+chol <- function(x, pivot = FALSE, ...) {
+  if (pivot) .refuse("chol() is not compiled with 'pivot = TRUE'.")
+  r <- .linear_matrix(x)
+  n <- nrow(r)
+  if (ncol(r) != n) stop("'a' must be a square matrix")
+  if (n == 0L) stop("'a' must have dims > 0")
+  r <- if (.shares_loops()) .cholesky_by_panels(r, n) else .cholesky_by_columns(r, n)
+  if (is.matrix(x)) .like(.bare(r), x) else .linear_solution(r, r, names(x))
+}
+
+.cholesky_root <- function(rest, order) {
+  if (is.na(rest) || rest <= 0) stop("the leading minor of order ", order, " is not positive definite")
+  .quietly(sqrt(rest))
+}
+
+.cholesky_by_columns <- function(r, n) {
+  for (j in seq_len(n)) {
+    for (i in seq_len(j)) {
+      rest <- .at(r, i, j)
+      for (k in seq_len(i - 1L)) rest <- rest - .at(r, k, i) * .at(r, k, j)
+      .at(r, i, j) <- if (i == j) .cholesky_root(rest, j) else rest / .at(r, i, i)
+    }
+    for (i in .linear_span(j + 1L, n)) .at(r, i, j) <- 0
+  }
+  r
+}
+
+.cholesky_panel <- 4L
+
+# The same sums in the same order, with the cells of a few rows side by side, so that each cell above them is loaded once
+# for all. It works on the transpose, where those are neighbours.
+.cholesky_by_panels <- function(r, n) {
+  low <- .triangle_pack(r, n)
+  places <- as.list(seq_len(.cholesky_panel))
+  .quietly(for (panel in seq_len((n + .cholesky_panel - 1L) %/% .cholesky_panel)) {
+    done <- (panel - 1L) * .cholesky_panel
+    columns <- .generate(.cholesky_panel, function(i) .lesser(done + i, n))
+    row_of <- function(low, j) {
+      .generate(.cholesky_panel, function(i) .at(low, j + .triangle_start(.lesser(done + i, j), n)))
+    }
+    for (offset in .any_order(.sure_length(n - done))) {
+      j <- done + offset
+      rests <- row_of(low, j)
+      for (k in seq_len(done)) {
+        start <- .triangle_start(k, n)
+        own <- .at(low, j + start)
+        rests <- .generate(.cholesky_panel, function(i) .at(rests, i) - .at(low, .at(columns, i) + start) * own)
+      }
+      for (i in places) if (i <= offset) .at(low, j + .triangle_start(done + i, n)) <- .at(rests, i)
+    }
+    corner <- list()
+    for (i in places) {
+      cells <- .cholesky_row(row_of(low, .at(columns, i)), corner)
+      rest <- .cholesky_rest(cells, cells, i)
+      .at(cells, i) <- if (done + i <= n) .cholesky_root(rest, done + i) else 1
+      corner[[i]] <- cells
+    }
+    for (offset in .any_order(.sure_length(n - done))) {
+      j <- done + offset
+      cells <- .cholesky_row(row_of(low, j), corner)
+      for (i in places) {
+        cell <- if (i == offset) .at(corner[[i]], i) else .at(cells, i)
+        if (i <= offset) .at(low, j + .triangle_start(done + i, n)) <- cell
+      }
+    }
+  })
+  .generate_matrix(n, n, function(i, j) if (j >= i) .at(low, .quietly(j + .triangle_start(i, n))) else 0)
+}
+
+# The rows of an upper triangle, the first with the last and so on, so that each pair takes n + 1 cells.
+.triangle_pack <- function(r, n) {
+  .quietly(.generate(.lesser((n + 1L) * bitwShiftR(n + 1L, 1L), length(r)), function(place) {
+    pair <- (place - 1L) %/% (n + 1L)
+    within <- place - pair * (n + 1L)
+    is_first <- within + pair <= n
+    .at(r, if (is_first) pair + 1L else n - pair, if (is_first) within + pair else within - 1L)
+  }))
+}
+
+# What to add to a column of row `i` to find its cell there.
+.triangle_start <- function(i, n) if (i + i <= n + 1L) (i - 1L) * n else (n - i) * (n + 1L) + 1L
+
+# Finishes as many of a row's cells in the panel as the `corner` has rows.
+.cholesky_row <- function(cells, corner) {
+  for (i in as.list(seq_along(corner))) .at(cells, i) <- .cholesky_rest(cells, corner[[i]], i) / .at(corner[[i]], i)
+  cells
+}
+
+.cholesky_rest <- function(cells, pivots, i) {
+  rest <- .at(cells, i)
+  for (k in as.list(seq_len(i - 1L))) rest <- rest - .at(pivots, k) * .at(cells, k)
+  rest
+}

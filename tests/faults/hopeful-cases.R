@@ -1,0 +1,47 @@
+# Conformance cases for the form of a loop that hopes for nothing odd. Each has odd values early, late and nowhere.
+
+case("a sum of densities meets values that need the general formula", {
+  x <- rexp(301)
+  gpuSapply(c(1, 6, 200, 301, 302), function(k) {
+    y <- x
+    if (k <= 301) y[k] <- 0
+    c(sum(dgamma(y, 1, 2, log = TRUE)), sum(dgamma(y, 20 - k %% 4 * 6)))
+  })
+})
+
+case("every kind of total is put back when a batch meets an odd value", warns = TRUE, {
+  x <- runif(299, 1, 2)
+  gpuSapply(c(3, 130, 299, 300), function(k) {
+    y <- function() log(x - 3 * (seq_along(x) == k))
+    c(sum(y(), na.rm = TRUE), prod(1 + y() / 9, na.rm = TRUE), which.min(y()), which.max(y()), sum(is.na(y())))
+  })
+})
+
+case("a loop's own variables are put back", {
+  x <- runif(150, 1, 2)
+  gpuSapply(c(2, 7, 150, 151), function(k) {
+    total <- steps <- 0
+    for (i in seq_along(x)) {
+      value <- if (i == k) NA_real_ else x[i]
+      if (is.na(value)) next
+      total <- total / 2 + exp(value)
+      steps <- steps + 1
+    }
+    c(total, steps)
+  })
+})
+
+case("a load after a check that fails is not made", errors = TRUE, {
+  A <- matrix(rnorm(20), 10)
+  rows <- c(rep(1:10, 14), 2000000000L, rep(1L, 150))
+  gpuSapply(1:2, function(j) {
+    total <- 0
+    for (i in seq_along(rows)) total <- total + A[rows[i], j]
+    total
+  })
+})
+
+case("exp is right up to its ends and past them", tol = 1e-15, {
+  x <- c(seq(-707.9, 707.9, length.out = 280), -708.5, 709.7, 709.8, -746.5, -1e300, 1e300, -Inf, Inf, NA, NaN, 0)
+  gpuSapply(c(1, -1), function(sign) exp(sign * x))
+})
