@@ -67,6 +67,7 @@ colnames <- function(x, do.NULL = TRUE, prefix = "col") {
 
 .matrix_extent <- function(n, name) {
   if (!is.numeric(n) && !is.logical(n)) stop("non-numeric matrix extent")
+  if (length(n) > 0L) .leave_if_handled(abs(.at(n, 1L)) > 2147483647L)
   if (length(n) == 0L || is.na(.at(n, 1L)) || .at(n, 1L) > 2147483647L) {
     stop(paste0("invalid '", name, "' value (too large or NA)"))
   }

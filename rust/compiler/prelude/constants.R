@@ -47,3 +47,8 @@ month.name <- c(
 
 # A length that is known to be valid, in a form that needs no check.
 .sure_length <- function(n) .lesser(.greater(as.integer(n), 0L), 2146435071L)
+
+# For an odd case in which R gives a warning ahead of its error. Only a handler could tell.
+.leave_if_handled <- function(condition) {
+  if (.has_handlers() && isTRUE(condition)) .leave_to_r("A handler is owed a warning about an argument.")
+}

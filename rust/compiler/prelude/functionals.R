@@ -57,6 +57,7 @@ Negate <- function(f) {
 
 #' @forces FUN vectorize.args
 Vectorize <- function(FUN, vectorize.args, SIMPLIFY = TRUE, USE.NAMES = TRUE) {
+  if (!is.function(FUN) && !is.character(FUN)) .refuse("Vectorize() needs a function.")
   if (!missing(vectorize.args)) {
     .refuse("Vectorize() cannot be compiled with `vectorize.args`.", "Use mapply() with MoreArgs.")
   }

@@ -113,6 +113,7 @@ eigen <- function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
   .generate(.least(dim(a)), function(j) size * .at(sorted, j))
 }
 
+#' @single nu nv
 svd <- function(x, nu = 1L, nv = 1L, LINPACK = FALSE) {
   a <- .linear_matrix(.matrix_if_frame(x))
   if (.count(!is.finite(a)) > 0L) stop("infinite or missing values in 'x'")

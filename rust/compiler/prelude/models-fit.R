@@ -44,6 +44,7 @@
 
 # The `fit`, and what spares a summary its factors. `columns` are those of `x`, if they are at hand.
 .lm_least_squares <- function(x, y, weights, tol, singular.ok, columns = NULL) {
+  if (is.na(tol)) .leave_to_r("A tolerance is missing.")
   if (!is.matrix(x)) stop("'x' must be a matrix")
   if (NCOL(y) != 1L) .refuse("A model is compiled only for one numeric response.")
   a <- .linear_matrix(x)
@@ -83,11 +84,13 @@
   if (method != "qr" || extra > 0L) .refuse("A linear model is compiled only with its documented arguments.")
 }
 
+#' @single tol
 lm.fit <- function(x, y, offset = NULL, method = "qr", tol = 1e-07, singular.ok = TRUE, ...) {
   .lm_check_options(!is.null(offset), method, ...length())
   .lm_least_squares(x, y, NULL, tol, singular.ok)$fit
 }
 
+#' @single tol
 lm.wfit <- function(x, y, w, offset = NULL, method = "qr", tol = 1e-07, singular.ok = TRUE, ...) {
   .lm_check_options(!is.null(offset), method, ...length())
   .lm_weighted_squares(x, y, w, tol, singular.ok)$fit

@@ -29,8 +29,9 @@ poly <- function(x, ..., degree = 1, coefs = NULL, raw = FALSE, simple = FALSE) 
     .refuse("poly() is compiled for one numeric vector.")
   }
   if (degree < 1) stop("'degree' must be at least 1")
-  count <- as.integer(degree)
+  count <- .quietly(as.integer(degree))
   values <- as.double(x)
+  if (is.na(count)) .leave_to_r("poly() has a degree that is too large.")
   if (raw) {
     basis <- .generate_matrix(length(x), count, function(i, j) .at(values, i)^j)
   } else {

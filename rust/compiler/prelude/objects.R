@@ -40,6 +40,7 @@ nzchar <- function(x, keepNA = FALSE) {
 
 #' @takes any
 forceAndCall <- .lazy(function(n, FUN, ...) {
+  if (is.factor(n)) .refuse("forceAndCall() needs a plain count.")
   for (k in lapply(seq_len(min(n, ...length())), identity)) `base::...elt`(k)
   FUN(...)
 })

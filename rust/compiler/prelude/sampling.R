@@ -66,6 +66,7 @@ sample.int <- function(n, size = n, replace = FALSE, prob = NULL, useHash = NULL
 .sample_size <- function(size) {
   if (is.double(size)) {
     if (is.na(size)) stop("vector size cannot be NA/NaN")
+    .leave_if_handled(abs(size) == Inf)
     if (abs(size) == Inf) stop("vector size cannot be infinite")
     if (size > .largest_count()) .leave_to_r("A sample is longer than 2^31 - 1.")
   }

@@ -14,6 +14,7 @@ acf <- function(x, lag.max = NULL, type = c("correlation", "covariance", "partia
   if (n == 0L) stop("'ts' object must have one or more observations")
   if (.moment_has_na(values)) stop("missing values in object")
   last <- min(if (is.null(lag.max)) floor(10 * log10(n)) else lag.max, n - 1)
+  .leave_if_handled(last < -2147483647L)
   if (is.na(last) || last < 0) stop("'lag.max' must be at least 0")
   count <- as.integer(last) + 1L
   centred <- if (demean) values - .moment_mean(values) else values

@@ -114,6 +114,7 @@ sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE,
   if (is.null(x)) return(NULL)
   if (is.list(x)) stop("'x' must be atomic")
   if (!is.null(partial)) {
+    if (is.factor(partial)) stop("argument is not a numeric vector")
     if (!is.numeric(x) || !is.na(na.last) || decreasing || index.return || method == "radix" || method == "quick") {
       .refuse("`sort()` takes `partial` only for numbers, and with no other option.")
     }

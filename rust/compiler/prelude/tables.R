@@ -9,11 +9,13 @@
 }
 
 #' @takes factor
-tabulate <- function(bin, nbins = max(1L, .bare(bin), na.rm = TRUE)) {
+tabulate <- function(bin, nbins = max(1L, bin, na.rm = TRUE)) {
   if (!is.numeric(bin) && !is.factor(bin)) stop("'bin' must be numeric or a factor")
+  bin <- as.integer(.bare(bin))
+  if (nbins > 2147483647L) stop("attempt to make a table with >= 2^31 elements")
   bins <- as.integer(nbins)
   if (is.na(bins) || bins < 0L) stop("invalid 'nbin' argument")
-  .table_count(as.integer(.bare(bin)), bins)
+  .table_count(bin, bins)
 }
 
 #' @makes table
