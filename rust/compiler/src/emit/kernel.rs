@@ -99,13 +99,10 @@ impl Emitter<'_> {
         );
         let settings = format!(
             "#pragma OPENCL FP_CONTRACT OFF\n#define APART static __attribute__((noinline))\n#define LANES {lanes}\n\
-             #define SCRATCH {space}\n#define CELL(index) {cell}\ntypedef {} Result;\n#define TOO_DEEP {}\n#define POWER_LINKAGE {}\n\
-             #define POLL_LINKAGE {}\n{}",
+             #define SCRATCH {space}\n#define CELL(index) {cell}\ntypedef {} Result;\n#define TOO_DEEP {}\n#define POWER_LINKAGE {}\n{}",
             if matches!(self.plan.result, ResultLayout::Dense { kind: Kind::Double, .. }) { "real" } else { "int" },
             self.plan.sites().len(),
             self.linkage(outlined.power),
-            // NVIDIA takes a loop with a volatile read for one that waits, and lets its warps fall apart.
-            self.linkage(self.target.has_warps),
             self.reporting_macros()
         );
         let (size, (loops, values)) = (self.team_size().unwrap_or(1), self.plan.split_loops());

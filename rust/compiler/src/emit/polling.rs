@@ -11,7 +11,7 @@ const HEAVY_PASS: &str = "64";
 /// A tight loop runs in strips of this many passes, so that a driver can still unroll it.
 const STRIP: usize = 1024;
 
-const IS_UNWANTED: &str = "is_unwanted(stop, CUT_OFF, MARK)";
+const IS_UNWANTED: &str = "IS_UNWANTED";
 
 /// The members of a team must agree on whether to stop, or some would wait at a barrier for ever.
 fn agreed(condition: &str) -> String {
@@ -26,7 +26,7 @@ impl Emitter<'_> {
             let is_unwanted = "member == 0 && (*stop || atomic_or(CUT_OFF, 0) > MARK)";
             self.line(format!("if ({}) continue;", agreed(is_unwanted)));
         } else if self.team_size().is_none_or(|size| size == 1) && has_inner_work(&self.plan.program.main.block) {
-            self.line("if (is_raised(stop)) return;");
+            self.line("if (PEEK(stop)) return;");
         }
     }
 
