@@ -31,39 +31,43 @@ chol <- function(x, pivot = FALSE, ...) {
 .cholesky_panel <- 4L
 
 # The same sums in the same order, with the cells of a few rows side by side, so that each cell above them is loaded once
-# for all. It works on the transpose, where those are neighbours.
+# for all. It works on the transpose, where those are neighbours. The first panel is filled up with an identity.
 .cholesky_by_panels <- function(r, n) {
   low <- .triangle_pack(r, n)
   places <- as.list(seq_len(.cholesky_panel))
-  .quietly(for (panel in seq_len((n + .cholesky_panel - 1L) %/% .cholesky_panel)) {
-    done <- (panel - 1L) * .cholesky_panel
-    columns <- .generate(.cholesky_panel, function(i) .lesser(done + i, n))
-    row_of <- function(low, j) {
-      .generate(.cholesky_panel, function(i) .at(low, j + .triangle_start(.lesser(done + i, j), n)))
-    }
-    for (offset in .any_order(.sure_length(n - done))) {
+  panels <- .quietly((n + .cholesky_panel - 1L) %/% .cholesky_panel)
+  .quietly(for (panel in seq_len(panels)) {
+    before <- n - (panels - panel + 1L) * .cholesky_panel
+    done <- .greater(before, 0L)
+    place_of <- function(j, i) j + .triangle_start(.lesser(.greater(before + i, 1L), j), n)
+    row_of <- function(low, j) .generate(.cholesky_panel, function(i) .at(low, place_of(j, i)))
+    is_there <- function(j, i) before + i >= 1L & before + i <= j
+    for (offset in .any_order(.sure_length(if (done > 0L) n - done else 0L))) {
       j <- done + offset
       rests <- row_of(low, j)
       for (k in seq_len(done)) {
         start <- .triangle_start(k, n)
         own <- .at(low, j + start)
-        rests <- .generate(.cholesky_panel, function(i) .at(rests, i) - .at(low, .at(columns, i) + start) * own)
+        rests <- .generate(.cholesky_panel, function(i) .at(rests, i) - .at(low, done + start + i) * own)
       }
-      for (i in places) if (i <= offset) .at(low, j + .triangle_start(done + i, n)) <- .at(rests, i)
+      for (i in places) if (i <= offset) .at(low, place_of(j, i)) <- .at(rests, i)
+    }
+    finished <- function(low, j, corner) {
+      cells <- row_of(low, j)
+      .cholesky_row(.generate(.cholesky_panel, function(i) if (before + i >= 1L) .at(cells, i) else 0), corner)
     }
     corner <- list()
     for (i in places) {
-      cells <- .cholesky_row(row_of(low, .at(columns, i)), corner)
+      cells <- finished(low, .greater(before + i, 1L), corner)
       rest <- .cholesky_rest(cells, cells, i)
-      .at(cells, i) <- if (done + i <= n) .cholesky_root(rest, done + i) else 1
+      .at(cells, i) <- .cholesky_root(if (before + i >= 1L) rest else 1, before + i)
       corner[[i]] <- cells
     }
     for (offset in .any_order(.sure_length(n - done))) {
       j <- done + offset
-      cells <- .cholesky_row(row_of(low, j), corner)
+      cells <- finished(low, j, corner)
       for (i in places) {
-        cell <- if (i == offset) .at(corner[[i]], i) else .at(cells, i)
-        if (i <= offset) .at(low, j + .triangle_start(done + i, n)) <- cell
+        if (is_there(j, i)) .at(low, place_of(j, i)) <- if (before + i == j) .at(corner[[i]], i) else .at(cells, i)
       }
     }
   })
