@@ -17,6 +17,7 @@
 median <- function(x, na.rm = FALSE, ...) {
   if (is.factor(x) || is.data.frame(x)) stop("need numeric data")
   if (is.null(x)) return(NULL)
+  if (is.atomic(x) && !is.null(names(x)) && !is.object(x) && .rarely(length(x) == 0L)) return(x[NA_integer_])
   if (inherits(x, "table")) .refuse("`median()` cannot take a table.", "Use `median(as.vector(x))`.")
   values <- .quantile_values(x, na.rm)
   n <- length(values)

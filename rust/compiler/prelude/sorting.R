@@ -75,6 +75,14 @@
   })
 }
 
+# R marks what it has sorted, and then skips a sort that should have dropped missing values from its end.
+.sort_mind_mark <- function(x, na.last, marks) {
+  may_be_marked <- .has_met("a sort keeps NA", marks && !(.is_constant(na.last) && is.na(na.last)))
+  if (may_be_marked && is.numeric(x) && is.na(na.last) && length(x) > 0L && anyNA(x[c(1L, length(x))])) {
+    .leave_to_r("R may not sort again what it has sorted with `na.last`.")
+  }
+}
+
 .sort_direction <- function(decreasing) {
   if (.count(is.na(decreasing)) > 0L) stop("'decreasing' elements must be TRUE or FALSE")
   as.logical(decreasing)
@@ -91,6 +99,7 @@ order <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "s
   if (length(decreasing) != 1L && length(decreasing) != length(keys)) {
     stop("length(decreasing) must match the number of order arguments")
   }
+  if (length(keys) == 1L) .sort_mind_mark(..1, na.last, FALSE)
   .sort_order(keys, rep_len(.sort_direction(decreasing), length(keys)), na.last)
 }
 
@@ -123,6 +132,7 @@ sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE,
   if (method == "radix") .sort_check_collation(x)
   if (length(decreasing) != 1L) .leave_to_r("`decreasing` is not one value.")
   decreasing <- .sort_direction(decreasing)
+  .sort_mind_mark(x, na.last, TRUE)
   # R hands back integers that it finds in order, with only their names.
   may_be_kept <- length(dim(x)) == 1L && is.numeric(x) && is.integer(x) && !index.return
   if (may_be_kept && !decreasing && !isFALSE(na.last) && isFALSE(is.unsorted(x))) return(.unshaped(x))

@@ -152,3 +152,16 @@ case("an empty named vector gives names to what it is combined with, whatever ty
   u <- c(a = 2, b = 1)
   gpuLapply(1:2, function(k) list(c(u[0L], if (k > 1) 1L else 2.5), c(if (k > 1) integer() else 2.5, u[0L])))
 })
+
+case("the median of an empty named vector has a missing name", {
+  u <- c(a = 2, b = 1)
+  gpuLapply(0:2, function(k) median(head(u, k)))
+})
+
+case("unlist keeps a missing name", {
+  gpuLapply(1:2, function(k) {
+    v <- c(k, 1)
+    names(v)[2L] <- "a"
+    list(unlist(lapply(v, sqrt)), c(as.list(v), recursive = TRUE), c(as.list(v), 3))
+  })
+})

@@ -52,6 +52,7 @@ pub const TABLE: Table = &[
     ),
     (".is_single", "", Whole(|this, _| Ok(this.vars().are_single()).map(|is_single| this.flag(is_single)))),
     (".crew", "", Whole(|this, _| Ok(this.ask_crew()).map(|crew| this.text(crew.name())))),
+    (".has_met", "event meets", Split(has_met)),
     (".is_same", "x y", Whole(|this, call| Ok(this.flag(call[0] == call[1])))),
     (".demand", "n whole", Split(demand)),
     (".padded", "x n", Split(padded)),
@@ -125,6 +126,12 @@ fn lengthened(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (vector, length) = (this.atomic(&call[0])?, this.single_as(&call[1], Type::Integer)?);
     let array = this.array_of(&vector)?;
     Ok(Vector::new(vector.ty, length, Data::Array(this.ir().binary(Op::Resize, array, length))).into())
+}
+
+fn has_met(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    let (event, meets) = (this.known_text(&call[0])?, this.known_flag(&call[1], false)?);
+    let has_met = this.has_met(event, meets);
+    Ok(this.flag(has_met))
 }
 
 fn like(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {

@@ -17,7 +17,9 @@ type Cells<'f, 'i, 'h> = &'f mut dyn FnMut(&mut Evaluator<'i, 'h>, &Value, Var) 
 
 pub(super) fn flatten_list(this: &mut Evaluator, list: &Vector, recursive: bool, use_names: bool) -> Flow<Value> {
     let names = list.names().filter(|_| use_names);
-    if list.fields().is_some() && names.is_none_or(|names| this.is_constant(names)) {
+    // No argument can have a missing name.
+    let are_tags = |names: &Vector| this.is_constant(names) && !this.cell_fact(names).missing;
+    if list.fields().is_some() && names.is_none_or(are_tags) {
         let parts = this.as_arguments(&list.clone().with("names", names.cloned()).into())?;
         return combine_parts(this, &parts, recursive, use_names);
     }

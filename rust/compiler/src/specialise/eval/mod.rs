@@ -31,7 +31,7 @@ use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
 use gpuapply_syntax::{Expr, Function};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::frames::Frames;
 use self::invariant::Origins;
@@ -71,6 +71,7 @@ struct Knowledge {
     recursive: Vec<Rc<Function>>,
     term_readers: Vec<(Expr, Rc<Function>)>,
     usages: FxHashMap<*const (), Rc<Usage>>,
+    events: FxHashSet<String>,
 }
 
 impl<'i, 'h> Evaluator<'i, 'h> {
@@ -96,6 +97,11 @@ impl<'i, 'h> Evaluator<'i, 'h> {
 
     pub fn is_seeded(&self) -> bool {
         self.knowledge.seeded
+    }
+
+    /// Whether code that was compiled earlier met the event, which this code `meets` or not.
+    pub fn has_met(&mut self, event: String, meets: bool) -> bool {
+        if meets { !self.knowledge.events.insert(event) } else { self.knowledge.events.contains(&event) }
     }
 
     /// The host's object at `path`, which the user calls `name`.
