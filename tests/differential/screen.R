@@ -42,6 +42,8 @@ watchers <- local({
   sums <- c("sum", "mean", "cumsum", "prod", "var", "colSums", "rowMeans", "%*%", "crossprod")
   list2env(parent = globalenv(), c(
     list("[[" = watched_extract),
+    # R 4.2 reads past the end of one sorted integer, and so at times finds it twice.
+    watch("anyDuplicated", function(values) length(values) == 1L),
     watch(c("+", "-", "*", "/", "^", "diff", "outer", "cummax", "cummin", "complex"), mixes_missing),
     watch(c("%%", "%/%"), function(values) mixes_missing(values) || is_huge(values)),
     watch(sums, function(values) mixes_missing(values) || is_ill_conditioned(values)),
