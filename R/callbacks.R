@@ -106,6 +106,13 @@ builtin_name <- function(request, f) {
   Find(function(name) identical(home[[name]], f), setdiff(sort(names(home), decreasing = TRUE), ".Last.value"))
 }
 
+# The text that one of base R's functions makes of each list of arguments, or NULL where it complains.
+word_calls <- function(request, name, calls) {
+  f <- baseenv()[[name]]
+  nothing <- function(condition) NULL
+  lapply(calls, function(arguments) tryCatch(do.call(f, arguments), error = nothing, warning = nothing))
+}
+
 first_stream <- function(request) {
   request$failure <- if (is.null(request$stream)) kind_refusal(FALSE) else request$stream_refusal
   if (!is.null(request$failure)) return(NULL)

@@ -1,7 +1,8 @@
 # Arguments whose names both an entry point and FUN could take.
 
 dotted_settings <- c(
-  ".seed", ".fallback", ".progress", ".distribute", ".device", ".loading", ".macroParms", ".options", ".on_error"
+  ".seed", ".fallback", ".progress", ".distribute", ".device", ".loading", ".macroParms", ".options", ".on_error",
+  ".reduce"
 )
 
 # `entry` is the entry point, and `frame` its own. `caller` is where `call` was made.

@@ -91,6 +91,11 @@ warn_gpuapply <- function(message, call) {
   warning(warningCondition(message, class = "gpuapply_warning", call = brief(call)))
 }
 
+warn_output_cut <- function(element, call) {
+  text <- "Only the first %.0f calls for output are given. What came later, from element %.0f on, is left out."
+  warn_gpuapply(sprintf(text, most_output_calls, element), call)
+}
+
 warn_misfits <- function(count, type, call) {
   text <- "The type \"%s\" cannot hold %.0f of these values, so the device has others in their place."
   warn_gpuapply(sprintf(text, type, count), call)

@@ -55,7 +55,9 @@ check_plan <- function(call) {
 travelling_options <- c("scipen", "OutDec", "digits", "na.action", "contrasts")
 
 parcel_for <- function(request, explained, lease) {
-  sent <- c("FUN", "varying", "margins", "seed", "stream", "devices", "single_precision", "survives_errors")
+  sent <- c(
+    "FUN", "varying", "margins", "seed", "stream", "devices", "single_precision", "survives_errors", "binds", "reduce"
+  )
   fields <- mget(sent, request)
   fields$stream_refusal <- kind_refusal(FALSE)
   fields$collation <- list(texts = request$collated, ranks = rank(as.character(request$collated), ties.method = "min"))
@@ -152,7 +154,7 @@ merge_pieces <- function(pieces) {
       outcome$width <- NULL
     }
   }
-  listed <- c("warnings", "left", "failed", "survived", "device")
+  listed <- c("warnings", "left", "failed", "survived", "device", "blocks", "valued", "said", "said_by", "said_with")
   outcome[listed] <- lapply(listed, joined)
   outcome$reason_left <- Find(Negate(is.null), field("reason_left"))
   outcome$drew <- any(joined("drew"))

@@ -3,7 +3,7 @@
 fall_back <- function(task, request, failure) {
   inform_fallback(failure, request$call)
   request$events <- request$failed <- NULL
-  loop <- if (request$survives_errors || isTRUE(task$binds)) one_by_one else in_base_loop
+  loop <- if (request$survives_errors || is_in_blocks(request)) one_by_one else in_base_loop
   if (is.null(request$seed) && sets_seed(request, task$FUN)) return(loop(task, request, identity))
   with_lent_streams(request, function(run_next) loop(task, request, run_next))
 }
@@ -39,7 +39,7 @@ longest_key <- 2000L
 
 # For results that base R's loop would not give.
 one_by_one <- function(task, request, run_next) {
-  outcome <- list(values = vector("list", task$n), left = seq_len(task$n))
+  outcome <- list(values = vector("list", if (is_in_blocks(request)) 0L else task$n), left = seq_len(task$n))
   assemble(task, compute_and_signal(request, outcome, function(element) run_next(replay(task, element))), request$call)
 }
 

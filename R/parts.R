@@ -50,7 +50,9 @@ part_of <- function(x, elements, margin) {
 renumbered <- function(piece, skipped) {
   moved <- function(event) if (!is.null(event)) replace(event, "element", event$element + skipped)
   piece[c("error", "reason_left")] <- list(moved(piece$error), moved(piece$reason_left))
-  piece[c("warnings", "survived")] <- lapply(piece[c("warnings", "survived")], lapply, moved)
-  piece[c("left", "failed")] <- lapply(piece[c("left", "failed")], `+`, skipped)
+  events <- c("warnings", "survived", "blocks")
+  piece[events] <- lapply(piece[events], lapply, moved)
+  numbers <- c("left", "failed", "valued", "said_by")
+  piece[numbers] <- lapply(piece[numbers], `+`, skipped)
   piece
 }

@@ -35,7 +35,11 @@ compute_and_signal <- function(request, outcome, rerun) {
   elements <- sort(unique(c(numeric(), outcome$left, unsure_elements(outcome))))
   seen <- vector("list", length(elements))
   first_failures <- match(elements, element_numbers(outcome$survived))
+  output <- new_output(outcome, request$call)
   for (k in seq_along(elements)) {
+    # An element that R runs gives its own output.
+    output$give_before(elements[k])
+    output$skip(elements[k])
     seen[[k]] <- rerun(elements[k])
     # Wording a warning can fail too.
     if (!is.null(seen[[k]]$error)) {
@@ -46,6 +50,7 @@ compute_and_signal <- function(request, outcome, rerun) {
     if (identical(error$element, elements[k]) && !error$exact) return(unshared_failure(error))
     if (!is.na(first_failures[k])) return(unshared_failure(outcome$survived[[first_failures[k]]]))
   }
+  output$give_before((error$element %||% Inf) + 1)
   is_left <- elements %in% outcome$left
   errors <- if (is.null(error)) worded_errors(outcome, elements, seen) else list(replace(error, "count", 1))
   warnings <- worded_warnings(outcome, elements, lapply(seen, `[[`, "warnings"), is_left, error)
@@ -55,9 +60,19 @@ compute_and_signal <- function(request, outcome, rerun) {
   if (!is.null(error)) stop_runtime(error, request$call, replay_hint(error$element))
   if (length(failed)) warn_failures(length(failed), request$range[2L], errors[[1L]], request$call)
   if (!any(is_left) && length(failed) == length(outcome$failed)) return(outcome)
-  objects <- as_objects(outcome)
-  objects[elements[is_left]] <- lapply(seen[is_left], `[[`, "value")
-  list(values = objects, failed = failed)
+  with_values(request, outcome, elements[is_left], lapply(seen[is_left], `[[`, "value"), failed)
+}
+
+# The results, with the `values` that R has computed for some `elements`.
+with_values <- function(request, outcome, elements, values, failed) {
+  if (!is_in_blocks(request)) return(list(values = replace(as_objects(outcome), elements, values), failed = failed))
+  if (!is.null(request$reduce) && !all(failed %in% c(outcome$failed, elements))) {
+    return(refusal("An element that is in the total fails when R words its warning.", "Leave `.reduce` out."))
+  }
+  valued <- c(outcome[["valued"]], elements)
+  is_kept <- !valued %in% failed
+  values <- c(outcome[["values"]], values)
+  list(blocks = outcome$blocks, values = values[is_kept], valued = valued[is_kept], failed = failed)
 }
 
 # R's words for each place where elements failed on a device, and the errors that only R met.

@@ -2,23 +2,41 @@
 
 binds_rows <- function(simplify) identical(simplify, "data.frame")
 
-bound_rows <- function(results, call) {
-  labels <- if (!is.null(results$width) && identical(names(results$attributes), "names")) results$attributes$names
-  if (are_column_names(labels)) {
-    n <- length(results$values) / results$width
-    column <- function(j) results$values[seq.int(j, by = results$width, length.out = n)]
-    return(list2DF(stats::setNames(lapply(seq_along(labels), column), labels)))
+# Each of the results' blocks has `labels` and `columns`, with a row for each element from its `element` on. A row
+# holds anything if its element failed, or is among the `valued`.
+bound_rows <- function(results, n, call) {
+  blocks <- results$blocks
+  failed <- results$failed
+  if (length(blocks) == 1L && !length(results[["valued"]]) && length(blocks[[1L]]$columns[[1L]]) == n) {
+    finished <- function(column) {
+      if (length(failed)) column[failed] <- NA
+      if (is.object(column)) joined_column(list(column)) else column
+    }
+    return(list2DF(stats::setNames(lapply(blocks[[1L]]$columns, finished), blocks[[1L]]$labels)))
   }
-  rows <- replace(as_objects(results), results$failed, list(NULL))
-  elements <- which(lengths(rows) > 0L)
-  if (!length(elements)) return(list2DF(nrow = length(results$failed)))
-  labels <- names(rows[[elements[1L]]])
-  rows[elements] <- lapply(elements, function(element) {
-    as_row(rows[[element]], labels, function(text) stop_runtime(list(element = element, message = text), call))
-  })
-  rows[results$failed] <- list(lapply(rows[[elements[1L]]], function(column) column[NA_integer_]))
-  rows <- rows[lengths(rows) > 0L]
-  list2DF(stats::setNames(lapply(seq_along(labels), function(j) joined_column(lapply(rows, `[[`, j))), labels))
+  pieces <- lapply(blocks, rows_of_block, c(results[["valued"]], failed))
+  rows <- c(lapply(pieces, `[[`, "rows"), results[["values"]])
+  owners <- c(lapply(pieces, `[[`, "elements"), as.list(results[["valued"]]))
+  firsts <- vapply(owners, `[`, 0, 1L)
+  kept <- which(lengths(rows) > 0L & !is.na(firsts))
+  kept <- kept[order(firsts[kept])]
+  if (!length(kept)) return(list2DF(nrow = length(failed)))
+  labels <- names(rows[[kept[1L]]])
+  rows <- Map(function(row, element) {
+    as_row(row, labels, function(text) stop_runtime(list(element = element, message = text), call))
+  }, rows[kept], firsts[kept])
+  owners <- Map(function(own, row) rep_len(own, length(row[[1L]])), owners[kept], rows)
+  gaps <- lapply(rows[[1L]], function(column) column[rep(NA_integer_, length(failed))])
+  places <- order(c(unlist(owners), failed))
+  column <- function(j) joined_column(lapply(c(rows, list(gaps)), `[[`, j))[places]
+  list2DF(stats::setNames(lapply(seq_along(labels), column), labels))
+}
+
+rows_of_block <- function(block, absent) {
+  elements <- block$element - 1 + seq_along(block$columns[[1L]])
+  is_kept <- !elements %in% absent
+  rows <- list2DF(stats::setNames(lapply(block$columns, `[`, is_kept), block$labels))
+  list(rows = rows, elements = elements[is_kept])
 }
 
 are_column_names <- function(labels) length(labels) && !anyNA(labels) && all(nzchar(labels)) && !anyDuplicated(labels)

@@ -11,6 +11,10 @@ read_settings <- function(frame, call) {
   }
   survives_errors <- identical(frame$.on_error, "na")
   if (!survives_errors && !identical(frame$.on_error, "stop")) stop_setting(".on_error", "\"stop\" or \"na\"", call)
+  reduce <- frame$.reduce
+  if (!is.null(reduce) && !any(vapply(reductions, identical, NA, reduce))) {
+    stop_setting(".reduce", "NULL, \"sum\", \"mean\", \"min\" or \"max\"", call)
+  }
   devices <- if (!identical(frame$.device, "auto")) frame$.device
   if (!is.null(devices) && !is.numeric(devices)) stop_setting(".device", "\"auto\" or ids from `getDeviceList()`", call)
   name <- if (identical(frame$loading, "auto")) ".loading" else "loading"
@@ -22,7 +26,8 @@ read_settings <- function(frame, call) {
   c(
     list(
       seed = seed, fallback = frame$.fallback, progress = frame$.progress, distribute = frame$.distribute,
-      survives_errors = survives_errors, devices = devices, loading = loading, started = if (frame$.progress) elapsed()
+      survives_errors = survives_errors, reduce = reduce, devices = devices, loading = loading,
+      started = if (frame$.progress) elapsed()
     ),
     read_compiler_settings(frame$.macroParms, frame$.options, call)
   )

@@ -70,7 +70,8 @@ as_objects <- function(results) {
 
 # What the task's loop returns for these results.
 assemble <- function(task, results, call) {
-  if (isTRUE(task$binds)) return(bound_rows(results, call))
+  if (isTRUE(task$binds)) return(bound_rows(results, task$n, call))
+  if (!is.null(task$reduce)) return(reduced(task, results, call))
   attributes <- if (!is.null(results$width)) task$shape(results)
   if (is.null(attributes)) return(assemble_in_r(task, with_gaps(task, as_objects(results), results$failed), call))
   values <- results$values

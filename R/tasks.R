@@ -5,6 +5,7 @@
 #   fixed             the other arguments; NULL stands for the entry point's `...`
 #   promote           whether the results will be merged into one type
 #   binds             whether the results are the rows of one data frame, in place of what `loop` gives
+#   reduce            how the results are combined, in place of that, if they are
 #   template          what each result must be like, if that is prescribed
 #   frame             the entry point's frame, if its `...` go to FUN
 #   loop(f)           base R's own loop over `f`, which defines the result, as a `function(...)` of the other arguments

@@ -8,8 +8,11 @@ run_task <- function(task, frame, call) {
   run <- NULL
   on.exit(state$last_run <- run)
   settings <- read_settings(frame, call)
+  task$reduce <- settings$reduce
+  if (!is.null(task$reduce) && isTRUE(task$binds)) stop_setting(".reduce", "NULL when a data frame is asked for", call)
   if (task$n == 0) {
     run <- list(in_r = 0)
+    if (!is.null(task$reduce)) return(reduced(task, list(), call))
     return(if (isTRUE(task$binds)) data.frame() else with_written_dots(task, task$loop(task$FUN)))
   }
   if (isTRUE(settings$seed)) settings$seed <- drawn_seed()
@@ -25,7 +28,7 @@ run_task <- function(task, frame, call) {
   run <- state$last_run <- c(outcome[reported], list(in_r = if (has_failed) task$n else length(outcome$left)))
   elsewhere <- if (has_failed) 0 else if (settings$distribute) sum(outcome$seconds) else elapsed() - started
   on.exit(state$last_run <- c(run, list(seconds_in_r = max(elapsed() - started - elsewhere, 0)), record_of(request)))
-  needs_r <- has_failed || any(lengths(outcome[c("left", "warnings", "error", "failed")]) > 0L)
+  needs_r <- has_failed || any(lengths(outcome[c("left", "warnings", "error", "failed", "said")]) > 0L)
   if (needs_r) task <- readied_for_r(task, complete, request, outcome)
   if (has_failed) return(fall_back(task, request, outcome))
   if (!is.null(settings$report)) report_run(settings$report)
@@ -62,10 +65,14 @@ readied_for_r <- function(task, complete, request, outcome) {
 new_request <- function(task, settings, call) {
   fields <- list(
     FUN = task$FUN, arguments = c(task$varying, task$fixed), varying = length(task$varying), margins = task$margins,
-    range = c(1, task$n), promote = task$promote, method_tables = state$method_tables, call = call
+    range = c(1, task$n), promote = task$promote, binds = isTRUE(task$binds),
+    method_tables = state$method_tables, call = call
   )
   list2env(c(fields, settings), parent = topenv())
 }
+
+# Whether results come as `blocks` that stand for many elements, beside the `values` of the elements in `valued`.
+is_in_blocks <- function(request) request$binds || !is.null(request$reduce)
 
 run_on_devices <- function(request) {
   found <- find_devices()

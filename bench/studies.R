@@ -29,3 +29,27 @@ rows <- function(f, simplify) function() gpuSapply(seq_len(1e6), f, simplify = s
 
 as_matrix <- seconds(rows(numbers, TRUE))
 report("a million named vectors as a data frame", rows(numbers, "data.frame"), as_matrix)
+record <- function(i) list(a = i, b = i / 2, c = sqrt(i), d = -i, e = 1)
+report("a million lists", rows(record, "data.frame"), as_matrix)
+one_row <- function(i) data.frame(a = i, b = i / 2, c = sqrt(i), d = -i, e = 1)
+report("a million data frames", rows(one_row, "data.frame"), as_matrix)
+
+# What a call adds to the resident memory at its peak, in MB. Only Linux tells.
+megabytes <- function(call) {
+  status <- function(name) as.numeric(gsub("\\D", "", grep(name, readLines("/proc/self/status"), value = TRUE))) / 1024
+  gc()
+  cat("5", file = "/proc/self/clear_refs")
+  before <- status("VmRSS")
+  call()
+  status("VmHWM") - before
+}
+
+if (file.exists("/proc/self/clear_refs")) {
+  total <- function(n) function() gpuReplicate(n, runif(1) < 0.5, .reduce = "mean", .seed = 1)
+  invisible(total(1e8)())
+  calls <- list(
+    "the matrix" = rows(numbers, TRUE), "the data frame" = rows(numbers, "data.frame"),
+    ".reduce over 10^7" = total(1e7), ".reduce over 10^9" = total(1e9)
+  )
+  for (name in names(calls)) cat(sprintf("%-46s %6.0f MB\n", name, megabytes(calls[[name]])))
+}

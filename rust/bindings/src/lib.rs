@@ -21,6 +21,7 @@ mod sequences;
 mod session;
 mod sexp;
 mod text;
+mod totals;
 
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
@@ -53,13 +54,19 @@ fn run_job(request: Robj) -> Robj {
     answer(|| {
         let request = Request(Sexp::from(&request));
         let (host, job) = (request.host(), request.job());
-        let mut session = RSession::new(request.callbacks(), &host.matrices);
+        let mut session = RSession::new(request.callbacks(), &host.matrices, &host.strings);
         let outcome = if request.flag("recompile") {
             Engine::default().run(&host, &job, &mut session)
         } else {
             with_engine(|engine| engine.run(&host, &job, &mut session))
         }?;
-        Ok(results::outcome(outcome, session.dense, &host.strings, host.sets_seed.get()))
+        Ok(results::outcome(
+            outcome,
+            (session.dense, session.columns),
+            job.elements.start,
+            &host.strings,
+            host.sets_seed.get(),
+        ))
     })
 }
 
@@ -136,6 +143,7 @@ extendr_module! {
     use devices;
     use kernels;
     use resident;
+    use totals;
     fn run_job;
     fn explain_job;
     fn list_hand_overs;

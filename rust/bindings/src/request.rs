@@ -1,7 +1,7 @@
 //! Reads the job that R/worker.R describes. R has checked it, so a malformed one is a bug.
 
 use extendr_ffi::SEXPTYPE;
-use gpuapply::embed::{Argument, Call, Job, Passing};
+use gpuapply::embed::{Argument, Call, Gathering, Job, Passing};
 
 use crate::callbacks::Callbacks;
 use crate::host::{self, RHost};
@@ -14,7 +14,7 @@ use crate::text;
 #[derive(Clone, Copy)]
 pub struct Request(pub Sexp);
 
-fn numbers(vector: Sexp) -> Vec<f64> {
+pub fn numbers(vector: Sexp) -> Vec<f64> {
     // SAFETY: the type is the one matched, and the values are copied at once.
     unsafe {
         match vector.kind() {
@@ -81,6 +81,11 @@ impl Request {
             single_precision: self.flag("single_precision"),
             unoptimised: false,
             survives_errors: self.flag("survives_errors"),
+            gathering: match self.optional("reduce") {
+                Some(_) => Gathering::Totals,
+                None if self.flag("binds") => Gathering::Columns,
+                None => Gathering::Each,
+            },
         }
     }
 }

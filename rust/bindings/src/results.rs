@@ -2,7 +2,7 @@
 
 use extendr_api::Robj;
 use extendr_ffi::{self as ffi, SEXP, SEXPTYPE};
-use gpuapply::embed::{Condition, Explanation, Object, Outcome, Results, Values};
+use gpuapply::embed::{Condition, Explanation, Object, Outcome, Results, TableColumn, Tally, Total, Values};
 
 use crate::datum::{Datum, copied, filled, record};
 use crate::sexp::{Sexp, guarded};
@@ -38,7 +38,7 @@ unsafe fn build(object: &Object, strings: &Originals) -> SEXP {
     }
 }
 
-fn object(values: Values, attributes: Vec<(String, Object)>, strings: &Originals) -> Robj {
+pub fn object(values: Values, attributes: Vec<(String, Object)>, strings: &Originals) -> Robj {
     let object = Object { values, attributes };
     let mut built = Robj::from(());
     // SAFETY: `build` only borrows.
@@ -86,22 +86,75 @@ fn condition(condition: &Condition) -> Datum {
     )
 }
 
-/// `dense` is the vector that the session last allocated.
-pub fn outcome(outcome: Outcome, dense: Robj, strings: &Originals, sets_seed: bool) -> Datum {
-    let Outcome { results, is_first_error, warnings, failed, failures, left_to_host, reason_left, report } = outcome;
+/// The block for a table from the element `first` on. `rooms` has its columns of numbers.
+fn table(first: usize, columns: Vec<(String, TableColumn)>, rooms: &[Robj], strings: &Originals) -> Datum {
+    let column = |(at, (name, TableColumn { texts, attributes })): (usize, (String, TableColumn))| {
+        let cells =
+            texts.map_or_else(|| rooms[at].clone(), |texts| object(Values::Character(texts), Vec::new(), strings));
+        set_attributes(Sexp::from(&cells), Sexp::from(&attribute_list(attributes, strings)));
+        (Some(name), cells)
+    };
+    let (names, columns): (Vec<_>, Vec<Robj>) = columns.into_iter().enumerate().map(column).unzip();
+    let labels = object(Values::Character(names), Vec::new(), strings);
+    record!(element = element_number(first), labels = labels, columns = Datum::list(columns))
+}
+
+fn total(Total { first, count, kind, cells, attributes }: Total, strings: &Originals) -> Datum {
+    record!(
+        element = element_number(first),
+        count = count as f64,
+        kind = kind.map_or("other", |kind| ["logical", "integer", "double"][kind as usize]),
+        width = cells.len() as f64,
+        attributes = attribute_list(attributes, strings),
+        tallies = cells.iter().flat_map(Tally::to_numbers).collect::<Vec<_>>()
+    )
+}
+
+/// `dense` and `columns` are the session's room. The job's elements start at `first`.
+pub fn outcome(
+    outcome: Outcome,
+    (dense, columns): (Robj, Vec<Robj>),
+    first: usize,
+    strings: &Originals,
+    sets_seed: bool,
+) -> Datum {
+    let Outcome { results, is_first_error, warnings, failed, failures, left_to_host, reason_left, sayings, report } =
+        outcome;
+    let (mut blocks, mut valued) = (Vec::new(), Vec::new());
     let error = results.as_ref().err().map(|error| {
         if is_first_error { condition(error) } else { condition(&Condition { exact: false, ..error.clone() }) }
     });
     let (values, width, attributes) = match results {
         Ok(Results::Dense { width, attributes, .. }) => (dense, Some(width as f64), attributes),
         Ok(Results::Objects(objects)) => (object(Values::List(objects), Vec::new(), strings), None, Vec::new()),
+        Ok(Results::Table { columns: named, others }) => {
+            blocks.extend((!named.is_empty()).then(|| table(first, named, &columns, strings)));
+            valued.extend(others.iter().map(|&(element, _)| element_number(element)));
+            (
+                object(Values::List(others.into_iter().map(|(_, it)| it).collect()), Vec::new(), strings),
+                None,
+                Vec::new(),
+            )
+        }
+        Ok(Results::Totals(totals)) => {
+            blocks.extend(totals.into_iter().map(|own| total(own, strings)));
+            (().into(), None, Vec::new())
+        }
         Err(_) => (().into(), None, Vec::new()),
     };
+    let said_by: Vec<f64> = sayings.iter().map(|saying| element_number(saying.element)).collect();
+    let (functions, arguments): (Vec<String>, Vec<Object>) =
+        sayings.into_iter().map(|it| (it.function, it.arguments)).unzip();
     let seconds = report.seconds;
     record!(
         values = values,
         width = width,
         attributes = attribute_list(attributes, strings),
+        blocks = Datum::List(blocks),
+        valued = valued,
+        said_by = said_by,
+        said_with = functions,
+        said = object(Values::List(arguments), Vec::new(), strings),
         error = error,
         warnings = Datum::list(warnings.iter().map(condition)),
         failed = failed.into_iter().map(element_number).collect::<Vec<_>>(),

@@ -1,4 +1,4 @@
-//! R's part in a run: room for the result, the random stream, interrupts and progress.
+//! R's part in a run: room for the result, text, the random stream, interrupts and progress.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,27 +7,31 @@ use std::time::{Duration, Instant};
 use extendr_api::prelude::*;
 use extendr_ffi::{self as ffi, SEXPTYPE};
 use gpuapply::embed::device::{Buffer, Device, DeviceError, Output};
-use gpuapply::embed::{CellType, DenseBuffer, DenseKind, Handle, Session, StreamState};
+use gpuapply::embed::{CellType, DenseBuffer, DenseKind, Handle, Object, Session, StreamState, Values};
 
 use crate::callbacks::Callbacks;
 use crate::datum::Datum;
 use crate::failure::{Failure, abandon};
 use crate::host;
 use crate::matrices::Matrices;
+use crate::results;
 use crate::sexp::{Jump, Sexp, allocate, check_interrupt};
+use crate::text::Originals;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 pub struct RSession<'m> {
     callbacks: Callbacks,
     matrices: &'m Matrices,
+    strings: &'m Originals,
     pub dense: Robj,
+    pub columns: Vec<Robj>,
     last_poll: Instant,
 }
 
 impl<'m> RSession<'m> {
-    pub fn new(callbacks: Callbacks, matrices: &'m Matrices) -> Self {
-        Self { callbacks, matrices, dense: ().into(), last_poll: Instant::now() }
+    pub fn new(callbacks: Callbacks, matrices: &'m Matrices, strings: &'m Originals) -> Self {
+        Self { callbacks, matrices, strings, dense: ().into(), columns: Vec::new(), last_poll: Instant::now() }
     }
 }
 
@@ -36,30 +40,60 @@ pub fn stream_state(state: &Robj) -> Option<StreamState> {
     Some(state.map(|word| word as u32))
 }
 
+fn type_of(kind: DenseKind) -> SEXPTYPE {
+    match kind {
+        DenseKind::Logical => SEXPTYPE::LGLSXP,
+        DenseKind::Integer => SEXPTYPE::INTSXP,
+        DenseKind::Double => SEXPTYPE::REALSXP,
+    }
+}
+
+fn vector(kind: DenseKind, length: usize) -> Robj {
+    // SAFETY: the closure owns nothing while R allocates. The memory is left untouched for the download.
+    unsafe { allocate(length, || ffi::Rf_allocVector(type_of(kind), length as isize)) }
+}
+
+/// Of `NULL`, or of a vector that `vector` made.
+fn cells(vector: &mut Robj) -> DenseBuffer<'_> {
+    let vector = Sexp::from(&*vector);
+    // SAFETY: the vector is ours alone, is of the type matched, and lives as long as this borrow.
+    unsafe {
+        match (vector.kind(), vector.length()) {
+            (SEXPTYPE::REALSXP, 0) => DenseBuffer::Doubles(&mut []),
+            (_, 0) => DenseBuffer::Integers(&mut []),
+            (SEXPTYPE::REALSXP, n) => DenseBuffer::Doubles(std::slice::from_raw_parts_mut(ffi::REAL(vector.0), n)),
+            (_, n) => DenseBuffer::Integers(std::slice::from_raw_parts_mut(ffi::INTEGER(vector.0), n)),
+        }
+    }
+}
+
 impl Session for RSession<'_> {
     fn allocate(&mut self, kind: DenseKind, length: usize) -> DenseBuffer<'_> {
-        let kind = match kind {
-            DenseKind::Logical => SEXPTYPE::LGLSXP,
-            DenseKind::Integer => SEXPTYPE::INTSXP,
-            DenseKind::Double => SEXPTYPE::REALSXP,
-        };
         self.dense = ().into();
-        // SAFETY: the closure owns nothing while R allocates. The memory is left untouched for the download.
-        self.dense = unsafe { allocate(length, || ffi::Rf_allocVector(kind, length as isize)) };
+        self.dense = vector(kind, length);
         self.allocated()
     }
 
     fn allocated(&mut self) -> DenseBuffer<'_> {
-        let vector = Sexp::from(&self.dense);
-        // SAFETY: the vector is ours alone, is of the type matched, and lives as long as this borrow.
-        unsafe {
-            match (vector.kind(), vector.length()) {
-                (SEXPTYPE::REALSXP, 0) => DenseBuffer::Doubles(&mut []),
-                (_, 0) => DenseBuffer::Integers(&mut []),
-                (SEXPTYPE::REALSXP, n) => DenseBuffer::Doubles(std::slice::from_raw_parts_mut(ffi::REAL(vector.0), n)),
-                (_, n) => DenseBuffer::Integers(std::slice::from_raw_parts_mut(ffi::INTEGER(vector.0), n)),
-            }
+        cells(&mut self.dense)
+    }
+
+    fn column(&mut self, at: usize, kind: DenseKind, length: usize) -> Option<DenseBuffer<'_>> {
+        self.columns.resize(self.columns.len().max(at + 1), ().into());
+        if Sexp::from(&self.columns[at]).kind() != type_of(kind) {
+            self.columns[at] = vector(kind, length);
         }
+        Some(cells(&mut self.columns[at]))
+    }
+
+    fn word(&mut self, function: &str, calls: Vec<Object>) -> Vec<Option<Vec<String>>> {
+        let calls = results::object(Values::List(calls), Vec::new(), self.strings);
+        let worded = self.callbacks.ask("word_calls", [function.into(), calls.into()]);
+        let texts = |texts: Sexp| self.strings.read(texts).into_iter().collect();
+        let worded = Sexp::from(&worded);
+        (0..worded.length())
+            .map(|at| Some(worded.item(at)).filter(|it| it.kind() == SEXPTYPE::STRSXP).and_then(texts))
+            .collect()
     }
 
     fn lend(

@@ -46,7 +46,7 @@ shapiro.test <- function(x) {
   weights <- if (n == 3L) .generate(n, function(i) i - 2) else .quietly(.shapiro_weights(n))
   w <- min(.sum(weights * centred)^2 / (.sum(weights^2) * .sum(centred^2)), 1)
   p <- if (n == 3L) max(6 / pi * .quietly(asin(sqrt(w))) - 2, 0) else .shapiro_p(1 - w, as.double(n))
-  .htest(statistic = c(W = w), p.value = p, method = "Shapiro-Wilk normality test", data.name = .unknown_strings(1L))
+  .htest(statistic = c(W = w), p.value = p, method = "Shapiro-Wilk normality test", data.name = .written_text(x))
 }
 
 # Kolmogorov's limiting distribution. Below 1, R keeps only the first term of the series.

@@ -32,6 +32,8 @@
   limits
 }
 
+.both <- function(first, second) paste(first, "and", second)
+
 .htest_at_most_one <- function(p) if (!is.na(p) && p > 1) 1 else p
 
 .htest_t_tail <- function(t, df, alternative) {
@@ -72,7 +74,7 @@ t.test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"),
   .htest(
     statistic = c(t = t), parameter = c(df = fit$df), p.value = .like(.htest_t_tail(t, fit$df, alternative), mu),
     conf.int = interval, estimate = fit$estimate, null.value = null, stderr = fit$stderr, alternative = alternative,
-    method = fit$method, data.name = .unknown_strings(1L)
+    method = fit$method, data.name = if (is.null(y)) .written_text(x) else .both(.written_text(x), .written_text(y))
   )
 }
 
@@ -134,7 +136,8 @@ var.test <- function(x, y, ratio = 1, alternative = c("two.sided", "less", "grea
       conf.level
     ),
     estimate = c("ratio of variances" = estimate), null.value = c("ratio of variances" = .bare(ratio)),
-    alternative = alternative, method = "F test to compare two variances", data.name = .unknown_strings(1L)
+    alternative = alternative, method = "F test to compare two variances",
+    data.name = .both(.written_text(x), .written_text(y))
   )
 }
 

@@ -118,7 +118,27 @@ impl Uniform {
 }
 
 impl Form {
-    fn inputs(&self, found: &mut Vec<Input>) {
+    /// If the value is always a vector or list of single cells, with the same attributes: the leaf of each cell.
+    pub fn flat_leaves(&self) -> Option<Vec<&Leaf>> {
+        let Form::Vector { contents, attributes, .. } = self else { return None };
+        let leaves = match contents {
+            Contents::Items(leaves) => leaves.iter().collect(),
+            Contents::Fields(fields) => fields
+                .iter()
+                .map(|field| field.flat_leaves().filter(|own| own.len() == 1)?.pop())
+                .collect::<Option<_>>()?,
+            _ => return None,
+        };
+        attributes.iter().all(|(_, form)| form.is_fixed()).then_some(leaves)
+    }
+
+    /// Whether it is the same for all elements.
+    fn is_fixed(&self) -> bool {
+        let (leaves, inner) = self.parts();
+        !leaves.iter().any(|leaf| matches!(leaf, Leaf::Field(_))) && inner.into_iter().all(Form::is_fixed)
+    }
+
+    fn parts(&self) -> (Vec<&Leaf>, Vec<&Form>) {
         let (mut leaves, mut inner): (Vec<&Leaf>, Vec<&Form>) = Default::default();
         match self {
             Form::Null => {}
@@ -141,6 +161,11 @@ impl Form {
                 }
             }
         }
+        (leaves, inner)
+    }
+
+    fn inputs(&self, found: &mut Vec<Input>) {
+        let (leaves, inner) = self.parts();
         for leaf in leaves {
             match leaf {
                 Leaf::Uniform(uniform) => uniform.inputs(found),

@@ -20,6 +20,7 @@ mod specialise;
 mod strings;
 mod target;
 mod variation;
+mod wording;
 
 pub use emit::{
     EntryPoint, KERNEL_NAME, Numbers, PRODUCT_KERNEL_NAME, Parameter, TILE, TILE_GROUP, double_precision,
@@ -37,6 +38,7 @@ pub use schedule::{Choice, Forced, HotLine, Machine, Workload};
 pub use site::{Assumption, Crew, Options, Site, SiteKind, Speculation};
 pub use strings::StringTable;
 pub use target::{KernelSource, Literal, Packing, Schedule, Target};
+pub use wording::{FIRST_NOTE, JOINED, LAST_NOTE, PICKED, Shape, Wording};
 
 use std::fmt::Display;
 

@@ -29,6 +29,9 @@ pub struct Needs {
     pub twister: bool,
     pub integer_scratch: bool,
     pub real_scratch: bool,
+    /// Whether it writes notes or output to the pool of integers.
+    pub notes: bool,
+    pub output: bool,
 }
 
 impl Needs {
@@ -213,10 +216,11 @@ impl Plan {
         self.product.is_some()
     }
 
-    /// Whether an element's error is the one that R would meet first, and comes after just the warnings that R gives.
+    /// Whether an element's error is the one that R would meet first, and comes after just the warnings and output
+    /// that R gives.
     pub fn keeps_order(&self) -> bool {
         let signals = |site: &&Site| matches!(site.kind, SiteKind::Error | SiteKind::Warning);
-        !self.program.has_moved_conditions || self.checked_sites().filter(signals).count() < 2
+        !self.program.has_moved_conditions || (self.checked_sites().filter(signals).count() < 2 && !self.needs.output)
     }
 
     /// The sites, among those left in the kernel, at which it hands an element to the host.
@@ -280,13 +284,25 @@ fn inputs_read(program: &Program) -> Vec<Var> {
 }
 
 fn needs(program: &Program, memory: &MemoryPlan) -> Needs {
-    let (mut twister, mut recurses) = (false, false);
+    let (mut twister, mut recurses, mut output) = (false, false, false);
     walk(&program.main.block, &mut |stmt| {
         twister |= matches!(stmt, Stmt::Seed(_));
+        output |= matches!(stmt, Stmt::Say(_));
         recurses |= matches!(stmt, Stmt::Recurse { .. });
     });
-    let mut unseeded = program.main.block.iter().take_while(|stmt| !matches!(stmt, Stmt::Seed(_)));
-    let stream = unseeded.any(|stmt| program.effects(std::slice::from_ref(stmt)).draws);
+    let (unseeded, mut stream) = (program.main.block.split(|stmt| matches!(stmt, Stmt::Seed(_))).next(), false);
+    walk(unseeded.unwrap_or_default(), &mut |stmt| {
+        stream |= matches!(stmt, Stmt::Draw(_) | Stmt::Seed(_))
+            || matches!(stmt, Stmt::Call { routine, .. } if program.routines[*routine].draws);
+    });
+    let notes = output || ir::has_notes(&program.vars, &program.main.block);
     let integer_scratch = twister || recurses || memory.slots.contains(&Ty::Ints);
-    Needs { stream, twister, integer_scratch, real_scratch: recurses || memory.slots.contains(&Ty::Reals) }
+    Needs {
+        stream,
+        twister,
+        integer_scratch,
+        real_scratch: recurses || memory.slots.contains(&Ty::Reals),
+        notes,
+        output,
+    }
 }

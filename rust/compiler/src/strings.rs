@@ -1,11 +1,13 @@
 //! Strings as integer codes. Equal strings have equal codes, so a kernel can compare them.
 //!
-//! Codes from zero index a table on the host. Codes below -1 spell whole numbers, which lets a kernel compute
-//! `as.character(n)`. The highest codes stand for a whole number within fixed text, as in `paste0("b", n)`.
+//! Codes from zero index a table on the host. The lowest codes spell whole numbers, which lets a kernel compute
+//! `as.character(n)`. The highest stand for a whole number within fixed text, as in `paste0("b", n)`. The codes just
+//! below zero are the exception: their strings are unknown or [noted](crate::wording), and cannot be compared.
 
 use indexmap::IndexSet;
 
 use crate::ir::NA_INTEGER;
+use crate::wording::{FIRST_WORDING, LAST_NOTE, Wording};
 
 /// A string that the kernel could not work out. Observing it hands the element to the host.
 pub const UNKNOWN_STRING: i32 = -1;
@@ -26,6 +28,7 @@ pub type Pattern = (String, String);
 pub struct StringTable {
     listed: IndexSet<String>,
     patterns: Vec<Pattern>,
+    wordings: Vec<Wording>,
 }
 
 impl Default for StringTable {
@@ -41,7 +44,7 @@ fn number_in((before, after): &Pattern, text: &str) -> Option<i32> {
 
 impl StringTable {
     pub(crate) fn with_patterns(patterns: Vec<Pattern>) -> StringTable {
-        StringTable { listed: IndexSet::from([String::new()]), patterns }
+        StringTable { listed: IndexSet::from([String::new()]), patterns, wordings: Vec::new() }
     }
 
     pub fn code(&mut self, text: Option<&str>) -> i32 {
@@ -55,11 +58,11 @@ impl StringTable {
         })
     }
 
-    /// The string, which is `Some(None)` for `NA` and `None` if it is unknown.
+    /// The string, which is `Some(None)` for `NA` and `None` if it is unknown or noted.
     pub fn text(&self, code: i32) -> Option<Option<String>> {
         match code {
             NA_INTEGER => Some(None),
-            UNKNOWN_STRING => None,
+            LAST_NOTE..=UNKNOWN_STRING => None,
             _ if code < 0 => Some(Some((code - SPELLED_ZERO).to_string())),
             FIRST_PATTERN.. => {
                 let (before, after) = self.patterns.get(((code - FIRST_PATTERN) / PATTERN_SIZE) as usize)?;
@@ -91,6 +94,17 @@ impl StringTable {
     /// Whether one of the pattern's strings got its code before the pattern was added.
     pub(crate) fn lists_any(&self, pattern: &Pattern) -> bool {
         self.listed.iter().any(|text| number_in(pattern, text).is_some())
+    }
+
+    pub(crate) fn root_of(&mut self, wording: Wording) -> i32 {
+        let known = self.wordings.iter().position(|known| *known == wording);
+        let at = known.unwrap_or(self.wordings.len());
+        self.wordings.extend(known.is_none().then_some(wording));
+        FIRST_WORDING + at as i32
+    }
+
+    pub fn wording(&self, root: i32) -> Option<&Wording> {
+        self.wordings.get(usize::try_from(root - FIRST_WORDING).ok()?)
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &String> {

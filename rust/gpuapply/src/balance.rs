@@ -30,8 +30,8 @@ pub struct Findings {
     pub undecoded: Vec<usize>,
 }
 
-/// Is handed each launch's results.
-type Store<'s> = &'s mut dyn FnMut(&FinishedLaunch, &mut dyn Session) -> Result<(), JobError>;
+/// Is handed each launch, and whether some element has failed, after which only output counts.
+type Store<'s> = &'s mut dyn FnMut(&FinishedLaunch, bool, &mut dyn Session) -> Result<(), JobError>;
 
 /// Devices may share threads, so all are told to stop before any is waited for.
 struct Crew<'c>(Vec<Worker<'c>>);
@@ -76,7 +76,7 @@ pub fn run_batch(
         (if queues.len() == 1 { devices } else { 1 }, if devices == 1 { REPORTING_INTERVAL } else { SHARED_WAIT });
     let mut done = if elements.are_consecutive() { 0 } else { batch.job.elements.len() - elements.len() };
     let (mut failed, mut busy, mut last_report) = (false, true, Instant::now());
-    let mut unallocated = batch.dense.filter(|_| elements.are_consecutive());
+    let mut unallocated = batch.dense_in_room();
     if let Some(shape) = unallocated.take_if(|_| batch.bytes_in_place().is_some()) {
         allocate_result(batch, shape, books.session);
     }
@@ -90,13 +90,13 @@ pub fn run_batch(
                 workers.iter_mut().try_for_each(|worker| worker.forget_after(item))?;
             }
             let (worker, queue) = (&mut workers[at], &mut queues[if shared_by > 1 { 0 } else { at }]);
-            if let Some(finished) = finished.filter(|_| !failed) {
+            if let Some(finished) = finished.filter(|_| !failed || batch.plan.needs.output) {
                 if worker.overlaps(&finished) {
                     worker.take_work(queue, shared_by, books)?;
                 }
                 let start = Instant::now();
                 // Freeing the buffers can wait for a kernel just as reading them can.
-                worker.download(|| store(&{ finished }, books.session))?;
+                worker.download(|| store(&{ finished }, failed, books.session))?;
                 books.report.seconds.download += start.elapsed().as_secs_f64();
             }
             worker.take_work(queue, shared_by, books)?;

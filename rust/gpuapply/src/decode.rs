@@ -5,7 +5,8 @@ use gpuapply_compiler::{
 };
 use indexmap::IndexMap;
 
-use crate::job::{DenseKind, Object, Values};
+use crate::job::{DenseKind, Object};
+use crate::objects::{Text, attribute, values_of};
 use crate::readback::Rows;
 use crate::results::DenseShape;
 
@@ -49,7 +50,7 @@ impl<'c> Cells<'c> {
 
 pub struct Decoder<'h> {
     inputs: IndexMap<Input, InputValue<'h>>,
-    strings: StringTable,
+    pub strings: StringTable,
 }
 
 impl<'h> Decoder<'h> {
@@ -65,11 +66,12 @@ impl<'h> Decoder<'h> {
             Kind::Integer => DenseKind::Integer,
             _ => DenseKind::Double,
         };
-        Some(DenseShape { kind, width: self.uniform(width) as usize, attributes: self.attributes(attributes, &[]) })
+        let attributes = self.attributes(attributes, &[], &|code| self.strings.text(code));
+        Some(DenseShape { kind, width: self.uniform(width) as usize, attributes })
     }
 
     /// `None` if the value holds text that the kernel could not work out.
-    pub fn row(&self, layout: &ResultLayout, rows: &Rows, row: usize) -> Option<Object> {
+    pub fn row(&self, layout: &ResultLayout, rows: &Rows, row: usize, text: Text) -> Option<Object> {
         let ResultLayout::Rows { form, fields, integers, reals } = layout else { return None };
         let (integers, reals) = (&rows.integers[row * integers..], &rows.reals[row * reals..]);
         let read = |field: &ResultField| match *field {
@@ -80,7 +82,7 @@ impl<'h> Decoder<'h> {
                 pool.part(integers[column] as usize, integers[column + 1] as usize)
             }
         };
-        self.object(form, &fields.iter().map(read).collect::<Vec<_>>())
+        self.object(form, &fields.iter().map(read).collect::<Vec<_>>(), text)
     }
 
     fn uniform(&self, uniform: &Uniform) -> i32 {
@@ -101,20 +103,26 @@ impl<'h> Decoder<'h> {
         }
     }
 
-    fn attributes<'c>(&'c self, forms: &[(String, Form)], written: &[Cells<'c>]) -> Option<Vec<(String, Object)>> {
-        let decode = |(name, form): &(String, Form)| {
-            let object = self.object(form, written)?;
-            Some((name.clone(), if name == "row.names" { numbered_rows(object)? } else { object }))
-        };
+    fn attributes<'c>(
+        &'c self,
+        forms: &[(String, Form)],
+        written: &[Cells<'c>],
+        text: Text,
+    ) -> Option<Vec<(String, Object)>> {
+        let decode = |(name, form): &(String, Form)| attribute(name, self.object(form, written, text)?);
         forms.iter().map(decode).collect()
     }
 
-    fn object<'c>(&'c self, form: &Form, written: &[Cells<'c>]) -> Option<Object> {
+    fn object<'c>(&'c self, form: &Form, written: &[Cells<'c>], text: Text) -> Option<Object> {
         let number = |leaf: &Leaf| self.leaf(leaf, written).integer(0);
         let (kind, contents, attributes) = match form {
             Form::Null => return Some(Object::NULL),
-            Form::Union { tag, alternatives } => return self.object(&alternatives[number(tag) as usize], written),
-            Form::Vector { kind, contents, attributes } => (kind, contents, self.attributes(attributes, written)?),
+            Form::Union { tag, alternatives } => {
+                return self.object(&alternatives[number(tag) as usize], written, text);
+            }
+            Form::Vector { kind, contents, attributes } => {
+                (kind, contents, self.attributes(attributes, written, text)?)
+            }
         };
         let (mut integers, mut reals, mut items) = (Vec::new(), Vec::new(), Vec::new());
         match contents {
@@ -129,25 +137,16 @@ impl<'h> Decoder<'h> {
                 self.leaf(cells, written).part(0, count).append_to(&mut integers, &mut reals);
             }
             Contents::Fields(fields) => {
-                items = fields.iter().map(|field| self.object(field, written)).collect::<Option<_>>()?
+                items = fields.iter().map(|field| self.object(field, written, text)).collect::<Option<_>>()?
             }
             Contents::Sequence { length, item, columns } => {
                 for at in 0..number(length) as usize {
                     let own: Vec<Cells> = columns.iter().map(|column| self.column(column, at, written)).collect();
-                    items.push(self.object(item, &own)?);
+                    items.push(self.object(item, &own, text)?);
                 }
             }
         }
-        let values = match kind {
-            Kind::Logical => Values::Logical(integers),
-            Kind::Integer => Values::Integer(integers),
-            Kind::Double => Values::Double(reals),
-            Kind::Complex => Values::Complex(reals.chunks(2).map(|parts| [parts[0], parts[1]]).collect()),
-            Kind::Character => {
-                Values::Character(integers.into_iter().map(|code| self.strings.text(code)).collect::<Option<_>>()?)
-            }
-            _ => Values::List(items),
-        };
+        let values = values_of(kind, integers, reals, items, text)?;
         Some(Object { values, attributes })
     }
 
@@ -162,17 +161,4 @@ impl<'h> Decoder<'h> {
         let width = 1 + usize::from(*complex);
         self.leaf(cells, written).part(start * width, length * width)
     }
-}
-
-/// Row numbers as R stores them. A kernel has integers for automatic ones, doubles for others, and `NA` for those
-/// that only R can make up.
-fn numbered_rows(names: Object) -> Option<Object> {
-    let numbers = match &names.values {
-        Values::Integer(rows) if !rows.is_empty() && rows.iter().copied().eq(1..=rows.len() as i32) => {
-            vec![i32::MIN, -(rows.len() as i32)]
-        }
-        Values::Double(rows) => rows.iter().map(|&row| (!row.is_nan()).then_some(row as i32)).collect::<Option<_>>()?,
-        _ => return Some(names),
-    };
-    Some(Object { values: Values::Integer(numbers), attributes: Vec::new() })
 }

@@ -156,7 +156,7 @@ impl Engine {
             progress.streams = stream_table(session.first_stream());
         }
         let round = Round { job, elements, streams: &progress.streams, devices: &devices };
-        let findings = round.run(entry, &mut inquiry, session, &mut progress.collector, &mut progress.report);
+        let findings = round.run(entry, &mut inquiry, session, &mut progress.store, &mut progress.report);
         let findings = findings.inspect_err(|_| entry.forget_sizes())?;
         Ok(Unfinished { statements: entry.plan.statements(), ..progress.absorb(&entry.plan, findings) })
     }

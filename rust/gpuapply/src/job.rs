@@ -7,6 +7,8 @@ use std::time::Duration;
 use gpuapply_compiler::{Call, Handle, Location, Refusal};
 use gpuapply_device::{Buffer, Device, DeviceError, Output};
 
+use crate::tally::Tally;
+
 /// The state of an L'Ecuyer-CMRG generator, as in `.Random.seed[-1]`.
 pub type StreamState = [u32; 6];
 
@@ -28,6 +30,17 @@ pub struct Job {
     pub unoptimised: bool,
     /// Whether an error ends only its own element.
     pub survives_errors: bool,
+    pub gathering: Gathering,
+}
+
+/// What is kept of the elements' results.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Gathering {
+    #[default]
+    Each,
+    /// The columns of a table of which they are the rows.
+    Columns,
+    Totals,
 }
 
 /// The embedding program's part in a run. All calls come from the thread that started it.
@@ -40,6 +53,14 @@ pub trait Session {
     /// room again or ends.
     fn lend(&mut self, _: &Arc<Device>, _bytes: Range<usize>) -> Option<Result<Output<'static>, DeviceError>> {
         None
+    }
+    /// Room for the column of a table at this place. It keeps what it holds unless it is asked for as another kind.
+    fn column(&mut self, _at: usize, _: DenseKind, _length: usize) -> Option<DenseBuffer<'_>> {
+        None
+    }
+    /// The strings that one of base R's functions gives for each list of arguments, where it gives nothing else.
+    fn word(&mut self, _function: &str, calls: Vec<Object>) -> Vec<Option<Vec<String>>> {
+        vec![None; calls.len()]
     }
     /// The stream of element zero; each later element's is 2^127 steps on. Asked at most once, and only
     /// when the function draws from it.
@@ -102,6 +123,39 @@ pub enum Results {
     Dense { kind: DenseKind, width: usize, attributes: Vec<(String, Object)> },
     /// One object for each element; `NULL` for those that failed or are left to the host.
     Objects(Vec<Object>),
+    /// A cell of each column for each element, and the results that are not in those, with their elements. The rows of
+    /// those, and of elements that failed or are left to the host, hold anything.
+    Table { columns: Vec<(String, TableColumn)>, others: Vec<(usize, Object)> },
+    /// One for each form of result, in the order of their first elements.
+    Totals(Vec<Total>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TableColumn {
+    /// `None` for numbers, which are in the session's room for this column.
+    pub texts: Option<Vec<Option<String>>>,
+    pub attributes: Vec<(String, Object)>,
+}
+
+/// The results that have one length and the same attributes, combined cell by cell.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Total {
+    /// The lowest of their elements.
+    pub first: usize,
+    pub count: usize,
+    /// The widest of their types, or `None` if they are not numbers.
+    pub kind: Option<DenseKind>,
+    pub cells: Vec<Tally>,
+    pub attributes: Vec<(String, Object)>,
+}
+
+/// A call of one of base R's functions that an element made for its output.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Saying {
+    pub element: usize,
+    pub function: String,
+    /// A list.
+    pub arguments: Object,
 }
 
 /// An error, a warning or a hand-over to the host, at one place in the code.
@@ -161,6 +215,8 @@ pub struct Outcome {
     pub left_to_host: Vec<usize>,
     /// Why the first of those was left.
     pub reason_left: Option<Condition>,
+    /// The first calls for output, in order, up to those of the failing element.
+    pub sayings: Vec<Saying>,
     pub report: Report,
 }
 

@@ -11,7 +11,7 @@ use gpuapply_device::{Buffer, Device, DeviceError, KernelArg, Output};
 use crate::batch::Batch;
 use crate::elements::Elements;
 use crate::inputs::DeviceInputs;
-use crate::job::DenseKind;
+use crate::job::{DenseKind, Gathering};
 use crate::kernels::Kernels;
 use crate::open_device::OpenDevice;
 use crate::pending::PendingLaunch;
@@ -29,6 +29,8 @@ const FEWEST_ITEMS_PER_UNIT: usize = 256;
 const MOST_TURNS: usize = 4;
 const MOST_BUFFER_BYTES: usize = 4 << 30;
 const MOST_RESULT_BYTES: usize = 256 << 20;
+/// Results that a CPU reads only once should still be in its cache.
+const CACHED_RESULT_BYTES: usize = 2 << 20;
 const SAVED_VALUE_BYTES: usize = 24;
 
 /// Built kernels with their inputs on one device. Pairs are for integers and for reals.
@@ -43,6 +45,7 @@ pub struct Launcher<'l> {
     cell_bytes: [usize; 2],
     row_cells: [usize; 2],
     has_pool: [bool; 2],
+    most_result_bytes: usize,
 }
 
 impl<'l> Launcher<'l> {
@@ -50,7 +53,7 @@ impl<'l> Launcher<'l> {
     pub fn new(batch: &'l Batch<'l>, at: usize, kernels: Kernels<'l>) -> Result<Launcher<'l>, DeviceError> {
         let (open, plan, target) = (&batch.devices[at], kernels.choice.plan, kernels.target);
         let width = batch.dense.map_or(0, |shape| shape.width);
-        let (row_cells, has_pool) = match &plan.result {
+        let (row_cells, mut has_pool) = match &plan.result {
             ResultLayout::Rows { fields, integers, reals, .. } => {
                 let pooled = |wanted: bool| {
                     fields.iter().any(|field| matches!(field, ResultField::Array { real, .. } if *real == wanted))
@@ -60,6 +63,8 @@ impl<'l> Launcher<'l> {
             _ if batch.dense.is_some_and(|shape| shape.kind == DenseKind::Double) => ([0, width], [false; 2]),
             _ => ([width, 0], [false; 2]),
         };
+        has_pool[0] |= plan.needs.notes;
+        let is_consumed = target.cpu && batch.job.gathering != Gathering::Each;
         let streams = plan.needs.stream.then(|| open.device.share(cast_slice(batch.streams))).transpose()?;
         let (elements, inputs, cell_bytes) =
             (batch.elements, &batch.inputs[at], [4, if target.single_precision { 4 } else { 8 }]);
@@ -74,6 +79,7 @@ impl<'l> Launcher<'l> {
             cell_bytes,
             row_cells,
             has_pool,
+            most_result_bytes: if is_consumed { CACHED_RESULT_BYTES } else { MOST_RESULT_BYTES },
         })
     }
 
@@ -112,6 +118,7 @@ impl<'l> Launcher<'l> {
         let product = self.kernels.product.as_ref().map_or(0, |(_, rows)| rows * self.cell_bytes[1]);
         let bytes = self.result_bytes_per_element(profile).max(product).max(8);
         let fitting = (self.budget().min(MOST_RESULT_BYTES) / bytes).max(1);
+        let fitting = fitting.min((self.most_result_bytes / bytes).max(MOST_TURNS * self.wave()));
         // Work-items that take one element after another drift apart, and then no longer load their scratch together.
         let takes_turns = !self.is_cpu && self.kernels.team_size().is_none() && self.scratch_cells(profile) != [0, 0];
         let in_step = MOST_TURNS * self.device().info().compute_units * ITEMS_PER_UNIT;

@@ -29,6 +29,8 @@ mod inputs;
 mod job;
 mod kernels;
 mod launch;
+mod notes;
+mod objects;
 mod open_device;
 mod overlap;
 mod pending;
@@ -39,11 +41,17 @@ mod results;
 mod retry;
 mod room;
 mod round;
+mod storing;
 mod streams;
+mod table;
+mod tally;
+mod totals;
+mod transcript;
 mod transfer;
 mod worker;
 
 pub use api::{Call, Device, Diagnostic, Error, ErrorKind, Output, Runner, Script, Value, devices};
+pub use tally::Reduction;
 
 /// What the R package is built on. It may change in any release.
 #[doc(hidden)]
@@ -59,4 +67,5 @@ pub mod embed {
     pub use crate::engine::Engine;
     pub use crate::job::*;
     pub use crate::streams::{first_stream, skip_streams};
+    pub use crate::tally::Tally;
 }

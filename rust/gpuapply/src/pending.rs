@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use gpuapply_compiler::{Site, SiteKind, status};
+use gpuapply_compiler::{Plan, SiteKind, status};
 use gpuapply_device::{Buffer, DeviceError, Launch, Output};
 
 use crate::readback::FinishedLaunch;
@@ -44,9 +44,9 @@ impl PendingLaunch {
     }
 
     /// Reads the report of a launch that has ended, and that was given `room`.
-    pub fn ending(self, sites: &[Site], room: Room, was_told_to_stop: bool) -> Result<Ending, DeviceError> {
+    pub fn ending(self, plan: &Plan, room: Room, was_told_to_stop: bool) -> Result<Ending, DeviceError> {
         let PendingLaunch { items, tasks, status, mut unfinished, rows, output, mut pools, .. } = self;
-        let status = status.integers()?;
+        let (status, sites) = (status.integers()?, plan.sites());
         let count = |place: usize| status[place] as u32 as usize;
         if count(status::NO_LANES) > 0 {
             return Ok(Ending::NoLanes);
@@ -61,7 +61,8 @@ impl PendingLaunch {
             denied_scratch_cells: [status::INTEGER_SCRATCH, status::REAL_SCRATCH].map(count),
             pool_cells: [status::INTEGER_POOL, status::REAL_POOL].map(count),
         };
-        if failure.is_none() {
+        // The output before a failure is wanted too.
+        if failure.is_none() || plan.needs.output {
             if let Some(more) = room_for_retry(room, [pools[0].count, pools[1].count], &demand) {
                 return Ok(Ending::Cramped(more));
             }
@@ -78,6 +79,15 @@ impl PendingLaunch {
         unfinished.sort_unstable();
         let is_in_place = output.map(|mut output| output.fetch()).transpose()?.is_some();
         let warned = (0..sites.len()).map(|site| count(status::SITES + sites.len() + site)).collect();
-        Ok(Ending::Finished(Box::new(FinishedLaunch { items, lowest, warned, unfinished, rows, is_in_place, pools })))
+        Ok(Ending::Finished(Box::new(FinishedLaunch {
+            items,
+            lowest,
+            warned,
+            unfinished,
+            last_said: count(status::LAST_SAID),
+            rows,
+            is_in_place,
+            pools,
+        })))
     }
 }

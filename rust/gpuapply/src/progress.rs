@@ -8,12 +8,12 @@ use gpuapply_compiler::{Crew, Options, Plan, Problem, SiteKind, Speculation};
 use crate::balance::Findings;
 use crate::edits::Looseness;
 use crate::job::{Condition, Job, Outcome, Report, Session};
-use crate::results::Collector;
 use crate::retry::Unfinished;
+use crate::storing::Store;
 
 pub struct Progress<'j> {
     pub job: &'j Job,
-    pub collector: Collector,
+    pub store: Store,
     pub report: Report,
     pub streams: Vec<u32>,
     /// The small numbers that the kernels take as arguments, once that is settled.
@@ -45,11 +45,11 @@ pub fn options_for(job: &Job, speculation: Speculation) -> Options {
 
 impl<'j> Progress<'j> {
     pub fn new(job: &'j Job) -> Progress<'j> {
-        let (collector, report) = (Collector::new(job), Report { cached: true, ..Report::default() });
+        let (store, report) = (Store::new(job), Report { cached: true, ..Report::default() });
         let (streams, looseness, error, warnings, failed, failures, left, reason_left, refused) = Default::default();
         Progress {
             job,
-            collector,
+            store,
             report,
             streams,
             looseness,
@@ -159,8 +159,8 @@ impl<'j> Progress<'j> {
         self.warnings.sort_by_key(|warning| warning.element);
         self.failed.sort_unstable();
         self.failures.sort_by_key(|failure| failure.element);
-        let start = Instant::now();
-        let results = self.error.map_or_else(|| Ok(self.collector.finish(session, &self.left, &self.failed)), Err);
+        let (start, sayings) = (Instant::now(), self.store.transcript.up_to(limit));
+        let results = self.error.map_or_else(|| Ok(self.store.finish(session, &self.left, &self.failed)), Err);
         self.report.seconds.download += start.elapsed().as_secs_f64();
         let reason_left = self.reason_left.filter(|_| !self.left.is_empty());
         let is_first_error = self.is_first_error;
@@ -172,6 +172,7 @@ impl<'j> Progress<'j> {
             failures: self.failures,
             left_to_host: self.left,
             reason_left,
+            sayings,
             report: self.report,
         }
     }

@@ -15,6 +15,8 @@ pub struct FinishedLaunch {
     pub warned: Vec<usize>,
     /// Items in increasing order, each with its site.
     pub unfinished: Vec<(usize, usize)>,
+    /// As in the launch's status.
+    pub last_said: usize,
     pub rows: [DeviceCells; 2],
     /// Whether the results are in the session's room already, and not in `rows`.
     pub is_in_place: bool,

@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use crate::job::{DenseBuffer, DenseKind, Job, Object, Results, Session, Values};
-
-const NA_REAL: f64 = f64::from_bits(0x7FF0_0000_0000_07A2);
+use crate::tally::{NA_REAL, widened};
 
 #[derive(Clone, Debug)]
 pub struct DenseShape {
@@ -17,7 +16,24 @@ pub struct DenseShape {
 impl Object {
     pub(crate) const NULL: Object = Object { values: Values::Null, attributes: Vec::new() };
 
-    fn dense_kind(&self) -> Option<(DenseKind, usize)> {
+    pub(crate) fn bare(values: Values) -> Object {
+        Object { values, attributes: Vec::new() }
+    }
+
+    pub(crate) fn attribute(&self, name: &str) -> Option<&Object> {
+        self.attributes.iter().find(|(own, _)| own == name).map(|(_, attribute)| attribute)
+    }
+
+    /// The cell at this place as a double, or `NA` if the cells are not numbers.
+    pub(crate) fn number(&self, at: usize) -> f64 {
+        match &self.values {
+            Values::Logical(cells) | Values::Integer(cells) => widened(cells[at]),
+            Values::Double(cells) => cells[at],
+            _ => NA_REAL,
+        }
+    }
+
+    pub(crate) fn dense_kind(&self) -> Option<(DenseKind, usize)> {
         match &self.values {
             Values::Logical(cells) => Some((DenseKind::Logical, cells.len())),
             Values::Integer(cells) => Some((DenseKind::Integer, cells.len())),
@@ -54,8 +70,7 @@ impl DenseShape {
             }
             (DenseBuffer::Doubles(all), Values::Double(values)) => all[cells].copy_from_slice(values),
             (DenseBuffer::Doubles(all), Values::Logical(values) | Values::Integer(values)) => {
-                let widened = values.iter().map(|&value| if value == i32::MIN { NA_REAL } else { f64::from(value) });
-                all[cells].iter_mut().zip(widened).for_each(|(cell, value)| *cell = value);
+                all[cells].iter_mut().zip(values).for_each(|(cell, &value)| *cell = widened(value));
             }
             _ => {}
         }

@@ -57,7 +57,11 @@ pub fn next_retry(history: &History, unfinished: &Unfinished) -> Option<Retry> {
 /// Whether later jobs should start from the speculation that finished this one, whose first round left `retried` of
 /// its `elements`.
 pub fn is_better_start(speculation: &Speculation, retried: usize, elements: usize) -> bool {
-    retried * 2 > elements && (*speculation != Speculation::None || elements > FEW_ELEMENTS)
+    match speculation {
+        Speculation::None => retried * 2 > elements && elements > FEW_ELEMENTS,
+        // Dropping a few assumptions costs less than a second round, in which elements cannot run in lanes.
+        Speculation::AllBut(_) => retried * 20 > elements,
+    }
 }
 
 /// Whether so few elements reached code which cannot be compiled that the host may compute them. If more did, the
@@ -124,9 +128,10 @@ mod tests {
     }
 
     #[test]
-    fn later_jobs_start_elsewhere_only_if_most_elements_were_retried() {
-        assert!(is_better_start(&all_but(&[7]), 6, 10));
-        assert!(!is_better_start(&all_but(&[7]), 5, 10));
+    fn later_jobs_start_elsewhere_only_if_many_elements_were_retried() {
+        assert!(is_better_start(&all_but(&[7]), 6, 100));
+        assert!(!is_better_start(&all_but(&[7]), 5, 100));
+        assert!(!is_better_start(&Speculation::None, MANY, 2 * MANY));
         assert!(is_better_start(&Speculation::None, MANY, MANY));
         // A small job takes the general kernel for convenience, which says nothing about a large one.
         assert!(!is_better_start(&Speculation::None, FEW_ELEMENTS, FEW_ELEMENTS));

@@ -11,12 +11,12 @@ use crate::cache::{Entry, scalars};
 use crate::decode::Decoder;
 use crate::elements::Elements;
 use crate::inputs::DeviceInputs;
-use crate::job::{DenseBuffer, DenseKind, Job, JobError, Report, Session};
+use crate::job::{Job, JobError, Report, Session};
 use crate::kernels::Books;
 use crate::open_device::{OpenDevice, workload};
 use crate::profile::Profile;
-use crate::readback::{FinishedLaunch, Rows};
-use crate::results::{Collector, DenseShape};
+use crate::readback::Rows;
+use crate::storing::{Reading, Store};
 use crate::transfer::HostInput;
 
 pub struct Round<'r> {
@@ -32,7 +32,7 @@ impl Round<'_> {
         entry: &mut Entry,
         inquiry: &mut Inquiry,
         session: &mut dyn Session,
-        collector: &mut Collector,
+        store: &mut Store,
         report: &mut Report,
     ) -> Result<Findings, JobError> {
         let (plan, single, start) = (&*entry.plan, self.job.single_precision, Instant::now());
@@ -77,7 +77,7 @@ impl Round<'_> {
         let decoder = Decoder::new(&plan.result, inquiry, strings);
         let dense = decoder.dense_shape(&plan.result);
         if self.elements.are_consecutive() {
-            collector.start(dense.clone());
+            store.start(dense.clone());
         }
         let Round { job, ref elements, streams, devices } = *self;
         let batch = Batch {
@@ -90,10 +90,10 @@ impl Round<'_> {
             inputs: &inputs,
             dense: dense.as_ref(),
         };
-        let mut undecoded = Vec::new();
-        let findings = run_batch(&batch, &mut entry.profile, session, report, &mut |finished, session| {
-            self.collect(finished, &plan.result, &decoder, dense.as_ref(), session, collector)
-                .map(|more| undecoded.extend(more))
+        let (reading, mut undecoded) =
+            (Reading { job, elements, plan: main, decoder: &decoder, dense: dense.as_ref() }, Vec::new());
+        let findings = run_batch(&batch, &mut entry.profile, session, report, &mut |finished, has_failed, session| {
+            store.take(finished, has_failed, &reading, session).map(|more| undecoded.extend(more))
         })?;
         if !std::ptr::eq(main, plan) && self.elements.are_consecutive() {
             report.schedule = after_preparing(&report.schedule);
@@ -115,7 +115,7 @@ impl Round<'_> {
         let (job, elements, streams, devices) = (self.job, &Elements::Chosen(&first), self.streams, &self.devices[..1]);
         let mut rows = None;
         let batch = Batch { job, elements, streams, devices, plan: &prepared.setup, scalars, inputs, dense: None };
-        let findings = run_batch(&batch, profile, session, report, &mut |finished, _| {
+        let findings = run_batch(&batch, profile, session, report, &mut |finished, _, _| {
             Rows::of(finished).map(|read| rows = Some(read)).map_err(Into::into)
         })?;
         let is_clean = findings.unfinished.is_empty() && findings.lowest.iter().all(Option::is_none);
@@ -137,43 +137,6 @@ impl Round<'_> {
             }
         };
         Ok(Some(fields.iter().map(value).collect()))
-    }
-
-    /// Stores a launch's results. Returns the elements whose results hold unknown text.
-    fn collect(
-        &self,
-        finished: &FinishedLaunch,
-        layout: &ResultLayout,
-        decoder: &Decoder,
-        dense: Option<&DenseShape>,
-        session: &mut dyn Session,
-        collector: &mut Collector,
-    ) -> Result<Vec<usize>, JobError> {
-        if let Some(shape) = dense.filter(|_| self.elements.are_consecutive()) {
-            let cells = finished.items.start * shape.width..finished.items.end * shape.width;
-            match session.allocated() {
-                _ if finished.is_in_place => {}
-                DenseBuffer::Integers(all) => finished.rows[0].read_integers(&mut all[cells])?,
-                DenseBuffer::Doubles(all) => finished.rows[1].read_doubles(&mut all[cells])?,
-            }
-            let unknown = shape.attributes.is_none().then(|| finished.items.clone().map(|item| self.elements.at(item)));
-            return Ok(unknown.into_iter().flatten().collect());
-        }
-        let rows = Rows::of(finished)?;
-        let mut skipped = finished.unfinished.iter().map(|&(item, _)| item).peekable();
-        let mut undecoded = Vec::new();
-        for (row, item) in finished.items.clone().enumerate().filter(|(_, item)| skipped.next_if_eq(item).is_none()) {
-            let object = match dense {
-                Some(shape) if shape.kind == DenseKind::Double => shape.object(&[], &rows.reals, row),
-                Some(shape) => shape.object(&rows.integers, &[], row),
-                None => decoder.row(layout, &rows, row),
-            };
-            match object {
-                Some(object) => collector.put(self.elements.at(item), object),
-                None => undecoded.push(self.elements.at(item)),
-            }
-        }
-        Ok(undecoded)
     }
 }
 

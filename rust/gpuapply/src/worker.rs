@@ -9,7 +9,7 @@ use gpuapply_device::{DeviceError, DeviceInfo};
 
 use crate::batch::Batch;
 use crate::drafts::{self, Drafting};
-use crate::job::JobError;
+use crate::job::{Gathering, JobError};
 use crate::kernels::{Books, Kernels};
 use crate::launch::Launcher;
 use crate::open_device::{OpenDevice, local_room, workload};
@@ -72,7 +72,7 @@ impl<'w> Worker<'w> {
             owed: 0..0,
             last_size: usize::MAX,
             owes_too_much: false,
-            overlaps: !work.machine.cpu,
+            overlaps: !work.machine.cpu && batch.job.gathering != Gathering::Totals,
         })
     }
 
@@ -239,7 +239,7 @@ impl<'w> Worker<'w> {
         }
         let (plan, was_told_to_stop) = (self.launcher.kernels.choice.plan, stop.is_raised());
         stop.clear()?;
-        match pending.ending(plan.sites(), books.profile.room, was_told_to_stop)? {
+        match pending.ending(plan, books.profile.room, was_told_to_stop)? {
             Ending::Cramped(more) => {
                 books.profile.room = more;
                 let choice = within_room(self.choice, books.profile, info);

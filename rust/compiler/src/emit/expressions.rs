@@ -141,6 +141,8 @@ impl Emitter<'_> {
             (Op::Fma, _) => format!("fma({a}, {b}, {c})"),
             (Op::Ldexp, _) => call("ldexp"),
             (Op::Ilogb, _) => format!("ilogb({a})"),
+            (Op::Note, _) if self.vars.ty(operands[1]) == Ty::Real => call("NOTE_REAL"),
+            (Op::Note, _) => format!("NOTE({a}, {b}, 0)"),
             (Op::Hash, Ty::Real) => format!("hash_real({a})"),
             (Op::Hash, _) => format!("hash_bits({a})"),
             (Op::ExactAdd, _) if self.vars.ty(operands[1]) == Ty::Real => call("exact_add"),

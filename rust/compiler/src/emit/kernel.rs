@@ -2,7 +2,7 @@
 
 use super::parameters::EntryPoint;
 use super::routines::Outlined;
-use super::{Emitter, KERNEL_NAME, Target, status, support};
+use super::{Emitter, KERNEL_NAME, Target, notes, status, support};
 use crate::form::{ResultField, ResultLayout};
 use crate::host::Kind;
 use crate::ir::Var;
@@ -126,6 +126,7 @@ impl Emitter<'_> {
             include_str!("cl/powers.cl"),
             include_str!("cl/sums.cl"),
             include_str!("cl/polling.cl"),
+            &notes::support(),
             include_str!("cl/scratch.cl"),
             include_str!("cl/frames.cl"),
             &team,
@@ -292,11 +293,10 @@ impl Emitter<'_> {
                 let (pool, used) =
                     if real { ("real_pool", status::REAL_POOL) } else { ("int_pool", status::INTEGER_POOL) };
                 let (count, cell) = (self.cell_count(var), self.cell(var, "k"));
-                // Once the pool is twice full, the count stops, so that it cannot wrap round.
                 format!(
                     "{{
                     const int cells = {count};
-                    const uint at = (uint)atomic_add(status + {used}, (uint)atomic_or(status + {used}, 0) / 2 > {pool}_room ? 0 : cells);
+                    const uint at = claim(status + {used}, {pool}_room, cells);
                     int_row[{column}] = at;
                     int_row[{column} + 1] = cells;
                     if ((long)at + cells <= {pool}_room) for (int k = 0; k < cells; k++) {pool}[at + k] = {cell};

@@ -10,6 +10,7 @@ mod lanes;
 mod literals;
 mod loops;
 mod naming;
+mod notes;
 mod packing;
 mod parameters;
 mod parts;

@@ -22,9 +22,11 @@ pub mod status {
     pub const CUT_OFF: usize = 6;
     /// Whether the launch must be repeated without lanes, to tell which error comes first.
     pub const NO_LANES: usize = 7;
+    /// One more than where the last entry of the list of output is in the pool of integers, or zero.
+    pub const LAST_SAID: usize = 8;
     /// For each error or warning site: `i32::MAX` less the lowest item that met it, or zero. Then, for each
     /// warning site, how many items gave its message, unless another site has counted them.
-    pub const SITES: usize = 8;
+    pub const SITES: usize = 9;
     /// There is a tally for each item, up to this many, so that a GPU's work-items do not queue at one address.
     pub const MOST_TALLIES: usize = 1024;
 

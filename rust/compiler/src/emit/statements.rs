@@ -64,6 +64,9 @@ impl Emitter<'_> {
                         self.prepare_to_read(&operands[..1]);
                     }
                     let value = self.operation(op, operands);
+                    if op == Op::Note && self.is_in_unison() {
+                        return self.note_for_team(*var, &value);
+                    }
                     self.define(*var, &value);
                 }
                 _ => self.define_array(*var, point),
@@ -117,6 +120,7 @@ impl Emitter<'_> {
                 self.line(format!("random->twister = &INTS(twister.at{own}); random->lanes = LANES * {copies};"));
                 self.line(format!("twister_seed(random->twister, random->lanes, {seed});"));
             }
+            Stmt::Say(call) => self.say(*call),
             Stmt::Pending(_) => unreachable!("specialisation settles every jump"),
         }
     }

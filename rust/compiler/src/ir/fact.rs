@@ -1,6 +1,7 @@
 //! Range analysis: what is known about a number before it is computed.
 
 use super::{Math, Op, Ty, Var};
+use crate::wording::LAST_NOTE;
 
 /// The longest vector. It leaves room to add small offsets to a position without overflow.
 pub const MAX_LENGTH: i32 = i32::MAX - (1 << 20);
@@ -26,6 +27,8 @@ impl Fact {
     pub const NOTHING: Fact = Fact::between(f64::INFINITY, f64::NEG_INFINITY);
     pub const LENGTH: Fact = Fact::between(0.0, MAX_LENGTH as f64);
     pub const INTEGER: Fact = Fact::between(-INT_MAX, INT_MAX);
+    /// Of a noted string, which is unknown if there were too many notes.
+    pub const NOTE: Fact = Fact::between(LAST_NOTE as f64, -1.0);
     pub const REAL: Fact = Fact { missing: true, whole: false, ..Fact::between(f64::NEG_INFINITY, f64::INFINITY) };
 
     /// A whole number that is not missing.
@@ -189,6 +192,7 @@ fn integer_fact(op: Op, [x, y, _]: [Var; 3], [a, b, c]: [Fact; 3]) -> Fact {
             let most = if a.machine_range().0 >= 0.0 { a.high } else { f64::from(u32::MAX) };
             Fact::between(0.0, (most / b.low.exp2()).floor())
         }
+        Op::Note => Fact::NOTE,
         Op::Hash => Fact::between(0.0, INT_MAX),
         Op::ToInt => Fact::between(a.low.trunc(), a.high.trunc()),
         _ => Fact::unknown(Ty::Int),

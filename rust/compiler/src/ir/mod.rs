@@ -32,7 +32,7 @@ pub use op::{Math, Op};
 pub use provenance::{Provenance, Spot};
 pub use vars::{Def, NA_INTEGER, NA_REAL_BITS, Ty, Var, Vars};
 pub use verify::verify;
-pub use walk::{Effects, VarSet, count_statements, effects_of, walk};
+pub use walk::{Effects, VarSet, count_statements, effects_of, has_notes, walk};
 
 use crate::site::{Crew, Site, Speculation};
 
@@ -93,6 +93,8 @@ pub enum Stmt {
     },
     Draw(Var),
     Seed(Var),
+    /// Has the host make a noted call for its output. It keeps its order as a draw does, and counts as one.
+    Say(Var),
     /// A jump whose arguments are not settled yet. None outlives specialisation.
     Pending(usize),
 }

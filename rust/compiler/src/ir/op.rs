@@ -52,6 +52,8 @@ pub enum Op {
     /// How many leading cells are read of the array that the next branch gives, which `passes/demand.rs` works out,
     /// or zero for all. Its operands are the array's length and that of the array that it is made from.
     Demand,
+    /// Adds an integer or a real to a chain of [notes](crate::wording), and gives the longer chain's code.
+    Note,
     MakeComplex,
     RealPart,
     ImaginaryPart,
@@ -163,7 +165,7 @@ impl Op {
     pub fn cost(self) -> usize {
         match self {
             Op::Math(math) if math.rounds() || math == Math::Abs => 1,
-            Op::Math(_) | Op::Power | Op::Atan2 | Op::Hypot | Op::ExactQuotient | Op::Resize => 30,
+            Op::Math(_) | Op::Power | Op::Atan2 | Op::Hypot | Op::ExactQuotient | Op::Resize | Op::Note => 30,
             Op::Divide | Op::Remainder | Op::Ldexp | Op::Ilogb | Op::Hash | Op::ExactAdd | Op::Store => 8,
             _ => 1,
         }
@@ -173,12 +175,12 @@ impl Op {
     pub fn has_form_for_lanes(self) -> bool {
         match self {
             Op::Math(math) => math.is_our_own() || math.rounds() || matches!(math, Math::Abs | Math::Sqrt),
-            _ => !matches!(self, Op::Atan2 | Op::Hypot | Op::Ldexp | Op::Ilogb | Op::Hash),
+            _ => !matches!(self, Op::Atan2 | Op::Hypot | Op::Ldexp | Op::Ilogb | Op::Hash | Op::Note),
         }
     }
 
     /// Whether it is safe to compute for any operands, even where the program would not have.
     pub fn is_total(self) -> bool {
-        !matches!(self, Op::Load | Op::LoadIf | Op::Length | Op::Resize | Op::Store)
+        !matches!(self, Op::Load | Op::LoadIf | Op::Length | Op::Resize | Op::Store | Op::Note)
     }
 }

@@ -60,6 +60,7 @@ impl Program {
                 Stmt::Call { routine, .. } => format!("{}({operands})", self.routines[*routine].name),
                 Stmt::Draw(_) => "draw".into(),
                 Stmt::Seed(_) => format!("seed {operands}"),
+                Stmt::Say(_) => format!("say {operands}"),
                 Stmt::Pending(id) => format!("pending {id}"),
             };
             let results = self.list(&stmt.results());

@@ -80,7 +80,9 @@ impl Stmt {
     pub fn operands(&self, vars: &Vars) -> Vec<Var> {
         match self {
             Stmt::Let(var) => vars.operands(*var).to_vec(),
-            Stmt::Check { failed: var, .. } | Stmt::If { condition: var, .. } | Stmt::Seed(var) => vec![*var],
+            Stmt::Check { failed: var, .. } | Stmt::If { condition: var, .. } | Stmt::Seed(var) | Stmt::Say(var) => {
+                vec![*var]
+            }
             Stmt::Loop { args, .. }
             | Stmt::Jump { args, .. }
             | Stmt::Recursive { args, .. }
@@ -199,6 +201,13 @@ impl Program {
     }
 }
 
+/// Whether the block writes notes, which belong to the launch that does so.
+pub fn has_notes(vars: &Vars, block: &[Stmt]) -> bool {
+    let mut found = false;
+    walk(block, &mut |stmt| found |= matches!(stmt, Stmt::Let(var) if vars.made_by(*var, Op::Note).is_some()));
+    found
+}
+
 /// `draws` tells whether a routine does.
 pub fn effects_of(block: &[Stmt], sites: &[Site], draws: &dyn Fn(usize) -> bool) -> Effects {
     let mut effects = Effects::default();
@@ -209,7 +218,7 @@ pub fn effects_of(block: &[Stmt], sites: &[Site], draws: &dyn Fn(usize) -> bool)
             effects.stops = true;
             effects.fails |= sites[*site].kind == SiteKind::Error;
         }
-        Stmt::Draw(_) | Stmt::Seed(_) => effects.draws = true,
+        Stmt::Draw(_) | Stmt::Seed(_) | Stmt::Say(_) => effects.draws = true,
         Stmt::Call { routine, .. } => effects.draws |= draws(*routine),
         Stmt::Region { label, .. } => inner.push(*label),
         Stmt::Loop { label, .. } | Stmt::Recursive { label, .. } => {

@@ -156,6 +156,7 @@ impl<'p> Copier<'_, 'p> {
             }
             Stmt::Draw(var) => Stmt::Draw(self.bind(&[*var])[0]),
             Stmt::Seed(var) => Stmt::Seed(self.var(*var)),
+            Stmt::Say(var) => Stmt::Say(self.var(*var)),
             Stmt::Pending(_) => stmt.clone(),
         };
         self.ir.push(copy);

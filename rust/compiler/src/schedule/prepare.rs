@@ -4,7 +4,7 @@
 
 use crate::form::Form;
 use crate::form::ResultLayout;
-use crate::ir::{Def, Fact, Op, Stmt, Ty, Var, VarSet};
+use crate::ir::{Def, Fact, Op, Stmt, Ty, Var, VarSet, has_notes};
 use crate::passes;
 use crate::plan::{Plan, Prepared};
 
@@ -18,7 +18,8 @@ pub fn prepared(plan: &Plan) -> Option<Prepared> {
     let mut moved = Vec::new();
     for (place, stmt) in program.main.block.iter().enumerate() {
         let varies = |var: &Var| varying.contains(var) || *vars.def(*var) == Def::Element;
-        if program.effects(std::slice::from_ref(stmt)).draws || stmt.reads(vars).iter().any(varies) {
+        let own = std::slice::from_ref(stmt);
+        if program.effects(own).draws || has_notes(vars, own) || stmt.reads(vars).iter().any(varies) {
             varying.extend(stmt.results());
         } else if stmt.is_heavy(vars) || stmt.results().iter().any(|&result| vars.ty(result).is_array()) {
             moved.push(place);

@@ -106,7 +106,8 @@ impl<'p: 'w, 'w> Ways<'p, 'w> {
 
     fn in_lockstep(&self) -> Option<Choice<'p>> {
         let make = || lockstep::in_lockstep(self.plan, LOCKSTEP).map(Box::new);
-        let plan = self.plan.rewritings.lockstep.get_or_init(make).as_deref().filter(|_| self.work.consecutive);
+        let plan = self.plan.rewritings.lockstep.get_or_init(make).as_deref();
+        let plan = plan.filter(|_| self.work.consecutive && !self.plan.needs.notes);
         plan.map(|plan| Choice { plan, ..self.item })
     }
 
@@ -115,7 +116,8 @@ impl<'p: 'w, 'w> Ways<'p, 'w> {
     }
 
     fn across(&self, lanes: usize) -> Option<Choice<'p>> {
-        let applies = self.work.consecutive && !self.plan.needs.twister && self.plan.product.is_none();
+        let applies =
+            self.work.consecutive && !self.plan.needs.twister && !self.plan.needs.output && self.plan.product.is_none();
         // One cell takes the stores of lanes that are off.
         let scratch_cells = self.item.scratch_cells.map(|cells| cells + 1);
         (applies && self.can_have_lanes()).then_some(Choice {

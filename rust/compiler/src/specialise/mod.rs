@@ -60,7 +60,9 @@ pub fn specialise(inquiry: &mut Inquiry<'_>, options: &Options) -> Result<Specia
                 let (program, inputs, strings) = code.finish(written);
                 return Ok(Specialised { program, inputs, strings, result, described_inputs, described_result });
             }
-            Err(Stop::Refused(_)) if evaluator.start_deferring() => evaluator = evaluator.restarted(),
+            Err(Stop::Refused(_)) if evaluator.changes_apartness() || evaluator.start_deferring() => {
+                evaluator = evaluator.restarted()
+            }
             Err(Stop::Refused(found)) => return Err(refusals::with_other_problems(&mut evaluator, found.problem)),
             Err(Stop::Restart | Stop::Diverged | Stop::Declined) => evaluator = evaluator.restarted(),
         }

@@ -7,6 +7,7 @@ use super::error::{Diagnostic, Error, ErrorKind};
 use super::script::Script;
 use super::value::Value;
 use crate::job::{Condition, JobError};
+use crate::tally::Reduction;
 
 /// Kernels number elements with an `int`, and need some room above them.
 const MOST_ELEMENTS: usize = i32::MAX as usize - (1 << 20);
@@ -36,6 +37,7 @@ pub struct Call<'a> {
     pub(super) seed: Option<i32>,
     pub(super) single_precision: bool,
     pub(super) survives_errors: bool,
+    pub(super) reduction: Option<Reduction>,
 }
 
 impl Script {
@@ -51,6 +53,7 @@ impl Script {
             seed,
             single_precision,
             survives_errors,
+            reduction: None,
         }
     }
 }
@@ -130,6 +133,21 @@ impl<'a> Call<'a> {
     /// ```
     pub fn na_on_error(self) -> Self {
         Call { survives_errors: true, ..self }
+    }
+
+    /// Combines the elements' numbers cell by cell, and keeps nothing else. The output then holds one result, of
+    /// doubles, or none if no element gave any. It is the same on any devices, and leaves out elements that failed.
+    ///
+    /// ```
+    /// use gpuapply::{Reduction, Runner, Script};
+    ///
+    /// let script = Script::parse("f <- function(n) c(n, n > 2)")?;
+    /// let output = Runner::new()?.run(&script.call("f").each(1..=4).reduce(Reduction::Mean))?;
+    /// assert_eq!(output.doubles(), Some(&[2.5, 0.5][..]));
+    /// # Ok::<(), gpuapply::Error>(())
+    /// ```
+    pub fn reduce(self, reduction: Reduction) -> Self {
+        Call { reduction: Some(reduction), ..self }
     }
 
     pub(super) fn element_count(&self) -> Result<usize, Error> {

@@ -9,7 +9,7 @@ use super::call::Call;
 use super::error::{Diagnostic, Error, ErrorKind};
 use super::host::ScriptHost;
 use crate::engine::Engine;
-use crate::job::Job;
+use crate::job::{Gathering, Job};
 
 const COMPILER_STACK: usize = 32 << 20;
 
@@ -61,6 +61,7 @@ fn lend<T>(call: &Call<'_>, body: impl FnOnce(&dyn Host, Job) -> T) -> Result<T,
         single_precision: call.single_precision,
         unoptimised: false,
         survives_errors: call.survives_errors,
+        gathering: call.reduction.map_or(Gathering::Each, |_| Gathering::Totals),
     };
     Ok(body(&host, job))
 }

@@ -48,6 +48,7 @@ impl Output {
                 };
                 (values, Some(Shape { width, attributes }))
             }
+            Results::Table { .. } | Results::Totals(_) => unreachable!("the runner gives one result for each item"),
         };
         let all = Value::from_object(Object { values, attributes: Vec::new() });
         Output { all, shape, warnings, failed: Vec::new(), errors: Vec::new() }

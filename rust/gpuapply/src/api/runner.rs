@@ -11,8 +11,9 @@ use super::error::{Error, ErrorKind};
 use super::lend::with_host;
 use super::output::Output;
 use crate::engine::Engine;
-use crate::job::{DenseBuffer, DenseKind, Job, JobError, Outcome, Results, Session, StreamState};
+use crate::job::{Condition, DenseBuffer, DenseKind, Job, JobError, Outcome, Results, Session, StreamState, Total};
 use crate::streams::first_stream;
+use crate::tally::Reduction;
 
 /// Runs calls on one or more devices. It keeps what it has compiled, so reuse it: a call with the same code and
 /// new numbers starts at once.
@@ -75,6 +76,10 @@ impl Runner {
         }
         assert!(outcome.left_to_host.is_empty(), "elements were left without a reason");
         let results = outcome.results.map_err(|error| Error::one(ErrorKind::Runtime, call.diagnostic(error)))?;
+        let results = match (results, call.reduction) {
+            (Results::Totals(totals), Some(reduction)) => reduced(totals, reduction, call, &mut buffers)?,
+            (results, _) => results,
+        };
         let warnings = outcome.warnings.into_iter().map(|warning| call.diagnostic(warning)).collect();
         let errors = outcome.failures.into_iter().map(|error| call.diagnostic(error)).collect();
         Ok(Output::new(results, buffers.integers, buffers.doubles, warnings).with_failures(outcome.failed, errors))
@@ -91,6 +96,19 @@ impl Runner {
         }
         Ok(outcome)
     }
+}
+
+fn reduced(totals: Vec<Total>, reduction: Reduction, call: &Call, buffers: &mut Buffers) -> Result<Results, Error> {
+    if let Some(misfit) = totals.iter().find(|total| total.kind.is_none()).into_iter().chain(totals.get(1)).next() {
+        let message = "`reduce` needs numbers of one length, with the same attributes, from every element".into();
+        let condition = Condition { element: misfit.first, count: 1, message, exact: true, location: None };
+        return Err(Error::one(ErrorKind::Runtime, call.diagnostic(condition)));
+    }
+    let Some(Total { count, cells, attributes, .. }) = totals.into_iter().find(|total| !total.cells.is_empty()) else {
+        return Ok(Results::Objects(Vec::new()));
+    };
+    buffers.doubles = cells.iter().map(|cell| cell.value(reduction, count)).collect();
+    Ok(Results::Dense { kind: DenseKind::Double, width: cells.len(), attributes })
 }
 
 impl fmt::Debug for Runner {

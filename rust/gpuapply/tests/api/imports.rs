@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const COMPILER: &str = "host refusal site target prelude ir strings inputs form memory sharing variation passes specialise \
-                        plan schedule emit";
+const COMPILER: &str = "host refusal site target prelude wording ir strings inputs form memory sharing variation passes \
+                        specialise plan schedule emit";
 const SPECIALISER: &str = "flow value codegen import eval builtins refusals";
-const RUNTIME: &str = "job elements room profile drafts edits retry streams results transfer inputs open_device cache \
-                       readback decode batch pending building kernels launch overlap worker balance round progress engine api";
+const RUNTIME: &str = "tally job elements room profile drafts edits retry streams results transfer inputs open_device cache \
+                       readback objects notes decode table totals transcript storing batch pending building kernels launch \
+                       overlap worker balance round progress engine api";
 const API: &str = "error value device output script call host lend runner";
 
 /// Each source file at or under `path`, with how many `super::` lead from it to the folder that holds `path`.

@@ -61,6 +61,7 @@ PURE size_t get_num_groups(uint);
 BUILTIN int atomic_add(volatile global int*, int);
 BUILTIN int atomic_max(volatile global int*, int);
 BUILTIN int atomic_or(volatile global int*, int);
+BUILTIN int atomic_xchg(volatile global int*, int);
 BUILTIN int atomic_inc(volatile global int*);
 BUILTIN void vstore2(real2, size_t, global real*);
 BUILTIN void vstore4(real4, size_t, private real*);

@@ -17,6 +17,7 @@ impl Builder {
             return Some(self.vars.undefined(op.result(operands.map(|operand| self.vars.ty(operand)))));
         }
         match self.vars.ty(a) {
+            _ if op == Op::Note => None,
             Ty::Bool => self.simplify_logic(op, a, b),
             Ty::Int => self.fold_integers(op, a, b, c).or_else(|| self.simplify_integers(op, a, b, c)),
             Ty::Real => self.fold_reals(op, a, b, c).or_else(|| self.simplify_reals(op, a, b)),

@@ -9,6 +9,7 @@ mod labels;
 mod lists;
 mod logic;
 mod maths;
+mod output;
 mod paste;
 mod primitives;
 mod product;
@@ -50,4 +51,5 @@ pub const TABLES: &[(&str, Table)] = &[
     ("private", folds::TABLE),
     ("private", sums::TABLE),
     ("private", labels::TABLE),
+    ("private", output::TABLE),
 ];

@@ -1,7 +1,7 @@
-//! `paste` and `sprintf`. Text that a kernel cannot build is the unknown string, which matters only if it is used.
+//! `paste` and `sprintf`. Text that a kernel cannot build is noted for the host to make.
 
 use super::text::{as_texts, tabulate_texts};
-use crate::ir::{Op, Var};
+use crate::ir::{Op, SHORT, Var};
 use crate::specialise::codegen::{Branches, Codegen, Generates};
 use crate::specialise::eval::Run::Split;
 use crate::specialise::eval::{Evaluator, Invocation, Table};
@@ -42,6 +42,12 @@ fn column_of(this: &mut Evaluator, value: &Value) -> Flow<Column> {
 
 /// One string from codes, each with whether it spells a number.
 fn join_cells(this: &mut Codegen, cells: &[(Var, bool)]) -> Flow<Var> {
+    let (built, codes) = (built_from_cells(this, cells)?, cells.iter().map(|&(code, _)| code).collect::<Vec<_>>());
+    this.known_or_noted(built, &|this| this.noted_join(&codes))
+}
+
+/// Likewise, but unknown unless the kernel can work out its code.
+fn built_from_cells(this: &mut Codegen, cells: &[(Var, bool)]) -> Flow<Var> {
     let constant = |cells: &[(Var, bool)]| -> Option<String> {
         let text = |&(code, _): &(Var, bool)| this.strings().text(this.vars().as_int(code)?);
         cells.iter().map(|cell| Some(text(cell)?.unwrap_or("NA".into()))).collect()
@@ -128,14 +134,15 @@ fn paste(
         return join_columns(this, &columns, rows).map(Value::from);
     }
     let (texts, glue) = (join_columns(this, &columns, rows)?, this.known_text(collapse)?);
-    let Some(count) = this.known_length(&texts) else { return Ok(this.constant(Type::Character, UNKNOWN_STRING)) };
     let glue = this.string(&glue);
+    let Some(count) = this.known_length(&texts).filter(|&count| count <= SHORT || this.is_constant(&texts)) else {
+        return this.noted_collapse(&texts, glue).map(|code| this.scalar(Type::Character, code));
+    };
     let cells: Vec<(Var, bool)> =
         (0..count).flat_map(|at| [(glue, false), (this.cell_at(&texts, at), false)]).skip(1).collect();
     join_cells(this, &cells).map(|code| this.scalar(Type::Character, code))
 }
 
-/// Only `%d`, `%i`, `%s` and `%%`, and `%f` with a precision for a constant.
 fn sprintf(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let format = this.known_text(&call[0])?;
     let (mut rest, mut values, mut columns) = (format.as_str(), call.dots.iter(), Vec::new());
@@ -169,35 +176,36 @@ fn sprintf(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
 }
 
 fn format_field(this: &mut Evaluator, field: &str, value: &Value) -> Flow<Column> {
-    let source = this.atomic(value)?;
-    let decimals = field.strip_prefix('.').and_then(|field| field.strip_suffix('f')?.parse::<usize>().ok());
-    match (field, source.ty) {
-        ("s", _) => column_of(this, value),
-        ("d" | "i", Type::Logical | Type::Integer | Type::Double) => {
-            if source.ty == Type::Double {
-                let fraction = this.any_cell(&source, &mut |this, cell| {
-                    let (whole, _) = this.truncate(cell);
-                    let whole = this.coerce_cell(whole, Type::Integer, Type::Double)?;
-                    let same = this.ir().binary(Op::Equal, whole, cell);
-                    Ok(this.ir().not(same))
-                })?;
-                this.leave_if(fraction, "`sprintf` was given other than a whole number for %d")?;
-            }
-            let whole = this.coerce(&source.bare(), Type::Integer)?;
-            column_of(this, &whole.into())
-        }
-        _ if field.contains(['$', '*']) || source.ty == Type::Character && !field.ends_with('s') => {
-            this.refuse(format!("`sprintf` cannot be compiled with the field %{field} for this value."), None)
-        }
-        _ => {
-            let texts = this.map(&source, Type::Character, &mut |this, cell| {
-                let number = this.vars().as_real(cell).filter(|number| number.is_finite());
-                let text = number
-                    .zip(decimals.filter(|&decimals| decimals <= 20))
-                    .map(|(number, decimals)| format!("{number:.decimals$}"));
-                Ok(this.string_or_unknown(text))
-            })?;
-            Ok(Column { texts, spells_numbers: false })
-        }
+    let mut source = this.atomic(value)?.bare();
+    let (is_text, is_whole) = (field.ends_with('s'), field.ends_with(['d', 'i', 'o', 'x', 'X']));
+    let is_number = source.ty <= Type::Double && (is_whole || field.ends_with(['f', 'e', 'E', 'g', 'G', 'a', 'A']));
+    let is_plain = |letter: char| letter.is_ascii_digit() || " +-#.".contains(letter);
+    if !(is_text || is_number) || !field[..field.len() - 1].chars().all(is_plain) {
+        return this.refuse(format!("`sprintf` cannot be compiled with the field %{field} for this value."), None);
     }
+    if is_whole && source.ty == Type::Double {
+        let fraction = this.any_cell(&source, &mut |this, cell| {
+            let (whole, _) = this.truncate(cell);
+            let whole = this.coerce_cell(whole, Type::Integer, Type::Double)?;
+            let same = this.ir().binary(Op::Equal, whole, cell);
+            Ok(this.ir().not(same))
+        })?;
+        this.leave_if(fraction, "`sprintf` was given other than a whole number for %d")?;
+    }
+    match field {
+        "s" => return column_of(this, value),
+        "d" | "i" => return this.coerce(&source, Type::Integer).and_then(|whole| column_of(this, &whole.into())),
+        _ if is_text => source = as_texts(this, value)?,
+        _ => {}
+    }
+    let decimals = field.strip_prefix('.').and_then(|field| field.strip_suffix('f')?.parse::<usize>().ok());
+    let format = this.string(&format!("%{field}"));
+    let texts = this.map(&source, Type::Character, &mut |this, cell| {
+        let number = this.vars().as_real(cell).filter(|number| number.is_finite());
+        Ok(match number.zip(decimals.filter(|&decimals| decimals <= 20)) {
+            Some((number, decimals)) => this.string(&format!("{number:.decimals$}")),
+            None => this.noted_cell("sprintf", &[(Type::Character, format), (source.ty, cell)]),
+        })
+    })?;
+    Ok(Column { texts, spells_numbers: false })
 }

@@ -45,6 +45,10 @@ pub(super) fn zip_cells<'i, 'h>(
     let empty = if has_others || may_lose_names { this.ir().with(Op::Equal, length, 0) } else { this.ir().bool(false) };
     let empty = this.rarely(empty, "a vector with attributes is not empty")?;
     this.branch(empty, &mut |this, empty| {
+        // R keeps the attributes if it can reuse an empty operand of integers, which depends on what else refers to it.
+        if empty && has_others && ty == Type::Integer {
+            return this.leave("it did arithmetic on an empty vector of integers that has attributes");
+        }
         let passes_on = |name: &str| match name {
             "names" => !(is_array || (empty && may_lose_names)),
             "dim" | "dimnames" => true,

@@ -8,6 +8,7 @@ use crate::ir::{Fact, FoldOp, Op, Ty, Var};
 use crate::specialise::flow::{Flow, Stop};
 use crate::specialise::value::{Data, Type, Value, Vector};
 use crate::strings::{EMPTY_STRING, PATTERN_SIZE, Pattern, SPELLED_ZERO, StringTable, UNKNOWN_STRING};
+use crate::wording::LAST_NOTE;
 
 #[derive(Default)]
 pub(super) struct Labels {
@@ -130,13 +131,30 @@ impl Codegen {
         self.classes(vector).iter().any(|own| own == class)
     }
 
+    /// Whether the string is unknown or noted.
+    pub fn is_unread(&mut self, code: Var) -> Var {
+        let (above, below) = (self.ir.exceeds(code, LAST_NOTE - 1), self.ir.with(Op::Less, code, EMPTY_STRING));
+        self.ir.and(above, below)
+    }
+
+    fn may_be_unread(&self, texts: &Vector) -> bool {
+        let overlaps = |fact: Fact| fact.low <= Fact::NOTE.high && fact.high >= Fact::NOTE.low;
+        match &texts.data {
+            Data::Items(codes) => codes.iter().any(|&code| overlaps(self.ir.fact(code))),
+            _ => overlaps(self.cell_fact(texts)),
+        }
+    }
+
     /// The first position with this name, or `NA`.
     pub fn position_of_name(&mut self, name: Var, axis: Axis) -> Flow<Var> {
         let na = self.na(Type::Integer);
         let Some(names) = axis.names else { return Ok(na) };
+        self.observe_string(name)?;
         let is_it = |this: &mut Self, index: Var| {
             let own = this.cell(names, index);
-            this.equal(own, name, Type::Character)
+            // Text that cannot be read may be the name, and matters only if no name before it is.
+            let (is_same, is_unread) = (this.ir.binary(Op::Equal, own, name), this.is_unread(own));
+            Ok(this.ir.or(is_same, is_unread))
         };
         let listed = if let Data::Items(items) = &names.data {
             Some(items.len()).filter(|_| self.ir.vars.is_constant(name))
@@ -158,6 +176,13 @@ impl Codegen {
                 self.ir.select(absent, na, position)
             }
         };
+        if self.may_be_unread(names) {
+            let is_absent = self.is_na(found, Type::Integer);
+            let (is_present, index) = (self.ir.not(is_absent), self.ir.with(Op::Subtract, found, 1));
+            let (own, blank) = (self.cell_if(names, index, is_present), self.ir.int(EMPTY_STRING));
+            let own = self.ir.select(is_present, own, blank);
+            self.observe_string(own)?;
+        }
         let (blank, missing) = (self.ir.with(Op::Equal, name, EMPTY_STRING), self.is_na(name, Type::Character));
         let unmatchable = self.ir.or(blank, missing);
         Ok(self.ir.select(unmatchable, na, found))

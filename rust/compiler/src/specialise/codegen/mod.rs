@@ -13,6 +13,7 @@ mod generate;
 mod handlers;
 mod known;
 mod labels;
+mod notes;
 mod position;
 mod result;
 mod routines;
@@ -60,6 +61,8 @@ pub use self::trial::{Checkpoint, Trials, Tried};
 pub struct Mode {
     /// Warnings are muffled inside the innermost handler.
     pub muffled: bool,
+    /// Under `suppressMessages`.
+    pub silent: bool,
     pub handlers: Option<HandlerId>,
     /// Where the library's warnings wait for their handlers.
     pub waiting: Option<WaitingId>,

@@ -5,15 +5,10 @@ use std::rc::Rc;
 use super::Codegen;
 use super::trial::Trials;
 use crate::form::{Column, Contents, Form, Leaf, ResultLayout, Uniform};
-use crate::host::Kind;
 use crate::ir::{Def, Fact, Op, Ty, Var};
 use crate::specialise::flow::{Flow, Stop};
 use crate::specialise::value::{Data, JoinPoint, Type, Value, Vector, holes, item_templates};
 use crate::strings::UNKNOWN_STRING;
-
-fn kind_of(ty: Type) -> Kind {
-    [Kind::Logical, Kind::Integer, Kind::Double, Kind::Complex, Kind::Character, Kind::List][ty as usize].clone()
-}
 
 impl Codegen {
     /// The layout, and the variables that the kernel writes: a dense result's cells or array, or one for each field.
@@ -43,19 +38,27 @@ impl Codegen {
             return Err(Stop::Declined);
         }
         let cells = if let Data::Items(items) = &vector.data { items.clone() } else { vec![self.array_of(vector)?] };
-        Ok((ResultLayout::Dense { kind: kind_of(vector.ty), width, attributes }, cells))
+        Ok((ResultLayout::Dense { kind: vector.ty.kind(), width, attributes }, cells))
     }
 
     /// Whether the host would have to compute every element for the sake of a string.
     pub fn has_unknown_text(&self, value: &Value) -> bool {
+        self.has_text(value, &|fact| fact.low == f64::from(UNKNOWN_STRING) && fact.high == fact.low && !fact.missing)
+    }
+
+    /// Whether the value has a string that is unknown or noted, and so of no use to the kernel itself.
+    pub fn has_unread_text(&self, value: &Value) -> bool {
+        self.has_text(value, &|fact| !fact.is_empty() && fact.low >= Fact::NOTE.low && fact.high <= Fact::NOTE.high)
+    }
+
+    fn has_text(&self, value: &Value, unknown: &dyn Fn(Fact) -> bool) -> bool {
         let Value::Vector(vector) = value else { return false };
-        let unknown = |fact: Fact| fact.low == f64::from(UNKNOWN_STRING) && fact.high == fact.low && !fact.missing;
         let own = match &vector.data {
             Data::Items(items) if vector.ty == Type::Character => items.iter().any(|&item| unknown(self.ir.fact(item))),
             _ => vector.ty == Type::Character && unknown(self.cell_fact(vector)),
         };
         let attributes = vector.attributes.iter().map(|(_, attribute)| attribute);
-        own || item_templates(vector).iter().chain(attributes).any(|inner| self.has_unknown_text(inner))
+        own || item_templates(vector).iter().chain(attributes).any(|inner| self.has_text(inner, unknown))
     }
 
     fn uniform(&self, var: Var) -> Option<Uniform> {
@@ -137,7 +140,7 @@ impl Codegen {
             }
             Data::Sequence(sequence) => self.sequence_contents(vector, &sequence.item, written)?,
         };
-        Ok(Form::Vector { kind: kind_of(vector.ty), contents, attributes: self.attribute_forms(vector, written)? })
+        Ok(Form::Vector { kind: vector.ty.kind(), contents, attributes: self.attribute_forms(vector, written)? })
     }
 
     /// An alternative that is not taken holds nothing, so its lists must have no items to convert.

@@ -6,7 +6,6 @@ use super::sequence::Collects;
 use crate::ir::{NA_INTEGER, NA_REAL_BITS, Op, Var};
 use crate::specialise::flow::Flow;
 use crate::specialise::value::{Type, Vector};
-use crate::strings::UNKNOWN_STRING;
 
 impl Codegen {
     pub fn na(&mut self, ty: Type) -> Var {
@@ -61,7 +60,7 @@ impl Codegen {
 
     /// Hands the element to the host if a string could not be worked out.
     pub fn observe_string(&mut self, code: Var) -> Flow<()> {
-        let unknown = self.ir.with(Op::Equal, code, UNKNOWN_STRING);
+        let unknown = self.is_unread(code);
         if self.ir.known_bool(unknown) == Some(true) {
             return self.refuse(
                 "Text that cannot be built on a device is compared or looked up here.",

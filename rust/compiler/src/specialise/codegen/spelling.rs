@@ -10,6 +10,7 @@ use crate::ir::{Fact, Math, NA_INTEGER, Op, Var};
 use crate::specialise::flow::Flow;
 use crate::specialise::value::Type;
 use crate::strings::{LARGEST_SPELLED, SPELLED_ZERO, UNKNOWN_STRING};
+use crate::wording::LAST_NOTE;
 
 /// With no `scipen`, R prints a double that is a multiple of this in scientific notation when that is shorter.
 const ROUND_NUMBER: i32 = 100_000;
@@ -79,7 +80,7 @@ impl Codegen {
             Type::Double => {
                 let code = match self.ir.vars.as_real(cell) {
                     Some(number) => self.spell_constant(number),
-                    None => self.spell_whole(cell)?,
+                    None => self.spell_computed(cell)?,
                 };
                 let missing = self.ir.unary(Op::IsNa, cell);
                 return Ok(self.na_if(missing, code, Type::Character));
@@ -95,6 +96,14 @@ impl Codegen {
         let marked = self.with_decimal_mark(&text);
         // From R 4.3 on, only some of the ways to make text follow `OutDec`.
         self.string_or_unknown(Some(marked).filter(|marked| self.r_version < 403 || *marked == text))
+    }
+
+    fn spell_computed(&mut self, real: Var) -> Flow<Var> {
+        let whole = self.spell_whole(real)?;
+        if self.r_version >= 403 && self.style().decimal_mark != "." {
+            return Ok(whole);
+        }
+        self.known_or_noted(whole, &|this| this.noted_cell("as.character", &[(Type::Double, real)]))
     }
 
     fn spell_whole(&mut self, real: Var) -> Flow<Var> {
@@ -131,7 +140,7 @@ impl Codegen {
         let spelled = if to == Type::Logical {
             self.ir.with(Op::Equal, code, NA_INTEGER)
         } else {
-            self.ir.with(Op::Less, code, UNKNOWN_STRING)
+            self.ir.with(Op::Less, code, LAST_NOTE)
         };
         let other = self.ir.not(spelled);
         self.leave_if(other, "it converted text other than a whole number")?;

@@ -8,6 +8,7 @@ use gpuapply_syntax::Call;
 use super::Evaluator;
 use super::arguments::{Dispatch, first_argument};
 use super::calls::formals_of;
+use super::element::{Apart, makes_formula};
 use super::methods::Method;
 use super::table::{Advice, Run};
 use super::usage::{Usage, symbol};
@@ -83,6 +84,9 @@ impl Evaluator<'_, '_> {
         frame: FrameId,
         compile: impl Fn(&mut Self) -> Flow<Value>,
     ) -> Flow<Value> {
+        if makes_formula(name) && self.knowledge.apart == Apart::No && !self.is_invariant(call, frame) {
+            self.knowledge.apart = Apart::CouldHelp;
+        }
         // A generic may reach a method of the user's, and only compiling it shows whether that is pure.
         let prefers_r = !self.has_function(name) && self.importer.is_pure(name) && !self.is_generic(name)?;
         if prefers_r {
@@ -100,7 +104,7 @@ impl Evaluator<'_, '_> {
                 || compile(self).inspect(|_| self.origins.texts_computed = texts_before),
                 Ok,
             ),
-            Tried::Kept(value) if self.has_unknown_text(&value) => Ok(self.compute_in_r(call, frame)?.unwrap_or(value)),
+            Tried::Kept(value) if self.has_unread_text(&value) => Ok(self.compute_in_r(call, frame)?.unwrap_or(value)),
             Tried::Kept(value) => Ok(value),
             Tried::Refused(obstacle) if obstacle.is_final => Err(Stop::Refused(obstacle)),
             Tried::Refused(obstacle) => self.compute_in_r(call, frame)?.ok_or(Stop::Refused(obstacle)),

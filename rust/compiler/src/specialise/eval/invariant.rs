@@ -10,6 +10,7 @@ use gpuapply_syntax::{Call, Expr, ExprKind, Name, Span, deparse, deparse_exactly
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Evaluator;
+use super::element::{Apart, makes_formula};
 use super::frames::Frame;
 use super::literals::{cells_as_text, quoted_name};
 use super::purity::Names;
@@ -149,6 +150,11 @@ impl Evaluator<'_, '_> {
                 .chain(names.callees.keys())
                 .try_for_each(|name| this.force_harmlessly(name, frame))?;
             let (derivation, mut frames) = (this.derivation(call, frame).ok_or(Stop::Declined)?, Vec::new());
+            // What reads a variable may then read the item, and R must not compute the element.
+            let is_formula = makes_formula(&deparse(&call.callee));
+            if this.knowledge.apart == Apart::Yes && !derivation.variables.is_empty() && !is_formula {
+                return Err(Stop::Declined);
+            }
             let (object, warns) = match this.compute(&derivation, Some(&mut frames))? {
                 Computed::Error(_) | Computed::Value { warns: true, .. } if this.mode().handlers.is_some() => {
                     return this.leave("a call that R evaluated gave a condition, which a handler may be owed");

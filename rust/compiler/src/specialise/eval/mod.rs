@@ -68,6 +68,7 @@ pub struct Evaluator<'i, 'h> {
 struct Knowledge {
     /// Whether the caller fixed the random streams.
     seeded: bool,
+    apart: element::Apart,
     recursive: Vec<Rc<Function>>,
     term_readers: Vec<(Expr, Rc<Function>)>,
     usages: FxHashMap<*const (), Rc<Usage>>,

@@ -6,8 +6,17 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 type Names = IndexSet<Name, FxBuildHasher>;
 
-const CALL_INSPECTORS: [&str; 8] =
-    ["missing", "nargs", "hasArg", "substitute", "match.call", "UseMethod", "NextMethod", "standardGeneric"];
+const CALL_INSPECTORS: [&str; 9] = [
+    "missing",
+    "nargs",
+    "hasArg",
+    "substitute",
+    ".written_text",
+    "match.call",
+    "UseMethod",
+    "NextMethod",
+    "standardGeneric",
+];
 
 #[derive(Debug, Default)]
 pub struct Usage {

@@ -6,7 +6,7 @@ use crate::specialise::eval::Advice;
 const ADVICE: &[(&str, &str, &str)] = &[
     ("withRestarts computeRestarts findRestart", "works with restarts", "Use tryCatch() and a class of your own."),
     (
-        "cat print message writeLines str flush.console setTxtProgressBar plot lines points",
+        "str flush.console setTxtProgressBar plot lines points",
         "writes output",
         "Return the values and print them afterwards; `.progress = TRUE` shows progress.",
     ),
@@ -16,7 +16,7 @@ const ADVICE: &[(&str, &str, &str)] = &[
         "Use ordinary variables and arguments, or keep the values in a list.",
     ),
     (
-        "strsplit substring gsub sub grepl grep regmatches format formatC toString trimws",
+        "strsplit substring grepl grep regmatches",
         "works on text that differs between elements",
         "Compute the numbers on the device and the text before or after.",
     ),

@@ -5,6 +5,7 @@ use std::hash::Hash;
 use gpuapply_syntax::Name;
 
 use super::Value;
+use crate::host::Kind;
 use crate::ir::{Fact, Ty, Var, Vars};
 
 /// In the order in which R promotes them.
@@ -65,6 +66,10 @@ impl Type {
 
     pub fn fact(self) -> Fact {
         if self == Type::Logical { Fact::between(0.0, 1.0).or_missing() } else { Fact::unknown(self.cell()) }
+    }
+
+    pub fn kind(self) -> Kind {
+        [Kind::Logical, Kind::Integer, Kind::Double, Kind::Complex, Kind::Character, Kind::List][self as usize].clone()
     }
 
     pub fn name(self) -> &'static str {

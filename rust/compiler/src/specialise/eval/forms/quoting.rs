@@ -25,6 +25,7 @@ pub const TABLE: Table = &[
     ("parent.frame", "@acts", Special(parent_frame)),
     ("eval", "expr envir enclos @acts", Split(eval)),
     ("deparse deparse1", "expr ...", Split(deparsed)),
+    (".written_text", "", Special(written_text)),
     (".call_parts", "call", Split(call_parts)),
 ];
 
@@ -74,6 +75,20 @@ fn substitute(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) ->
         (_, Some(default)) => quoted(this, &default, frame),
         _ => Ok(unavailable("A missing argument")),
     }
+}
+
+/// The code of an argument of the running function, if it is short and not the prelude's own.
+fn written_text(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
+    let ([name], Frame { closure, supplied, .. }) = (this.operands(call)?, &this.frames[frame]);
+    let text = closure.as_ref().zip(supplied.as_ref()).and_then(|(closure, supplied)| {
+        let at = closure.function.params.iter().position(|param| Some(&*param.name) == name.as_symbol())?;
+        let (expr, written_in) = supplied.formals[at].as_ref()?.code.as_ref()?;
+        let text = expr.as_symbol().map_or_else(|| this.deparse(expr), String::from);
+        let is_plain = text.len() <= LONGEST_DEPARSED && !text.contains(['{', '\n']) && !text.contains(".spliced");
+        (is_plain && !this.is_in_prelude(*written_in)).then_some(text)
+    });
+    let code = this.string_or_unknown(text);
+    Ok(this.scalar(Type::Character, code))
 }
 
 fn match_call(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {

@@ -27,7 +27,12 @@ pub const TABLE: Table = &[
         Special(|this, call, frame, used| within(this, call, frame, used, Mode { muffled: true, ..this.mode() })),
     ),
     (
-        "suppressMessages suppressPackageStartupMessages",
+        "suppressMessages",
+        "",
+        Special(|this, call, frame, used| within(this, call, frame, used, Mode { silent: true, ..this.mode() })),
+    ),
+    (
+        "suppressPackageStartupMessages",
         "",
         Special(|this, call, frame, used| within(this, call, frame, used, this.mode())),
     ),

@@ -1,0 +1,64 @@
+# Text that R makes after the run, from the values that the device has noted.
+
+.check_for_r <- function() {
+  if (is.null(.option("digits"))) {
+    .refuse("Formatted text and output need R itself.", "Return the values and print them afterwards.")
+  }
+}
+
+.check_formatted <- function(x) {
+  .check_for_r()
+  if (is.null(x) || !is.atomic(x) || is.object(x)) {
+    .refuse("Formatting is compiled only for plain vectors and arrays.", "Return the values and format them afterwards.")
+  }
+}
+
+#' @generic
+format <- function(x, trim = FALSE, digits = NULL, nsmall = 0L, justify = "left", width = NULL, na.encode = TRUE, ...) {
+  .check_formatted(x)
+  if (!na.encode) .refuse("`format` is not compiled with `na.encode = FALSE`.")
+  if (.is_outside(digits, 22L) || .is_outside(nsmall, 20L)) .leave_to_r("`format` was given an odd number of digits")
+  .like(.worded("format", length(x), .bare(x), trim, digits, nsmall, justify, width, ...), x)
+}
+
+.is_outside <- function(count, most) {
+  !is.null(count) && (!is.numeric(count) || length(count) != 1L || is.na(count) || count < 0L || count > most)
+}
+
+formatC <- function(x, ...) {
+  .check_formatted(x)
+  if (length(x) == 0L) character() else .like(.worded("formatC", length(x), .bare(x), ...), x)
+}
+
+prettyNum <- function(x, ...) {
+  .check_formatted(x)
+  if (length(x) == 0L) .leave_to_r("`prettyNum` was given no values")
+  .like(.worded("prettyNum", length(x), .bare(x), ...), x)
+}
+
+format.pval <- function(pv, ...) {
+  .check_formatted(pv)
+  if (!is.numeric(pv)) .refuse("`format.pval` is compiled only for numbers.")
+  .worded("format.pval", length(pv), .bare(pv), ...)
+}
+
+sub <- function(pattern, replacement, x, ignore.case = FALSE, perl = FALSE, fixed = FALSE, useBytes = FALSE) {
+  .substituted("sub", pattern, replacement, x, ignore.case, perl, fixed, useBytes)
+}
+
+gsub <- function(pattern, replacement, x, ignore.case = FALSE, perl = FALSE, fixed = FALSE, useBytes = FALSE) {
+  .substituted("gsub", pattern, replacement, x, ignore.case, perl, fixed, useBytes)
+}
+
+.substituted <- function(name, pattern, replacement, x, ...) {
+  .check_formatted(x)
+  if (!.is_one_string(pattern) || !.is_one_string(replacement)) {
+    .leave_to_r("a pattern or its replacement was not one string")
+  }
+  texts <- as.character(x)
+  changed <- .worded(name, length(x), pattern, replacement, texts, ...)
+  changed <- .generate(length(x), function(i) if (is.na(.at(texts, i))) NA_character_ else .at(changed, i))
+  if (is.character(x)) .like(changed, x) else changed
+}
+
+.is_one_string <- function(x) is.character(x) && length(x) == 1L && !is.na(x)
