@@ -58,7 +58,7 @@ parcel_for <- function(request, explained, lease) {
   sent <- c(
     "FUN", "varying", "margins", "seed", "stream", "devices", "single_precision", "survives_errors", "binds", "reduce"
   )
-  fields <- mget(sent, request)
+  fields <- mget(sent, request, ifnotfound = list(NULL))
   fields$stream_refusal <- kind_refusal(FALSE)
   fields$collation <- list(texts = request$collated, ranks = rank(as.character(request$collated), ties.method = "min"))
   fields$lease <- lease

@@ -5,9 +5,9 @@ most_output_calls <- 10000
 
 # Functions that go through the run's output in order.
 new_output <- function(outcome, call) {
-  elements <- outcome[["said_by"]]
+  elements <- as.double(outcome[["said_by"]])
   done <- 0L
-  is_next <- function(test) done < min(length(elements), most_output_calls + 1) && test(elements[done + 1L])
+  known <- min(length(elements), most_output_calls + 1)
   give_next <- function() {
     done <<- done + 1L
     if (done > most_output_calls) return(warn_output_cut(elements[done], call))
@@ -17,7 +17,7 @@ new_output <- function(outcome, call) {
     )
   }
   list(
-    give_before = function(element) while (is_next(function(own) own < element)) give_next(),
-    skip = function(element) while (done < most_output_calls && is_next(function(own) own == element)) done <<- done + 1L
+    give_before = function(element) while (done < known && elements[done + 1L] < element) give_next(),
+    skip = function(element) done <<- max(done, min(sum(elements <= element), most_output_calls))
   )
 }

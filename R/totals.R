@@ -18,7 +18,8 @@ reduced <- function(task, results, call) {
     if (!is.null(misfit)) stop_runtime(list(element = block$element, message = misfit), call)
   }
   joined <- function(name) as.double(unlist(lapply(blocks, `[[`, name), use.names = FALSE))
-  total <- .Call(wrap__reduce_totals, task$reduce, joined("tallies"), joined("cells"), first$width, sum(joined("count")))
+  count <- sum(joined("count"))
+  total <- .Call(wrap__reduce_totals, task$reduce, joined("tallies"), joined("cells"), first$width, count)
   `attributes<-`(checked(total, call), attributes(template) %||% first$attributes)
 }
 

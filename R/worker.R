@@ -72,7 +72,7 @@ new_request <- function(task, settings, call) {
 }
 
 # Whether results come as `blocks` that stand for many elements, beside the `values` of the elements in `valued`.
-is_in_blocks <- function(request) request$binds || !is.null(request$reduce)
+is_in_blocks <- function(request) isTRUE(request$binds) || !is.null(request$reduce)
 
 run_on_devices <- function(request) {
   found <- find_devices()

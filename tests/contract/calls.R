@@ -185,7 +185,8 @@ by_position <- function(name, args) {
 #' The functions that stand for R's, and whose arguments are values.
 contract_functions <- function() {
   listed <- gpuapply::gpuFunctions()
-  names <- listed$name[!listed$topic %in% c("control", "functions", "gpumagic", "constants")]
+  # The search for arguments would have the functions for output write files.
+  names <- listed$name[!listed$topic %in% c("control", "functions", "gpumagic", "constants", "output")]
   # Subscripts are syntax, and a method gets only its own class.
   is_syntax_or_method <- grepl("^[[$]|^(Math|Ops|is.na|dim|dimnames(<-)?)[.]", names)
   names <- c(setdiff(names[!is_syntax_or_method], c("gc", "set.seed")), "do.call")

@@ -204,6 +204,7 @@ rules <- list(
   OUT = expression(
     ANY, ANY, ANY, ANY, ANY, N, V, exp(N), log(V), sin(N %% 7), N^N, cumsum(V), prod(V), var(V), colSums(M),
     rowMeans(M), M %*% t(M), crossprod(V), round(V, 1L), quantile(V, 0.25, na.rm = TRUE), pnorm(N), rnorm(K),
+    paste(N, "of", V), sprintf("%7.2f", V), format(V, nsmall = 1L), paste(V, collapse = "+"),
     tanh(V), Z / Z, OBJ, cor(DRAWN, DRAWN), weighted.mean(w = DRAWN, x = DRAWN), var(TIED), quantile(z, 0.025),
     prod(Z, Z, Z), cumprod(c(Z, Z, Z))
   )

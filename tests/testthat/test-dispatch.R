@@ -44,14 +44,14 @@ test_that("a method that is defined or removed between calls is noticed", {
 
 test_that("a package's branch that cannot be compiled matters only to the elements that take it", {
   needs_device()
-  halve <- function(x) if (x < 0) nchar(format(x)) else x / 2
+  halve <- function(x) if (x < 0) length(strsplit(format(x), "")[[1]]) else x / 2
   environment(halve) <- asNamespace("splines")
   f <- function(x) halve(x)
   expect_silent(expect_identical(gpuSapply(1:20, f), 1:20 / 2))
-  expect_message(rare <- gpuSapply(c(1:19, -10), f), "format")
+  expect_message(rare <- gpuSapply(c(1:19, -10), f), "strsplit")
   expect_identical(rare, c(1:19 / 2, 3))
   expect_equal(gpuLastRun()$elements_in_r, 1)
-  expect_match(conditionMessage(refusal(gpuSapply(-5:14, f))), "format")
+  expect_match(conditionMessage(refusal(gpuSapply(-5:14, f))), "strsplit")
 })
 
 test_that("R is asked only once about a call that turns out to draw", {

@@ -21,3 +21,13 @@ test_that("an option that is odd for one element leaves that one to R", {
   expect_equal(got, sapply(0:2, f))
   expect_identical(gpuLastRun()$elements_in_r, 1)
 })
+
+test_that("R computes what depends on its own marks and storage", {
+  needs_device()
+  left_to_r <- function(X, f) {
+    expect_message(values <- gpuLapply(X, f), class = "gpuapply_elements_in_r")
+    expect_identical(values, lapply(X, f))
+  }
+  left_to_r(c(1, NA), function(v) sort(sort(c(3, v, 2), na.last = TRUE)))
+  left_to_r(0:2, function(k) k * structure(rep(k, k), unit = "m"))
+})

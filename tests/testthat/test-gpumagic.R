@@ -142,11 +142,10 @@ test_that("one subscript for a view of a matrix is refused, since it changed its
   }
 })
 
-test_that("raw OpenCL and printing from the device are refused with the way out", {
+test_that("raw OpenCL is refused with the way out", {
   for (text in c("r = i; .opencl('r = sqrt(r);'); r", ".opencl(f(i)); 1", ".opencl_printf('hi'); 1")) {
     expect_error(explain_body(text), ".kernel()", fixed = TRUE, class = "gpuapply_unsupported")
   }
-  expect_error(explain_body("message(i); 1"), "Return the values", class = "gpuapply_unsupported")
 })
 
 test_that("the option lists have gpuMagic's fields and defaults", {

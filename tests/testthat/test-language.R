@@ -21,19 +21,19 @@ test_that("one refusal names every call that cannot be compiled, each with a way
   total <- 0
   helper <- function(x) sapply(x, readLines)
   f <- function(i) {
-    cat(i)
+    plot(i)
     total <<- total + i
     withRestarts(helper(i), skip = function() Sys.time())
   }
   text <- conditionMessage(expect_error(gpuExplain(1:2, f), class = "gpuapply_unsupported"))
-  for (part in c("`cat`", "`<<-` changes `total`", "`withRestarts`", "`Sys.time`", "`readLines`", "In `helper`")) {
+  for (part in c("`plot`", "`<<-` changes `total`", "`withRestarts`", "`Sys.time`", "`readLines`", "In `helper`")) {
     expect_match(text, part, fixed = TRUE)
   }
   expect_match(text, "Use tryCatch()", fixed = TRUE)
 })
 
 test_that("text that a device cannot build is refused only if it is used", {
-  expect_error(gpuExplain(1:2, function(i) paste(i, i)), "holds text", class = "gpuapply_unsupported")
+  expect_error(gpuExplain(1:2, function(i) acf(i * 1:9, plot = FALSE)$series), "holds text", class = "gpuapply_unsupported")
   expect_error(gpuExplain(1:2, function(i) paste(i, i) == "1 1"), "compared", class = "gpuapply_unsupported")
   expect_identical(gpuExplain(1:2, function(i) length(paste(i, i)))$result, "integer[1]")
 })

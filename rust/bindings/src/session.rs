@@ -82,6 +82,7 @@ impl Session for RSession<'_> {
         self.columns.resize(self.columns.len().max(at + 1), ().into());
         if Sexp::from(&self.columns[at]).kind() != type_of(kind) {
             self.columns[at] = vector(kind, length);
+            cells(&mut self.columns[at]).fault_in();
         }
         Some(cells(&mut self.columns[at]))
     }

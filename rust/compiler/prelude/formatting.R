@@ -9,11 +9,11 @@
 .check_formatted <- function(x) {
   .check_for_r()
   if (is.null(x) || !is.atomic(x) || is.object(x)) {
-    .refuse("Formatting is compiled only for plain vectors and arrays.", "Return the values and format them afterwards.")
+    .refuse("Formatting is compiled only for plain vectors and arrays.", "Return the values and format them after.")
   }
 }
 
-#' @generic
+#' @generic @forces x
 format <- function(x, trim = FALSE, digits = NULL, nsmall = 0L, justify = "left", width = NULL, na.encode = TRUE, ...) {
   .check_formatted(x)
   if (!na.encode) .refuse("`format` is not compiled with `na.encode = FALSE`.")
@@ -25,27 +25,32 @@ format <- function(x, trim = FALSE, digits = NULL, nsmall = 0L, justify = "left"
   !is.null(count) && (!is.numeric(count) || length(count) != 1L || is.na(count) || count < 0L || count > most)
 }
 
+#' @forces x
 formatC <- function(x, ...) {
   .check_formatted(x)
   if (length(x) == 0L) character() else .like(.worded("formatC", length(x), .bare(x), ...), x)
 }
 
+#' @forces x
 prettyNum <- function(x, ...) {
   .check_formatted(x)
   if (length(x) == 0L) .leave_to_r("`prettyNum` was given no values")
   .like(.worded("prettyNum", length(x), .bare(x), ...), x)
 }
 
+#' @forces pv
 format.pval <- function(pv, ...) {
   .check_formatted(pv)
   if (!is.numeric(pv)) .refuse("`format.pval` is compiled only for numbers.")
   .worded("format.pval", length(pv), .bare(pv), ...)
 }
 
+#' @forces x pattern replacement
 sub <- function(pattern, replacement, x, ignore.case = FALSE, perl = FALSE, fixed = FALSE, useBytes = FALSE) {
   .substituted("sub", pattern, replacement, x, ignore.case, perl, fixed, useBytes)
 }
 
+#' @forces x pattern replacement
 gsub <- function(pattern, replacement, x, ignore.case = FALSE, perl = FALSE, fixed = FALSE, useBytes = FALSE) {
   .substituted("gsub", pattern, replacement, x, ignore.case, perl, fixed, useBytes)
 }

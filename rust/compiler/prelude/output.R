@@ -1,6 +1,6 @@
 # Output, which R gives after the run, in the order of the elements.
 
-#' @acts @takes any
+#' @acts @takes any @forces ...
 message <- function(..., domain = NULL, appendLF = TRUE) {
   .check_for_r()
   for (part in list(...)) {
@@ -9,7 +9,7 @@ message <- function(..., domain = NULL, appendLF = TRUE) {
   .say("message", ..., domain = domain, appendLF = appendLF)
 }
 
-#' @acts @takes any
+#' @acts @takes any @forces ...
 cat <- function(..., file = "", sep = " ", fill = FALSE, labels = NULL, append = FALSE) {
   .check_for_r()
   if (!missing(file)) .refuse("`cat` is not compiled with a `file`.", "Return the values and write them afterwards.")
@@ -18,7 +18,7 @@ cat <- function(..., file = "", sep = " ", fill = FALSE, labels = NULL, append =
   .say("cat", ..., sep = sep, fill = fill, labels = labels)
 }
 
-#' @acts
+#' @acts @forces text
 writeLines <- function(text, con, sep = "\n", useBytes = FALSE) {
   .check_for_r()
   if (!missing(con)) .refuse("`writeLines` is not compiled with a `con`.", "Return the text and write it afterwards.")
@@ -26,16 +26,16 @@ writeLines <- function(text, con, sep = "\n", useBytes = FALSE) {
   .say("writeLines", text, sep = sep, useBytes = useBytes)
 }
 
-#' @acts @generic
+#' @acts @generic @forces x
 print <- function(x, ...) .printed(x, ...)
 
-#' @acts @takes any
+#' @acts @takes any @forces x
 print.data.frame <- function(x, ...) .printed(x, ...)
 
-#' @acts @takes any
+#' @acts @takes any @forces x
 print.factor <- function(x, ...) .printed(x, ...)
 
-#' @acts @takes any
+#' @acts @takes any @forces x
 print.table <- function(x, ...) .printed(x, ...)
 
 .printed <- function(x, ...) {

@@ -3,12 +3,11 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use bytemuck::cast_slice_mut;
 use gpuapply_compiler::SiteKind;
-use gpuapply_device::{DeviceError, DeviceKind, fault_in};
+use gpuapply_device::{DeviceError, DeviceKind};
 
 use crate::batch::Batch;
-use crate::job::{DenseBuffer, JobError, Report, Session};
+use crate::job::{JobError, Report, Session};
 use crate::kernels::{Books, order};
 use crate::open_device::workload;
 use crate::profile::Profile;
@@ -138,10 +137,7 @@ pub fn build_ahead(batch: &Batch, at: usize, books: &mut Books) -> Result<(), De
 fn allocate_result(batch: &Batch, shape: &DenseShape, session: &mut dyn Session) {
     let room = session.allocate(shape.kind, shape.width * batch.elements.len());
     if batch.devices.iter().all(|open| open.info().kind != DeviceKind::Cpu) {
-        fault_in(first_bytes(match room {
-            DenseBuffer::Integers(cells) => cast_slice_mut(cells),
-            DenseBuffer::Doubles(cells) => cast_slice_mut(cells),
-        }));
+        room.fault_in();
     }
 }
 
@@ -154,10 +150,4 @@ fn queues(batch: &Batch) -> Vec<Range<usize>> {
     let total: f64 = loading.iter().sum();
     let edge = |devices: usize| (loading[..devices].iter().sum::<f64>() / total * whole as f64).round() as usize;
     (0..loading.len()).map(|device| edge(device)..edge(device + 1).min(whole)).collect()
-}
-
-/// As much as can be made ready without keeping an interrupt waiting.
-fn first_bytes(all: &mut [u8]) -> &mut [u8] {
-    let length = all.len().min(256 << 20);
-    &mut all[..length]
 }

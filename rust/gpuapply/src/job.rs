@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
+use bytemuck::cast_slice_mut;
 use gpuapply_compiler::{Call, Handle, Location, Refusal};
-use gpuapply_device::{Buffer, Device, DeviceError, Output};
+use gpuapply_device::{Buffer, Device, DeviceError, Output, fault_in};
 
 use crate::tally::Tally;
 
@@ -95,6 +96,18 @@ pub enum DenseKind {
 pub enum DenseBuffer<'a> {
     Integers(&'a mut [i32]),
     Doubles(&'a mut [f64]),
+}
+
+impl DenseBuffer<'_> {
+    /// Readies as much fresh memory as can be without keeping an interrupt waiting.
+    pub fn fault_in(self) {
+        let bytes: &mut [u8] = match self {
+            DenseBuffer::Integers(cells) => cast_slice_mut(cells),
+            DenseBuffer::Doubles(cells) => cast_slice_mut(cells),
+        };
+        let length = bytes.len().min(256 << 20);
+        fault_in(&mut bytes[..length]);
+    }
 }
 
 /// An R value.
