@@ -1,5 +1,5 @@
 #!/usr/bin/env Rscript
-# What handlers and rows cost: warm calls on the default device, each as a ratio to the plain form.
+# What handlers, rows and totals cost: warm calls on the default device, as ratios to the plain form, and then memory.
 
 library(gpuapply)
 

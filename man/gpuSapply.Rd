@@ -16,37 +16,37 @@ gpuSapply(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE,
           .seed = NULL, .fallback = FALSE, .progress = interactive(),
           .distribute = FALSE, .device = "auto", loading = "auto",
           .macroParms = NULL, .options = gpuSapply.getOption(),
-          .loading = "auto", .on_error = "stop")
+          .loading = "auto", .on_error = "stop", .reduce = NULL)
 
 gpuLapply(X, FUN, ...,
           .seed = NULL, .fallback = FALSE, .progress = interactive(),
           .distribute = FALSE, .device = "auto", loading = "auto",
           .macroParms = NULL, .options = gpuSapply.getOption(),
-          .loading = "auto", .on_error = "stop")
+          .loading = "auto", .on_error = "stop", .reduce = NULL)
 
 gpuVapply(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE,
           .seed = NULL, .fallback = FALSE, .progress = interactive(),
           .distribute = FALSE, .device = "auto", loading = "auto",
           .macroParms = NULL, .options = gpuSapply.getOption(),
-          .loading = "auto", .on_error = "stop")
+          .loading = "auto", .on_error = "stop", .reduce = NULL)
 
 gpuMapply(FUN, ..., MoreArgs = NULL, SIMPLIFY = TRUE, USE.NAMES = TRUE,
           .seed = NULL, .fallback = FALSE, .progress = interactive(),
           .distribute = FALSE, .device = "auto", loading = "auto",
           .macroParms = NULL, .options = gpuSapply.getOption(),
-          .loading = "auto", .on_error = "stop")
+          .loading = "auto", .on_error = "stop", .reduce = NULL)
 
 gpuApply(X, MARGIN, FUN, ..., simplify = TRUE,
          .seed = NULL, .fallback = FALSE, .progress = interactive(),
          .distribute = FALSE, .device = "auto", loading = "auto",
          .macroParms = NULL, .options = gpuSapply.getOption(),
-         .loading = "auto", .on_error = "stop")
+         .loading = "auto", .on_error = "stop", .reduce = NULL)
 
 gpuReplicate(n, expr, simplify = "array",
              .seed = NULL, .fallback = FALSE, .progress = interactive(),
              .distribute = FALSE, .device = "auto", loading = "auto",
              .macroParms = NULL, .options = gpuSapply.getOption(),
-             .loading = "auto", .on_error = "stop")
+             .loading = "auto", .on_error = "stop", .reduce = NULL)
 }
 \arguments{
 \item{X}{the vector, list or data frame to loop over; for \code{gpuApply}, an array or a data frame. A
@@ -66,6 +66,10 @@ gpuReplicate(n, expr, simplify = "array",
   \sQuote{Random numbers}.}
 \item{.on_error}{\code{"stop"}, or \code{"na"} to go on after an element fails. That element gives \code{NA}s in the
   shape of the others, or \code{NULL} in a list, and one warning of class \code{gpuapply_failures} sums up.}
+\item{.reduce}{\code{"sum"}, \code{"mean"}, \code{"min"} or \code{"max"} to return only that of each cell over all
+  elements, as doubles. The elements must give numbers or logicals of one length, with the same names and dimensions.
+  Sums and means are exact, so devices and workers do not change them. It takes about 600 bytes for each cell, however many
+  elements there are. \code{NA} spreads; elements that fail under \code{.on_error = "na"} are left out, and listed.}
 \item{.fallback}{whether to run in R, with a message and the same random streams, when \code{FUN} is refused or no
   device can run it.}
 \item{.progress}{whether to show a bar once the call has taken two seconds, and after one that a kernel is being built.}
@@ -106,6 +110,9 @@ Errors inherit from \code{gpuapply_error}.
 A warning from \code{FUN} has class \code{gpuapply_warning} and the field \code{element}. It is given once, for the
 first element that met it. If an element meets a rare event that the kernel has no code for, R computes that element
 and a message says why.
+
+\code{message}, \code{cat}, \code{print} and \code{writeLines} are replayed after the run, in the order of the elements.
+After 10,000 such calls, a warning says that the rest is left out.
 }
 \section{Clusters}{
 With \code{.distribute = TRUE}, each worker gets an equal range of elements and one copy of the data, and needs this

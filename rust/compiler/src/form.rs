@@ -1,7 +1,8 @@
 //! How an element's result is written by the kernel, and how the host reads it back.
 //!
 //! A plain vector that is equally long for all elements goes straight to its place in one dense array. Otherwise
-//! each element has a row of integers and a row of reals for its scalars, and appends its arrays to two pools.
+//! each element has a row of integers and a row of reals for its scalars, and appends its arrays to two pools. A
+//! launch keeps those rows column by column.
 
 use crate::host::Kind;
 use crate::inputs::{Input, InputValue};

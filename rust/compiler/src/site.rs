@@ -65,6 +65,8 @@ pub struct Options {
     pub unoptimised: bool,
     /// Whether an error ends only its own element.
     pub survives_errors: bool,
+    /// Whether the results are the rows of a table, and so are written column by column.
+    pub gives_rows: bool,
     pub crew: Crew,
     /// Small sizes and literals of these values are not compiled in, so that the kernel's text serves others too.
     pub loose: BTreeSet<usize>,

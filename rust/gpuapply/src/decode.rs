@@ -72,14 +72,16 @@ impl<'h> Decoder<'h> {
 
     /// `None` if the value holds text that the kernel could not work out.
     pub fn row(&self, layout: &ResultLayout, rows: &Rows, row: usize, text: Text) -> Option<Object> {
-        let ResultLayout::Rows { form, fields, integers, reals } = layout else { return None };
-        let (integers, reals) = (&rows.integers[row * integers..], &rows.reals[row * reals..]);
+        let ResultLayout::Rows { form, fields, .. } = layout else { return None };
+        let (integer, real) =
+            (|column| rows.integers[column * rows.count + row], |column| rows.reals[column * rows.count + row]);
         let read = |field: &ResultField| match *field {
-            ResultField::Int { column } => Cells::Integer(integers[column]),
-            ResultField::Real { column, complex } => Cells::Reals(&reals[column..=column + usize::from(complex)]),
+            ResultField::Int { column } => Cells::Integer(integer(column)),
+            ResultField::Real { column, complex: false } => Cells::Real(real(column)),
+            ResultField::Real { column, complex: true } => Cells::Complex([real(column), real(column + 1)]),
             ResultField::Array { column, real } => {
                 let pool = if real { Cells::Reals(&rows.real_pool) } else { Cells::Integers(&rows.integer_pool) };
-                pool.part(integers[column] as usize, integers[column + 1] as usize)
+                pool.part(integer(column) as usize, integer(column + 1) as usize)
             }
         };
         self.object(form, &fields.iter().map(read).collect::<Vec<_>>(), text)

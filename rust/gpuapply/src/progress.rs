@@ -7,7 +7,7 @@ use gpuapply_compiler::{Crew, Options, Plan, Problem, SiteKind, Speculation};
 
 use crate::balance::Findings;
 use crate::edits::Looseness;
-use crate::job::{Condition, Job, Outcome, Report, Session};
+use crate::job::{Condition, Gathering, Job, Outcome, Report, Session};
 use crate::retry::Unfinished;
 use crate::storing::Store;
 
@@ -37,6 +37,7 @@ pub fn options_for(job: &Job, speculation: Speculation) -> Options {
         single_precision: job.single_precision,
         unoptimised: job.unoptimised || setting("GPUAPPLY_PASSES").is_some_and(|passes| passes == "none"),
         survives_errors: job.survives_errors,
+        gives_rows: job.gathering == Gathering::Columns,
         crew: Crew::Alone,
         loose: BTreeSet::new(),
         doubts: setting("GPUAPPLY_DOUBTS").and_then(|seed| seed.parse().ok()),

@@ -34,7 +34,9 @@ impl FinishedLaunch {
     }
 }
 
+#[derive(Default)]
 pub struct Rows {
+    pub count: usize,
     pub integers: Vec<i32>,
     pub reals: Vec<f64>,
     pub integer_pool: Vec<i32>,
@@ -42,9 +44,20 @@ pub struct Rows {
 }
 
 impl Rows {
+    /// One of the rows that a launch keeps column by column, without the pools.
+    pub fn one_of(finished: &FinishedLaunch, row: usize) -> Result<Rows, DeviceError> {
+        let (count, [integers, reals]) = (finished.items.len(), &finished.rows);
+        let (mut integer_row, mut real_row) = (vec![0; integers.count / count], vec![0.0; reals.count / count]);
+        let places = || (row..).step_by(count);
+        places().zip(integer_row.chunks_mut(1)).try_for_each(|(at, cell)| integers.read_integers(at, cell))?;
+        places().zip(real_row.chunks_mut(1)).try_for_each(|(at, cell)| reals.read_doubles(at, cell))?;
+        Ok(Rows { count: 1, integers: integer_row, reals: real_row, ..Rows::default() })
+    }
+
     pub fn of(finished: &FinishedLaunch) -> Result<Rows, DeviceError> {
         let (integers, reals) = (finished.rows[0].integers()?, finished.rows[1].doubles()?);
         Ok(Rows {
+            count: finished.items.len(),
             integers,
             reals,
             integer_pool: finished.pools[0].integers()?,

@@ -77,8 +77,8 @@ impl Store {
                 let cells = finished.items.start * shape.width..finished.items.end * shape.width;
                 match session.allocated() {
                     _ if finished.is_in_place => {}
-                    DenseBuffer::Integers(all) => finished.rows[0].read_integers(&mut all[cells])?,
-                    DenseBuffer::Doubles(all) => finished.rows[1].read_doubles(&mut all[cells])?,
+                    DenseBuffer::Integers(all) => finished.rows[0].read_integers(0, &mut all[cells])?,
+                    DenseBuffer::Doubles(all) => finished.rows[1].read_doubles(0, &mut all[cells])?,
                 }
             }
             (Gathered::Totals(totals), Some(shape)) => {
@@ -120,6 +120,11 @@ impl Store {
         reading: &Reading,
         session: &mut dyn Session,
     ) -> Result<Vec<usize>, JobError> {
+        if let Gathered::Columns(table) = &mut self.gathered {
+            if take_columns(table, finished, kept, reading, session)? {
+                return Ok(Vec::new());
+            }
+        }
         let rows = Rows::of(finished)?;
         let decode = |row: usize, text: Text| match reading.dense {
             Some(shape) => shape.object(&rows.integers, &rows.reals, row),
@@ -130,23 +135,12 @@ impl Store {
             notes.word(codes_read(|text| kept().for_each(|(row, _)| drop(decode(row, text)))), session);
         }
         let text = &|code| notes.text(code);
-        if let (Gathered::Columns(table), true) = (&mut self.gathered, reading.elements.are_consecutive()) {
-            let (first, count) = (reading.elements.at(finished.items.start), finished.items.len());
-            let model = kept().next().and_then(|(row, _)| decode(row, text));
-            let sources = model.as_ref().and_then(|model| sources(reading, &rows, count, model, kept, text));
-            let put = |(model, sources): (_, Vec<_>)| {
-                table.put_all(first..first + count, &model, sources.into_iter(), session)
-            };
-            if model.zip(sources).is_some_and(put) {
-                return Ok(Vec::new());
-            }
-        }
         let mut undecoded = Vec::new();
         for (row, element) in kept() {
             match (decode(row, text), &mut self.gathered) {
                 (None, _) => undecoded.push(element),
                 (Some(object), Gathered::Each(collector)) => collector.put(element, object),
-                (Some(object), Gathered::Columns(table)) => table.put(element, object, session),
+                (Some(object), Gathered::Columns(table)) => table.put(element, object, session)?,
                 (Some(object), Gathered::Totals(totals)) => totals.add(element, &object),
             }
         }
@@ -163,42 +157,40 @@ impl Store {
     }
 }
 
-/// Where the `count` rows have each cell, if all are laid out as `model`, which is one of them.
-fn sources<'s, I: Iterator<Item = (usize, usize)>>(
-    reading: &Reading,
-    rows: &'s Rows,
-    count: usize,
-    model: &Object,
+/// Downloads whole columns, if all the launch's rows are laid out alike and fit the table. Says whether they are.
+fn take_columns<I: Iterator<Item = (usize, usize)>>(
+    table: &mut Table,
+    finished: &FinishedLaunch,
     kept: &dyn Fn() -> I,
-    text: Text,
-) -> Option<Vec<Source<'s>>> {
-    let (form, fields, integers, reals) = match (&reading.plan.result, reading.dense) {
-        (ResultLayout::Rows { form, fields, integers, reals }, _) => (form, fields, *integers, *reals),
-        (_, dense) => {
-            let &DenseShape { kind, width, .. } = dense?;
-            let source = |at: usize| match kind {
-                DenseKind::Double => Source::Reals(&rows.reals[at..], width),
-                _ => Source::Integers(&rows.integers[at..], width),
-            };
-            return Some((0..width).map(source).collect());
-        }
-    };
-    let source = |(at, leaf): (usize, &Leaf)| {
-        let Leaf::Field(field) = *leaf else { return Some(Source::Same) };
-        let vector = if let Values::List(items) = &model.values { &items[at] } else { model };
-        match (fields[field], &vector.values) {
-            (ResultField::Int { column }, Values::Character(_)) => {
-                let mut texts = vec![None; count];
-                kept()
-                    .try_for_each(|(row, _)| text(rows.integers[row * integers + column]).map(|it| texts[row] = it))?;
-                Some(Source::Texts(texts))
+    Reading { elements, plan, decoder, .. }: &Reading,
+    session: &mut dyn Session,
+) -> Result<bool, JobError> {
+    let ResultLayout::Rows { form, fields, .. } = &plan.result else { return Ok(false) };
+    let leaves = form.flat_leaves().filter(|_| elements.are_consecutive());
+    let Some((leaves, (row, _))) = leaves.zip(kept().next()) else { return Ok(false) };
+    let (count, text) = (finished.items.len(), &|code| decoder.strings.text(code));
+    let Some(model) = decoder.row(&plan.result, &Rows::one_of(finished, row)?, 0, text) else { return Ok(false) };
+    let mut sources = Vec::new();
+    for (at, leaf) in leaves.into_iter().enumerate() {
+        let field = if let Leaf::Field(field) = *leaf { Some(fields[field]) } else { None };
+        let vector = if let Values::List(items) = &model.values { &items[at] } else { &model };
+        sources.push(match (field, &vector.values) {
+            (None, _) => Source::Same,
+            (Some(ResultField::Int { column }), Values::Character(_)) => {
+                let (mut codes, mut texts) = (vec![0; count], vec![None; count]);
+                finished.rows[0].read_integers(column * count, &mut codes)?;
+                if kept().try_for_each(|(row, _)| text(codes[row]).map(|own| texts[row] = own)).is_none() {
+                    return Ok(false);
+                }
+                Source::Texts(texts)
             }
-            (ResultField::Int { column }, _) => Some(Source::Integers(&rows.integers[column..], integers)),
-            (ResultField::Real { column, .. }, _) => Some(Source::Reals(&rows.reals[column..], reals)),
-            _ => None,
-        }
-    };
-    form.flat_leaves()?.into_iter().enumerate().map(source).collect()
+            (Some(ResultField::Int { column }), _) => Source::Numbers(&finished.rows[0], column * count),
+            (Some(ResultField::Real { column, .. }), _) => Source::Numbers(&finished.rows[1], column * count),
+            _ => return Ok(false),
+        });
+    }
+    let first = elements.at(finished.items.start);
+    Ok(table.put_all(first..first + count, &model, sources.into_iter(), session)?)
 }
 
 /// `first` is the lowest element whose row is not `skipped`.

@@ -2,15 +2,18 @@
 
 use std::ops::Range;
 
+use gpuapply_device::DeviceError;
+
 use crate::job::{DenseBuffer, DenseKind, Object, Results, Session, TableColumn, Values};
 use crate::tally::widened;
+use crate::transfer::DeviceCells;
 
-/// Where a launch has the cells of one column: the first row's at the start of the slice, and a row's length.
+/// Where a launch has the cells of one column.
 pub enum Source<'s> {
-    /// All rows have the first one's.
+    /// All rows have the model's.
     Same,
-    Integers(&'s [i32], usize),
-    Reals(&'s [f64], usize),
+    /// From this cell on.
+    Numbers(&'s DeviceCells, usize),
     Texts(Vec<Option<String>>),
 }
 
@@ -80,44 +83,53 @@ impl Table {
         Table { elements, columns: Vec::new(), others: Vec::new() }
     }
 
-    pub fn put(&mut self, element: usize, row: Object, session: &mut dyn Session) {
-        if !self.put_all(element..element + 1, &row, std::iter::repeat_with(|| Source::Same), session) {
+    pub fn put(&mut self, element: usize, row: Object, session: &mut dyn Session) -> Result<(), DeviceError> {
+        if !self.put_all(element..element + 1, &row, std::iter::repeat_with(|| Source::Same), session)? {
             self.others.push((element, row));
         }
+        Ok(())
     }
 
-    /// Stores rows that have the names, types and attributes of `model`, if that fits the columns.
+    /// Stores rows that have the names, types and attributes of `model`, and says whether that fits the columns.
     pub fn put_all<'s>(
         &mut self,
         elements: Range<usize>,
         model: &Object,
         sources: impl Iterator<Item = Source<'s>>,
         session: &mut dyn Session,
-    ) -> bool {
-        let Some(cells) = cells_of(model).filter(|(names, cells)| self.admits(names, cells)).map(|(_, cells)| cells)
-        else {
-            return false;
+    ) -> Result<bool, DeviceError> {
+        let Some((_, cells)) = cells_of(model).filter(|(names, cells)| self.admits(names, cells)) else {
+            return Ok(false);
         };
         let (length, first) = (self.elements.len(), self.elements.start);
-        let rows = elements.start - first..elements.end - first;
+        let rows = || elements.start - first..elements.end - first;
         for (at, ((column, cell), source)) in self.columns.iter_mut().zip(cells).zip(sources).enumerate() {
             if let Some(texts) = &mut column.own.texts {
                 match source {
-                    Source::Texts(own) => texts[rows.clone()].iter_mut().zip(own).for_each(|(to, from)| *to = from),
-                    _ => texts[rows.clone()].fill(cell.text()),
+                    Source::Texts(own) => texts[rows()].iter_mut().zip(own).for_each(|(to, from)| *to = from),
+                    _ => texts[rows()].fill(cell.text()),
                 }
                 continue;
             }
-            let Some(room) = room_for(column, cell, (at, length), session) else { return false };
-            match source {
-                Source::Integers(all, step) => {
-                    fill(room, rows.clone(), all.iter().step_by(step).map(|&it| widened(it)))
+            match (room_for(column, cell, (at, length), session), source) {
+                (None, _) => return Ok(false),
+                (Some(DenseBuffer::Integers(all)), Source::Numbers(cells, start)) => {
+                    cells.read_integers(start, &mut all[rows()])?
                 }
-                Source::Reals(all, step) => fill(room, rows.clone(), all.iter().step_by(step).copied()),
-                _ => fill(room, rows.clone(), std::iter::repeat(cell.vector.number(cell.at))),
+                (Some(DenseBuffer::Doubles(all)), Source::Numbers(cells, start))
+                    if cell.kind() == Some(DenseKind::Double) =>
+                {
+                    cells.read_doubles(start, &mut all[rows()])?
+                }
+                (Some(room), Source::Numbers(cells, start)) => {
+                    let mut integers = vec![0; rows().len()];
+                    cells.read_integers(start, &mut integers)?;
+                    fill(room, rows(), integers.into_iter().map(widened));
+                }
+                (Some(room), _) => fill(room, rows(), std::iter::repeat(cell.vector.number(cell.at))),
             }
         }
-        true
+        Ok(true)
     }
 
     /// Whether a row fits the columns, which the first with good names lays down.

@@ -71,32 +71,35 @@ impl DeviceCells {
         self.count * self.cell_bytes
     }
 
-    fn read(&self, bytes: &mut [u8]) -> Result<(), DeviceError> {
-        self.buffer.as_ref().filter(|_| !bytes.is_empty()).map_or(Ok(()), |buffer| buffer.read(0, bytes))
+    fn read(&self, first: usize, bytes: &mut [u8]) -> Result<(), DeviceError> {
+        self.buffer
+            .as_ref()
+            .filter(|_| !bytes.is_empty())
+            .map_or(Ok(()), |buffer| buffer.read(first * self.cell_bytes, bytes))
     }
 
-    pub fn read_integers(&self, into: &mut [i32]) -> Result<(), DeviceError> {
-        self.read(cast_slice_mut(into))
+    pub fn read_integers(&self, first: usize, into: &mut [i32]) -> Result<(), DeviceError> {
+        self.read(first, cast_slice_mut(into))
     }
 
-    pub fn read_doubles(&self, into: &mut [f64]) -> Result<(), DeviceError> {
+    pub fn read_doubles(&self, first: usize, into: &mut [f64]) -> Result<(), DeviceError> {
         if self.cell_bytes == size_of::<f64>() {
-            return self.read(cast_slice_mut(into));
+            return self.read(first, cast_slice_mut(into));
         }
         let mut singles = vec![0f32; into.len()];
-        self.read(cast_slice_mut(&mut singles))?;
+        self.read(first, cast_slice_mut(&mut singles))?;
         into.iter_mut().zip(singles).for_each(|(double, single)| *double = double_precision(single));
         Ok(())
     }
 
     pub fn integers(&self) -> Result<Vec<i32>, DeviceError> {
         let mut cells = vec![0; self.count];
-        self.read_integers(&mut cells).map(|()| cells)
+        self.read_integers(0, &mut cells).map(|()| cells)
     }
 
     pub fn doubles(&self) -> Result<Vec<f64>, DeviceError> {
         let mut cells = vec![0.0; self.count];
-        self.read_doubles(&mut cells).map(|()| cells)
+        self.read_doubles(0, &mut cells).map(|()| cells)
     }
 }
 

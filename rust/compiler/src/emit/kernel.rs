@@ -273,9 +273,7 @@ impl Emitter<'_> {
                     self.line(format!("result[{at}] = {value};"));
                 }
             }
-            (ResultLayout::Rows { fields, integers, reals, .. }, values) => {
-                self.line(format!("global int* int_row = int_rows + (size_t)item * {integers};"));
-                self.line(format!("global real* real_row = real_rows + (size_t)item * {reals};"));
+            (ResultLayout::Rows { fields, .. }, values) => {
                 fields.iter().zip(values).for_each(|(&field, &value)| self.write_slot(field, value));
             }
         }
@@ -283,22 +281,25 @@ impl Emitter<'_> {
     }
 
     fn write_slot(&mut self, field: ResultField, var: Var) {
+        let place = |rows: &str, column: usize| format!("{rows}_rows[item + (size_t)count * {column}]");
         let text = match field {
-            ResultField::Int { column } => format!("int_row[{column}] = {};", self.value(var)),
-            ResultField::Real { column, complex: false } => format!("real_row[{column}] = {};", self.value(var)),
+            ResultField::Int { column } => format!("{} = {};", place("int", column), self.value(var)),
+            ResultField::Real { column, complex: false } => format!("{} = {};", place("real", column), self.value(var)),
             ResultField::Real { column, complex: true } => {
-                format!("vstore2({}, 0, real_row + {column});", self.value(var))
+                let (value, [re, im]) = (self.value(var), [column, column + 1].map(|at| place("real", at)));
+                format!("{re} = ({value}).x; {im} = ({value}).y;")
             }
             ResultField::Array { column, real } => {
                 let (pool, used) =
                     if real { ("real_pool", status::REAL_POOL) } else { ("int_pool", status::INTEGER_POOL) };
                 let (count, cell) = (self.cell_count(var), self.cell(var, "k"));
+                let [start, length] = [column, column + 1].map(|at| place("int", at));
                 format!(
                     "{{
                     const int cells = {count};
                     const uint at = claim(status + {used}, {pool}_room, cells);
-                    int_row[{column}] = at;
-                    int_row[{column} + 1] = cells;
+                    {start} = at;
+                    {length} = cells;
                     if ((long)at + cells <= {pool}_room) for (int k = 0; k < cells; k++) {pool}[at + k] = {cell};
                     }}"
                 )

@@ -98,6 +98,7 @@ pub struct Codegen {
     looped: VarSet,
     crew: Crew,
     depends_on_crew: bool,
+    gives_rows: bool,
     r_version: i32,
     style: Style,
 }
@@ -134,6 +135,7 @@ impl Codegen {
             inputs: Inputs::new(options.loose.clone()),
             crew: options.crew,
             depends_on_crew: false,
+            gives_rows: options.gives_rows,
             r_version,
             style: Style::new(style),
             ..Codegen::default()
@@ -152,6 +154,7 @@ impl Codegen {
             labels,
             crew: self.crew,
             depends_on_crew: self.depends_on_crew,
+            gives_rows: self.gives_rows,
             r_version: self.r_version,
             ..Codegen::default()
         }

@@ -10,6 +10,8 @@ use crate::specialise::flow::{Flow, Stop};
 use crate::specialise::value::{Data, JoinPoint, Type, Value, Vector, holes, item_templates};
 use crate::strings::UNKNOWN_STRING;
 
+const WIDEST_ROW: usize = 128;
+
 impl Codegen {
     /// The layout, and the variables that the kernel writes: a dense result's cells or array, or one for each field.
     pub fn lay_out_result(&mut self, value: Option<&Value>) -> Flow<(ResultLayout, Vec<Var>)> {
@@ -24,13 +26,28 @@ impl Codegen {
             return Ok(dense);
         }
         let mut written = Vec::new();
-        let form = self.form(value, &mut written)?;
+        let value = if self.gives_rows { self.cell_by_cell(value) } else { value.clone() };
+        let form = self.form(&value, &mut written)?;
         Ok((ResultLayout::rows(form, written.iter().map(|&var| self.ir.vars.ty(var))), written))
+    }
+
+    /// The value with a variable for each cell of its short vectors, which then needs no pool.
+    fn cell_by_cell(&mut self, value: &Value) -> Value {
+        let Some(vector) = value.as_vector() else { return value.clone() };
+        let data = match (&vector.data, self.known_length(vector)) {
+            (Data::Fields(fields), _) => Data::Fields(fields.iter().map(|field| self.cell_by_cell(field)).collect()),
+            (Data::Array(_) | Data::Range { .. }, Some(length @ ..=WIDEST_ROW)) => {
+                Data::Items((0..length).map(|at| self.cell_at(vector, at)).collect())
+            }
+            _ => return value.clone(),
+        };
+        Vector { data, ..vector.clone() }.into()
     }
 
     /// Declines unless all elements give numbers of one width, with attributes that the host can work out.
     fn dense_result(&mut self, value: &Value) -> Flow<(ResultLayout, Vec<Var>)> {
-        let vector = value.as_vector().filter(|vector| vector.ty <= Type::Double).ok_or(Stop::Declined)?;
+        let vector =
+            value.as_vector().filter(|vector| vector.ty <= Type::Double && !self.gives_rows).ok_or(Stop::Declined)?;
         let width = self.uniform(vector.length).filter(|_| self.ir.fact(vector.length).low >= 1.0);
         let (width, mut written) = (width.ok_or(Stop::Declined)?, Vec::new());
         let attributes = self.attribute_forms(vector, &mut written)?;
