@@ -33,7 +33,8 @@ test_that("one refusal names every call that cannot be compiled, each with a way
 })
 
 test_that("text that a device cannot build is refused only if it is used", {
-  expect_error(gpuExplain(1:2, function(i) acf(i * 1:9, plot = FALSE)$series), "holds text", class = "gpuapply_unsupported")
+  series <- function(i) acf(i * 1:9, plot = FALSE)$series
+  expect_error(gpuExplain(1:2, series), "holds text", class = "gpuapply_unsupported")
   expect_error(gpuExplain(1:2, function(i) paste(i, i) == "1 1"), "compared", class = "gpuapply_unsupported")
   expect_identical(gpuExplain(1:2, function(i) length(paste(i, i)))$result, "integer[1]")
 })

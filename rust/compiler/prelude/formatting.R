@@ -8,16 +8,18 @@
 
 .check_formatted <- function(x) {
   .check_for_r()
-  if (is.null(x) || !is.atomic(x) || is.object(x)) {
-    .refuse("Formatting is compiled only for plain vectors and arrays.", "Return the values and format them after.")
+  if (is.null(x) || !is.atomic(x) || !all(.attribute_names(x) %in% c("names", "dim", "dimnames"))) {
+    .refuse("Formatting is compiled only for plain vectors and arrays.", "Use c(), or format the values afterwards.")
   }
 }
 
 #' @generic @forces x
-format <- function(x, trim = FALSE, digits = NULL, nsmall = 0L, justify = "left", width = NULL, na.encode = TRUE, ...) {
+format <- function(x, trim = FALSE, digits = NULL, nsmall = 0L, justify = c("left", "right", "centre", "none"),
+                   width = NULL, na.encode = TRUE, ...) {
   .check_formatted(x)
   if (!na.encode) .refuse("`format` is not compiled with `na.encode = FALSE`.")
   if (.is_outside(digits, 22L) || .is_outside(nsmall, 20L)) .leave_to_r("`format` was given an odd number of digits")
+  if (missing(justify)) justify <- "left"
   .like(.worded("format", length(x), .bare(x), trim, digits, nsmall, justify, width, ...), x)
 }
 
@@ -28,13 +30,15 @@ format <- function(x, trim = FALSE, digits = NULL, nsmall = 0L, justify = "left"
 #' @forces x
 formatC <- function(x, ...) {
   .check_formatted(x)
+  if (!is.numeric(x) && anyNA(x)) .leave_to_r("`formatC` was given a missing value that is not a number")
   if (length(x) == 0L) character() else .like(.worded("formatC", length(x), .bare(x), ...), x)
 }
 
 #' @forces x
 prettyNum <- function(x, ...) {
   .check_formatted(x)
-  if (length(x) == 0L) .leave_to_r("`prettyNum` was given no values")
+  if (!is.null(dim(x))) .refuse("`prettyNum` is not compiled for an array.", "Use format().")
+  if (length(x) == 0L || (is.character(x) && anyNA(x))) .leave_to_r("`prettyNum` was given no values, or missing text")
   .like(.worded("prettyNum", length(x), .bare(x), ...), x)
 }
 

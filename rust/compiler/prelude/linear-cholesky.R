@@ -30,8 +30,8 @@ chol <- function(x, pivot = FALSE, ...) {
 
 .cholesky_panel <- 4L
 
-# The same sums in the same order, with the cells of a few rows side by side, so that each cell above them is loaded once
-# for all. It works on the transpose, where those are neighbours. The first panel is filled up with an identity.
+# The same sums in the same order, with the cells of a few rows side by side, so that each cell above them is loaded
+# once for all. It works on the transpose, where those are neighbours. The first panel is filled up with an identity.
 .cholesky_by_panels <- function(r, n) {
   low <- .triangle_pack(r, n)
   places <- as.list(seq_len(.cholesky_panel))

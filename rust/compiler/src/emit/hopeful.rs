@@ -84,8 +84,8 @@ impl Emitter<'_> {
     fn batch_size(&self, each: &For) -> Option<usize> {
         let (vars, target) = (self.vars, self.target);
         let is_nested = !self.scope.c_loops.is_empty() || self.scope.part.is_some();
-        let suits_kernel = !(target.cpu || target.draft || target.plain || self.in_routine || self.is_in_unison())
-            && !self.plan.memory.recurses
+        let is_modest = target.cpu || target.draft || target.plain || self.plan.memory.recurses;
+        let suits_kernel = !(is_modest || self.in_routine || self.is_in_unison())
             && (is_nested || self.plan.statements() < SMALL_KERNEL);
         let suits_loop = vars.fact(each.length).high > SHORT as f64
             && each.carried.iter().all(|carried| !vars.ty(carried.param).is_array())

@@ -28,6 +28,14 @@ case("text of any length is collapsed, and grows in a loop", {
   })
 })
 
+case("an empty vector among the parts adds nothing", {
+  gpuLapply(0:2, function(n) paste("a", seq_len(n) / 4, "b"))
+})
+
+case("format drops attributes that are not structural", may_refuse = TRUE, {
+  gpuLapply(1:2, function(i) format(structure(i / 2, tag = i)))
+})
+
 case("noted text is the argument of more text", {
   gpuSapply(c(0.25, 1.5, NA), function(v) {
     c(sub("^0", "", as.character(v)), trimws(format(v, width = 12)), gsub(".", ",", sprintf("%.2f", v), fixed = TRUE))

@@ -7,7 +7,7 @@ use crate::specialise::eval::Run::Split;
 use crate::specialise::eval::{Evaluator, Invocation, Table};
 use crate::specialise::flow::Flow;
 use crate::specialise::value::{Type, Value, Vector};
-use crate::strings::{Pattern, UNKNOWN_STRING};
+use crate::strings::{EMPTY_STRING, Pattern, UNKNOWN_STRING};
 
 pub const TABLE: Table = &[
     (
@@ -73,18 +73,20 @@ fn built_from_cells(this: &mut Codegen, cells: &[(Var, bool)]) -> Flow<Var> {
     Ok(joined.flatten().unwrap_or_else(|| this.ir().int(UNKNOWN_STRING)))
 }
 
-/// The recycled columns, joined into `rows` strings. A row is unknown if a column turns out to be empty.
+/// The recycled columns, joined into `rows` strings. A column that turns out to be empty adds nothing.
 fn join_columns(this: &mut Codegen, columns: &[Column], rows: Var) -> Flow<Vector> {
     let row = |this: &mut Codegen, row: Var| {
-        let (mut cells, mut filled) = (Vec::new(), this.ir().bool(true));
+        let (mut cells, mut or_blank, mut filled) = (Vec::new(), Vec::new(), this.ir().bool(true));
         for Column { texts, spells_numbers } in columns {
             let (present, index) =
                 (this.ir().exceeds(texts.length, 0), this.ir().binary(Op::Remainder, row, texts.length));
             cells.push((this.cell_if(texts, index, present), *spells_numbers));
             filled = this.ir().and(filled, present);
+            let blank = this.ir().int(EMPTY_STRING);
+            or_blank.push(this.ir().select(present, cells[cells.len() - 1].0, blank));
         }
         let joined = this.branch(filled, &mut |this, filled| {
-            let code = if filled { join_cells(this, &cells)? } else { this.ir().int(UNKNOWN_STRING) };
+            let code = if filled { join_cells(this, &cells)? } else { this.noted_join(&or_blank) };
             Ok(this.scalar(Type::Character, code))
         })?;
         this.single_as(&joined, Type::Character)
