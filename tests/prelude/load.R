@@ -147,6 +147,7 @@ primitive_models <- list(
   .crew = function() getOption("prelude.crew", "alone"),
   .is_same = identical,
   .demand = function(n, whole) getOption("prelude.demand", 0L),
+  .has_handlers = function() FALSE,
   .has_met = function(event, meets) FALSE,
   .padded = function(x, n) x[seq_len(n)],
   .lengthened = function(x, n) x[seq_len(n)],

@@ -13,6 +13,7 @@ test_that("each reduction combines cell by cell, on every entry point", {
   expect_identical(gpuMapply(`*`, 1:3, 3:1, .reduce = "min"), 3)
   expect_identical(gpuApply(diag(3), 1, cumsum, .reduce = "sum"), c(1, 2, 3))
   expect_equal(gpuReplicate(50, rnorm(1), .seed = 1, .reduce = "mean"), mean(gpuReplicate(50, rnorm(1), .seed = 1)))
+  expect_identical(gpuReplay(gpuSapply(1:9, f, .reduce = "sum"), 4), f(4))
   expect_identical(gpuSapply(integer(), sqrt, .reduce = "sum"), 0)
 })
 
@@ -64,6 +65,8 @@ test_that("columns take the types that rbind gives them", {
   agrees(function(i) list(s = if (i == 1) NA else "a", f = factor("b", c("a", "b")), day = as.Date("2020-01-01") + i))
   agrees(function(i) if (i == 2) NULL else data.frame(a = seq_len(1 + (i == 4)), b = i / 2))
   agrees(function(i) list(a = sum(i, na.rm = if (i == 3) NA else TRUE), b = sum((1:3)[if (i == 5) -1 else 1])))
+  counted <- gpuSapply(1:3, function(i) list(n = table(rep("a", i))), simplify = "data.frame")
+  expect_identical(counted, data.frame(n = 1:3))
   many <- gpuSapply(seq_len(3e5), function(i) data.frame(i, half = i / 2, k = "same"), simplify = "data.frame")
   expect_identical(many, data.frame(i = seq_len(3e5), half = seq_len(3e5) / 2, k = "same"))
 })

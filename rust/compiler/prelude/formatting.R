@@ -65,7 +65,7 @@ gsub <- function(pattern, replacement, x, ignore.case = FALSE, perl = FALSE, fix
     .leave_to_r("a pattern or its replacement was not one string")
   }
   texts <- as.character(x)
-  changed <- .worded(name, length(x), pattern, replacement, texts, ...)
+  changed <- .worded(name, length(x), pattern, replacement, replace(texts, is.na(texts), ""), ...)
   changed <- .generate(length(x), function(i) if (is.na(.at(texts, i))) NA_character_ else .at(changed, i))
   if (is.character(x)) .like(changed, x) else changed
 }

@@ -64,7 +64,7 @@ fn cells_of(row: &Object) -> Option<(&[Option<String>], Vec<Cell<'_>>)> {
         _ => vector.dense_kind().map(|(_, length)| length),
     };
     let cells = match &row.values {
-        Values::List(items) if items.iter().all(|item| length(item) == Some(1)) => {
+        Values::List(items) if items.iter().all(|item| length(item) == Some(1) && !has_own_shape(item)) => {
             let own = |vector| -> &[_] {
                 if Object::attribute(vector, "class").is_some() { &vector.attributes } else { &[] }
             };
@@ -76,6 +76,11 @@ fn cells_of(row: &Object) -> Option<(&[Option<String>], Vec<Cell<'_>>)> {
         _ => return None,
     };
     Some((names, cells))
+}
+
+/// Whether it is an object with attributes that would not fit a longer vector.
+fn has_own_shape(vector: &Object) -> bool {
+    vector.attribute("class").is_some() && ["names", "dim", "tsp"].iter().any(|name| vector.attribute(name).is_some())
 }
 
 impl Table {
