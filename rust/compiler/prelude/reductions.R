@@ -27,15 +27,29 @@
   if (.rarely(is.na(.at(tally, 1L)))) .sum_of(x, TRUE) else .at(tally, 1L)
 }
 
+# R goes on in doubles once the total after any operand is no integer, even if later ones bring it back.
+.sum_of_integers_in_turn <- function(operands, na.rm) {
+  total <- 0L
+  has_missing <- FALSE
+  has_overflowed <- FALSE
+  for (x in operands) {
+    tally <- .whole_sum(c(total, x))
+    has_missing <- has_missing || (!na.rm && .at(tally, 2L) > 0L)
+    has_overflowed <- has_overflowed || (!has_missing && is.na(.at(tally, 1L)))
+    total <- .at(tally, 1L)
+  }
+  if (.rarely(has_overflowed)) return(.sum_of(unlist(operands, use.names = FALSE), na.rm))
+  if (has_missing) NA_integer_ else total
+}
+
 #' @internal Summary @takes data.frame @ignores ts @primitive
 sum <- function(..., na.rm = FALSE) {
   operands <- lapply(list(...), .summary_operand, "sum")
   if (length(operands) == 0L) return(0L)
   whole <- TRUE
   for (x in operands) whole <- whole && .stored_whole(x)
-  if (whole) {
-    return(.sum_of_integers(if (length(operands) == 1L) operands[[1L]] else unlist(operands, use.names = FALSE), na.rm))
-  }
+  if (whole && length(operands) == 1L) return(.sum_of_integers(operands[[1L]], na.rm))
+  if (whole) return(.sum_of_integers_in_turn(operands, na.rm))
   total <- NULL
   for (x in operands) total <- if (is.null(total)) .sum_of(x, na.rm) else total + .sum_of(x, na.rm)
   total

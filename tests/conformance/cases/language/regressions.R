@@ -165,3 +165,12 @@ case("unlist keeps a missing name", {
     list(unlist(lapply(v, sqrt)), c(as.list(v), recursive = TRUE), c(as.list(v), 3))
   })
 })
+
+case("an integer sum is a double once a partial total overflows", {
+  gpuLapply(c(.Machine$integer.max, 7L, NA), function(m) {
+    list(
+      sum(c(-m, -1L), 5L), sum(5L, c(-m, -1L)), sum(c(m, m), NA), sum(NA, m, m), sum(m, c(1L, NA)), sum(m, 1L, -5L),
+      sum(-m, c(m, m)), sum(c(m, m), c(NA, 1L), na.rm = TRUE), sum(m, NULL, TRUE, NA, -2L, na.rm = TRUE)
+    )
+  })
+})
