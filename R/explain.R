@@ -73,9 +73,19 @@ print.plainText <- function(x, ...) {
   invisible(x)
 }
 
+# Which of R's own packages defines `name`; ours if none does.
+own_package <- function(name) {
+  defines <- function(package) exists(name, asNamespace(package), inherits = FALSE)
+  Find(defines, c("base", "stats", "utils", "graphics", "methods", "parallel"), nomatch = "gpuapply")
+}
+
 gpuFunctions <- function() {
   functions <- data.frame(checked(.Call(wrap__list_vocabulary), sys.call()))
-  functions <- functions[order(functions$topic, functions$name, method = "radix"), ]
+  qualifier <- "^([[:alnum:].]+)::"
+  package <- ifelse(grepl(qualifier, functions$name), sub("::.*", "", functions$name), NA)
+  functions$name <- sub(qualifier, "", functions$name)
+  functions$package <- ifelse(is.na(package), vapply(functions$name, own_package, ""), package)
+  functions <- functions[order(!is.na(package), package, functions$topic, functions$name, method = "radix"), ]
   rownames(functions) <- NULL
   functions
 }

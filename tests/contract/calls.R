@@ -91,8 +91,19 @@ viewed_through <- c(
   )
 )
 
+is_qualified <- function(name) grepl("^[[:alnum:].]+::", name)
+
+callee_of <- function(name) {
+  if (is_qualified(name)) as.call(lapply(c("::", strsplit(name, "::")[[1]]), as.name)) else as.name(name)
+}
+
 #' R's function, or for a generic its default method, whose formals are the ones that matter.
 original_of <- function(name) {
+  if (is_qualified(name)) {
+    own <- tryCatch(eval(callee_of(name)), error = function(error) NULL)
+    home <- asNamespace(sub("::.*", "", name))
+    return(get0(paste0(sub(".*::", "", name), ".default"), home, inherits = FALSE, ifnotfound = own))
+  }
   own <- get0(name, as.environment("package:stats"), mode = "function")
   method <- if (!is.null(own) && !is.primitive(own)) utils::getS3method(name, "default", TRUE, asNamespace("stats"))
   if (is.null(method)) own else method
@@ -123,7 +134,7 @@ candidates_for <- function(formal, formals) {
 
 call_of <- function(name, args) {
   # An operator's text has no place for names.
-  call <- as.call(c(as.name(name), if (grepl("^[-+*/^%=!<>&|:]+$", name)) unname(args) else args))
+  call <- as.call(c(callee_of(name), if (grepl("^[-+*/^%=!<>&|:]+$", name)) unname(args) else args))
   view <- viewed_through[[name]]
   if (is.null(view)) call else call("local", call("{", call("<-", quote(.), call), view))
 }
@@ -186,9 +197,11 @@ by_position <- function(name, args) {
 contract_functions <- function() {
   listed <- gpuapply::gpuFunctions()
   # The search for arguments would have the functions for output write files.
-  names <- listed$name[!listed$topic %in% c("control", "functions", "gpumagic", "constants", "output")]
+  listed <- listed[!listed$topic %in% c("control", "functions", "gpumagic", "constants", "output"), ]
+  is_own <- listed$package %in% c("base", "stats", "utils", "graphics", "methods", "parallel", "gpuapply")
+  names <- ifelse(is_own, listed$name, paste0(listed$package, "::", listed$name))
   # Subscripts are syntax, and a method gets only its own class.
-  is_syntax_or_method <- grepl("^[[$]|^(Math|Ops|is.na|dim|dimnames(<-)?)[.]", names)
+  is_syntax_or_method <- grepl("^[[$]|^(Math|Ops|is.na|dim|dimnames(<-)?)[.]", listed$name)
   names <- c(setdiff(names[!is_syntax_or_method], c("gc", "set.seed")), "do.call")
   Filter(function(name) is.function(original_of(name)), names)
 }

@@ -2,7 +2,8 @@
 
 #' The formals of each public function in the prelude's files.
 twin_formals <- function(folder) {
-  definitions <- unlist(lapply(list.files(folder, "[.]R$", full.names = TRUE), function(file) as.list(parse(file))))
+  files <- list.files(folder, "[.]R$", full.names = TRUE, recursive = TRUE)
+  definitions <- unlist(lapply(files, function(file) as.list(parse(file))))
   values <- lapply(definitions, function(definition) {
     value <- definition[[3]]
     if (is.call(value) && identical(value[[1]], quote(.lazy))) value[[2]] else value

@@ -7,6 +7,7 @@ contract <- new.env(parent = parent.env(globalenv()))
 for (file in c("../conformance/children.R", "calls.R", "forcing.R", "formals.R", "inputs.R", "judge.R")) {
   sys.source(file.path(here, file), contract)
 }
+for (file in list.files(file.path(here, "topics"), full.names = TRUE)) sys.source(file, contract)
 contract$prelude <- file.path(here, "..", "..", "rust", "compiler", "prelude")
 contract$harness <- new.env()
 sys.source(file.path(here, "..", "conformance", "harness.R"), contract$harness)

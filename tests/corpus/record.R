@@ -7,7 +7,7 @@
 local(envir = new.env(parent = baseenv()), {
   dir.create(commandArgs(TRUE)[1], recursive = TRUE, showWarnings = FALSE)
   folder <- normalizePath(commandArgs(TRUE)[1])
-  listed <- gpuapply::gpuFunctions()[[1]]
+  listed <- gpuapply::gpuFunctions()$name
   most_bytes <- 2e5
   setwd(tempdir())
   grDevices::pdf(NULL)

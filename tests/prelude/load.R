@@ -110,7 +110,7 @@ model_caller <- function() {
   running <- Position(function(other) identical(other, frame), sys.frames())
   caller <- if (!is.na(running)) sys.function(running)
   if (typeof(caller) != "closure") return("user")
-  if (identical(utils::getSrcDirectory(caller), prelude_folder)) return("prelude")
+  if (isTRUE(startsWith(utils::getSrcDirectory(caller), prelude_folder))) return("prelude")
   if (isNamespace(environment(caller))) "package" else "user"
 }
 
@@ -249,7 +249,7 @@ prelude_folder <- normalizePath("../../rust/compiler/prelude", "/")
 
 #' The files whose names begin with any of `topics`.
 prelude_files <- function(topics = "") {
-  files <- list.files(prelude_folder, "[.]R$")
+  files <- list.files(prelude_folder, "[.]R$", recursive = TRUE)
   chosen <- lapply(topics, startsWith, x = files)
   # R's functions would take the place of a renamed file's, and be compared with themselves.
   for (topic in topics[!vapply(chosen, any, NA)]) stop("No file of the prelude begins with \"", topic, "\".")

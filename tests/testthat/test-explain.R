@@ -8,10 +8,11 @@ test_that("a call can be explained without running it", {
   expect_match(compiled$gpu_code, compiled$kernel, fixed = TRUE)
 })
 
-test_that("the vocabulary holds R's own names, each once", {
+test_that("the vocabulary holds each package's names, each once", {
   functions <- gpuFunctions()
   expect_true(all(c("sum", "if", "rnorm") %in% functions$name))
-  expect_identical(anyDuplicated(functions$name), 0L)
+  expect_identical(anyDuplicated(functions[c("name", "package")]), 0L)
+  expect_identical(functions$package[match(c("sum", "rnorm", "map_dbl"), functions$name)], c("base", "stats", "purrr"))
 })
 
 test_that("an explanation fits a screen, and shows its kernel with R's names and lines on request", {

@@ -88,9 +88,11 @@ pub fn is_public(name: &str) -> bool {
     name == "...length" || !(name.starts_with(['.', '#']) || is_qualified)
 }
 
-/// The names and topics of the definitions that users can reach.
+/// The names and topics of the definitions that users can reach. Those of a package are named `package::name`.
 pub fn public_names() -> impl Iterator<Item = (&'static str, &'static str)> {
-    DEFINITIONS.iter().filter(|(name, _)| is_public(name)).map(|(&name, definition)| (name, definition.topic))
+    let is_reached =
+        |name: &str| is_public(name.split_once("::").filter(|_| !is_public(name)).map_or(name, |(_, bare)| bare));
+    DEFINITIONS.iter().filter(move |(name, _)| is_reached(name)).map(|(&name, definition)| (name, definition.topic))
 }
 
 #[cfg(test)]

@@ -68,7 +68,7 @@
 }
 
 #' @takes any
-`tibble::tibble` <- .lazy(function(..., .rows = NULL, .name_repair = "check_unique") {
+`tibble::tibble` <- .lazy(function(..., .rows = NULL, .name_repair) {
   if (!is.null(.rows) || !missing(.name_repair)) .refuse("tibble() is compiled without `.rows` and `.name_repair`.")
   labels <- .argument_names(...)
   if (...length() == 0L || .count(labels == "") > 0L || anyDuplicated(labels) > 0L) {
