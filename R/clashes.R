@@ -1,21 +1,23 @@
 # Arguments whose names both an entry point and FUN could take.
 
-dotted_settings <- c(
-  ".seed", ".fallback", ".progress", ".distribute", ".device", ".loading", ".macroParms", ".options", ".on_error",
-  ".reduce"
-)
+first_settings <- c(".seed", ".fallback", ".progress", ".distribute", ".device", ".macroParms", ".options")
+
+# Programs that are older than these may hand an argument of such a name to FUN.
+later_settings <- c(".loading", ".on_error", ".reduce")
 
 # `entry` is the entry point, and `frame` its own. `caller` is where `call` was made.
 settle_clashes <- function(frame, entry, call, caller) {
   is_given <- function(name) !eval(as.call(list(missing, as.name(name))), frame)
   own <- names(formals(frame$FUN))
-  for (name in own[own %in% dotted_settings]) if (is_given(name)) {
+  for (name in own[own %in% first_settings]) if (is_given(name)) {
     text <- "Both this function and `FUN` have an argument `%s`. Wrap `FUN` in a function that does not."
     stop_argument(sprintf(text, name), call)
   }
-  if (is_given("loading") && "..." %in% names(formals(entry)) && (is_given(".loading") || takes_loading(frame, call))) {
-    move_loading_to_dots(frame, entry, call, caller)
-  }
+  moved <- Filter(is_given, own[own %in% later_settings])
+  has_new_name <- is_given(".loading") && !".loading" %in% moved
+  if (!length(moved) && !is_given("loading") || !"..." %in% names(formals(entry))) return()
+  if (is_given("loading") && (has_new_name || takes_loading(frame, call))) moved <- c(moved, "loading")
+  if (length(moved)) move_to_dots(moved, frame, entry, call, caller)
 }
 
 takes_loading <- function(frame, call) {
@@ -32,10 +34,10 @@ takes_loading <- function(frame, call) {
   FALSE
 }
 
-# Matches the call again without that formal, which evaluates nothing and keeps the order and code of the arguments.
-move_loading_to_dots <- function(frame, entry, call, caller) {
+# Matches the call again without those formals, which evaluates nothing and keeps the order and code of the arguments.
+move_to_dots <- function(moved, frame, entry, call, caller) {
   formals <- formals(entry)
-  call[[1L]] <- as.function(c(formals[names(formals) != "loading"], quote(environment())), baseenv())
+  call[[1L]] <- as.function(c(formals[!names(formals) %in% moved], quote(environment())), baseenv())
   frame[["..."]] <- eval(call, caller)[["..."]]
-  frame$loading <- "auto"
+  list2env(formals[moved], frame)
 }

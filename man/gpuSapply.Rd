@@ -145,7 +145,7 @@ element runs. With \code{.fallback = TRUE}, an argument that fails there makes t
 An argument that \code{FUN} takes as code, as \code{with}, \code{subset}, \code{transform} and \code{replicate} do, is
 not evaluated but compiled with it, so \code{gpuLapply(frames, subset, x > 1)} reads each frame's column. If it may be
 used in either way, the call is refused. Giving a setting such as \code{.seed} is an error if \code{FUN} has an argument
-of the same name.
+of the same name, except that \code{.on_error}, \code{.reduce} and \code{.loading} then go to \code{FUN}.
 
 S3 methods are chosen as in R, and a package's function is compiled from its source if that is plain R. A call that
 is the same for every element and has no effects, such as \code{grepl("^x", names(d))}, is evaluated once by R. Its

@@ -79,6 +79,13 @@ test_that("an element that R computes gets its arguments as they were written", 
   expect_error(gpuApply(diag(2)[1, , drop = FALSE] + 1, 2, telling, y), "newX[, i] and y1", fixed = TRUE)
 })
 
+test_that("a setting that is newer than the first release goes to a FUN that takes it", {
+  scaled <- function(i, .reduce, .on_error, .loading, loading) i * .reduce + .on_error + .loading + loading
+  expect_identical(gpuSapply(1:2, scaled, .reduce = 10L, .on_error = 1L, .loading = 2L, loading = 3L), c(16L, 26L))
+  expect_identical(gpuSapply(1:2, function(i, .on_error) i * .on_error, .on_error = 2L, .reduce = "max"), 4)
+  expect_error(gpuSapply(1:2, function(i, .seed) i, .seed = 1), "Both", class = "gpuapply_argument_error")
+})
+
 test_that("`loading` gives the devices' shares unless FUN takes it", {
   needs_device()
   expect_silent(expect_identical(gpuSapply(c(1, 4), sqrt, loading = 1), c(1, 2)))
