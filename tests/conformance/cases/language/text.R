@@ -97,3 +97,7 @@ case("output stops at the error", {
     cat("after", i, "\n")
   }))))
 })
+
+case("integers of any size as text", {
+  gpuLapply(c(.Machine$integer.max, -2000000000L, 7L, NA), function(i) list(as.character(i), paste(i, "of", c(i, 1L))))
+})

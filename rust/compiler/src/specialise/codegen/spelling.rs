@@ -74,7 +74,9 @@ impl Codegen {
                     let (above, below) =
                         (self.ir.exceeds(cell, -LARGEST_SPELLED), self.ir.with(Op::Less, cell, LARGEST_SPELLED));
                     let (fits, code) = (self.ir.and(above, below), self.ir.with(Op::Add, cell, SPELLED_ZERO));
-                    self.ir.select(fits, code, unknown)
+                    let (missing, code) = (self.is_na(cell, from), self.ir.select(fits, code, unknown));
+                    let code = self.na_if(missing, code, Type::Character);
+                    return self.known_or_noted(code, &|this| this.noted_cell("as.character", &[(from, cell)]));
                 }
             },
             Type::Double => {
