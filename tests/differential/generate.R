@@ -49,8 +49,17 @@ names_in <- function(code) {
   if (is.call(code) || is.pairlist(code)) unique(unlist(lapply(as.list(code), names_in)))
 }
 
-generate_program <- function(seed, number) {
+# The first program from that seed and number whose text matches the regular expression `having`.
+generate_program <- function(seed, number, having) {
   set.seed((seed * 1000003 + number) %% .Machine$integer.max, kind = "Mersenne-Twister")
+  for (attempt in 1:10000) {
+    program <- random_program()
+    if (grepl(having, program_text(program))) return(program)
+  }
+  stop("The grammar makes no program with ", having, ".", call. = FALSE)
+}
+
+random_program <- function() {
   body <- replicate(pick(0:4), fill_placeholder("DO", place_at(pick(c(1.5, 2, 2.5)))), simplify = FALSE)
   changed <- intersect(c("s", "t", "n", "v", "y", "x", "w", "u", "g", "r", "q", "o"), names_in(block_of(body)))
   results <- c(list(fill_placeholder("OUT", place_at(if (length(body)) 2 else 4))), lapply(changed, as.name))

@@ -12,12 +12,12 @@ for (part in c("grammar", "generate", "settings", "screen", "compare", "shrink")
 read_options <- function(args) {
   options <- list(
     seed = 1, count = 100, first = 1, device = NA, jobs = 1, pack = 2, scale = 1, shrink = 30, verbose = 0,
-    progress = 0, settings = NA, schedule = NA
+    progress = 0, settings = NA, schedule = NA, having = ""
   )
   for (arg in args) {
     name <- sub("^--([a-z]+).*", "\\1", arg)
-    if (name == "schedule") {
-      options$schedule <- sub("^[^=]*=", "", arg)
+    if (name %in% c("schedule", "having")) {
+      options[[name]] <- sub("^[^=]*=", "", arg)
       next
     }
     value <- if (arg %in% c("--verbose", "--progress")) 1 else suppressWarnings(as.numeric(sub("^[^=]*=", "", arg)))
@@ -70,6 +70,7 @@ report <- function(number, program, seen, options) {
   rows <- if (length(seen$rows)) paste(" on row", toString(seen$rows)) else ""
   again <- sprintf("--seed=%.0f --first=%.0f --count=1 --settings=%.0f", options$seed, number, options$settings)
   if (!is.na(options$schedule)) again <- paste0(again, " --schedule=", options$schedule)
+  if (nzchar(options$having)) again <- paste0(again, " --having=", shQuote(options$having))
   title <- paste0(seen$kind, ": ", again, rows, if (!is.null(seen$unoptimised)) ", with no passes")
   text <- if (is.null(seen$program)) program_text(program) else seen$program
   cat(paste(c(title, seen$reason, if (seen$kind != "refused") text, "\n"), collapse = "\n"))
@@ -82,7 +83,7 @@ tally <- function(kinds) {
 
 run_batch <- function(numbers, options) {
   if (is.na(options$settings)) options$settings <- options$seed * 1000 + numbers[1L]
-  programs <- lapply(numbers, generate_program, seed = options$seed)
+  programs <- lapply(numbers, generate_program, seed = options$seed, having = options$having)
   outcomes <- survive(programs, options)
   kinds <- vapply(outcomes, `[[`, "", "kind")
   for (at in which(kinds == "wrong" | (options$verbose & kinds != "right"))) {

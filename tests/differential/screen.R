@@ -36,14 +36,15 @@ watched_extract <- function(x, ...) {
   x[[...]]
 }
 
+# R 4.2 reads past the end of one sorted integer, and so at times finds it twice.
+watched_any_duplicated <- function(x) if (is.integer(x) && length(x) == 1L) unspecified() else anyDuplicated(x)
+
 watchers <- local({
   watch <- function(names, objects_to) sapply(names, watched, objects_to, simplify = FALSE)
   is_huge <- function(values) any(is.finite(values) & abs(values) > 2^52)
   sums <- c("sum", "mean", "cumsum", "prod", "var", "colSums", "rowMeans", "%*%", "crossprod")
   list2env(parent = globalenv(), c(
-    list("[[" = watched_extract),
-    # R 4.2 reads past the end of one sorted integer, and so at times finds it twice.
-    watch("anyDuplicated", function(values) length(values) == 1L),
+    list("[[" = watched_extract, anyDuplicated = watched_any_duplicated),
     watch(c("+", "-", "*", "/", "^", "diff", "outer", "cummax", "cummin", "complex"), mixes_missing),
     watch(c("%%", "%/%"), function(values) mixes_missing(values) || is_huge(values)),
     watch(sums, function(values) mixes_missing(values) || is_ill_conditioned(values)),
