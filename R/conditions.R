@@ -73,6 +73,19 @@ stop_runtime <- function(event, call, hint = NULL) {
 
 replay_hint <- function(element) sprintf("`gpuReplay(call, %.0f)` runs that element in R.", element)
 
+# For a call whose one element the user knows nothing of.
+without_element <- function(condition) {
+  text <- sub(paste0("\n", replay_hint(1)), "", conditionMessage(condition), fixed = TRUE)
+  text <- sub("\nIn `FUN`:.*", "", sub(" (element 1)", "", text, fixed = TRUE))
+  replace(condition, c("message", "call"), list(text, NULL))
+}
+
+# `note` is the message that R was to compute the element, which for a derivative it cannot.
+stop_underivable <- function(note) {
+  why <- trimws(sub("^[^\n]*\n(Element 1: )?", "", conditionMessage(note)))
+  stop_gpuapply("gpuapply_runtime_error", paste("The derivative cannot be computed at this point:", why), NULL)
+}
+
 warn_failures <- function(count, total, first, call) {
   text <- c(
     sprintf("%.0f of %.0f elements failed, first element %.0f: %s", count, total, first$element, first$message[1L]),

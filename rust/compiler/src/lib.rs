@@ -47,7 +47,7 @@ use ir::Program;
 /// A pass, and its name for when it leaves a malformed program.
 type Pass = (&'static str, fn(&mut Program));
 
-const PASSES: &[Pass] = &[
+const FUSING_PASSES: &[Pass] = &[
     ("remove dead code", passes::remove_dead_code),
     // Before fusion, so that lengths which turn out equal are one variable.
     ("simplify", passes::simplify),
@@ -62,6 +62,11 @@ const PASSES: &[Pass] = &[
     ("merge loops", passes::merge_loops),
     ("simplify", passes::simplify),
     ("remove dead code", passes::remove_dead_code),
+];
+
+const TIDYING_PASSES: &[Pass] = &[("simplify", passes::simplify), ("remove dead code", passes::remove_dead_code)];
+
+const MOVING_PASSES: &[Pass] = &[
     ("hoist invariants", passes::hoist_invariants),
     ("tabulate invariants", passes::tabulate_invariants),
     ("share repeats", passes::share_repeats),
@@ -85,18 +90,24 @@ pub fn compile_watched(
 ) -> Result<Plan, Refusal> {
     let mut specialised = specialise::specialise(inquiry, options)?;
     // The finished program is always checked. A debug build also finds the pass that is to blame.
-    let mut watch = |name: &str, program: &Program| {
-        if cfg!(debug_assertions) {
-            ir::check(name, program);
+    let mut run = |passes: &[Pass], program: &mut Program| {
+        for (name, pass) in passes {
+            pass(program);
+            if cfg!(debug_assertions) {
+                ir::check(name, program);
+            }
+            watch(name, program);
         }
-        watch(name, program);
     };
-    watch("specialise", &specialised.program);
-    for (name, pass) in if options.unoptimised { &PASSES[..1] } else { PASSES } {
-        pass(&mut specialised.program);
-        watch(name, &specialised.program);
+    let (program, optimises) = (&mut specialised.program, !options.unoptimised);
+    run(&[("specialise", |_| {})], program);
+    run(if optimises { FUSING_PASSES } else { &FUSING_PASSES[..1] }, program);
+    if passes::take_derivatives(program)? {
+        run(&[("take derivatives", |_| {})], program);
+        run(if optimises { FUSING_PASSES } else { TIDYING_PASSES }, program);
     }
-    let sites = specialised.program.sites.iter_mut();
+    run(if optimises { MOVING_PASSES } else { &[] }, program);
+    let sites = program.sites.iter_mut();
     sites
         .filter(|site| options.survives_errors && site.kind == SiteKind::Error)
         .for_each(|site| site.kind = SiteKind::Failure);

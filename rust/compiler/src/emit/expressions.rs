@@ -150,6 +150,7 @@ impl Emitter<'_> {
             (Op::ExactQuotient, _) => call("exact_quotient"),
             // Without the passes, everything is made.
             (Op::Demand, _) => "0".into(),
+            (Op::Vary | Op::Slope, _) => unreachable!("derivatives have been taken"),
             (Op::MakeComplex, _) => format!("(real2)({a}, {b})"),
             (Op::RealPart, _) => format!("({a}).x"),
             (Op::ImaginaryPart, _) => format!("({a}).y"),

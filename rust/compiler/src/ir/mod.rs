@@ -14,6 +14,7 @@
 //! one another, but never a load that they protect.
 
 mod builder;
+mod derivatives;
 mod exact;
 mod fact;
 #[cfg(test)]
@@ -27,6 +28,7 @@ mod verify;
 mod walk;
 
 pub use builder::{Builder, Mark};
+pub use derivatives::{DIRECTIONS, Derivative, Derivatives, VALUE_ITSELF};
 pub use fact::{Fact, MAX_LENGTH, SHORT, arithmetic_range};
 pub use op::{Math, Op};
 pub use provenance::{Provenance, Spot};
@@ -194,6 +196,7 @@ pub struct Program {
     pub crew: Crew,
     /// Whether the library chose an algorithm by the crew.
     pub depends_on_crew: bool,
+    pub derivatives: Derivatives,
 }
 
 impl For {

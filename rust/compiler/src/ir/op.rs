@@ -54,6 +54,10 @@ pub enum Op {
     Demand,
     /// Adds an integer or a real to a chain of [notes](crate::wording), and gives the longer chain's code.
     Note,
+    /// A real that changes at the rate of the second operand, in the direction of a derivative that the third names.
+    Vary,
+    /// The rate at which a real changes in a direction. `passes/derive` replaces these two.
+    Slope,
     MakeComplex,
     RealPart,
     ImaginaryPart,
@@ -143,7 +147,7 @@ impl Op {
         match self {
             Negate | IsNan | IsNa | Not | ToReal | ToInt | Math(_) | Ilogb | Hash => 1,
             RealPart | ImaginaryPart | Length => 1,
-            Offset | Select | Fma | LoadIf | Store => 3,
+            Offset | Select | Fma | Vary | LoadIf | Store => 3,
             _ => 2,
         }
     }

@@ -2,6 +2,7 @@
 
 mod dead_code;
 mod demand;
+mod derive;
 mod hoist;
 mod inline;
 mod merge;
@@ -14,6 +15,7 @@ mod tabulate;
 
 pub use dead_code::remove_dead_code;
 pub use demand::meet_demands;
+pub use derive::take_derivatives;
 pub use hoist::hoist_invariants;
 pub use inline::inline_producers;
 pub use merge::merge_loops;

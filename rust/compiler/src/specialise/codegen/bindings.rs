@@ -224,7 +224,7 @@ impl Bindings {
         self.touched.truncate(start.touched);
     }
 
-    pub(super) fn has_reassigned_since(&self, start: Moment) -> bool {
+    pub fn has_reassigned_since(&self, start: Moment) -> bool {
         let had_value =
             |old: &Value| !old.alternatives().iter().any(|form| matches!(form, Value::Unbound | Value::Promise(_)));
         self.trail[start.trail..].iter().any(|(binding, old)| start.is_after(*binding) && had_value(old))

@@ -38,7 +38,7 @@ use self::position::Position;
 use self::spelling::Style;
 use self::waiting::{Rooms, WaitingId};
 use crate::inputs::{Input, NumberStyle};
-use crate::ir::{Body, Builder, Fact, For, Mark, Program, Routine, Var, VarSet, Vars};
+use crate::ir::{Body, Builder, Derivative, Derivatives, Fact, For, Mark, Program, Routine, Var, VarSet, Vars};
 use crate::site::{Assumption, Crew, Options};
 use crate::specialise::flow::Flow;
 use crate::specialise::value::Type;
@@ -77,6 +77,8 @@ pub struct Mode {
     pub constants_only: bool,
     /// The code is one of several ways, so that a refusal must not be deferred.
     pub has_other_way: bool,
+    /// How many derivatives are being taken of the code.
+    pub derivatives: u8,
 }
 
 /// The kernel so far.
@@ -94,6 +96,7 @@ pub struct Codegen {
     inputs: Inputs,
     labels: Labels,
     routines: IndexMap<Signature, (Routine, Type), FxBuildHasher>,
+    derivatives: Derivatives,
     /// The short arrays that were not worth unrolling.
     looped: VarSet,
     crew: Crew,
@@ -173,6 +176,7 @@ impl Codegen {
             has_moved_conditions: false,
             crew: self.crew,
             depends_on_crew: self.depends_on_crew,
+            derivatives: self.derivatives,
         };
         (program, self.inputs.into_list(), self.labels.into_table())
     }
@@ -208,6 +212,16 @@ impl Codegen {
 
     pub fn bindings_mut(&mut self) -> &mut Bindings {
         &mut self.bindings
+    }
+
+    /// The number of a derivative, whose sites are to be filled in.
+    pub fn new_derivative(&mut self) -> usize {
+        self.derivatives.all.push(Derivative::default());
+        self.derivatives.all.len() - 1
+    }
+
+    pub fn derivatives_mut(&mut self) -> &mut Derivatives {
+        &mut self.derivatives
     }
 
     pub fn mode(&self) -> Mode {

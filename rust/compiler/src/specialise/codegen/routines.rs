@@ -22,6 +22,25 @@ pub struct Signature {
     pub parameters: Vec<Parameter>,
 }
 
+impl Codegen {
+    pub fn routine(&self, number: usize) -> (&Signature, &Routine) {
+        let (signature, (routine, _)) = self.routines.get_index(number).expect("a call has its routine");
+        (signature, routine)
+    }
+
+    /// A value of which only what the parameter says is known.
+    pub fn stand_in(&mut self, parameter: &Parameter) -> Value {
+        let (ty, fact) = match *parameter {
+            Parameter::Absent => return Value::Missing,
+            Parameter::CompiledIn(ty, cell) => return self.scalar(ty, cell),
+            Parameter::Passed(ty) => (ty, ty.fact()),
+            Parameter::Count => (Type::Integer, Fact { low: 0.0, ..Fact::INTEGER }),
+        };
+        let cell = self.ir.vars.bound(ty.cell(), fact);
+        self.scalar(ty, cell)
+    }
+}
+
 pub trait Routines: Emitter {
     /// Calls the routine with this signature. If it is new, `body` gives its value from those of its parameters.
     fn call_routine(
@@ -53,18 +72,10 @@ fn define<E: Emitter>(
     signature: Signature,
     body: impl FnOnce(&mut E, &[Value]) -> Flow<Value>,
 ) -> Flow<usize> {
-    let (code, mut params) = (emitter.code(), Vec::new());
-    let mut passed = |code: &mut Codegen, ty: Type, fact: Fact| {
-        params.push(code.ir.vars.bound(ty.cell(), fact));
-        code.scalar(ty, params[params.len() - 1])
-    };
-    let value_of = |parameter: &Parameter| match *parameter {
-        Parameter::Absent => Value::Missing,
-        Parameter::CompiledIn(ty, cell) => code.scalar(ty, cell),
-        Parameter::Passed(ty) => passed(code, ty, ty.fact()),
-        Parameter::Count => passed(code, Type::Integer, Fact { low: 0.0, ..Fact::INTEGER }),
-    };
-    let values: Vec<Value> = signature.parameters.iter().map(value_of).collect();
+    let code = emitter.code();
+    let values: Vec<Value> = signature.parameters.iter().map(|parameter| code.stand_in(parameter)).collect();
+    let cells = values.iter().filter_map(Value::as_vector).map(|scalar| code.cell_at(scalar, 0)).collect::<Vec<_>>();
+    let params = cells.into_iter().filter(|&cell| !code.ir.vars.is_global(cell)).collect();
     let outer = code.ir.suspend();
     let start = code.checkpoint();
     let result = emitter.in_mode(Mode { quiet: true, in_routine: true, ..Mode::default() }, |this| {

@@ -2,6 +2,7 @@
 
 mod assignment;
 mod control;
+mod derivatives;
 mod formula;
 mod generics;
 mod handlers;
@@ -27,6 +28,7 @@ pub const TABLES: &[(&str, Table)] = &[
     ("functions", scopes::TABLE),
     ("functions", generics::TABLE),
     ("functions", quoting::TABLE),
+    ("private", derivatives::TABLE),
     ("private", masks::TABLE),
     ("private", natives::TABLE),
     ("private", pipe::TABLE),
