@@ -8,6 +8,10 @@ entry_points <- c(
 # Evaluates the call with a copy of its entry point that has `use(task, frame)` where the original would run the task.
 with_task_of <- function(written, caller, usage, call, use) {
   name <- if (is.call(written)) sub("^(base|gpuapply)::", "", deparse1(written[[1L]]))
+  if (identical(name, "gpuize")) {
+    inspect <- function(expr, ...) gpuized(substitute(expr), caller, list(...), written, use)
+    return(eval(as.call(c(inspect, as.list(written)[-1L])), caller))
+  }
   name <- entry_points[entry_points %in% name | names(entry_points) %in% name]
   if (!length(name)) stop_argument(usage, call)
   use_task <- function(task, frame, ...) {
