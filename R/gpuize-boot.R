@@ -31,6 +31,10 @@ adapt_boot <- function(job, data, statistic, R, sim, stype, strata, L, m, weight
   } else {
     collected_plan(job, real, bound, data, R)
   }
+  if (!is.null(job$options[[".seed"]]) && !identical(sim, "parametric") && is.null(job$inspect)) {
+    text <- "`.seed` sets only what `statistic` itself draws. The resamples follow `set.seed()`, as in plain boot()."
+    inform("gpuapply_boot_seed", text, job$call)
+  }
   result <- plan$result
   result[c("t", "R", "seed", "statistic")] <- list(replicates(job, plan$task, length(result$t0)), R, seed, statistic)
   result$call <- asked

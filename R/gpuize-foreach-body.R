@@ -55,7 +55,7 @@ read_before_assigned <- function(code, sure, reads) {
     }
     parts <- as.list(code)
     switch(callee_name(code),
-      "{" = , "(" = in_turn(parts[-1L], sure),
+      "{" = , "(" = , suppressWarnings = , suppressMessages = in_turn(parts[-1L], sure),
       "<-" = , "=" = {
         sure <- walk(parts[[3L]], sure)
         if (is.call(parts[[2L]])) walk(parts[[2L]], sure)
@@ -69,6 +69,12 @@ read_before_assigned <- function(code, sure, reads) {
         sure <- c(walk(parts[[3L]], sure), as.character(parts[[2L]]))
         walk(parts[[4L]], sure)
         sure
+      },
+      "repeat" = {
+        walk(parts[[2L]], sure)
+        steps <- if (is_call_of(parts[[2L]], "{")) as.list(parts[[2L]])[-1L] else parts[2L]
+        may_leave <- vapply(steps, function(step) any(c("break", "next") %in% all.names(step)), NA)
+        in_turn(steps[cumsum(may_leave) == 0], sure)
       },
       "$" = , "@" = walk(parts[[2L]], sure),
       {

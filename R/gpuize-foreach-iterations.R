@@ -82,11 +82,12 @@ combined_level <- function(level, values, sizes, scope, stop_task) {
 # `so_far` is a list of what has been combined, if anything has.
 combined <- function(level, so_far, values, is_dropped) {
   fun <- level$combineInfo$fun
-  labels <- function(numbers) sprintf("result.%d", numbers)
+  # A primitive cannot see those names.
+  if (is.primitive(fun) && level$combineInfo$max.combine == 2L) return(Reduce(fun, c(so_far, values[!is_dropped])))
   if (length(values) > 1L && !any(is_dropped) && are_alike_vectors(values)) {
     if (joins_with(level, c)) return(unlist(values))
     if (joins_with(level, rbind) || joins_with(level, cbind)) {
-      return(do.call(fun, stats::setNames(values, labels(seq_along(values)))))
+      return(do.call(fun, stats::setNames(values, result_names(seq_along(values)))))
     }
   }
   done <- 0L
@@ -95,15 +96,24 @@ combined <- function(level, so_far, values, is_dropped) {
     done <- done + length(batch)
     batch <- batch[!is_dropped[batch]]
     arguments <- c(so_far, values[batch])
-    if (length(arguments) > 1L && is.primitive(fun) && !any(vapply(arguments, is.language, NA))) {
-      arguments <- list(do.call(fun, arguments))
-    } else if (length(arguments) > 1L) {
-      names(arguments) <- c(if (length(so_far)) "accum", labels(batch))
+    if (length(arguments) > 1L) {
+      names(arguments) <- c(if (length(so_far)) "accum", result_names(batch))
       arguments <- list(eval(as.call(lapply(c("fun", names(arguments)), as.name)), c(arguments, fun = fun), baseenv()))
     }
     so_far <- arguments
   }
   if (length(so_far)) so_far[[1L]]
+}
+
+result_names <- function(numbers) sprintf("result.%d", numbers)
+
+# The attributes of `n` dense results that are joined by `c`, or side by side by `cbind` or `rbind`.
+joined_shape <- function(level, dense, n) {
+  if (joins_with(level, c)) return(if (is.null(dense$attributes)) list())
+  binds <- joins_with(level, cbind) || joins_with(level, rbind)
+  if (binds && n > 1L && dense$width > 0 && all(names(dense$attributes) == "names")) {
+    stacked(dense$width, list(value_names(dense)), n, result_names(seq_len(n)))
+  }
 }
 
 # Such values give the same in one call as in batches, whose time grows with the square of their number.

@@ -24,13 +24,12 @@ adapt_foreach <- function(job, obj, ex) {
   # As in foreach, the outermost loop says whether an error ends them all.
   stops <- levels[[1L]]$errorHandling == "stop"
   values <- if (stops && innermost$errorHandling != "pass") {
-    is_vector <- length(levels) == 1L && joins_with(innermost, c) && !survives_errors(job)
-    if (is_vector) task$shape <- function(dense) if (is.null(dense$attributes)) list()
+    if (length(levels) == 1L && !survives_errors(job)) task$shape <- function(x) joined_shape(innermost, x, space$n)
     values_of(job, task, !lists_results(innermost))
   } else {
     values_and_errors(job, task, innermost$errorHandling == "pass")
   }
-  if (!is.list(values)) return(finalised(innermost, values))
+  if (!is.list(values)) return(finalised(innermost, if (joins_with(innermost, rbind)) t(values) else values))
   for (k in rev(seq_along(levels))) {
     values <- combined_level(levels[[k]], values, space$sizes[[k]], space$scopes[[k]], if (stops) stop_task)
   }

@@ -11,7 +11,7 @@ furrr_family <- function() {
 settle_furrr <- function(job, .options, .progress) {
   settle_purrr(job, .progress)
   job$purrr_name <- sub("^future_", "", job$name)
-  if (!inherits(.options, "furrr_options")) stop_argument("`.options` must be created from `furrr_options()`.", job$call)
+  if (!inherits(.options, "furrr_options")) stop_setting(".options", "created from `furrr_options()`", job$call)
   known <- c("seed", "stdout", "conditions", "globals", "packages", "scheduling", "chunk_size", "prefix")
   for (name in setdiff(names(Filter(length, .options)), known)) stop_unhonoured(job, sprintf("the option `%s`", name))
   settle_future(job, "", .options$seed, .options$stdout, .options$conditions, .options$globals, .options$packages)

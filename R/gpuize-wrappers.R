@@ -32,6 +32,8 @@ called_function <- function(code, scope) {
 
 known_wrapper <- function(f) {
   if (!is.function(f)) return(NULL)
+  # Bioconductor makes generics of these, and a wrapper is free to dispatch.
+  if (inherits(f, "standardGeneric") && f@generic %in% names(wrappers$base)) return(wrappers$base[f@generic])
   for (package in Filter(isNamespaceLoaded, names(wrappers))) {
     name <- Find(function(name) identical(asNamespace(package)[[name]], f), names(wrappers[[package]]))
     if (!is.null(name)) return(wrappers[[package]][name])

@@ -61,7 +61,8 @@ stop_unknown_loop <- function(code, f, call) {
   }
   listed <- function(label, names) strwrap(paste0(label, ": ", toString(names)), 110L, indent = 2L, exdent = 4L)
   loops <- lapply(families(), function(family) family()$summary %||% names(family()$loops))
-  known <- c(unlist(Map(listed, names(loops), loops)), listed("and any of those inside", unlist(lapply(wrappers, names))))
+  loops[["and any of those inside"]] <- unlist(lapply(wrappers, names))
+  known <- unlist(Map(listed, names(loops), loops))
   stop_unsupported(sprintf("gpuize() does not know %s.", what), paste(c("It knows", known), collapse = "\n"), call)
 }
 

@@ -2,7 +2,8 @@
 # Usage: bench/boot.R [--device=ID] [--resamples=100000] [--plain=2000]
 # boot() on a regression with 200 rows, with gpuize() and without. The plain time is extrapolated from fewer resamples.
 
-source(file.path(dirname(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))), "common.R"))
+script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1])
+source(file.path(dirname(script), "common.R"))
 library(gpuapply)
 library(boot)
 use_chosen_device()

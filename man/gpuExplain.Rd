@@ -22,7 +22,8 @@ compileGPUCode(X, FUN, ..., .macroParms = NULL, .options = gpuSapply.getOption()
 \arguments{
 \item{.seed}{Accepted so that a call of \code{\link{gpuSapply}} can be explained as it stands. The kernel is the same for any seed.}
 \item{X, FUN, \dots, .macroParms, .options}{as for \code{\link{gpuSapply}}. \code{X} must not be empty.
-  Without \code{FUN}, \code{X} is a whole call of an entry point or of its base twin, such as \code{gpuReplicate(n, expr)}.}
+  Without \code{FUN}, \code{X} is a whole call of an entry point, of its base twin or of \code{\link{gpuize}}, such as
+  \code{gpuReplicate(n, expr)}.}
 \item{x}{an explanation.}
 \item{source}{whether to print the kernel too.}
 }

@@ -1,14 +1,14 @@
 # The value and visibility of `code`, or its error.
-outcome_of <- function(code, scope) tryCatch(withVisible(eval(code, scope)), error = identity)
+value_or_error <- function(code, scope) tryCatch(withVisible(eval(code, scope)), error = identity)
 
 # Each call gives the same under gpuize() as without, or the same error, and R computes none of its elements.
 expect_as_plain <- function(..., .compare = testthat::expect_identical) {
   scope <- parent.frame()
   for (code in as.list(substitute(list(...)))[-1L]) {
     label <- deparse1(code)
-    gpuized <- outcome_of(call("gpuize", code), new.env(parent = scope))
+    gpuized <- value_or_error(call("gpuize", code), new.env(parent = scope))
     in_r <- gpuapply::gpuLastRun()$elements_in_r
-    plain <- outcome_of(code, new.env(parent = scope))
+    plain <- value_or_error(code, new.env(parent = scope))
     if (inherits(plain, "error")) {
       testthat::expect_true(inherits(gpuized, "error"), label = label)
       if (!inherits(gpuized, "error")) next

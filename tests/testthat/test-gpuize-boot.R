@@ -71,6 +71,7 @@ test_that("errors are boot's, and a failed resample can be replayed", {
   expect_error(gpuReplay(boot(d, picky, 99) |> gpuize(), failed[1L]), "not three")
   expect_identical(gpuReplay(boot(d, picky, 99) |> gpuize(), which(b$t > 0)[9L]), b$t[which(b$t > 0)[9L]])
   expect_identical(.Random.seed, after)
+  expect_message(boot(d, chosen, 20) |> gpuize(.seed = 1), "set.seed", class = "gpuapply_boot_seed")
   expect_unhonoured(boot(d, chosen, 5) |> gpuize(.reduce = "sum"), ".reduce")
   expect_unhonoured(boot(d, chosen, 6, sim = "antithetic") |> gpuize(), "`L`")
 })

@@ -17,7 +17,8 @@ test_that("results are combined as foreach combines them", {
     foreach(i = 1:3, .combine = data.frame) %do% halved(i), foreach(i = NULL, .combine = c) %do% halved(i),
     foreach(i = 1:7, .combine = written, .multicombine = TRUE, .maxcombine = 3) %do% halved(i),
     foreach(i = NULL) %do% halved(i), foreach(i = 1:3, .combine = rbind) %do% data.frame(i, half = i / 2),
-    foreach(i = 1:3) %do% if (i > 1) i
+    foreach(i = 1:3) %do% if (i > 1) i, foreach(i = 1:3, .combine = cbind) %do% halved(i),
+    foreach(i = 1:3, .combine = "-") %do% halved(i), foreach(i = NULL, .combine = "+") %do% halved(i)
   )
 })
 
@@ -68,6 +69,7 @@ test_that("errors are handled as .errorhandling says", {
   expect_identical(gpuLastRun()$elements_in_r, 1)
   expect_warning(halves <- foreach(i = 2:4, .combine = c) %do% fails_at_three(i) |> gpuize(.on_error = "na"), "1 of 3")
   expect_identical(halves, c(1, NA, 2))
+  expect_unhonoured(foreach(i = 1:2) %:% foreach(i = 1:3) %do% i |> gpuize(), "two variables")
   expect_unhonoured(foreach(i = 1:3, .verbose = TRUE) %do% i |> gpuize(), ".verbose")
   expect_unhonoured(foreach(i = 1:3, .options.RNG = 1) %do% i |> gpuize(), ".options.RNG")
   expect_unhonoured(foreach(i = 1:3, .combine = c) %do% i |> gpuize(.reduce = "sum"), ".reduce")
@@ -80,6 +82,14 @@ test_that("an iteration that may depend on the last is refused", {
   expect_error(foreach(i = 1:3) %do% (total[i] <- i) |> gpuize(), "`total`", class = "gpuapply_unsupported")
   expect_identical(suppressMessages(eval(call("gpuize", running, .fallback = TRUE))), c(1, 3, 6))
   expect_identical(total, 6)
+  needs_device()
+  expect_as_plain(foreach(i = 1:2) %do% {
+    repeat {
+      total <- i
+      if (total > 0) break
+    }
+    total
+  })
 })
 
 test_that("functions made in the caller's frame see what the body assigns there", {

@@ -7,7 +7,8 @@ test_that("future.apply's loops give what they give without it", {
     future.apply::future_sapply(1:3, summed, y = 2L, future.scheduling = 2), future.apply::future_apply(cells, 1, sum),
     future.apply::future_vapply(tens, halved, 0), future.apply::future_mapply(summed, tens, 1:3),
     future.apply::future_Map(summed, tens, 1:3, future.seed = NULL), future.apply::future_sapply(1:4, fails_at_three),
-    future.apply::future_tapply(c(1, 2, 4), c(1, 2, 1), sum)
+    future.apply::future_tapply(c(1, 2, 4), c(1, 2, 1), sum), future.apply::future_by(c(1, 2, 4), c(1, 2, 1), sum),
+    future.apply::future_vapply(c("u", "v"), length, 0L)
   )
   expect_unhonoured(gpuize(future.apply::future_sapply(tens, halved, future.conditions = NULL)), "future.conditions")
   expect_unhonoured(gpuize(future.apply::future_lapply(1, one_draw, future.seed = list(1))), "future.seed")
@@ -38,9 +39,8 @@ test_that("parallel's loops give what they give without it", {
   expect_as_plain(
     parallel::mclapply(tens, halved, mc.cores = 1, mc.preschedule = FALSE),
     parallel::mclapply(1:4, fails_at_three, mc.cores = 1), parallel::mcmapply(summed, tens, 1:3, mc.cores = 1),
-    parallel::mcMap(summed, tens, 1:3, mc.cores = 1)
+    parallel::mcMap(summed, tens, 1:3, mc.cores = 1), parallel::mcmapply(summed, 1:2, integer())
   )
-  skip_on_cran()
   cluster <- parallel::makeCluster(1L)
   on.exit(parallel::stopCluster(cluster))
   cells <- matrix(1:6, 2, dimnames = list(c("r", "s"), NULL))

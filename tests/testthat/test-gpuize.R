@@ -38,7 +38,7 @@ test_that("outer gives FUN whole vectors, and loops over a vectorised function",
 test_that("an element's error is the plain call's, and tells the element", {
   needs_device()
   classed <- function(x) if (x == 2) stop(errorCondition("mine", class = "my_error", datum = x)) else x
-  expect_as_plain(sapply(1:4, fails_at_three), vapply(1:3, two_numbers, 0), lapply(1:3, classed), sapply(1:3, "nowhere"))
+  expect_as_plain(sapply(1:4, fails_at_three), vapply(1:3, two_numbers, 0), lapply(1:3, classed), sapply(1, "nowhere"))
   error <- expect_error(gpuize(sapply(1:4, fails_at_three)), class = "gpuapply_runtime_error")
   expect_identical(error$element, 3L)
   expect_identical(gpuLastRun()$failed, 3L)
@@ -60,6 +60,12 @@ test_that("it looks through wrappers, which are evaluated where they were writte
     sapply(z, sqrt)
   })))
   expect_identical(list(z, roots), list(c(4, -1), c(2, NaN)))
+})
+
+test_that("a wrapper may have been made an S4 generic", {
+  needs_device()
+  unlist <- methods::new("standardGeneric", base::unlist, generic = structure("unlist", package = "base"))
+  expect_as_plain(unlist(lapply(tens, halved)))
 })
 
 test_that("it works at either end of magrittr's pipe", {
