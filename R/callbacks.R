@@ -121,6 +121,11 @@ first_stream <- function(request) {
   if (is.null(request$skipped)) request$stream else .Call(wrap__skip_streams, request$stream, request$skipped)
 }
 
+note_chosen_signs <- function(request) {
+  if (!isTRUE(request$chose_signs)) request$notes <- c(request$notes, list(chosen_signs_message(request$call)))
+  request$chose_signs <- TRUE
+}
+
 note_progress <- function(request, finished) {
   if (!is.null(request$lease) && !file.exists(request$lease)) stop("the caller no longer waits for this worker")
   if (request$progress) show_progress(request, finished)

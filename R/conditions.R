@@ -101,9 +101,19 @@ warn_misfits <- function(count, type, call) {
   warn_gpuapply(sprintf(text, type, count), call)
 }
 
-inform <- function(class, text, call = NULL) {
+new_message <- function(class, text, call) {
   classes <- c(class, "gpuapply_message", "message", "condition")
-  message(structure(list(message = paste0(text, "\n"), call = brief(call)), class = classes))
+  structure(list(message = paste0(text, "\n"), call = brief(call)), class = classes)
+}
+
+inform <- function(class, text, call = NULL) message(new_message(class, text, call))
+
+chosen_signs_message <- function(call) {
+  text <- c(
+    "Eigenvectors or singular vectors were computed on the device, where each has its largest component positive.",
+    "R may choose other signs. Loadings and scores can then be negated, and draws differ but have R's distribution."
+  )
+  new_message("gpuapply_chosen_signs", paste(text, collapse = "\n"), call)
 }
 
 inform_fallback <- function(failure, call) {

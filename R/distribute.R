@@ -32,6 +32,7 @@ run_on_workers <- function(request) {
     }
   )
   outcome <- merge_pieces(pieces)
+  if (any(unlist(lapply(pieces, `[[`, "chose_signs")))) note_chosen_signs(request)
   if (isTRUE(outcome$drew)) generator <- advanced else request$stream <- NULL
   outcome
 }
@@ -126,6 +127,7 @@ run_piece <- function(piece) {
   if (!dir.exists(dirname(request$lease))) request$lease <- NULL
   outcome <- run_on_devices(request)
   outcome$drew <- isTRUE(request$drew)
+  outcome$chose_signs <- isTRUE(request$chose_signs)
   outcome
 }
 

@@ -146,6 +146,7 @@ primitive_models <- list(
   .is_single = function() FALSE,
   .crew = function() getOption("prelude.crew", "alone"),
   .is_same = identical,
+  .by_r = function(.function, ...) NULL,
   .demand = function(n, whole) getOption("prelude.demand", 0L),
   .has_handlers = function() FALSE,
   .has_met = function(event, meets) FALSE,

@@ -119,6 +119,10 @@ impl Session for RSession<'_> {
         stream_state(&state).unwrap_or_else(|| abandon(Failure::Interrupted))
     }
 
+    fn note_chosen_signs(&mut self) {
+        self.callbacks.call("note_chosen_signs", &[]);
+    }
+
     fn resident(
         &mut self,
         object: Handle,

@@ -2,11 +2,17 @@
 
 #' @generic
 chol <- function(x, pivot = FALSE, ...) {
-  if (pivot) .refuse("chol() is not compiled with 'pivot = TRUE'.")
+  if (pivot) {
+    if (...length() > 0L) .refuse("chol() is not compiled with a tolerance for its pivots.")
+    # Rounding decides between tied pivots.
+    known <- .by_r("base::chol", x, pivot = TRUE)
+    if (!is.null(known)) return(known)
+  }
   r <- .linear_matrix(x)
   n <- nrow(r)
   if (ncol(r) != n) stop("'a' must be a square matrix")
   if (n == 0L) stop("'a' must have dims > 0")
+  if (pivot) return(.cholesky_pivoted(r, x))
   r <- if (.shares_loops()) .cholesky_by_panels(r, n) else .cholesky_by_columns(r, n)
   if (is.matrix(x)) .like(.bare(r), x) else .linear_solution(r, r, names(x))
 }
@@ -16,15 +22,51 @@ chol <- function(x, pivot = FALSE, ...) {
   .quietly(sqrt(rest))
 }
 
-.cholesky_by_columns <- function(r, n) {
+.cholesky_by_columns <- function(r, n, root_of = .cholesky_root) {
   for (j in seq_len(n)) {
     for (i in seq_len(j)) {
       rest <- .at(r, i, j)
       for (k in seq_len(i - 1L)) rest <- rest - .at(r, k, i) * .at(r, k, j)
-      .at(r, i, j) <- if (i == j) .cholesky_root(rest, j) else rest / .at(r, i, i)
+      .at(r, i, j) <- if (i == j) root_of(rest, j) else rest / .at(r, i, i)
     }
     for (i in .linear_span(j + 1L, n)) .at(r, i, j) <- 0
   }
+  r
+}
+
+# Each step takes the greatest of the diagonal cells that are left. `x` has the labels.
+.cholesky_pivoted <- function(a, x) {
+  n <- nrow(a)
+  order <- .generate(n, identity)
+  cell <- function(i, j) .at(a, .lesser(i, j), .greater(i, j))
+  least <- n * .epsilon() * .greatest(.generate(n, function(i) cell(i, i)))
+  # Its columns stay in the order of those of `a`.
+  rows <- .generate_matrix(n, n, function(i, j) 0)
+  squares <- numeric(n)
+  for (k in seq_len(n)) {
+    rest_of <- function(place) cell(.at(order, place), .at(order, place)) - .at(squares, .at(order, place))
+    best <- k
+    for (place in .linear_span(k + 1L, n)) if (isTRUE(rest_of(place) > rest_of(best))) best <- place
+    rest <- rest_of(best)
+    if (!isTRUE(rest > 4 * abs(least))) .leave_to_r("A pivoted Cholesky factor stops short of full rank.")
+    own <- .at(order, best)
+    .at(order, best) <- .at(order, k)
+    .at(order, k) <- own
+    root <- .quietly(sqrt(rest))
+    .at(rows, k, own) <- root
+    for (place in .linear_span(k + 1L, n)) {
+      j <- .at(order, place)
+      total <- 0
+      for (i in seq_len(k - 1L)) total <- total + .at(rows, i, j) * .at(rows, i, own)
+      .at(rows, k, j) <- (cell(own, j) - total) * (1 / root)
+      .at(squares, j) <- .at(squares, j) + .at(rows, k, j)^2
+    }
+  }
+  r <- .generate_matrix(n, n, function(i, j) .at(rows, i, .at(order, j)))
+  r <- if (is.matrix(x)) .like(.bare(r), x) else .linear_solution(r, r, names(x))
+  attr(r, "pivot") <- order
+  attr(r, "rank") <- n
+  if (!is.null(colnames(r))) colnames(r) <- colnames(r)[order]
   r
 }
 

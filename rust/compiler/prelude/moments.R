@@ -41,6 +41,24 @@
   if (correlate) .moment_correlation(covariance, .at(a$spreads, i), .at(b$spreads, j)) else covariance
 }
 
+# With many cells, each member of a team sums its own, so that no partial sums need be joined. Columns j and p + 1 - j
+# of a triangle together have p + 1 cells.
+.moment_cells_apart <- function(cells, is_triangle, cell) {
+  p <- nrow(cells)
+  run <- p + is_triangle
+  for (k in .any_order(.quietly(.sure_length(if (is_triangle) p * (p + 1) / 2 else length(cells))))) {
+    place <- .quietly({
+      j <- (k - 1L) %/% run + 1L
+      i <- k - (j - 1L) * run
+      if (is_triangle && i > j) c(i - j, run - j) else c(i, j)
+    })
+    value <- cell(place[1L], place[2L])
+    .at(cells, place[1L], place[2L]) <- value
+    if (is_triangle) .at(cells, place[2L], place[1L]) <- value
+  }
+  cells
+}
+
 # `y` is NULL for the symmetric matrix of `x` alone, of which one triangle is computed.
 .moment_cells <- function(x, y, pairwise, method, correlate) {
   other <- if (is.null(y)) x else y
@@ -49,14 +67,16 @@
     b <- if (is.null(y)) a else .moment_columns(y, method, FALSE)
   }
   cells <- .generate_matrix(dim(x)[2L], dim(other)[2L], function(i, j) NA_real_)
+  cell <- function(i, j) if (correlate && is.null(y) && i == j) 1 else .moment_cell(a, i, b, j, method, correlate)
+  if (!pairwise && length(cells) >= 100L && .in_team() && dim(x)[1L] >= 2L) {
+    return(.moment_cells_apart(cells, is.null(y), cell))
+  }
   for (j in seq_len(if (dim(x)[1L] < 2L) 0L else dim(other)[2L])) {
     for (i in seq_len(if (is.null(y)) j else dim(x)[2L])) {
       value <- if (pairwise) {
         .moment_complete_pair(.moment_column(x, i), .moment_column(other, j), method, correlate, TRUE)
-      } else if (correlate && is.null(y) && i == j) {
-        1
       } else {
-        .moment_cell(a, i, b, j, method, correlate)
+        cell(i, j)
       }
       .at(cells, i, j) <- value
       if (is.null(y)) .at(cells, j, i) <- value

@@ -22,6 +22,9 @@ use crate::variation::Variation;
 /// Past this many statements, a driver takes minutes to build a kernel.
 const MOST_STATEMENTS: usize = 200_000;
 
+/// The library's routine that gives each eigenvector and singular vector its sign. A call whose value is unused is gone.
+const SIGN_RULE: &str = ".sign_by_rule";
+
 /// What a kernel uses, besides its inputs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Needs {
@@ -32,6 +35,8 @@ pub struct Needs {
     /// Whether it writes notes or output to the pool of integers.
     pub notes: bool,
     pub output: bool,
+    /// Whether it uses vectors whose signs it chose by a rule that is not LAPACK's.
+    pub sign_rule: bool,
 }
 
 impl Needs {
@@ -284,10 +289,11 @@ fn inputs_read(program: &Program) -> Vec<Var> {
 }
 
 fn needs(program: &Program, memory: &MemoryPlan) -> Needs {
-    let (mut twister, mut recurses, mut output) = (false, false, false);
+    let (mut twister, mut recurses, mut output, mut sign_rule) = (false, false, false, false);
     walk(&program.main.block, &mut |stmt| {
         twister |= matches!(stmt, Stmt::Seed(_));
         output |= matches!(stmt, Stmt::Say(_));
+        sign_rule |= matches!(stmt, Stmt::Call { routine, .. } if program.routines[*routine].name == SIGN_RULE);
         recurses |= matches!(stmt, Stmt::Recurse { .. });
     });
     let (unseeded, mut stream) = (program.main.block.split(|stmt| matches!(stmt, Stmt::Seed(_))).next(), false);
@@ -304,5 +310,6 @@ fn needs(program: &Program, memory: &MemoryPlan) -> Needs {
         real_scratch: recurses || memory.slots.contains(&Ty::Reals),
         notes,
         output,
+        sign_rule,
     }
 }

@@ -36,8 +36,9 @@ impl Engine {
         progress.report.seconds.build += start.elapsed().as_secs_f64();
         let mut ending = self.run_rounds(host, session, &mut progress);
         if let Some(looseness) = progress.looseness.take().filter(|looseness| !looseness.numbers.is_empty()) {
-            // Some code can be compiled only where those numbers are known.
-            let has_failed = matches!(ending, Err(JobError::Refused(_))) || !progress.left.is_empty();
+            // Some code can be compiled only where those numbers are known, and only there can R factor a matrix.
+            let has_failed =
+                matches!(ending, Err(JobError::Refused(_))) || !progress.left.is_empty() || progress.chose_signs;
             self.edits.charge(&looseness, if has_failed { f64::INFINITY } else { progress.report.seconds.kernel });
             if has_failed {
                 progress.restart_exactly();

@@ -66,6 +66,8 @@ pub trait Session {
     /// The stream of element zero; each later element's is 2^127 steps on. Asked at most once, and only
     /// when the function draws from it.
     fn first_stream(&mut self) -> StreamState;
+    /// Called at most once, as a run ends, if its kernels chose the signs of eigenvectors or singular vectors.
+    fn note_chosen_signs(&mut self) {}
     /// Called every few tens of milliseconds with the number of finished elements. `false` cancels the run.
     fn keep_going(&mut self, finished: usize) -> bool;
     /// Likewise, while a driver builds a kernel.

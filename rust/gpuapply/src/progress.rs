@@ -18,6 +18,7 @@ pub struct Progress<'j> {
     pub streams: Vec<u32>,
     /// The small numbers that the kernels take as arguments, once that is settled.
     pub looseness: Option<Looseness>,
+    pub chose_signs: bool,
     error: Option<Condition>,
     is_first_error: bool,
     warnings: Vec<Condition>,
@@ -54,6 +55,7 @@ impl<'j> Progress<'j> {
             report,
             streams,
             looseness,
+            chose_signs: false,
             error,
             is_first_error: true,
             warnings,
@@ -77,6 +79,7 @@ impl<'j> Progress<'j> {
     }
 
     pub fn absorb(&mut self, plan: &Plan, findings: Findings) -> Unfinished {
+        self.chose_signs |= plan.needs.sign_rule;
         let sites = plan.sites();
         let condition = |site: usize, element: usize| match sites.get(site) {
             Some(site) => Condition {
@@ -153,6 +156,9 @@ impl<'j> Progress<'j> {
     }
 
     pub fn into_outcome(mut self, session: &mut dyn Session) -> Outcome {
+        if self.chose_signs {
+            session.note_chosen_signs();
+        }
         let limit = self.limit();
         self.left.retain(|&element| element < limit);
         self.left.sort_unstable();

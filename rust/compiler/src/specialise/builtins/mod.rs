@@ -3,6 +3,7 @@
 mod arithmetic;
 mod attributes;
 mod combine;
+mod factoring;
 mod folds;
 mod functions;
 mod labels;
@@ -48,6 +49,7 @@ pub const TABLES: &[(&str, Table)] = &[
     ("text", paste::TABLE),
     ("private", tabulate::TABLE),
     ("private", primitives::TABLE),
+    ("private", factoring::TABLE),
     ("private", folds::TABLE),
     ("private", sums::TABLE),
     ("private", labels::TABLE),

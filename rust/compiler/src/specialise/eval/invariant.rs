@@ -14,12 +14,14 @@ use super::element::{Apart, makes_formula};
 use super::frames::Frame;
 use super::literals::{cells_as_text, quoted_name};
 use super::purity::Names;
+use super::statements::Statement;
 use crate::host::Computed;
 use crate::inputs::{Node, Path, Recipe};
 use crate::prelude::Dispatching;
 use crate::site::SiteKind;
 use crate::specialise::codegen::Trials;
 use crate::specialise::flow::{Flow, Stop, reached};
+use crate::specialise::import::bare_name;
 use crate::specialise::value::{Arg, Data, FrameId, Quoted, Scope, Type, Value, Vector};
 
 /// Each is evaluated again for every call, so a function may need only so many.
@@ -28,11 +30,13 @@ const MOST_COMPUTED: usize = 500;
 const FRAME_TAG: &str = "gpuapply_frame";
 
 /// An expression, with what the function's variables that it names held when it was evaluated.
-struct Derivation {
-    expr: Expr,
-    frame: FrameId,
-    names: Rc<Names>,
-    variables: Vec<(Name, Value)>,
+pub(super) struct Derivation {
+    pub expr: Expr,
+    pub frame: FrameId,
+    pub names: Rc<Names>,
+    pub variables: Vec<(Name, Value)>,
+    /// The others of them that had a value then. Without this list, all that have one now.
+    pub varying: Option<Vec<Name>>,
 }
 
 #[derive(Default)]
@@ -40,6 +44,7 @@ pub(super) struct Origins {
     /// By the address of a value, which is kept so that no other gets it.
     derived: FxHashMap<*const Vector, (Value, Rc<Derivation>)>,
     names: FxHashMap<*const Call, (Rc<Call>, Rc<Names>)>,
+    pub statements: FxHashMap<*const Call, (Rc<Call>, Rc<Statement>)>,
     computed: FxHashSet<Node>,
     /// How often R has been asked for a value that turned out to be text.
     pub texts_computed: usize,
@@ -49,15 +54,21 @@ impl Evaluator<'_, '_> {
     /// Evaluates an expression whose value may be kept, and remembers how it came about if no element changes it.
     pub(super) fn eval_noting_origin(&mut self, expr: &Expr, frame: FrameId) -> Flow<Value> {
         let value = self.eval(expr, frame)?;
-        if let (Value::Vector(vector), ExprKind::Call(call), false) = (&value, &expr.kind, self.is_in_prelude(frame)) {
+        if let (Value::Vector(_), ExprKind::Call(call), false) = (&value, &expr.kind, self.is_in_prelude(frame)) {
             if let Some(derivation) = (!self.may_be_invariant(&value)).then(|| self.derivation(call, frame)).flatten() {
-                self.origins.derived.insert(Rc::as_ptr(vector), (value.clone(), Rc::new(derivation)));
+                self.note_origin(&value, derivation);
             }
         }
         Ok(value)
     }
 
-    fn may_be_invariant(&self, value: &Value) -> bool {
+    pub(super) fn note_origin(&mut self, value: &Value, derivation: Derivation) {
+        if let Value::Vector(vector) = value {
+            self.origins.derived.insert(Rc::as_ptr(vector), (value.clone(), Rc::new(derivation)));
+        }
+    }
+
+    pub(super) fn may_be_invariant(&self, value: &Value) -> bool {
         match value {
             Value::Vector(vector) => {
                 let mut parts =
@@ -87,23 +98,27 @@ impl Evaluator<'_, '_> {
         std::iter::successors(Some(&self.frames[frame]), outer)
     }
 
-    /// What a variable of the function holds now, with the values of promises that have been evaluated.
-    fn held(&self, name: &Name, frame: FrameId) -> Option<Value> {
-        let evaluated = |held: &Value| match held {
+    /// The value of a promise that has been evaluated, or else the same.
+    pub(super) fn evaluated(&self, held: &Value) -> Value {
+        match held {
             Value::Promise(promise) if !self.bindings().may_be_unbound(promise.binding) => {
                 self.bindings().get(promise.binding).clone()
             }
             other => other.clone(),
-        };
+        }
+    }
+
+    /// What a variable of the function holds now, with the values of promises that have been evaluated.
+    pub(super) fn held(&self, name: &Name, frame: FrameId) -> Option<Value> {
         let mut held = self
             .visible_frames(frame)
             .filter_map(|frame| frame.variables.get(name))
             .map(|&binding| self.bindings().get(binding));
         Some(match held.find(|held| **held != Value::Unbound)? {
             Value::Dots(args) => {
-                Value::Dots(args.iter().map(|arg| Arg { value: evaluated(&arg.value), ..arg.clone() }).collect())
+                Value::Dots(args.iter().map(|arg| Arg { value: self.evaluated(&arg.value), ..arg.clone() }).collect())
             }
-            held => evaluated(held),
+            held => self.evaluated(held),
         })
     }
 
@@ -133,6 +148,7 @@ impl Evaluator<'_, '_> {
             frame,
             names,
             variables,
+            varying: None,
         })
     }
 
@@ -195,7 +211,7 @@ impl Evaluator<'_, '_> {
 
     /// With `frames`, the variables are as they are now, so that a formula made in R may stand for one made here.
     fn compute(&mut self, derivation: &Derivation, mut frames: Option<&mut Vec<FrameId>>) -> Flow<Computed<Node>> {
-        let Derivation { expr, frame, names, variables } = derivation;
+        let Derivation { expr, frame, names, variables, varying } = derivation;
         let scope = self.host_closure(*frame).ok_or(Stop::Declined)?;
         let is_local = |name: &Name| {
             variables
@@ -208,18 +224,15 @@ impl Evaluator<'_, '_> {
         // Text may name any of the function's variables, so R must know which ones it cannot have.
         let locals = self.visible_frames(*frame).flat_map(|frame| frame.variables.keys());
         let unlisted = locals.filter(|&name| !names.variables.contains_key(name) && !names.callees.contains_key(name));
-        let in_formula = names.variables.keys().filter(|name| self.held(name, *frame).is_some());
+        let is_own =
+            |name: &&Name| varying.as_ref().map_or_else(|| self.held(name, *frame).is_some(), |own| own.contains(name));
+        let own = names.variables.keys().filter(is_own).chain(varying.iter().flatten());
         let mut bound: BTreeMap<Name, String> =
-            unlisted.chain(in_formula).map(|name| (name.clone(), ".varies()".into())).collect();
-        let (mut objects, mut dots) = (Vec::new(), Vec::new());
+            unlisted.chain(own).map(|name| (name.clone(), ".varies()".into())).collect();
+        let (mut objects, mut dots) = (Vec::new(), String::new());
         for (name, value) in variables {
             match value {
-                Value::Dots(args) => {
-                    for arg in args.iter() {
-                        let tag = arg.name.as_deref().map_or(String::new(), |name| format!("{} = ", quoted_name(name)));
-                        dots.push(tag + &self.as_text(&arg.value, &mut objects, frames.as_deref_mut())?);
-                    }
-                }
+                Value::Dots(args) => dots = self.arguments_as_text(args, &mut objects, frames.as_deref_mut())?,
                 _ => drop(bound.insert(name.clone(), self.as_text(value, &mut objects, frames.as_deref_mut())?)),
             }
         }
@@ -232,7 +245,7 @@ impl Evaluator<'_, '_> {
         let has_dots = bound.remove("...").is_some();
         let formals: Vec<String> = bound.keys().map(|name| quoted_name(name)).collect();
         let values: Vec<String> = bound.into_values().collect();
-        let (formals, values, dots) = (formals.join(", "), values.join(", "), dots.join(", "));
+        let (formals, values) = (formals.join(", "), values.join(", "));
         let mut variables = format!(
             "(function({formals}) function({}) environment())({values})({dots})",
             if has_dots { "..." } else { "" }
@@ -246,6 +259,40 @@ impl Evaluator<'_, '_> {
             self.origins.computed.insert(object);
         }
         Ok(computed)
+    }
+
+    fn arguments_as_text(
+        &mut self,
+        args: &[Arg],
+        objects: &mut Vec<Node>,
+        mut frames: Option<&mut Vec<FrameId>>,
+    ) -> Flow<String> {
+        let mut texts = Vec::new();
+        for arg in args {
+            let tag = arg.name.as_deref().map_or(String::new(), |name| format!("{} = ", quoted_name(name)));
+            texts.push(tag + &self.as_text(&arg.value, objects, frames.as_deref_mut())?);
+        }
+        Ok(texts.join(", "))
+    }
+
+    /// What `package::function` gives for these values, if no element changes them and it raises no condition.
+    pub fn call_in_r(&mut self, function: &str, args: &[Arg]) -> Flow<Option<Value>> {
+        let is_invariant = args.iter().all(|arg| self.may_be_invariant(&arg.value));
+        if !is_invariant || self.mode().constants_only || self.origins.computed.len() >= MOST_COMPUTED {
+            return Ok(None);
+        }
+        let tried = self.trial(|this| {
+            let (scope, mut objects) = (this.importer.find(Path::Function).ok_or(Stop::Declined)?, Vec::new());
+            let dots = this.arguments_as_text(args, &mut objects, None)?;
+            let variables = format!("(function() function(...) environment())()({dots})");
+            let recipe = Recipe { code: format!("{function}(...)"), variables, objects, scope };
+            let Computed::Value { object, warns: false } = this.importer.compute(recipe) else {
+                return Err(Stop::Declined);
+            };
+            this.origins.computed.insert(object);
+            this.import(object, &format!("{}(...)", bare_name(function)))
+        })?;
+        Ok(tried.kept())
     }
 
     /// R would not see a method that is defined inside the function.

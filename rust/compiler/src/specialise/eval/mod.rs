@@ -22,6 +22,7 @@ mod purity;
 mod recursion;
 mod routines;
 mod settling;
+mod statements;
 mod table;
 mod twins;
 mod usage;

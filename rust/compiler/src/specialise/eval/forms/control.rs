@@ -40,7 +40,7 @@ pub const TABLE: Table = &[
 fn braces(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, used: bool) -> Flow<Value> {
     let mut value = Value::Null;
     for (at, statement) in call.args.iter().enumerate().filter_map(|(at, arg)| Some((at, arg.value.as_ref()?))) {
-        value = this.eval_as(statement, frame, used && at + 1 == call.args.len())?;
+        value = this.eval_statement(statement, frame, used && at + 1 == call.args.len())?;
     }
     Ok(value)
 }
