@@ -207,7 +207,9 @@
 
 .kmeans_has_repeats <- function(centres) {
   found <- FALSE
-  for (l in seq_len(nrow(centres))) for (other in seq_len(l - 1L)) found <- found || .kmeans_same_rows(centres, l, other)
+  for (l in seq_len(nrow(centres))) {
+    for (other in seq_len(l - 1L)) found <- found || .kmeans_same_rows(centres, l, other)
+  }
   found
 }
 
@@ -282,7 +284,9 @@ kmeans <- function(x, centers, iter.max = 10L, nstart = 1L,
   }
   if (length(centers) == 1L) {
     k <- .at(given, 1L)
-    if (is.list(centers) || k < 1 || k != floor(k)) .leave_to_r("The number of clusters is not a count.")
+    if (is.list(centers) || k < 1 || k != floor(k) || nstart < 1 || nstart != floor(nstart)) {
+      .leave_to_r("The number of clusters or of starts is not a count.")
+    }
     run <- .kmeans_from_random_rows(a, k, nstart, most, algorithm)
   } else {
     if (.quietly(.kmeans_has_repeats(given))) stop("initial centers are not distinct")

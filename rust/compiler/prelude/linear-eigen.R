@@ -119,7 +119,7 @@
   result
 }
 
-#' @takes data.frame @forces x @single symmetric
+#' @takes data.frame @forces x symmetric only.values @single symmetric
 eigen <- function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
   if (!only.values) {
     known <- .by_r("base::eigen", x, symmetric = symmetric)

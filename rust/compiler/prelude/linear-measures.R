@@ -111,6 +111,7 @@ as.dist <- function(m, diag = FALSE, upper = FALSE) {
 .dist_matrix <- function(x) {
   n <- as.integer(attr(x, "Size"))
   values <- as.double(.bare(x))
+  if (length(values) != n * (n - 1) / 2) .leave_to_r("The distances do not fit their size.")
   result <- .generate_matrix(n, n, function(i, j) {
     if (i == j) 0 else .at(values, .dist_position(.lesser(i, j), .greater(i, j), n))
   })

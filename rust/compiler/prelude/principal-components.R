@@ -33,6 +33,8 @@ princomp.formula <- .lazy(function(formula, data = NULL, subset, na.action, ...)
 #' @generic @takes data.frame @forces x
 princomp <- function(x, cor = FALSE, scores = TRUE, covmat = NULL, subset, fix_sign = TRUE, ...) {
   if (!is.null(covmat) || ...length() > 0L) .refuse("princomp() is not compiled with 'covmat'.", "Use eigen().")
+  known <- if (!fix_sign) .by_r("stats::princomp", x, cor, scores, subset = subset, fix_sign = FALSE)
+  if (!is.null(known)) return(known)
   x <- as.matrix(.matrix_if_frame(x))
   if (!missing(subset)) x <- x[subset, , drop = FALSE]
   a <- .linear_matrix(x)

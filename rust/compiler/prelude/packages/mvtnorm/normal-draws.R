@@ -16,7 +16,7 @@
   tcrossprod(.scaled_columns(parts$vectors, roots), parts$vectors)
 }
 
-#' @single n @forces checkSymmetry sigma mean method n pre0.9_9994
+#' @single n @forces sigma/checkSymmetry mean/checkSymmetry
 `mvtnorm::rmvnorm` <- function(n, mean = rep(0, nrow(sigma)), sigma = diag(length(mean)),
                                method = c("eigen", "svd", "chol"), pre0.9_9994 = FALSE, checkSymmetry = TRUE) {
   method <- match.arg(method)
