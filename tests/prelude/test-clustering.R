@@ -1,7 +1,7 @@
 source("compare-models.R", local = TRUE)
 for (file in prelude_files("clustering")) sys.source(file, prelude)
 prelude$.set_first <- function(x) match(x, x)
-seeds <- seq_len(getOption("prelude.seeds", 4L))
+seeds <- 1:4
 
 # Whole numbers make tied distances and repeated rows.
 points <- function(seed) {

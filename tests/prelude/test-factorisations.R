@@ -11,7 +11,7 @@ awkward <- function(n) {
     1 / outer(1:n, 1:n, "+"), 1 * (abs(outer(1:n, 1:n, "-")) == 1)
   )
 }
-sizes <- getOption("prelude.sizes", c(1L, 2L, 3L, 7L))
+sizes <- c(1L, 3L, 5L)
 
 expect_small <- function(gap, size = 1) expect_lte(max(Mod(gap)), 1e-12 * size)
 

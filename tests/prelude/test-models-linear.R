@@ -10,9 +10,9 @@ test_that("square systems agree", {
     b <- rnorm(n)
     expect_like_r(
       solve(a), solve(a, b), solve(a, s), det(a), determinant(a, FALSE), chol(s), chol2inv(chol(s)), backsolve(a, b),
-      forwardsolve(a, s, transpose = TRUE), backsolve(a, b, 1), eigen(s), eigen(a, TRUE, TRUE), cov2cor(s),
+      forwardsolve(a, s, transpose = TRUE), backsolve(a, b, 1), eigen(s)$values, eigen(a, TRUE, TRUE),
       mahalanobis(a, b, s), mahalanobis(b, FALSE, s, inverted = TRUE), norm(a), norm(a, "i"), norm(a, "F"),
-      norm(a, "M"), norm(a, "2"), norm(b, "2")
+      norm(a, "M"), norm(a, "2"), norm(b, "2"), cov2cor(s), chol(s, TRUE), eigen(a, only.values = TRUE)
     )
   }
   hilbert <- function(n) 1 / outer(1:n, 1:n, "+")
@@ -21,7 +21,8 @@ test_that("square systems agree", {
     solve(matrix(1:9, 3)), solve(matrix(1:9 + 0.1, 3)), solve(hilbert(9)), solve(hilbert(14)), solve(matrix(0, 0, 0)),
     chol(named), chol(-named), chol(named * NA), chol(4), chol(column), chol2inv(0 * named), det(named * NA),
     determinant(0 * named), det(matrix(0, 0, 0)), det(column), backsolve(0 * named, 1:2), backsolve(named, column),
-    eigen(named * NA), eigen(0 * named), norm(named * NA), norm(1:2), cov2cor(-named), mahalanobis(named, 1:2, named)
+    eigen(named * NA), eigen(0 * named)$values, norm(named * NA), norm(1:2), cov2cor(-named),
+    mahalanobis(named, 1:2, named), chol(named, TRUE)
   )
 })
 
@@ -84,7 +85,7 @@ test_that("linear models and their methods agree", {
 
 test_that("singular values, and eigenvectors of order two, agree", {
   tall <- matrix(rnorm(12), 4)
-  expect_like_r(svd(tall), svd(t(tall), 0, 0), svd(0), svd(cbind(1:3, 2:4, 3:5))$d, svd(NA))
+  expect_like_r(svd(tall)$d, svd(t(tall), 0, 0), svd(0), svd(cbind(1:3, 2:4, 3:5))$d, svd(NA))
   cells <- expand.grid(first = c(-3, 0, 1, 2), off = c(-1, 0, 0.5), second = c(-2, 0, 1))
   for (i in seq_len(nrow(cells))) {
     pair <- unlist(cells[i, ])

@@ -14,6 +14,8 @@ use crate::specialise::value::{FrameId, Value};
 /// These touch only the variables of the frame, of which R is given copies.
 const OWN_FORMS: [&str; 7] = ["<-", "=", "for", "while", "repeat", "break", "next"];
 
+type Variables = Vec<(Name, Value)>;
+
 /// What a statement's text tells.
 pub(super) struct Statement {
     names: Rc<Names>,
@@ -80,7 +82,9 @@ impl Evaluator<'_, '_> {
             return Ok(value);
         }
         for name in statement.assigned.iter().filter(|&name| !varying.contains(name)) {
-            if let Some(made) = self.held(name, frame).filter(|made| !self.may_be_invariant(made)) {
+            // A function or a formula would read the variables later, when R's copies may be stale.
+            let is_new = |made: &Value| !self.may_be_invariant(made) && !made.holds_frame(FrameId(0));
+            if let Some(made) = self.held(name, frame).filter(is_new) {
                 let (names, variables, varying) = (statement.names.clone(), variables.clone(), Some(varying.clone()));
                 self.note_origin(&made, Derivation { expr: then_read(expr, name), frame, names, variables, varying });
             }
@@ -89,7 +93,7 @@ impl Evaluator<'_, '_> {
     }
 
     /// What the variables that a statement names hold now, unless it is plain already that one differs by element.
-    fn read_by(&self, statement: &Statement, frame: FrameId) -> Option<Vec<(Name, Value)>> {
+    fn read_by(&self, statement: &Statement, frame: FrameId) -> Option<Variables> {
         let Names { variables, callees, .. } = &*statement.names;
         let may_serve = |name: &Name, value: &Value| {
             matches!(value, Value::Promise(_)) || statement.counters.contains(name) || self.may_be_invariant(value)
@@ -104,7 +108,7 @@ impl Evaluator<'_, '_> {
 
     /// The variables that R can be given, and those that it should not need: a counter's old value, and an argument
     /// that the statement may not have evaluated.
-    fn sort_out(&self, statement: &Statement, before: Vec<(Name, Value)>) -> Option<(Vec<(Name, Value)>, Vec<Name>)> {
+    fn sort_out(&self, statement: &Statement, before: Variables) -> Option<(Variables, Vec<Name>)> {
         let (mut variables, mut varying) = (Vec::new(), Vec::new());
         for (name, value) in before {
             match self.evaluated(&value) {
