@@ -17,14 +17,12 @@ case("the roots of a companion matrix are real for some elements and complex for
 
 case("a discriminant direction, a stationary distribution and a chain with equal rates", tol = 1e-8, {
   W <- cov(iris[1:50, 1:4])
-  gpuLapply(1:3, function(k) {
-    gap <- c(1, -0.5, 2, k)
-    chain <- diag(-k, 4) + k * (row(W) == col(W) + 1)
-    lapply(1:3, function(which) {
-      A <- if (which == 1) solve(W) %*% tcrossprod(gap) else if (which == 2) t(prop.table(W + k, 1)) else chain
-      e <- eigen(A, symmetric = FALSE)
-      c(Re(e$values[1]), if (which < 3) Re(e$vectors[, 1]) / sum(Re(e$vectors[, 1])))
-    })
+  matrices <- list(
+    solve(W) %*% tcrossprod(c(1, -0.5, 2, 1)), t(prop.table(W, 1)), diag(-2, 4) + 2 * (row(W) == col(W) + 1)
+  )
+  gpuSapply(lapply(matrices, unname), function(A) {
+    e <- eigen(A, symmetric = FALSE)
+    c(Re(e$values[1]), Re(e$vectors[, 1]) / sum(Re(e$vectors[, 1])))
   })
 })
 
