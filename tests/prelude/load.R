@@ -200,6 +200,11 @@ primitive_models <- list(
   .is_harmless = function(argument, needed) FALSE,
   .format_number = function(x, digits) formatC(x, format = "fg", width = 1, digits = digits),
   .formula = model_formula,
+  .formula_variables = function(f, except) {
+    variables <- sapply(setdiff(all.vars(f), except), as.name, simplify = FALSE)
+    stats::as.formula(call("~", as.call(c(quote(list), variables))), environment(f))
+  },
+  .without_acting = function(code, reason) code,
   .reader = function(x, f) {
     written <- model_written(substitute(x), parent.frame())
     if (!missing(x)) function(data) eval(written, data, environment(f))

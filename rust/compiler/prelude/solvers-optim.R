@@ -1,70 +1,105 @@
 # Minima in several variables: algorithms 19 and 21 of Nash, "Compact Numerical Methods for Computers" (1990).
 
-.optim_settings <- function(control, n, simplex) {
-  settings <- list(
-    fnscale = 1, parscale = rep(1, n), ndeps = rep(1e-3, n), maxit = if (simplex) 500L else 100L, abstol = -Inf,
-    reltol = sqrt(.Machine$double.eps), alpha = 1, beta = 0.5, gamma = 2, warn.1d.NelderMead = TRUE, trace = 0
-  )
+# The `defaults` with the entries of `control` in their place.
+.solver_settings <- function(defaults, control) {
   k <- 0L
   if (length(control) > 0L && is.null(names(control))) .refuse("The entries of 'control' need names.")
   for (value in control) {
     k <- k + 1L
     name <- names(control)[k]
-    if (is.null(settings[[name]])) .refuse("optim() is not compiled with this entry of 'control'.")
-    settings[[name]] <- .bare(value)
+    if (is.null(defaults[[name]])) .refuse("The solver is not compiled with this entry of 'control'.")
+    defaults[[name]] <- .bare(value)
   }
-  if (.constant(settings$trace) > 0) .refuse("optim() cannot print a trace from a device.")
+  if (!is.null(defaults$trace) && .constant(defaults$trace) > 0) .refuse("A solver cannot print a trace from a device.")
+  defaults
+}
+
+.optim_settings <- function(control, n, simplex) {
+  settings <- .solver_settings(list(
+    fnscale = 1, parscale = rep(1, n), ndeps = rep(1e-3, n), maxit = if (simplex) 500L else 100L, abstol = -Inf,
+    reltol = sqrt(.Machine$double.eps), alpha = 1, beta = 0.5, gamma = 2, warn.1d.NelderMead = TRUE, trace = 0,
+    REPORT = 10, lmm = 5, factr = 1e7, pgtol = 0
+  ), control)
   if (length(settings$parscale) != n) stop("'parscale' is of the wrong length")
-  if (.rarely(settings$maxit < 1 || n == 0L)) .leave_to_r("optim() has no steps to take.")
+  if (.rarely(settings$maxit < 1 || settings$REPORT < 1 || n == 0L)) .leave_to_r("optim() has no steps to take.")
   settings
+}
+
+# The function and its gradient, of the scaled parameters. `gr` is NULL for differences.
+.optim_scaled <- function(par, fn, gr, settings) {
+  if (!is.numeric(par)) .refuse("optim() is compiled for a numeric 'par'.")
+  n <- length(par)
+  scale <- settings$parscale
+  objective <- function(x) {
+    if (.count(!is.finite(x)) > 0L) stop("non-finite value supplied by optim")
+    value <- fn(setNames(x * scale, names(par)))
+    if (length(value) != 1L) stop("objective function in optim evaluates to length ", length(value), " not 1")
+    as.double(.bare(value)) / settings$fnscale
+  }
+  gradient <- function(x) {
+    if (is.null(gr)) return(.optim_differences(objective, x, settings$ndeps))
+    slopes <- gr(setNames(x * scale, names(par)))
+    if (length(slopes) != n) stop("gradient in optim evaluated to length ", length(slopes), " not ", n)
+    as.double(.bare(slopes)) * scale / settings$fnscale
+  }
+  list(objective = objective, gradient = gradient, start = as.double(.bare(par)) / scale)
+}
+
+# The method that R runs, which is L-BFGS-B whenever there are bounds.
+.optim_method <- function(method, lower, upper) {
+  if (method == "L-BFGS-B" || method == "Brent") return(method)
+  is_bounded <- any(lower > -Inf) || any(upper < Inf)
+  if (.is_fixed(is_bounded) && !.constant(is_bounded)) return(method)
+  if (.rarely(!is_bounded)) .leave_to_r("The bounds in optim() are all infinite.")
+  warning("bounds can only be used with method L-BFGS-B (or Brent)")
+  "L-BFGS-B"
 }
 
 #' @forces gr method lower upper par control fn
 optim <- function(par, fn, gr = NULL, ..., method = c("Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN", "Brent"),
                   lower = -Inf, upper = Inf, control = list(), hessian = FALSE) {
   method <- match.arg(method)
-  if (method == "Brent" && !hessian) return(.optim_interval(par, function(x) fn(x, ...), lower, upper, control))
-  simplex <- method == "Nelder-Mead"
-  if ((!simplex && method != "BFGS") || !missing(lower) || !missing(upper)) {
-    .refuse("optim() is compiled for the methods \"Nelder-Mead\" and \"BFGS\" without bounds, and \"Brent\".")
+  method <- .optim_method(method, lower, upper)
+  if (method == "CG" || method == "SANN") {
+    .refuse("optim() is not compiled for the methods \"CG\" and \"SANN\".", "Use \"BFGS\" or \"Nelder-Mead\".")
   }
-  if (!is.numeric(par)) .refuse("optim() is compiled for a numeric 'par'.")
-  n <- length(par)
-  settings <- .optim_settings(control, n, simplex)
-  if (simplex && n == 1L && settings$warn.1d.NelderMead) {
+  settings <- .optim_settings(control, length(par), method == "Nelder-Mead")
+  problem <- .optim_scaled(par, function(x) fn(x, ...), if (!is.null(gr)) function(x) gr(x, ...), settings)
+  if (method == "Nelder-Mead" && length(par) == 1L && settings$warn.1d.NelderMead) {
     warning("one-dimensional optimization by Nelder-Mead is unreliable:\nuse \"Brent\" or optimize() directly")
   }
-  scale <- settings$parscale
-  objective <- function(x) {
-    if (.count(!is.finite(x)) > 0L) stop("non-finite value supplied by optim")
-    value <- fn(setNames(x * scale, names(par)), ...)
-    if (length(value) != 1L) stop("objective function in optim evaluates to length ", length(value), " not 1")
-    as.double(.bare(value)) / settings$fnscale
+  if (method == "L-BFGS-B" && !(is.null(as.list(control)[["reltol"]]) && is.null(as.list(control)[["abstol"]]))) {
+    warning("method L-BFGS-B uses 'factr' (and 'pgtol') instead of 'reltol' and 'abstol'")
   }
-  gradient <- function(x) {
-    if (is.null(gr)) return(.optim_differences(objective, x, settings$ndeps))
-    slopes <- gr(setNames(x * scale, names(par)), ...)
-    if (length(slopes) != n) stop("gradient in optim evaluated to length ", length(slopes), " not ", n)
-    as.double(.bare(slopes)) * scale / settings$fnscale
+  if (method == "Brent") {
+    result <- .optim_interval(par, function(x) fn(x, ...), lower, upper, settings)
+    if (hessian) result$hessian <- .optim_hessian(problem$gradient, result$par / settings$parscale, settings, NULL)
+    return(result)
   }
-  start <- as.double(.bare(par)) / scale
-  found <- if (simplex) {
-    .optim_simplex(objective, start, settings)
-  } else {
-    .optim_bfgs(objective, gradient, start, settings)
-  }
-  result <- list(
-    par = .like(found$x * scale, par), value = found$value * settings$fnscale,
-    counts = c("function" = found$values, gradient = found$gradients), convergence = found$status, message = NULL
+  found <- switch(method,
+    "Nelder-Mead" = .optim_simplex(problem$objective, problem$start, settings),
+    BFGS = .optim_bfgs(problem$objective, problem$gradient, problem$start, settings),
+    .optim_bounded(problem, !is.null(gr), lower, upper, settings)
   )
-  if (hessian) result$hessian <- .optim_hessian(gradient, found$x, settings, names(par))
+  result <- list(
+    par = .like(found$x * settings$parscale, par), value = found$value * settings$fnscale,
+    counts = c("function" = found$values, gradient = found$gradients), convergence = found$status,
+    message = found$message
+  )
+  if (hessian) result$hessian <- .optim_hessian(problem$gradient, found$x, settings, names(par))
   result
 }
 
-.optim_interval <- function(par, f, lower, upper, control) {
+#' @forces gr par control fn
+optimHess <- function(par, fn, gr = NULL, ..., control = list()) {
+  settings <- .optim_settings(control, length(par), FALSE)
+  problem <- .optim_scaled(par, function(x) fn(x, ...), if (!is.null(gr)) function(x) gr(x, ...), settings)
+  .optim_hessian(problem$gradient, problem$start, settings, names(par))
+}
+
+.optim_interval <- function(par, f, lower, upper, settings) {
   if (length(par) != 1L) stop("method = \"Brent\" is only available for one-dimensional optimization")
   if (!all(is.finite(c(lower, upper)))) stop("'lower' and 'upper' must be finite values")
-  settings <- .optim_settings(control, 1L, FALSE)
   best <- optimize(function(x) f(x) / settings$fnscale, lower = lower, upper = upper, tol = settings$reltol)
   list(
     par = best$minimum, value = best$objective * settings$fnscale, counts = c("function" = NA, gradient = NA),

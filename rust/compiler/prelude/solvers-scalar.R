@@ -95,12 +95,22 @@ uniroot <- function(f, interval, ..., lower = min(interval), upper = max(interva
                     tol = .Machine$double.eps^0.25, maxiter = 1000, trace = 0) {
   f <- match.fun(f)
   extendInt <- match.arg(extendInt)
-  if (extendInt != "no" || !missing(trace)) .refuse("uniroot() is not compiled with 'extendInt' or 'trace'.")
+  if (.constant(trace) != 0) .refuse("A solver cannot print a trace from a device.")
   if (!missing(interval) && length(interval) != 2L) stop("'interval' must be a vector of length 2")
   if (!is.numeric(lower) || !is.numeric(upper) || lower >= upper) stop("lower < upper  is not fulfilled")
   if (is.na(f.lower)) .stop_as_r("f.lower = f(lower) is NA")
   if (is.na(f.upper)) .stop_as_r("f.upper = f(upper) is NA")
-  if (sign(f.lower) * sign(f.upper) > 0) .stop_as_r("f() values at end points not of opposite sign")
+  extensions <- NA_integer_
+  if (extendInt == "no") {
+    if (sign(f.lower) * sign(f.upper) > 0) .stop_as_r("f() values at end points not of opposite sign")
+  } else {
+    wider <- .uniroot_extend(function(x) f(x, ...), c(lower, upper), c(f.lower, f.upper), extendInt, maxiter)
+    lower <- wider$ends[1L]
+    upper <- wider$ends[2L]
+    f.lower <- wider$values[1L]
+    f.upper <- wider$values[2L]
+    if (wider$steps > 0L) extensions <- wider$steps
+  }
   if (!is.finite(lower)) stop("invalid 'xmin' value")
   if (!is.finite(upper)) stop("invalid 'xmax' value")
   if (!is.finite(tol) || tol == 0) stop("invalid 'tol' value")
@@ -126,9 +136,46 @@ uniroot <- function(f, interval, ..., lower = min(interval), upper = max(interva
     warning("_NOT_ converged in ", maxiter, " iterations")
   }
   list(
-    root = found$root, f.root = f(found$root, ...), iter = steps, init.it = NA_integer_,
-    estim.prec = found$precision
+    root = found$root, f.root = f(found$root, ...), iter = if (is.na(extensions)) steps else steps + extensions,
+    init.it = extensions, estim.prec = found$precision
   )
+}
+
+# Moves the ends outwards by doubling strides until the signs suit: both ends at each step, or with a direction
+# first the lower and then the upper.
+.uniroot_extend <- function(f, ends, values, direction, limit) {
+  if (!is.null(names(ends))) .refuse("uniroot() is not compiled to extend an interval that has names.")
+  ends <- as.double(ends)
+  values <- as.double(values)
+  strides <- 0.01 * pmax(1e-4, abs(ends))
+  rise <- if (direction == "upX") 1 else -1
+  steps <- 0L
+  repeat {
+    moves <- if (direction == "yes") {
+      isTRUE(values[1L] * values[2L] > 0) & is.finite(ends)
+    } else {
+      c(isTRUE(rise * values[1L] > 0), !isTRUE(rise * values[1L] > 0) && isTRUE(rise * values[2L] < 0))
+    }
+    if (!any(moves)) break
+    steps <- steps + 1L
+    if (steps > limit) stop("no sign change found in ", steps - 1L, " iterations")
+    for (side in 1:2) {
+      if (!.at(moves, side)) next
+      end <- .at(ends, side) + (2L * side - 3L) * .at(strides, side)
+      value <- f(end)
+      if (.rarely(length(value) != 1L || !is.finite(end))) .leave_to_r("uniroot() extended its interval for ever.")
+      retreats <- direction == "yes" && is.na(value)
+      if (!retreats) {
+        .at(ends, side) <- end
+        .at(values, side) <- as.double(.at(value, 1L))
+      }
+      .at(strides, side) <- .at(strides, side) * if (retreats) 0.5 else 2
+    }
+  }
+  if (!isTRUE(sign(values[1L]) * sign(values[2L]) <= 0)) {
+    stop("did not succeed extending the interval endpoints for f(lower) * f(upper) <= 0")
+  }
+  list(ends = ends, values = values, steps = steps)
 }
 
 # The root stays between `b`, the best point, and `far`; `a` is the point before `b`.

@@ -1,6 +1,7 @@
 //! The parts of the language that decide when and where code is evaluated.
 
 mod assignment;
+mod callbacks;
 mod control;
 mod formula;
 mod generics;
@@ -27,6 +28,7 @@ pub const TABLES: &[(&str, Table)] = &[
     ("functions", scopes::TABLE),
     ("functions", generics::TABLE),
     ("functions", quoting::TABLE),
+    ("private", callbacks::TABLE),
     ("private", masks::TABLE),
     ("private", natives::TABLE),
     ("private", pipe::TABLE),
