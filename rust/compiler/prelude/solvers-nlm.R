@@ -150,9 +150,7 @@ nlm <- function(f, p, ..., hessian = FALSE, typsize = rep(1, length(p)), fscale 
 .nlm_minimum <- function(evaluate, x, point, settings) {
   n <- length(x)
   has_slopes <- !is.null(point$slopes)
-  model <- list(
-    curvature = .quadratic_diagonal(max(abs(point$value), settings$fscale) / settings$size^2), is_scaled = FALSE
-  )
+  model <- list(curvature = .quadratic_diagonal(1 / settings$size^2), is_scaled = FALSE)
   slopes <- step <- numeric(n)
   iterations <- longest_run <- code <- 0L
   is_central <- is_retry <- FALSE
