@@ -136,11 +136,6 @@
   curvature
 }
 
-.lbfgsb_messages <- c(
-  "CONVERGENCE: NORM OF PROJECTED GRADIENT <= PGTOL", "CONVERGENCE: REL_REDUCTION_OF_F <= FACTR*EPSMCH", "NEW_X",
-  "ERROR: ABNORMAL_TERMINATION_IN_LNSRCH"
-)
-
 .optim_bounded <- function(problem, has_gradient, lower, upper, settings) {
   n <- length(problem$start)
   side <- function(given, absent) {
@@ -158,7 +153,7 @@
   }, .box_project(problem$start, box), box, settings)
 }
 
-# The pass with `iteration` 0 only evaluates the start. `outcome` is a position among the messages.
+# The pass with `iteration` 0 only evaluates the start.
 .lbfgsb_minimum <- function(evaluate, x, box, settings) {
   n <- length(x)
   bounds <- .count(is.finite(box$lower)) + .count(is.finite(box$upper))
@@ -167,8 +162,9 @@
   slopes <- numeric(n)
   value <- NA_real_
   diagonal <- 1
-  iteration <- pairs <- calls <- outcome <- 0L
-  while (outcome == 0L) {
+  iteration <- pairs <- 0L
+  last_struggle <- -1L
+  repeat {
     model <- .box_minimum(.lbfgsb_curvature(steps, changes, pairs, diagonal), x, slopes, box)
     if (.rarely(!isTRUE(model$firmness > 100 * .epsilon()))) .leave_to_r("The matrix of L-BFGS-B is nearly singular.")
     direction <- model$target - x
@@ -183,9 +179,9 @@
       found <- evaluate(trial)
       list(x = trial, value = found$value, slopes = found$slopes, slope = .quadratic_dot(found$slopes, direction))
     }, value, descent, stride, longest)
-    calls <- calls + search$calls
+    if (search$calls >= 15L) last_struggle <- iteration
     if (!search$is_found) {
-      if (pairs == 0L) outcome <- 4L
+      if (pairs == 0L) break
       pairs <- 0L
       diagonal <- 1
       next
@@ -206,11 +202,11 @@
     value <- point$value
     slopes <- point$slopes
     is_stationary <- .count(abs(pmin(pmax(slopes, x - box$upper), x - box$lower)) <= settings$pgtol) == n
-    outcome <- if (iteration > settings$maxit) 3L else if (is_stationary) 1L else if (is_level) 2L else 0L
+    if (iteration > settings$maxit || is_stationary || is_level) break
     iteration <- iteration + 1L
   }
-  list(
-    x = x, value = value, values = calls, gradients = calls, status = .at(c(0L, 0L, 1L, 52L), outcome),
-    message = .at(.lbfgsb_messages, outcome)
-  )
+  # Rounding decides whether R calls such an end abnormal.
+  if (.rarely(last_struggle == iteration)) .leave_to_r("The last line search of L-BFGS-B made little headway.")
+  absent <- .unsupported("The counts and the message of L-BFGS-B are not compiled, since rounding can change them.")
+  list(x = x, value = value, counts = absent, status = as.integer(iteration > settings$maxit), message = absent)
 }

@@ -31,7 +31,8 @@ nlm <- function(f, p, ..., hessian = FALSE, typsize = rep(1, length(p)), fscale 
     share <- if (.is_single()) settings$noise^(1 / 3) else 10^(-as.integer(ndigit) / 3)
     result$hessian <- .nlm_hessian(evaluate, found$x, found$value, share * pmax(found$x, settings$size))
   }
-  c(result, list(code = found$code, iterations = found$iterations))
+  absent <- .unsupported("The number of iterations of nlm() is not compiled, since rounding can change it.")
+  c(result, list(code = found$code, iterations = absent))
 }
 
 # What the function gave: its `value`, and its `slopes` and `curvature` if it has them as attributes.
@@ -186,7 +187,9 @@ nlm <- function(f, p, ..., hessian = FALSE, typsize = rep(1, length(p)), fscale 
       longest_run <- if (search$is_longest) longest_run + 1L else 0L
     }
   }
-  list(x = x, value = point$value, slopes = slopes, code = code, iterations = iterations)
+  # After a long or a stalled search, rounding decides which of the rules ends it.
+  if (.rarely(code >= 3L && (is_central || iterations > 30L))) .leave_to_r("nlm() did not converge cleanly.")
+  list(x = x, value = point$value, slopes = slopes, code = code)
 }
 
 # R perturbs a Hessian of the user's well before it is singular.

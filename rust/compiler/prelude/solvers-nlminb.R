@@ -1,4 +1,5 @@
-# nlminb(), by other steps than PORT's: BFGS in a box, with a limit on the step that starts and grows as PORT's does.
+# nlminb(): BFGS in a trust region, after Gay, "Algorithm 611" (1983). The first steps are R's, so the same minimum is
+# approached, but not the differences or the rules for stopping, nor all later steps if there are bounds.
 # A point is given only once the true Hessian confirms it as an isolated minimum; all else is left to R.
 
 #' @forces start control objective gradient hessian lower upper scale
@@ -15,9 +16,8 @@ nlminb <- function(start, objective, gradient = NULL, hessian = NULL, ..., scale
   }
   numbers <- function(f, x, count) {
     values <- .without_acting(f(setNames(x, names(start)), ...), "The functions in nlminb() cannot draw or assign.")
-    # R warns of each NA that it meets, and it tries other points.
-    if (.rarely(!is.numeric(values) || length(values) != count || anyNA(values))) {
-      .leave_to_r("A function in nlminb() gave NA, or the wrong number of values.")
+    if (.rarely(!(is.numeric(values) || is.logical(values)) || length(values) != count)) {
+      .leave_to_r("A function in nlminb() did not give the right number of numbers.")
     }
     .generate(count, function(i) as.double(.at(values, i)))
   }
@@ -78,70 +78,152 @@ nlminb <- function(start, objective, gradient = NULL, hessian = NULL, ..., scale
 }
 
 # Powell's damping keeps the matrix positive definite where the function is not convex.
-.nlminb_damped <- function(curvature, step, change) {
-  image <- .optim_times(curvature, step)
+.nlminb_damped <- function(image, step, change) {
   expected <- .quadratic_dot(step, image)
   seen <- .quadratic_dot(step, change)
   share <- if (isTRUE(seen < 0.1 * expected)) 0.9 * expected / (expected - seen) else 1
   share * change + (1 - share) * image
 }
 
-# Each pass evaluates one `trial`; the first is the start. Once the model sees nothing to gain it is replaced by the
-# Hessian, and if that agrees, the pass that follows takes a last Newton step.
+# The double dogleg step of Dennis and Mei (1979) in the `free` variables, at most `radius` long. The `reach`
+# and the `gain` are those of Newton's step.
+.nlminb_dogleg <- function(curvature, slopes, free, scale, radius) {
+  newton <- .quadratic_newton(curvature, slopes, free)
+  reach <- .quadratic_length(newton$step * scale)
+  newton$reach <- reach
+  newton$gain <- -.quadratic_dot(slopes, newton$step) / 2
+  if (!isTRUE(reach > radius)) return(newton)
+  downhill <- .generate(length(slopes), function(i) if (.at(free, i)) -.at(slopes, i) / .at(scale, i)^2 else 0)
+  fall <- -.quadratic_dot(slopes, downhill)
+  cauchy <- downhill * (fall / .quadratic_dot(downhill, .optim_times(curvature, downhill)))
+  relaxed <- 0.2 + 0.8 * .quadratic_dot(slopes, cauchy) / .quadratic_dot(slopes, newton$step)
+  near <- .quadratic_length(cauchy * scale)
+  newton$step <- if (isTRUE(radius >= relaxed * reach)) {
+    newton$step * (radius / reach)
+  } else if (isTRUE(near >= radius)) {
+    cauchy * (radius / near)
+  } else {
+    leg <- relaxed * newton$step - cauchy
+    along <- .quadratic_dot(leg * scale, cauchy * scale)
+    spare <- radius^2 - near^2
+    cauchy + leg * (spare / (along + .quietly(sqrt(along^2 + .quadratic_length(leg * scale)^2 * spare))))
+  }
+  newton
+}
+
+# A variable that meets its bound stays there, and the others go on with what is left of the radius.
+.nlminb_step <- function(curvature, x, slopes, box, scale, radius) {
+  free <- .box_free(x, slopes, box)
+  target <- x
+  reach <- gain <- NA_real_
+  repeat {
+    rest <- .greater(radius - .quadratic_length((target - x) * scale), 0)
+    dogleg <- .nlminb_dogleg(curvature, slopes, free, scale, rest)
+    if (is.na(reach)) {
+      reach <- dogleg$reach
+      gain <- dogleg$gain
+    }
+    leg <- .box_advance(target, dogleg$step, 1, box)
+    target <- leg$x
+    if (leg$blocked == 0L) break
+    slopes <- slopes + leg$stride * .optim_times(curvature, dogleg$step)
+    .at(free, leg$blocked) <- FALSE
+  }
+  list(
+    target = .box_project(target, box), firmness = dogleg$firmness, is_newton = !isTRUE(dogleg$reach > rest),
+    reach = reach, gain = gain
+  )
+}
+
+# The rules for the radius, from Dennis, Gay and Welsch (1981): the `factor` for it after a `gain` where the model
+# `expected` one and the tangent promised `descent`.
+.nlminb_factor <- function(gain, expected, descent) {
+  fitted <- descent / (2 * (descent + gain))
+  if (!isTRUE(gain >= 0.1 * expected)) return(if (isTRUE(fitted > 0.1)) min(fitted, 0.5) else 0.1)
+  if (gain < -0.75 * descent) 1 else if (gain < -0.875 * descent) max(2, fitted) else 4
+}
+
+# Each pass evaluates one `trial`; the first is the start. A very good step is kept as `spare` while a longer one is
+# tried. Once the model sees nothing to gain it is replaced by the Hessian, and if that agrees, a last step follows.
 .nlminb_minimum <- function(value_at, slopes_at, curvature_at, x, box, scale, settings) {
   n <- length(x)
   typical <- .generate(n, function(i) if (.at(x, i) == 0) 1 / .at(scale, i) else abs(.at(x, i)))
-  gain_enough <- .lesser(.within_reach(1e-10) * if (.is_single()) 10 else 1, 1e-3)
+  negligible <- if (.is_single()) 2e-6 else 1e-10
   curvature <- .quadratic_diagonal(scale^2)
-  slopes <- step <- numeric(n)
-  trial <- x
-  value <- Inf
+  slopes <- numeric(n)
+  trial <- spare <- x
+  value <- spare_value <- Inf
   radius <- 1
-  descent <- 0
+  reach <- gain <- 0
+  has_bounds <- .count(is.finite(c(box$lower, box$upper))) > 0L
   evaluations <- iterations <- 0L
-  is_exact <- is_last <- FALSE
+  is_exact <- is_last <- has_shrunk <- is_newton <- FALSE
   repeat {
     found <- value_at(trial)
     evaluations <- evaluations + 1L
-    if (is_last) return(if (found <= value + gain_enough * abs(value)) list(x = trial, value = found) else list(x = x, value = value))
+    if (is.na(found)) {
+      is_on_path <- iterations > 0L && !is_exact && (!has_bounds || iterations <= 5L)
+      if (.rarely(!is_on_path)) .leave_to_r("nlminb() met NA at a point that R may not try.")
+      warning("NA/NaN function evaluation")
+      found <- Inf
+    }
+    if (is_last) break
+    falls_back <- spare_value < Inf && found >= spare_value
+    if (falls_back) {
+      trial <- spare
+      found <- spare_value
+    }
+    step <- trial - x
     span <- .quadratic_length(step * scale)
-    if (found <= value + 1e-4 * descent) {
+    image <- .optim_times(curvature, step)
+    descent <- .quadratic_dot(slopes, step)
+    expected <- -descent - .quadratic_dot(step, image) / 2
+    factor <- if (falls_back) 1 else .nlminb_factor(value - found, expected, descent)
+    if (has_shrunk) factor <- min(factor, 1)
+    if (iterations > 0L && !isTRUE(value - found > 1e-4 * expected)) {
+      radius <- factor * span
+      has_shrunk <- TRUE
+    } else if (iterations > 0L && factor > 1 && isTRUE(!is_newton && reach >= 1.2 * span && gain >= 1.2 * (value - found))) {
+      spare <- trial
+      spare_value <- found
+      radius <- factor * span
+    } else {
       fresh <- slopes_at(trial, .nlminb_sizes(trial, found, curvature, typical))
       if (iterations > 0L) {
-        curvature <- .quadratic_update(curvature, step, .nlminb_damped(curvature, step, fresh - slopes))
-        radius <- span * if (found <= value + 0.75 * descent) 4 else if (found <= value + 0.05 * descent) 2 else 0.5
+        is_foreseen <- !has_bounds &&
+          .quadratic_length((fresh - slopes - image) / scale) <= 0.5 * .quadratic_length(fresh / scale)
+        if (factor == 1 && isTRUE(is_foreseen || .quadratic_dot(fresh, step) < 0.75 * descent)) factor <- 2
+        radius <- if (factor < 1 || !has_bounds) factor * span else max(radius, factor * span)
+        curvature <- .quadratic_update(curvature, step, .nlminb_damped(image, step, fresh - slopes))
       }
       x <- trial
       value <- found
       slopes <- fresh
+      spare_value <- Inf
       iterations <- iterations + 1L
-      is_exact <- FALSE
-    } else {
-      radius <- span * min(max(descent / (2 * (descent - found + value)), 0.1), 0.5)
+      is_exact <- has_shrunk <- FALSE
     }
-    # PORT may take half as many steps again, and so meet its limits.
-    is_long <- 1.5 * iterations + 3 > settings$iter.max || 1.5 * evaluations + 3 > settings$eval.max
+    # PORT may take more steps, and so meet its limits.
+    is_long <- 1.25 * iterations + 3 > settings$iter.max || 1.25 * evaluations + 3 > settings$eval.max
     if (.rarely(!isTRUE(!is_long && is.finite(value) && all(is.finite(slopes))))) {
       .leave_to_r("nlminb() met a value that is not finite, or came near its limit of steps.")
     }
     repeat {
-      model <- .box_minimum(curvature, x, slopes, box)
-      step <- model$target - x
-      descent <- .quadratic_dot(slopes, step)
-      move <- .greatest(abs(step) / pmax(abs(x), 0.01 * typical))
-      is_settled <- !isTRUE(model$firmness > 0 && -descent > gain_enough * abs(value) && move > .within_reach(1.5e-8))
-      if (is_exact || !is_settled) break
+      model <- .nlminb_step(curvature, x, slopes, box, scale, radius)
+      trial <- model$target
+      move <- .greatest(abs(trial - x) / pmax(abs(x), 0.01 * typical))
+      has_gain <- -.quadratic_dot(slopes, trial - x) > negligible * abs(value)
+      is_last <- !isTRUE(model$firmness > 0 && has_gain && move > .within_reach(1.5e-8))
+      if (is_exact || !is_last) break
       curvature <- curvature_at(x, .nlminb_sizes(x, value, curvature, typical))
       radius <- Inf
       is_exact <- TRUE
     }
-    is_last <- is_settled
-    if (.rarely(is_exact && !isTRUE(model$firmness > 1e-5 && (!is_last || move < if (.is_single()) 0.1 else 0.01)))) {
-      .leave_to_r("nlminb() found no isolated minimum.")
-    }
-    share <- if (is_last) 1 else min(radius / .quadratic_length(step * scale), 1)
-    trial <- if (isTRUE(share < 1)) x + share * step else model$target
-    step <- trial - x
-    descent <- share * descent
+    is_newton <- model$is_newton
+    reach <- model$reach
+    gain <- model$gain
+    is_isolated <- model$firmness > 1e-5 && (!is_last || (is_newton && move < if (.is_single()) 0.1 else 0.01))
+    if (.rarely(is_exact && !isTRUE(is_isolated))) .leave_to_r("nlminb() found no isolated minimum.")
   }
+  if (found <= value + negligible * abs(value)) list(x = trial, value = found) else list(x = x, value = value)
 }

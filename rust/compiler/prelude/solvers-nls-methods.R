@@ -26,7 +26,9 @@
 
 .nls_parts <- function(object) {
   parts <- attr(object, "nls_parts")
-  if (is.null(parts)) .refuse("This is compiled only for a fit that nls() made inside the function.")
+  if (is.null(parts)) {
+    .refuse("This is compiled only for a fit that nls() made inside the function.", "Compute it from coef(fit).")
+  }
   parts
 }
 
@@ -36,34 +38,40 @@
   values
 }
 
+#' @takes nls
 coef.nls <- function(object, ...) .nls_parts(object)$theta
 
+#' @takes nls
 deviance.nls <- function(object, ...) .nls_parts(object)$deviance
 
+#' @takes nls
 nobs.nls <- function(object, ...) length(.nls_parts(object)$residuals)
 
+#' @takes nls
 df.residual.nls <- function(object, ...) nobs.nls(object) - length(coef.nls(object))
 
-sigma.nls <- function(object, ...) .quietly(sqrt(deviance.nls(object) / df.residual.nls(object)))
+.nls_sigma <- function(object, ...) .quietly(sqrt(deviance.nls(object) / df.residual.nls(object)))
 
+#' @takes nls
 fitted.nls <- function(object, ...) .nls_labelled(object, .nls_parts(object)$fitted, "Fitted values")
 
+#' @takes nls
 residuals.nls <- function(object, type = c("response", "pearson"), ...) {
   parts <- .nls_parts(object)
   if (match.arg(type) == "response") return(.nls_labelled(object, parts$response - parts$fitted, "Residuals"))
-  .nls_labelled(object, parts$residuals / sigma.nls(object), "Standardized residuals")
+  .nls_labelled(object, parts$residuals / .nls_sigma(object), "Standardized residuals")
 }
 
-#' @forces object newdata
+#' @takes nls data.frame @forces object newdata
 predict.nls <- function(object, newdata, se.fit = FALSE, scale = NULL, df = Inf,
                         interval = c("none", "confidence", "prediction"), level = 0.95, ...) {
-  parts <- .nls_parts(object)
   if (missing(newdata)) return(.bare(fitted.nls(object)))
   if (!is.list(newdata)) .refuse("'newdata' must be a data frame or a list here.")
+  parts <- .nls_parts(object)
   parts$curve(.bare(parts$theta), newdata)
 }
 
-#' @makes logLik
+#' @takes nls @makes logLik
 logLik.nls <- function(object, REML = FALSE, ...) {
   if (REML) stop("cannot calculate REML log-likelihood for \"nls\" objects")
   n <- nobs.nls(object)
@@ -83,15 +91,16 @@ logLik.nls <- function(object, REML = FALSE, ...) {
   unscaled
 }
 
-vcov.nls <- function(object, ...) .nls_unscaled(object) * sigma.nls(object)^2
+#' @takes nls
+vcov.nls <- function(object, ...) .nls_unscaled(object) * .nls_sigma(object)^2
 
-#' @makes summary.nls
+#' @takes nls
 summary.nls <- function(object, correlation = FALSE, symbolic.cor = FALSE, ...) {
   theta <- coef.nls(object)
   p <- length(theta)
   df <- df.residual.nls(object)
   unscaled <- .nls_unscaled(object)
-  sigma <- sigma.nls(object)
+  sigma <- .nls_sigma(object)
   errors <- .quietly(sqrt(.generate(p, function(i) .at(unscaled, i, i)))) * sigma
   ratios <- .bare(theta) / errors
   table <- c(.bare(theta), errors, ratios, .elementwise(function(t) .htest_t_tail(t, as.double(df), "two.sided"), ratios))

@@ -1,24 +1,25 @@
 # Nonlinear least squares: Gauss-Newton with step halving and the relative offset as its test, from Bates and Watts,
 # "Nonlinear Regression Analysis and Its Applications" (1988), section 2.2.
 
-#' @makes nls nlsModel
-nls <- .lazy(function(formula, data = parent.frame(), start, control = nls.control(),
+nls <- .lazy(function(formula, data, start, control = nls.control(),
                       algorithm = c("default", "plinear", "port"), trace = FALSE, subset, weights, na.action,
                       model = FALSE, lower = -Inf, upper = Inf, ...) {
+  sides <- .sides(formula)
   algorithm <- match.arg(algorithm)
   if (missing(start)) .refuse("nls() is compiled only with 'start'.", "Take it from a fit made outside the function.")
   if (algorithm == "plinear" || trace || model || ...length() > 0L) {
     .refuse("nls() is not compiled with \"plinear\", 'trace', 'model' or further arguments.")
   }
   if (algorithm != "port" && !(missing(lower) && missing(upper))) .refuse("Bounds in nls() need the \"port\" algorithm.")
-  sides <- .sides(formula)
   if (length(sides) != 2L) .refuse("nls() is compiled for a formula with a response.")
-  given <- if (!missing(data)) .model_data(.repeated(data))
+  if (!missing(data)) force(data)
   layout <- .nls_layout(start)
+  given <- if (!missing(data)) .model_data(.repeated(data))
   variables <- .sides(.formula_variables(formula, names(start)))[[1L]](given)
+  row_weights <- .model_read(.reader(weights, formula), given)
   frame <- .nls_frame(
     variables, function(variables) sides[[1L]](c(layout$unpack(layout$start), variables)), given,
-    .model_read(.reader(subset, formula), given), .model_read(.reader(weights, formula), given),
+    .model_read(.reader(subset, formula), given), row_weights,
     .model_na_action(na.action, given), missing(data) && .written_name(formula) != ""
   )
   settings <- .solver_settings(list(
@@ -34,7 +35,8 @@ nls <- .lazy(function(formula, data = parent.frame(), start, control = nls.contr
   linearise <- .nls_lineariser(curve, layout$start, frame, settings$nDcentral)
   p <- length(layout$start)
   found <- if (algorithm == "port") {
-    .nls_in_box(linearise, layout$start, .nls_box(lower, upper, p), settings)
+    box <- list(upper = .box_side(unlist(upper), p, NaN), lower = .box_side(unlist(lower), p, NaN))
+    .nls_in_box(linearise, layout$start, box, settings)
   } else {
     .nls_gauss_newton(linearise, layout$start, settings)
   }
@@ -194,10 +196,6 @@ nls <- .lazy(function(formula, data = parent.frame(), start, control = nls.contr
   # The last offset is mostly the noise of the differences.
   absent <- .unsupported("The tolerance that nls() achieved is not compiled.")
   c(point, list(report = list(isConv = TRUE, finIter = steps, finTol = absent, stopCode = 0L, stopMessage = "converged")))
-}
-
-.nls_box <- function(lower, upper, p) {
-  list(lower = .box_side(unlist(lower), p, NaN), upper = .box_side(unlist(upper), p, NaN))
 }
 
 # Levenberg and Marquardt's steps in a box stand in for PORT's, and whatever does not converge cleanly is left to R.

@@ -83,8 +83,7 @@ optim <- function(par, fn, gr = NULL, ..., method = c("Nelder-Mead", "BFGS", "CG
   )
   result <- list(
     par = .like(found$x * settings$parscale, par), value = found$value * settings$fnscale,
-    counts = c("function" = found$values, gradient = found$gradients), convergence = found$status,
-    message = found$message
+    counts = found$counts, convergence = found$status, message = found$message
   )
   if (hessian) result$hessian <- .optim_hessian(problem$gradient, found$x, settings, names(par))
   result
@@ -208,7 +207,7 @@ optimHess <- function(par, fn, gr = NULL, ..., control = list()) {
     if (status != 0L || calls > settings$maxit) break
   }
   list(
-    x = vertex(points, low), value = .at(values, low), values = calls, gradients = NA_integer_,
+    x = vertex(points, low), value = .at(values, low), counts = c("function" = calls, gradient = NA_integer_),
     status = if (calls > settings$maxit) 1L else status
   )
 }
@@ -283,5 +282,6 @@ optimHess <- function(par, fn, gr = NULL, ..., control = list()) {
       age <- 0L
     }
   }
-  list(x = x, value = best, values = calls, gradients = gradients, status = as.integer(gradients >= settings$maxit))
+  counts <- c("function" = calls, gradient = gradients)
+  list(x = x, value = best, counts = counts, status = as.integer(gradients >= settings$maxit))
 }

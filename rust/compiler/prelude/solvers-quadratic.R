@@ -64,6 +64,12 @@
   })
 }
 
+# Which variables are not pressed against a bound.
+.box_free <- function(x, slopes, box) {
+  is_held <- (x <= box$lower & slopes >= 0) | (x >= box$upper & slopes <= 0)
+  .generate(length(x), function(i) !isTRUE(.at(is_held, i)))
+}
+
 # For each variable, the multiple of `direction` that takes `x` to its bound.
 .box_room <- function(x, direction, box) {
   .generate(length(x), function(i) {
@@ -87,10 +93,8 @@
 # The `target` of Byrd, Lu, Nocedal and Zhu (1995): the first minimum along the projected path of steepest descent,
 # and from there Newton's step in the variables that are still free, as far as the box allows.
 .box_minimum <- function(curvature, x, slopes, box) {
-  n <- length(x)
-  free <- .quietly(!((x <= box$lower & slopes >= 0) | (x >= box$upper & slopes <= 0)))
-  direction <- .generate(n, function(i) if (isTRUE(.at(free, i))) -.at(slopes, i) else 0)
-  free <- .generate(n, function(i) isTRUE(.at(free, i)))
+  free <- .box_free(x, slopes, box)
+  direction <- .generate(length(x), function(i) if (.at(free, i)) -.at(slopes, i) else 0)
   repeat {
     image <- .optim_times(curvature, direction)
     descent <- .quadratic_dot(slopes, direction)

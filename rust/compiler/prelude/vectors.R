@@ -131,7 +131,7 @@ append <- function(x, values, after = length(x)) {
   }
 }
 
-#' @generic @takes factor data.frame
+#' @generic @takes factor data.frame matrix
 head <- function(x, n = 6L, ...) {
   .check_no_dots(...)
   .end_check(x, n)
@@ -157,7 +157,7 @@ head <- function(x, n = 6L, ...) {
   paste0(padding, "[", rows, ",]")
 }
 
-#' @generic @takes factor data.frame table @forces x n
+#' @generic @takes factor data.frame table matrix @forces x n
 tail <- function(x, n = 6L, keepnums = TRUE, ...) {
   .check_no_dots(...)
   .end_check(x, n)

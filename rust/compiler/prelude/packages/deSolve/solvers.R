@@ -61,7 +61,7 @@
   .ode_result(problem, cells, "rk", .ode_fixed_counts(problem, is_rk4, 0L))
 }
 
-#' @forces y times func parms
+#' @forces y times func
 `deSolve::rk4` <- function(y, times, func, parms, verbose = FALSE, ynames = TRUE, dllname = NULL, initfunc = dllname,
                            initpar = parms, rpar = NULL, ipar = NULL, nout = 0, outnames = NULL, forcings = NULL,
                            initforc = NULL, fcontrol = NULL, ...) {
@@ -73,7 +73,7 @@
   .ode_result(problem, cells, "rk", .ode_fixed_counts(problem, TRUE, NA_integer_))
 }
 
-#' @forces y times func parms
+#' @forces y times func
 `deSolve::euler` <- function(y, times, func, parms, verbose = FALSE, ynames = TRUE, dllname = NULL, initfunc = dllname,
                              initpar = parms, rpar = NULL, ipar = NULL, nout = 0, outnames = NULL, forcings = NULL,
                              initforc = NULL, fcontrol = NULL, ...) {
