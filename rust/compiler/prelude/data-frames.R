@@ -177,7 +177,8 @@ row.names <- function(x) dimnames(x)[[1L]]
   if (is.integer(rows)) as.double(rows) else .factor_labels(rows)
 }
 
-#' @takes factor data.frame Date POSIXct difftime ts deSolve @forces check.rows row.names ... fix.empty.names check.names
+#' @takes factor data.frame Date POSIXct difftime ts deSolve
+#' @forces check.rows row.names ... fix.empty.names check.names
 data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = TRUE, fix.empty.names = TRUE,
                        stringsAsFactors = FALSE) {
   if (check.rows || !fix.empty.names) .refuse("`data.frame()` cannot take `check.rows` or `fix.empty.names`.")

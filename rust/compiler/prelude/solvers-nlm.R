@@ -169,7 +169,8 @@ nlm <- function(f, p, ..., hessian = FALSE, typsize = rep(1, length(p)), fscale 
     slopes <- fresh
     if (code != 0L) break
     if (!is_retry) iterations <- iterations + 1L
-    newton <- .quadratic_newton(if (is.null(point$curvature)) model$curvature else point$curvature, slopes, rep(TRUE, n))
+    curvature <- if (is.null(point$curvature)) model$curvature else point$curvature
+    newton <- .quadratic_newton(curvature, slopes, rep(TRUE, n))
     if (.rarely(!.nlm_is_safe(point$curvature, newton$firmness, settings$size) || anyNA(newton$step))) {
       .leave_to_r("The Hessian in nlm() is not safely positive definite.")
     }

@@ -1,5 +1,5 @@
 # nlminb(): BFGS in a trust region, after Gay, "Algorithm 611" (1983). The first steps are R's, so the same minimum is
-# approached, but not the differences or the rules for stopping, nor all later steps if there are bounds.
+# approached, but not the differences or the rules for stopping, nor all later steps.
 # A point is given only once the true Hessian confirms it as an isolated minimum; all else is left to R.
 
 #' @forces start control objective gradient hessian lower upper scale
@@ -180,10 +180,11 @@ nlminb <- function(start, objective, gradient = NULL, hessian = NULL, ..., scale
     expected <- -descent - .quadratic_dot(step, image) / 2
     factor <- if (falls_back) 1 else .nlminb_factor(value - found, expected, descent)
     if (has_shrunk) factor <- min(factor, 1)
+    has_more <- isTRUE(!is_newton && reach >= 1.2 * span && gain >= 1.2 * (value - found))
     if (iterations > 0L && !isTRUE(value - found > 1e-4 * expected)) {
       radius <- factor * span
       has_shrunk <- TRUE
-    } else if (iterations > 0L && factor > 1 && isTRUE(!is_newton && reach >= 1.2 * span && gain >= 1.2 * (value - found))) {
+    } else if (iterations > 0L && factor > 1 && has_more) {
       spare <- trial
       spare_value <- found
       radius <- factor * span

@@ -103,7 +103,8 @@ summary.nls <- function(object, correlation = FALSE, symbolic.cor = FALSE, ...) 
   sigma <- .nls_sigma(object)
   errors <- .quietly(sqrt(.generate(p, function(i) .at(unscaled, i, i)))) * sigma
   ratios <- .bare(theta) / errors
-  table <- c(.bare(theta), errors, ratios, .elementwise(function(t) .htest_t_tail(t, as.double(df), "two.sided"), ratios))
+  tails <- .elementwise(function(t) .htest_t_tail(t, as.double(df), "two.sided"), ratios)
+  table <- c(.bare(theta), errors, ratios, tails)
   dim(table) <- c(p, 4L)
   dimnames(table) <- list(names(theta), c("Estimate", "Std. Error", "t value", "Pr(>|t|)"))
   result <- list(

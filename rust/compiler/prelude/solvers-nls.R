@@ -10,7 +10,7 @@ nls <- .lazy(function(formula, data, start, control = nls.control(),
   if (algorithm == "plinear" || trace || model || ...length() > 0L) {
     .refuse("nls() is not compiled with \"plinear\", 'trace', 'model' or further arguments.")
   }
-  if (algorithm != "port" && !(missing(lower) && missing(upper))) .refuse("Bounds in nls() need the \"port\" algorithm.")
+  if (algorithm != "port" && !(missing(lower) && missing(upper))) .refuse("Bounds in nls() need \"port\".")
   if (length(sides) != 2L) .refuse("nls() is compiled for a formula with a response.")
   if (!missing(data)) force(data)
   layout <- .nls_layout(start)
@@ -46,7 +46,7 @@ nls <- .lazy(function(formula, data, start, control = nls.control(),
 # The parameters as one vector, `start`, with its `labels` and a way to `unpack` it into a list.
 .nls_layout <- function(start) {
   items <- as.list(start)
-  if (is.null(names(items)) || is.object(start)) .refuse("nls() is compiled for a 'start' that is a named list or vector.")
+  if (is.null(names(items)) || is.object(start)) .refuse("The 'start' of nls() must be a named list or vector.")
   for (item in items) if (!is.numeric(item)) .refuse("The starting values of nls() must be numbers.")
   flat <- unlist(items)
   unpack <- function(theta) {
@@ -67,7 +67,7 @@ nls <- .lazy(function(formula, data, start, control = nls.control(),
     if (is.list(variable) || is.function(variable)) .refuse("The variables in the formula of nls() must be vectors.")
   }
   n <- length(response_of(variables))
-  is_odd <- n < 2L || (!is.null(weights) && length(weights) != n)
+  is_odd <- n < 2L || (!is.null(weights) && (length(weights) != n || !is.null(dim(weights))))
   is_ragged <- FALSE
   complete <- if (is.null(weights)) rep(TRUE, n) else !is.na(.bare(weights))
   for (variable in variables) {
@@ -92,7 +92,7 @@ nls <- .lazy(function(formula, data, start, control = nls.control(),
       class(omitted) <- if (action == "na.omit") "omit" else "exclude"
       rows <- rows[kept]
     }
-    variables <- lapply(variables, function(variable) if (NROW(variable) == n) .model_rows_of(variable, rows) else variable)
+    variables <- lapply(variables, function(values) if (NROW(values) == n) .model_rows_of(values, rows) else values)
     weights <- weights[rows]
   }
   response <- response_of(variables)
@@ -195,7 +195,8 @@ nls <- .lazy(function(formula, data, start, control = nls.control(),
   }
   # The last offset is mostly the noise of the differences.
   absent <- .unsupported("The tolerance that nls() achieved is not compiled.")
-  c(point, list(report = list(isConv = TRUE, finIter = steps, finTol = absent, stopCode = 0L, stopMessage = "converged")))
+  report <- list(isConv = TRUE, finIter = steps, finTol = absent, stopCode = 0L, stopMessage = "converged")
+  c(point, list(report = report))
 }
 
 # Levenberg and Marquardt's steps in a box stand in for PORT's, and whatever does not converge cleanly is left to R.
@@ -229,7 +230,9 @@ nls <- .lazy(function(formula, data, start, control = nls.control(),
     }
   }
   if (.rarely(point$qr$rank < p)) .leave_to_r("nls() ended at a singular gradient.")
-  absent <- .unsupported("The counts and codes of the \"port\" algorithm are not compiled, since the steps are not R's.")
-  report <- list(isConv = TRUE, finIter = absent, finTol = absent, nEval = absent, stopCode = absent, stopMessage = absent)
+  absent <- .unsupported("The counts and codes of \"port\" are not compiled, since the steps are not R's.")
+  report <- list(
+    isConv = TRUE, finIter = absent, finTol = absent, nEval = absent, stopCode = absent, stopMessage = absent
+  )
   c(point, list(report = report, convergence = 0L))
 }

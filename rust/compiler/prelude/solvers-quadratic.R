@@ -60,7 +60,8 @@
 .box_project <- function(x, box) {
   .generate(length(x), function(i) {
     value <- .at(x, i)
-    .quietly(if (value < .at(box$lower, i)) .at(box$lower, i) else if (value > .at(box$upper, i)) .at(box$upper, i) else value)
+    if (isTRUE(value < .at(box$lower, i))) value <- .at(box$lower, i)
+    if (isTRUE(value > .at(box$upper, i))) .at(box$upper, i) else value
   })
 }
 
@@ -74,7 +75,8 @@
 .box_room <- function(x, direction, box) {
   .generate(length(x), function(i) {
     d <- .at(direction, i)
-    .quietly(if (d > 0) (.at(box$upper, i) - .at(x, i)) / d else if (d < 0) (.at(box$lower, i) - .at(x, i)) / d else Inf)
+    bound <- if (isTRUE(d > 0)) .at(box$upper, i) else .at(box$lower, i)
+    if (isTRUE(d != 0)) (bound - .at(x, i)) / d else Inf
   })
 }
 

@@ -91,3 +91,8 @@ case("events are R's or refused", may_refuse = TRUE, tol = 1e-4, {
 case("the counts of lsoda are R's or refused", may_refuse = TRUE, {
   gpuSapply(1:2, function(k) attr(deSolve::ode(c(y = 1), 0:3, function(t, y, k) list(-k * y), k), "istate"))
 })
+
+case("an epidemic that starts from one in a million, with a tolerance to match", tol = 1e-4, atol = 1e-9, {
+  sir <- function(t, y, beta) list(c(-beta * y[1] * y[2], beta * y[1] * y[2] - 0.14 * y[2]))
+  gpuSapply(c(0.5, 1.4), function(beta) deSolve::ode(c(1 - 1e-6, 1e-6), 0:70, sir, beta, atol = 1e-12)[, 3])
+})

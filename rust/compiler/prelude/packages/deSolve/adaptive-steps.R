@@ -105,7 +105,9 @@
 }
 
 .ode_tolerances <- function(given, n) {
-  if (!is.numeric(given)) .refuse("The tolerances of an ODE must be numbers.")
+  # deSolve can crash on an empty one, so that is not left to R.
+  is_empty <- .is_constant(length(given)) && length(given) == 0L
+  if (!is.numeric(given) || is_empty) .refuse("The tolerances of an ODE must be numbers.")
   if (.rarely((length(given) != 1L && length(given) != n) || .count(is.finite(given) & given >= 0) < length(given))) {
     .leave_to_r("A tolerance of an ODE is not valid.")
   }
@@ -125,10 +127,16 @@
   t <- .at(times, 1L)
   direction <- if (.at(times, length(times)) > t) 1 else -1
   longest <- if (is.null(hmax) || isTRUE(hmax == 0)) Inf else as.double(hmax)
+  is_in_reach <- hini >= 0 && hini <= abs(.at(times, 2L) - t) && .at(times, 2L) != t
   is_excessive <- !.is_single() && .count(rtol * abs(y) + atol <= .epsilon() * abs(y)) > 0L
-  if (.rarely(is_excessive || !isTRUE(longest > 0 && hini >= 0 && .at(times, 2L) != t))) {
+  if (.rarely(is_excessive || !isTRUE(longest > 0 && is_in_reach && maxsteps < 2^31))) {
     .leave_to_r("The tolerances or the first step of an ODE are not valid.")
   }
+  # lsoda may misjudge a state by its absolute tolerance, and growth from near there magnifies that to several percent.
+  trusted <- .generate(n, function(i) {
+    start <- abs(.at(y, i))
+    if (isTRUE(start > 0 && start * .ode_share_of_tolerance < 50 * .at(atol, i))) 1000 * start else Inf
+  })
   rtol <- rtol + 4 * .epsilon()
   # A cautious start, since an explicit step that is far too long may overflow.
   h <- 1 / (1e4 / abs(.at(times, 2L) - t) + .plain_sum(abs(value$slope) / (rtol * abs(y) + atol)) / 1e3)
@@ -166,6 +174,9 @@
         evidence <- .ode_weigh_stiffness(evidence, is_stiff, step$stiffness, size < gap / 10, steps > maxsteps / 20)
       }
       h <- if (size < h && proposed > size) .greater(h, proposed) else proposed
+    }
+    if (.rarely(.count(abs(y) > trusted) > 0L)) {
+      .leave_to_r("A state of an ODE grows from near 'atol', so R's answer is rough. A smaller 'atol' avoids this.")
     }
     for (i in seq_len(n)) .at(cells, row, 1L + i) <- .at(y, i)
     for (i in seq_along(value$outputs)) .at(cells, row, 1L + n + i) <- .at(value$outputs, i)
