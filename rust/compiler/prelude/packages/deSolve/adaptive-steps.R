@@ -114,6 +114,18 @@
   .generate(n, function(i) .ode_share_of_tolerance * .at(given, if (length(given) == 1L) 1L else i))
 }
 
+# lsoda may misjudge a state by `atol`. If states that start near it grow out of themselves, as an epidemic does,
+# that error grows with them to several percent. This gives the size up to which each state is free of that doubt.
+.ode_trusted_sizes <- function(model, t, y, atol) {
+  is_seed <- .generate(length(y), function(i) isTRUE(.at(y, i) != 0 && abs(.at(y, i)) < 50 * .at(atol, i)))
+  is_unfed <- FALSE
+  if (.rarely(.count(is_seed) > 0L)) {
+    without_seeds <- suppressWarnings(model(t, y * !is_seed))$slope
+    is_unfed <- .count(is_seed & without_seeds != 0) == 0L
+  }
+  .generate(length(y), function(i) if (is_unfed && .at(is_seed, i)) 1000 * abs(.at(y, i)) else Inf)
+}
+
 .ode_adaptive <- function(problem, type, takes_stiff, rtol, atol, hmax, hini, maxsteps) {
   model <- function(t, state) {
     .without_acting(problem$model(t, state), "The model of an ODE cannot draw or assign under error control.")
@@ -132,11 +144,7 @@
   if (.rarely(is_excessive || !isTRUE(longest > 0 && is_in_reach && maxsteps < 2^31))) {
     .leave_to_r("The tolerances or the first step of an ODE are not valid.")
   }
-  # lsoda may misjudge a state by its absolute tolerance, and growth from near there magnifies that to several percent.
-  trusted <- .generate(n, function(i) {
-    start <- abs(.at(y, i))
-    if (isTRUE(start > 0 && start * .ode_share_of_tolerance < 50 * .at(atol, i))) 1000 * start else Inf
-  })
+  trusted <- .ode_trusted_sizes(model, t, y, atol / .ode_share_of_tolerance)
   rtol <- rtol + 4 * .epsilon()
   # A cautious start, since an explicit step that is far too long may overflow.
   h <- 1 / (1e4 / abs(.at(times, 2L) - t) + .plain_sum(abs(value$slope) / (rtol * abs(y) + atol)) / 1e3)
