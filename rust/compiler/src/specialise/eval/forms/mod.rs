@@ -1,6 +1,7 @@
 //! The parts of the language that decide when and where code is evaluated.
 
 mod assignment;
+mod callbacks;
 mod control;
 mod derivatives;
 mod formula;
@@ -29,6 +30,7 @@ pub const TABLES: &[(&str, Table)] = &[
     ("functions", generics::TABLE),
     ("functions", quoting::TABLE),
     ("private", derivatives::TABLE),
+    ("private", callbacks::TABLE),
     ("private", masks::TABLE),
     ("private", natives::TABLE),
     ("private", pipe::TABLE),
