@@ -25,8 +25,11 @@ derivative_function <- function(kind, f, caller, call) {
 .derivative_at <- function(.kind, .f, ...) {
   last_run <- state$last_run
   on.exit(state$last_run <- last_run)
-  scope <- list2env(list(kind = .kind, f = .f, args = list(...), derive = .derivative_on_device), parent = baseenv())
-  element <- eval(quote(function(i) do.call(derive, c(list(kind, f), args), quote = TRUE)), scope)
+  # The compiler points into the functions of the package that FUN is in, and at the calls of any other's.
+  home <- topenv(environment(.f) %||% globalenv())
+  if (isBaseNamespace(home)) home <- globalenv()
+  scope <- list2env(list(kind = .kind, f = .f, args = list(...), derive = .derivative_on_device), parent = home)
+  element <- eval(quote(function(i) base::do.call(derive, base::c(base::list(kind, f), args), quote = TRUE)), scope)
   withCallingHandlers(
     gpuLapply(1L, element, .progress = FALSE)[[1L]],
     gpuapply_elements_in_r = function(note) stop_underivable(note),

@@ -149,6 +149,7 @@ primitive_models <- list(
   .by_r = function(.function, ...) NULL,
   .demand = function(n, whole) getOption("prelude.demand", 0L),
   .has_handlers = function() FALSE,
+  .is_differentiated = function() FALSE,
   .has_met = function(event, meets) FALSE,
   .padded = function(x, n) x[seq_len(n)],
   .lengthened = function(x, n) x[seq_len(n)],

@@ -1,12 +1,12 @@
 # Log-likelihoods for the tests of derivatives. `term` is one observation's share in a form that `deriv()` takes, with
-# the parameters `a`, `b` and `k`. Each has three points: an ordinary one, whole numbers, and zeros where it allows them.
+# the parameters `a`, `b` and `k`. The points are an ordinary one, whole numbers, and zeros where the model allows them.
 
 likelihood_data <- local({
   set.seed(20)
   x <- c(0, round(rnorm(19), 2))
   list(
-    x = x, y = c(0, 1 + x[-1] + rnorm(19)), positive = c(1, rgamma(19, 2)), share = runif(20), count = c(0, rpois(19, 3)),
-    hit = rbinom(20, 1, 0.4), size = rep(12, 20)
+    x = x, y = c(0, 1 + x[-1] + rnorm(19)), positive = c(1, rgamma(19, 2)), share = runif(20),
+    count = c(0, rpois(19, 3)), hit = rbinom(20, 1, 0.4), size = rep(12, 20)
   )
 })
 
@@ -29,7 +29,8 @@ likelihoods <- list(
     sum(plogis((2 * hit - 1) * (a + b * x), log.p = TRUE)), -log(1 + exp((1 - 2 * hit) * (a + b * x)))
   ),
   softplus = likelihood(
-    sum(hit * (a + b * x) - pmax(0, a + b * x) - log1p(exp(-abs(a + b * x)))), hit * (a + b * x) - log(1 + exp(a + b * x))
+    sum(hit * (a + b * x) - pmax(0, a + b * x) - log1p(exp(-abs(a + b * x)))),
+    hit * (a + b * x) - log(1 + exp(a + b * x))
   ),
   probit = likelihood(
     sum(ifelse(hit == 1, pnorm(a + b * x, log.p = TRUE), pnorm(a + b * x, lower.tail = FALSE, log.p = TRUE))),
@@ -140,11 +141,26 @@ likelihoods <- list(
     cuts <- c(-Inf, a, a + exp(b), Inf)
     level <- pmin(count %/% 2, 2) + 1
     sum(log(pnorm(cuts[level + 1] - k * x) - pnorm(cuts[level] - k * x)))
-  }),
-  `profile by least squares` = likelihood(-log(sum(lm.fit(cbind(1, exp(a * x) + x, (2 + b)^share), y)$residuals^2)))
+  }, points = list(c(0.3, -0.7, 0.4), c(-1, 1, 1), c(0, 0, 0))),
+  `profile by least squares` = likelihood(-log(sum(lm.fit(cbind(1, exp(a * x) + x, (share + 1)^(b + 0.5)), y)$residuals^2)))
 )
 
 exact_derivatives <- function(term, p) {
   found <- eval(deriv(term, c("a", "b", "k"), hessian = TRUE), c(likelihood_data, a = p[1], b = p[2], k = p[3]))
   list(gradient = unname(colSums(attr(found, "gradient"))), hessian = unname(colSums(attr(found, "hessian"))))
+}
+
+numerical_derivatives <- function(f, p) {
+  steps <- list(eps = 1e-2, d = 1e-2, zero.tol = 0.1)
+  list(gradient = numDeriv::grad(f, p), hessian = numDeriv::hessian(f, p, method.args = steps))
+}
+
+both_derivatives <- function(f, points) {
+  gpuLapply(points, function(p) list(gradient = gpuGrad(f)(p), hessian = gpuHessian(f)(p)))
+}
+
+# Each number may be off by `tolerance` times the largest of its kind, or times one.
+expect_derivatives <- function(found, wanted, tolerance, label) {
+  errors <- mapply(function(ours, theirs) max(abs(ours - theirs)) / max(1, abs(theirs)), found, wanted)
+  testthat::expect_lt(max(errors), tolerance, label = label)
 }

@@ -55,7 +55,7 @@
     plain <- all(unlist(lapply(parts, function(x) is.character(own(x))))) && anyDuplicated(rows) == 0L
     return(.generate(n, function(k) if (plain) .at(rows, k) else .unknown_strings(1L)))
   }
-  distinct <- anyDuplicated(rows) == 0L
+  distinct <- anyDuplicated(rows) == 0L && .count(.frame_is_text(rows)) == 0L
   .generate(n, function(k) if (distinct) .at(rows, k) else NA_real_)
 }
 

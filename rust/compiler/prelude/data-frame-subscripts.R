@@ -31,23 +31,6 @@
   .if_possible(function() if (length(dim(column)) == 2L) column[rows, , drop = FALSE] else column[rows])
 }
 
-# Nothing here can warn or fail, so it all vanishes unless the names are used. R numbers a repeated row, as "1.1".
-.frame_row_names <- function(x, rows, may_repeat) {
-  .quietly({
-    labels <- attr(x, "row.names")
-    first <- if (may_repeat) .set_first(rows) else seq_along(rows)
-    .generate(length(rows), function(k) {
-      row <- .at(rows, k)
-      made_up <- is.na(row) || .at(first, k) != k
-      if (is.character(labels)) {
-        if (made_up) .unknown_strings(1L) else .at(labels, row)
-      } else {
-        if (made_up) NA_real_ else as.double(.at(labels, row))
-      }
-    })
-  })
-}
-
 #' @takes any
 `[.data.frame` <- .lazy(function(x, i, j, drop = TRUE) {
   if (nargs() - (!missing(drop)) > 2L || !missing(j)) return(.frame_block(x, j, i, drop, !missing(drop)))

@@ -1,7 +1,7 @@
 # Data frames: building and converting.
 #
-# Integer row names are R's automatic ones, and doubles are other numbers, as a subset of rows has. Among those, NA
-# stands for a name that R makes up, such as "1.1" for a repeated row, so that the type does not depend on the data.
+# Integer row names are R's automatic ones, and doubles are other numbers, as a subset of rows has, or else
+# the names that data-frame-row-names.R describes.
 
 #' @takes any
 is.data.frame <- function(x) inherits(x, "data.frame")
@@ -47,7 +47,7 @@ is.data.frame <- function(x) inherits(x, "data.frame")
 .frame_stored_rows <- function(x) {
   rows <- attr(x, "row.names")
   if (!is.double(rows)) return(rows)
-  if (.rarely(.count(is.na(rows)) > 0L)) .leave_to_r("The row names that R makes up are read.")
+  if (.rarely(.count(.frame_is_text(rows)) > 0L)) .leave_to_r("The row names that R makes up are read.")
   as.integer(rows)
 }
 
@@ -72,9 +72,8 @@ dim.data.frame <- function(x) c(.frame_height(x), length(.bare(x)))
 .frame_row_labels <- function(x) {
   rows <- attr(x, "row.names")
   if (is.character(rows)) return(rows)
-  .quietly(.generate(length(rows), function(k) {
-    if (is.na(.at(rows, k))) .unknown_strings(1L) else as.character(as.integer(.at(rows, k)))
-  }))
+  label <- if (is.integer(rows)) as.character else .frame_row_label
+  .quietly(.generate(length(rows), function(k) label(.at(rows, k))))
 }
 
 #' @takes any

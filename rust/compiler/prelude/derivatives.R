@@ -7,7 +7,7 @@
   for (k in seq_along(labels)) if (labels[[k]] != "" && startsWith(first, labels[[k]])) return(k)
   for (k in seq_along(labels)) if (labels[[k]] == "") return(k)
   if (first == "..." && length(args) > 0L) return(1L)
-  .stop_as_r("The argument in which to differentiate is missing.")
+  .refuse("The argument in which to differentiate is missing.")
 }
 
 # Each of these gives `value`, the function's, and `cells`: its slopes in each number of `x`, one after another. They
@@ -50,7 +50,7 @@
     gap <- gap + side * cells
     side <- side - 2
   }
-  is_off <- is.finite(found$cells) & is.finite(total) & abs(found$cells - total / 2) > abs(gap) / 4
+  is_off <- is.finite(found$cells) & is.finite(total) & abs(found$cells - total / 2) > abs(gap) / 64
   ifelse(is_off, total / 2, found$cells)
 }
 
@@ -60,15 +60,21 @@
 #' @acts @takes any
 `gpuapply::.derivative_on_device` <- function(.kind, .f, ...) .derivative_of(.kind, .f, list(...))
 
+.derivative_needs <- function(size, is_met, reason) {
+  if (!is_met) (if (.is_constant(size)) .refuse else .leave_to_r)(reason)
+}
+
 .derivative_of <- function(kind, f, args) {
   at <- .derivative_position(args, .first_formal(f))
   x <- args[[at]]
-  if (!is.numeric(x) || length(x) == 0L) .stop_as_r("The first argument must hold numbers.")
+  if (!is.numeric(x)) .refuse("A derivative is taken in the first argument, which must be numeric.", "Use unlist().")
+  .derivative_needs(length(x), length(x) > 0L, "The argument in which to differentiate is empty.")
   x <- .like(as.double(x), x)
   checked <- function(x) {
     value <- do.call(f, .with_item(args, at, x))
-    if (!is.numeric(value) && !is.logical(value)) .stop_as_r("The function to differentiate must give numbers.")
-    if (kind != "jacobian" && length(value) != 1L) .stop_as_r("Use gpuJacobian() for more values than one.")
+    if (!is.numeric(value) && !is.logical(value)) .refuse("The function to differentiate must give numbers.")
+    is_fit <- kind == "jacobian" || length(value) == 1L
+    .derivative_needs(length(value), is_fit, "The function must give one number; gpuJacobian() takes several.")
     if (kind == "jacobian") setNames(as.double(value), names(value)) else .at(as.double(value), 1L)
   }
   find <- function(x) if (kind == "hessian") .derivative_second(checked, x) else .derivative_first(checked, x)

@@ -13,7 +13,8 @@
 
 .log_in_base <- function(x, base) {
   if (is.na(x) || is.na(base)) return(.missing_of(x, base))
-  value <- if (base == 10) .quietly(log10(x)) else if (base == 2) .quietly(log2(x)) else .log(x) / .log(base)
+  is_base <- function(usual) !.is_differentiated() && base == usual
+  value <- if (is_base(10)) .quietly(log10(x)) else if (is_base(2)) .quietly(log2(x)) else .log(x) / .log(base)
   if (is.na(value)) .warned_nan() else value
 }
 
@@ -54,6 +55,7 @@ sinpi <- function(x) {
   .real_map(x, function(v) {
     if (abs(v) == Inf) return(.warned_nan())
     turn <- .centred_turn(v, 2)
+    if (.is_differentiated()) return(sin(pi * turn))
     if (turn == 0 || turn == 1) 0 else if (abs(turn) == 0.5) 2 * turn else sin(pi * turn)
   })
 }
@@ -62,6 +64,7 @@ sinpi <- function(x) {
 cospi <- function(x) {
   .real_map(x, function(v) {
     if (abs(v) == Inf) return(.warned_nan())
+    if (.is_differentiated()) return(cos(pi * .centred_turn(v, 2)))
     turn <- abs(.centred_turn(v, 2))
     if (turn == 0.5) 0 else if (turn == 0 || turn == 1) 1 - 2 * turn else cos(pi * turn)
   })
@@ -72,6 +75,7 @@ tanpi <- function(x) {
   .real_map(x, function(v) {
     if (abs(v) == Inf) return(.warned_nan())
     turn <- .centred_turn(v, 1)
+    if (.is_differentiated() && abs(turn) < 0.5) return(tan(pi * turn))
     if (turn == 0.5) .warned_nan() else if (turn == 0 || abs(turn) == 0.25) 4 * turn else tan(pi * turn)
   })
 }

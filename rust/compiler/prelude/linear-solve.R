@@ -70,7 +70,8 @@
     for (step in seq_len(n)) {
       k <- if (upper) n + 1L - step else step
       value <- .at(x, k, j)
-      if (is.na(value) || value != 0) {
+      # A zero that varies still moves the rest.
+      if (.is_differentiated() || is.na(value) || value != 0) {
         if (!unit) value <- value / cell(k, k)
         .at(x, k, j) <- value
         for (i in .linear_span(if (upper) 1L else k + 1L, if (upper) k - 1L else n)) {

@@ -101,7 +101,8 @@ xor <- function(x, y) (x & TRUE) != (y & TRUE)
     a <- attr(x, name, exact = TRUE)
     b <- attr(y, name, exact = TRUE)
     if (name == "row.names" && !is.null(b)) {
-      if (anyNA(a) || anyNA(b)) .leave_to_r("Data frames with made-up row names are compared.")
+      is_made_up <- function(rows) if (is.double(rows)) .count(.frame_is_text(rows)) > 0L else anyNA(rows)
+      if (is_made_up(a) || is_made_up(b)) .leave_to_r("Data frames with made-up row names are compared.")
       if (is.numeric(a)) a <- as.double(a)
       if (is.numeric(b)) b <- as.double(b)
     }

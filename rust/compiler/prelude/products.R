@@ -1,7 +1,7 @@
 # Products with the precision and range of R's long double. One in the making is c(high, low, exponent), which stands
 # for (high + low) * 2^exponent.
 
-.product_is_ordinary <- function(x) x != 0 && abs(x) < Inf
+.product_is_ordinary <- function(x) !is.na(x) && abs(x) > 0 && abs(x) < Inf
 
 .product_step <- function(product, factor) {
   .quietly({

@@ -190,3 +190,15 @@
   # At the end of its range the parameter moves mass to counts that have none.
   if (!log && value <= 0 && x >= 0 && abs(score) == Inf) NaN else .rule_density(score, value, log)
 })
+
+.slope_beta_tail <- .routine(function(by, value, x, y, a, b, lower) {
+  # Every caller gives 1 - x as y, so x can stand for both.
+  switch(by, x = .rule_tail(1, .dbeta_scalar(x, a, b, TRUE), value, lower, TRUE), y = 0)
+})
+
+.slope_pnbinom_scalar <- .routine(function(by, value, q, size, given, lower, log, by_mean) {
+  if (by != "given") return(NULL)
+  k <- if (q < 0 || q == Inf) -1 else .count_floor(q)
+  factor <- (size + k) / if (by_mean) -(size + given) else given
+  .rule_tail(factor, .dnbinom_scalar(k, size, given, TRUE, by_mean), value, lower, log)
+})

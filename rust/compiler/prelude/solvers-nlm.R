@@ -28,7 +28,8 @@ nlm <- function(f, p, ..., hessian = FALSE, typsize = rep(1, length(p)), fscale 
   found <- .nlm_minimum(evaluate, start, first, settings)
   result <- list(minimum = found$value, estimate = found$x, gradient = found$slopes)
   if (hessian) {
-    share <- if (.is_single()) settings$noise^(1 / 3) else 10^(-as.integer(ndigit) / 3)
+    .refuse_differences_in_floats()
+    share <- 10^(-as.integer(ndigit) / 3)
     result$hessian <- .nlm_hessian(evaluate, found$x, found$value, share * pmax(found$x, settings$size))
   }
   absent <- .unsupported("The number of iterations of nlm() is not compiled, since rounding can change it.")

@@ -123,6 +123,7 @@ optimHess <- function(par, fn, gr = NULL, ..., control = list()) {
 }
 
 .optim_hessian <- function(gradient, x, settings, labels) {
+  .refuse_differences_in_floats()
   n <- length(x)
   scale <- settings$parscale
   if (length(settings$ndeps) != n) stop("'ndeps' is of the wrong length")
@@ -284,4 +285,8 @@ optimHess <- function(par, fn, gr = NULL, ..., control = list()) {
   }
   counts <- c("function" = calls, gradient = gradients)
   list(x = x, value = best, counts = counts, status = as.integer(gradients >= settings$maxit))
+}
+
+.refuse_differences_in_floats <- function() {
+  if (.is_single()) .refuse("A Hessian by differences has no correct digits in single precision.", "Use gpuHessian().")
 }

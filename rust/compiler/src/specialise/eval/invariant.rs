@@ -366,7 +366,8 @@ impl Evaluator<'_, '_> {
         for (name, value) in &attributes {
             let mut value_text = self.as_text(value, objects, None)?;
             if &**name == "row.names" && value.as_vector().is_some_and(|rows| rows.ty == Type::Double) {
-                value_text = format!("if (anyNA({value_text})) .varies() else as.integer({value_text})");
+                value_text =
+                    format!("if (isTRUE(all({value_text} %% 1 == 0))) as.integer({value_text}) else .varies()");
             }
             text = format!("`attr<-`({text}, {name:?}, {value_text})");
         }

@@ -70,7 +70,8 @@ impl Evaluator<'_, '_> {
             }
             this.call_by_fit(&call, matched)
         };
-        if caller.is_prelude {
+        // The source of our own functions is what R does without a kernel.
+        if caller.is_prelude || name.starts_with("gpuapply::") {
             return self.prepare_twin(&twin, args, dispatch, &mut by_fit);
         }
         // The twin may lack an option that the source has.

@@ -17,7 +17,11 @@ const SPECIAL_POINT: &str =
 /// Beyond this many statements for all directions together, a loop over the directions builds much sooner.
 const MOST_STATEMENTS: usize = 12_000;
 
-pub const TABLE: Table = &[(".slopes", "f x seeds", Split(slopes)), (".first_formal", "f", Split(first_formal))];
+pub const TABLE: Table = &[
+    (".slopes", "f x seeds", Split(slopes)),
+    (".first_formal", "f", Split(first_formal)),
+    (".is_differentiated", "", Split(|this, _| Ok(this.mode().derivatives > 0).map(|it| this.flag(it)))),
+];
 
 fn slopes(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let x = this.atomic(&call[1])?;
