@@ -16,7 +16,7 @@ test_that("log-likelihoods have the gradients and Hessians that deriv() gives, o
 smooth_calls <- list(
   elementary = alist(
     sqrt(a), expm1(u), log1p(a), log2(a), log10(b), log(a, b + 1), sin(a), cos(b), tan(u), asin(u), acos(u), atan(a), sinh(u),
-    cosh(a), tanh(b), asinh(a), acosh(a + 1), atanh(u), atan2(a, -b), a^b, a^-3, 2^u, a / b, (a + 0.1) %% 0.7, round(a, 1) * b,
+    cosh(a), tanh(b), asinh(a), acosh(a + 1), atanh(u), atan2(a, -b), a^b, a^-3, 2^u, a / b, a %% 0.7, round(a, 1) * b,
     Mod(exp(complex(real = u, imaginary = a)) / (b + 1i)), cospi(u / 3)
   ),
   special = alist(
@@ -59,14 +59,14 @@ test_that("every rule agrees with numDeriv to the second order", {
       v <- a * (1 + sin(1:20)) + b * exp(u * cos(1:20 * 2))
       .(as.call(c(quote(c), calls)))
     }))
-    slopes <- function(p) gpuJacobian(f)(p) # nolint: object_usage_linter.
-    found <- gpuLapply(points, function(p) list(slopes(p), gpuJacobian(slopes)(p)))
-    for (at in seq_along(points)) for (k in seq_along(calls)) {
-      steps <- list(d = 1e-3)
-      own <- function(p) f(p)[[k]]
-      wanted <- list(numDeriv::grad(own, points[[at]]), numDeriv::hessian(own, points[[at]], method.args = steps))
-      ours <- list(found[[at]][[1]][k, ], found[[at]][[2]][k + 0:2 * length(calls), ])
-      expect_derivatives(ours, wanted, 1e-6, paste(deparse(calls[[k]]), "at", toString(points[[at]])))
+    found <- gpuLapply(points, function(p) list(gpuJacobian(f)(p), gpuJacobian(gpuJacobian(f))(p)))
+    for (at in seq_along(points)) {
+      # The second order is held to differences of the first, which need smaller steps than those of the function.
+      wanted <- list(numDeriv::jacobian(f, points[[at]]), numDeriv::jacobian(gpuJacobian(f), points[[at]]))
+      for (k in seq_along(calls)) {
+        own <- function(both) list(both[[1]][k, ], both[[2]][k + 0:2 * length(calls), ])
+        expect_derivatives(own(found[[at]]), own(wanted), 1e-6, paste(deparse(calls[[k]]), "at point", at))
+      }
     }
   }
 })

@@ -1,4 +1,4 @@
-//! Passes over the IR. `PASSES` in the crate's root gives their order.
+//! Passes over the IR. The crate's root gives their order.
 
 mod dead_code;
 mod demand;

@@ -77,3 +77,15 @@ fn an_element_that_needs_r_is_an_error() {
     let error = Runner::new().unwrap().run(&script.call("f").each(&[3.0, 1e6])).unwrap_err();
     assert_eq!((error.kind(), error.diagnostics()[0].element()), (ErrorKind::Unsupported, Some(1)), "{error}");
 }
+
+#[test]
+fn a_script_takes_gradients_and_hessians() {
+    let script = Script::parse(
+        "loss <- function(b, y) sum((y - b[1])^2 / b[2])
+         both <- function(b, y) c(gpuGrad(loss)(b, y), gpuHessian(loss)(b, y))",
+    )
+    .unwrap();
+    let points = Value::matrix(vec![0.0, 1.0, 1.0, 2.0], 2, 2).unwrap();
+    let output = Runner::new().unwrap().run(&script.call("both").columns(points).arg(&[1.0, 3.0])).unwrap();
+    assert_eq!(output.doubles().unwrap(), [-8.0, -10.0, 4.0, 8.0, 8.0, 20.0, -2.0, -1.0, 2.0, 1.0, 1.0, 1.0]);
+}

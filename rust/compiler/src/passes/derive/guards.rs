@@ -1,18 +1,40 @@
 //! The points at which the derivative of the code that runs need not be that of the function.
 
 use super::Deriver;
-use crate::ir::{DIRECTIONS, Def, Math, Op, Stmt, Var};
+use crate::ir::{Block, DIRECTIONS, Def, Derivative, Math, Op, Program, Stmt, Var, VarSet, walk};
+use crate::passes::remove_dead_code;
 use crate::refusal::Refusal;
 use crate::site::Site;
+
+pub struct Watch {
+    pub derivative: Derivative,
+    pub decisive: VarSet,
+}
+
+/// The definitions that matter to more than the checks at the first `sites`, which are R's own.
+pub fn decisive(program: &Program, sites: usize) -> VarSet {
+    fn drop_checks(block: &mut Block, sites: usize) {
+        block.retain(|stmt| !matches!(stmt, Stmt::Check { site, .. } if *site < sites));
+        block.iter_mut().flat_map(Stmt::blocks_mut).for_each(|inner| drop_checks(inner, sites));
+    }
+    let (mut unchecked, mut found) = (program.clone(), VarSet::default());
+    drop_checks(&mut unchecked.main.block, sites);
+    remove_dead_code(&mut unchecked);
+    walk(&unchecked.main.block, &mut |stmt| found.extend(stmt.results()));
+    found
+}
 
 impl Deriver<'_, '_> {
     /// Adds the checks that the definition of `var` needs.
     pub(super) fn guard(&mut self, var: Var) -> Result<(), Refusal> {
-        let (Def::Op(op, [a, b, _]), Some((_, derivative))) = (self.ir.vars.def(var).clone(), self.derivative) else {
+        let (Def::Op(op, [a, b, _]), Some((_, Watch { derivative, decisive }))) =
+            (self.ir.vars.def(var).clone(), self.derivative)
+        else {
             return Ok(());
         };
         let is_infinite = |side: Var| self.ir.vars.as_real(side).is_some_and(f64::is_infinite);
-        if !(self.activity.varies(a) || self.activity.varies(b)) || is_infinite(a) || is_infinite(b) {
+        let varies = self.activity.varies(a) || self.activity.varies(b);
+        if !varies || !decisive.contains(&var) || is_infinite(a) || is_infinite(b) {
             return Ok(());
         }
         let has_fixed_draw = self.activity.is_fixed_draw(a) || self.activity.is_fixed_draw(b);
@@ -37,7 +59,7 @@ impl Deriver<'_, '_> {
     }
 
     pub(super) fn check_for_tie(&mut self, a: Var, b: Var) {
-        if let Some(site) = self.derivative.and_then(|(_, derivative)| derivative.tie) {
+        if let Some(site) = self.derivative.and_then(|(_, watch)| watch.derivative.tie) {
             let failed = self.ir.binary(Op::Equal, a, b);
             self.ir.push(Stmt::Check { failed, site });
         }

@@ -12,31 +12,30 @@ mod tangent;
 use rustc_hash::FxHashMap;
 
 use self::activity::Activity;
+use self::guards::Watch;
 use self::tangent::Tangent;
-use crate::ir::{Body, Builder, Derivative, Mark, Program, Routine, Var};
+use crate::ir::{Body, Builder, Mark, Program, Routine, Var};
 use crate::refusal::{Location, Problem, Refusal};
 use crate::site::Site;
 
 /// Says whether the program had any.
 pub fn take_derivatives(program: &mut Program) -> Result<bool, Refusal> {
     let derivatives = std::mem::take(&mut program.derivatives);
-    let mut ir = Builder::new(std::mem::take(&mut program.vars));
-    let mut library = Library {
-        routines: &mut program.routines,
-        sites: &mut program.sites,
-        stated: &derivatives.rules,
-        derived: Default::default(),
-    };
+    let (mut derived, own_sites) = (FxHashMap::default(), program.sites.len());
     // Inner ones go first, and are plain code to those around them.
     for (number, &derivative) in derivatives.all.iter().enumerate().rev() {
-        let activity = Activity::of_derivative(&ir.vars, library.routines, &program.main.block, number);
-        if activity.is_marked() {
-            let mut deriver = Deriver::new(&mut ir, &mut library, activity, Some((number, derivative)));
-            deriver.block(std::mem::take(&mut program.main.block))?;
-            program.main.block = ir.take(Mark::default());
+        let activity = Activity::of_derivative(&program.vars, &program.routines, &program.main.block, number);
+        if !activity.is_marked() {
+            continue;
         }
+        let watch = Watch { derivative, decisive: guards::decisive(program, own_sites) };
+        let Program { vars, main, routines, sites, .. } = program;
+        let mut library = Library { routines, sites, stated: &derivatives.rules, derived: &mut derived };
+        let mut ir = Builder::new(std::mem::take(vars));
+        Deriver::new(&mut ir, &mut library, activity, Some((number, &watch))).block(std::mem::take(&mut main.block))?;
+        main.block = ir.take(Mark::default());
+        *vars = ir.vars;
     }
-    program.vars = ir.vars;
     Ok(!derivatives.all.is_empty())
 }
 
@@ -45,7 +44,7 @@ struct Library<'p> {
     sites: &'p mut Vec<Site>,
     stated: &'p FxHashMap<(usize, usize), usize>,
     /// The slopes of rules, which are plain formulas, and so have their code differentiated.
-    derived: FxHashMap<(usize, usize), usize>,
+    derived: &'p mut FxHashMap<(usize, usize), usize>,
 }
 
 struct Deriver<'d, 'p> {
@@ -53,7 +52,7 @@ struct Deriver<'d, 'p> {
     library: &'d mut Library<'p>,
     activity: Activity,
     /// With its number. A routine's own code has none.
-    derivative: Option<(usize, Derivative)>,
+    derivative: Option<(usize, &'d Watch)>,
     tangents: FxHashMap<Var, Tangent>,
 }
 
@@ -62,7 +61,7 @@ impl<'d, 'p> Deriver<'d, 'p> {
         ir: &'d mut Builder,
         library: &'d mut Library<'p>,
         activity: Activity,
-        derivative: Option<(usize, Derivative)>,
+        derivative: Option<(usize, &'d Watch)>,
     ) -> Self {
         Deriver { ir, library, activity, derivative, tangents: FxHashMap::default() }
     }
