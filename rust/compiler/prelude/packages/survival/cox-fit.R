@@ -69,7 +69,7 @@
   test <- .survival_distance(.survival_crossproduct(at_start), total, control$toler.chol)
   list(
     var = .survival_crossproduct(.survival_transformed(.cox_cluster_scores(kept, eta), variance)),
-    rscore = .generate_matrix(1L, 1L, function(i, j) test)
+    rscore = if (length(start) == 1L) .generate_matrix(1L, 1L, function(i, j) test) else test
   )
 }
 
@@ -143,7 +143,7 @@
   cluster <- .cox_cluster(observed, options$robust)
   kept <- list(
     parts = design$parts, model = model, weights = weights, strata = strata, clusters = .cox_clusters(cluster, n),
-    rows = observed$rows, has_offset = !is.null(observed$offset)
+    rows = observed$rows, has_offset = !is.null(observed$offset), has_integer_weights = is.integer(observed$weights)
   )
   is_null <- length(parts$terms) == 0L
   if (is_null) {
@@ -154,13 +154,13 @@
     fit <- list(loglik = .cox_pass(nothing, 0)$loglik, linear.predictors = offset)
   } else {
     covariates <- .cox_covariates(design$x, observed, weights, options$nocenter)
-    kept <- c(kept, covariates[c("x", "centres")])
+    kept <- c(kept, covariates[c("x", "centres")], list(terms = attr(design$x, "assign")[-1L]))
     start <- .cox_start(options$init, length(covariates$scales))
     fit <- .cox_estimates(kept, covariates, offset, start, control, options$singular.ok)
   }
   fit$residuals <- setNames(status - .cox_expected(.cox_steps(model, fit$linear.predictors)), observed$rows)
   if (!is_null) fit$means <- covariates$means
-  if (!is_null && line$has_entries) fit$first <- fit$info <- fit$iter
+  if (!is_null && line$has_entries) fit <- c(fit, list(first = fit$iter, info = fit$iter))
   absent <- .unsupported(.survival_absence)
   fit <- c(fit, list(
     method = options$ties, n = n, nevent = .plain_sum(status), terms = absent, assign = .cox_assignment(design$x, parts)
@@ -197,7 +197,10 @@
   absent <- .unsupported(.survival_absence)
   fit$na.action <- observed$omitted
   if (options$model) fit$model <- absent
-  if (options$x) fit$x <- .unsupported("The design of a Cox model is not compiled.")
+  if (options$x) {
+    is_plain <- !design$is_coded && is.null(kept$strata) && is.null(observed$cluster)
+    fit$x <- if (is_plain) `attr<-`(kept$x, "assign", attr(design$x, "assign")[-1L]) else absent
+  }
   if (options$x && !is.null(kept$strata)) fit$strata <- kept$strata
   if (options$y) fit$y <- .survival_kept_response(observed, kept$model$line$y)
   fit$timefix <- control$timefix
@@ -244,6 +247,9 @@
   )
   data <- .repeated(data)
   observed <- .survival_observations(.formula(formula, names(data)), data, readers, .model_na_action(na.action, data))
+  if (.shares_operand(formula, c("Surv", "+", "-", "*", ":"))) {
+    warning("a variable appears on both the left and right sides of the formula")
+  }
   .cox_fit(observed, control, list(
     ties = ties, robust = if (!missing(robust)) .survival_flag(robust), init = if (!missing(init)) init,
     singular.ok = .survival_flag(singular.ok), model = .survival_flag(model), x = .survival_flag(x),

@@ -82,7 +82,7 @@
 .cox_maximise <- function(model, start, control) {
   beta <- accepted <- direction <- start
   best <- first <- score_test <- 0
-  iterations <- 0L
+  iterations <- rank <- 0L
   cuts <- 1
   has_cut <- FALSE
   repeat {
@@ -90,8 +90,10 @@
     variance <- .survival_inverse(state$information, control$toler.chol)
     step <- .survival_product(variance, state$score)
     is_lost <- !state$is_sound | !is.finite(state$loglik + .plain_sum(state$information))
+    largest <- .greatest(.survival_diagonal(state$information))
     if (iterations == 0L) {
-      is_lost <- is_lost | !isTRUE(.greatest(.survival_diagonal(state$information)) > 1e-9 * abs(state$loglik))
+      is_lost <- is_lost | !isTRUE(largest > 1e-9 * abs(state$loglik))
+      rank <- .count(.survival_diagonal(variance) != 0)
       first <- state$loglik
       score_test <- .plain_sum(step * state$score)
     }
@@ -112,7 +114,10 @@
     iterations <- .quietly(iterations + 1L)
   }
   # A user who allows at most one step expects no convergence.
-  is_brief <- control$iter.max <= 1L & gains & .count(.survival_diagonal(variance) == 0) == 0L
+  is_brief <- control$iter.max <= 1L & gains & rank == length(start)
+  # Rounding decides whether a column that becomes singular on the way is dropped.
+  is_lost <- is_lost | .count(.survival_diagonal(variance) != 0) != rank |
+    isTRUE(largest * .greatest(.survival_diagonal(variance)) > 0.1 / control$toler.chol)
   if (is_lost || !(converged || is_brief)) .leave_to_r("A Cox model did not converge, or has no information.")
   list(
     beta = beta, variance = variance, loglik = c(first, state$loglik), score_test = score_test, step = step,

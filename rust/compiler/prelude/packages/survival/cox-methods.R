@@ -4,6 +4,11 @@
   if (!identical(class(object), "coxph")) .refuse("This is compiled for a plain Cox model with covariates.")
 }
 
+# With these, R's curves have integer counts and its cox.zph() fails.
+.cox_check_weights <- function(kept) {
+  if (kept$has_integer_weights) .refuse("This is not compiled for integer weights.", "Convert them with as.numeric().")
+}
+
 .survival_table <- function(columns, rows) {
   table <- unlist(lapply(unname(columns), .bare))
   dim(table) <- c(length(columns[[1L]]), length(columns))
@@ -131,7 +136,10 @@
     found <- .cox_covariate_residuals(steps, .survival_column(kept$x, j) - .at(kept$centres, j))$schoenfeld
     .timeline_take(if (weighted) found * line$weights else found, deaths)
   })
-  .cox_residual_table(residuals, .factor_labels(.timeline_take(line$time, deaths)), colnames(kept$x))
+  residuals <- .cox_residual_table(residuals, .factor_labels(.timeline_take(line$time, deaths)), colnames(kept$x))
+  if (is.null(kept$strata)) return(residuals)
+  if (.constant(ncol(kept$x)) == 1L) .refuse("Stratified Schoenfeld residuals are compiled for several covariates.")
+  `attr<-`(residuals, "strata", .survival_counts(.factor_like(.timeline_take(line$codes, deaths), kept$strata), ""))
 }
 
 .cox_residual_table <- function(values, rows, columns) {

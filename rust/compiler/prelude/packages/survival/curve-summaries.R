@@ -5,13 +5,13 @@
 # Where the curves of a fit lie in its vectors: each follows `before` entries and has `sizes` of them.
 .curve_layout <- function(object) {
   is_plain <- identical(class(object), "survfit") || identical(class(object), c("survfitcox", "survfit"))
-  if (!is_plain || is.matrix(object$surv) || !is.null(object$start.time) || !is.null(object$n.enter)) {
-    .refuse("This is compiled for curves of one state, with one column, and without 'start.time'.")
+  if (!is_plain || !is.double(object$n.risk) || !is.null(object$start.time) || !is.null(object$n.enter)) {
+    .refuse("This is compiled for curves of one state, without 'start.time'.")
   }
   total <- length(object$time)
   sizes <- if (is.null(object$strata)) total else as.integer(.bare(object$strata))
   is_ragged <- .count(sizes < 1L) > 0L | sum(as.double(sizes)) != total
-  for (name in .curve_fields(object)) is_ragged <- is_ragged | length(object[[name]]) != total
+  for (name in .curve_fields(object)) is_ragged <- is_ragged | NROW(object[[name]]) != total
   if (is_ragged || .count(object$time < 0) > 0L) .leave_to_r("A survival curve has negative times, or has been edited.")
   .quietly({
     before <- .scan(sizes, 0L, function(count, size) count + size) - sizes
@@ -28,6 +28,10 @@
     if (!is.null(object[[name]])) present <- c(present, list(name))
   }
   present
+}
+
+.curve_check_one_column <- function(object) {
+  if (is.matrix(object$surv)) .refuse("This is not compiled for the curves of several rows of new data.")
 }
 
 .curve_part <- function(layout, g, values) {
@@ -84,6 +88,7 @@
 }
 
 .curve_table <- function(object, layout, ends, scale) {
+  .curve_check_one_column(object)
   by_curve <- function(f) .quietly(.generate(layout$count, function(g) f(function(x) .curve_part(layout, g, x))))
   median_of <- function(values) by_curve(function(part) .curve_median(part(object$time), part(values))) / scale
   columns <- list(
@@ -138,7 +143,11 @@
 
 .curve_at_points <- function(object, layout, points) {
   pick <- function(values, places, otherwise) {
-    .generate(length(places), function(k) if (isTRUE(.at(places, k) > 0L)) .at(values, .at(places, k)) else otherwise)
+    cell <- function(k, j) {
+      if (isTRUE(.at(places, k) > 0L)) .at(values, .quietly(.at(places, k) + (j - 1L) * NROW(values))) else otherwise
+    }
+    if (!is.matrix(values)) return(.generate(length(places), function(k) cell(k, 1L)))
+    .with_dimnames(.generate_matrix(length(places), ncol(values), cell), NULL, colnames(values))
   }
   since_previous <- function(counts) {
     so_far <- pick(.timeline_running(counts, layout$opens), points$last, 0)
@@ -157,6 +166,13 @@
   object
 }
 
+# R makes a matrix of the censored counts if every curve has equally many.
+.curve_side_by_side <- function(values, codes, count) {
+  sizes <- .table_count(codes, count)
+  if (.count(sizes != .at(sizes, 1L)) == 0L && .at(sizes, 1L) > 1L) dim(values) <- c(.at(sizes, 1L), count)
+  values
+}
+
 #' @takes any @single scale
 `survival::summary.survfit` <- function(object, times, censored = FALSE, scale = 1, extend = FALSE,
                                         rmean = .option("survfit.rmean"), ...) {
@@ -168,14 +184,19 @@
   if (!missing(times) || !censored) {
     points <- if (missing(times)) {
       events <- .keep(seq_along(codes), object$n.event > 0)
-      list(code = .timeline_take(codes, events), time = .timeline_take(object$time, events), last = events, following = events)
+      at_events <- function(values) .timeline_take(values, events)
+      list(code = at_events(codes), time = at_events(object$time), last = events, following = events)
     } else {
       .curve_points_at(object, layout, times, extend)
     }
     result <- .curve_at_points(result, layout, points)
     codes <- points$code
   }
-  result$time <- result$time / scale
+  if (missing(times) && !censored && !is.null(object$strata)) {
+    result$n.censor <- .curve_side_by_side(result$n.censor, codes, layout$count)
+  }
+  if (!missing(times) && is.integer(times)) result$time <- as.integer(result$time)
+  if (!missing(scale) && scale != 1) result$time <- result$time / scale
   if (!is.null(result$std.err) && isTRUE(result$logse)) result$std.err <- result$std.err * result$surv
   if (!is.null(object$strata)) result$strata <- .factor_build(codes, names(object$strata), FALSE)
   result$table <- .if_possible(function() .curve_table(object, layout, ends, scale))
@@ -207,6 +228,7 @@
                                          tolerance = sqrt(.Machine$double.eps), ...) {
   .lm_no_extras(...)
   layout <- .curve_layout(x)
+  .curve_check_one_column(x)
   if (!is.numeric(probs) || !is.null(attributes(probs))) .refuse("'probs' must be a plain numeric vector.")
   if (length(probs) == 0L || .count(probs >= 0 & probs <= 1) < length(probs)) .leave_to_r("'probs' has an odd value.")
   labels <- .curve_quantile_labels(probs)
@@ -224,4 +246,24 @@
   }
   if (!conf.int || is.null(x$lower)) return(quantiles(x$surv))
   list(quantile = quantiles(x$surv), lower = quantiles(x$lower), upper = quantiles(x$upper))
+}
+
+#' @takes any
+`survival::[.survfit` <- function(x, i, ..., drop = TRUE) {
+  layout <- .curve_layout(x)
+  .curve_check_one_column(x)
+  if (missing(i) || ...length() > 0L || !drop || is.null(x$strata) || is.object(i) || is.logical(i)) {
+    .refuse("Survival curves can be chosen only among groups, by one subscript of numbers or names.")
+  }
+  chosen <- if (is.character(i)) match(i, names(x$strata)) else seq_len(layout$count)[.bare(i)]
+  if (length(chosen) == 0L || anyNA(chosen) || is.unsorted(chosen, strictly = TRUE)) {
+    .leave_to_r("A subscript does not choose survival curves in their order.")
+  }
+  part <- unclass(x)
+  for (name in .curve_fields(x)) part[[name]] <- .keep(part[[name]], layout$codes %in% chosen)
+  part$n <- part$n[chosen]
+  part$strata <- if (length(chosen) > 1L) part$strata[chosen]
+  if (!is.null(part$na.action)) part["na.action"] <- list(NULL)
+  class(part) <- class(x)
+  part
 }

@@ -121,7 +121,7 @@
   line <- .timeline(observed$y, .survival_weights(observed), groups, timefix)
   counts <- .curve_counts(line)
   is_robust <- if (is.null(robust)) .survival_is_sampled(observed) else robust
-  if (line$has_entries || options$ctype == 2) {
+  if (line$has_entries || options$stype == 2 || options$ctype == 2) {
     if (is_robust) .leave_to_r("A robust variance is compiled only for the usual curve of right-censored times.")
     is_robust <- FALSE
   }
@@ -130,14 +130,13 @@
   sizes <- function(codes) .table_count(codes, nlevels(groups))
   fit <- c(list(n = if (is.null(groups)) nrow(observed$y) else sizes(.bare(groups))), counts[.curve_count_fields])
   fit$surv <- found$surv
-  logse <- !is_robust || options$stype == 2
-  if (options$se.fit) fit$std.err <- if (logse) error else error * found$surv
+  if (options$se.fit) fit$std.err <- if (is_robust) error * found$surv else error
   fit$cumhaz <- found$cumhaz
   if (options$se.fit) fit$std.chaz <- .quietly(sqrt(found$hazard_variance))
   if (!is.null(groups)) fit$strata <- setNames(sizes(counts$codes), levels(groups))
   fit$type <- observed$type
   if (options$se.fit) {
-    fit <- c(fit, list(logse = logse, conf.int = options$conf.int, conf.type = options$conf.type))
+    fit <- c(fit, list(logse = !is_robust, conf.int = options$conf.int, conf.type = options$conf.type))
     if (options$conf.type != "none") fit <- c(fit, .curve_limits(found$surv, error, options$conf.int, options$conf.type))
   }
   fit$na.action <- observed$omitted

@@ -45,10 +45,6 @@
   list(observed = observed, expected = expected, variance = variance)
 }
 
-.log_rank_table <- function(groups, title) {
-  .table_build(.table_count(.bare(groups), nlevels(groups)), nlevels(groups), setNames(list(levels(groups)), title))
-}
-
 # Groups that expect no deaths are left out, and so is the first of the rest.
 .log_rank_statistic <- function(sums) {
   count <- nrow(sums$expected)
@@ -89,10 +85,10 @@
   sums <- .log_rank_sums(line, .bare(groups), nlevels(groups), if (is.null(strata)) 1L else nlevels(strata), rho[[1L]])
   shaped <- function(x) if (is.null(strata) || .rarely(ncol(x) == 1L)) .bare(x) else x
   test <- c(
-    list(n = .log_rank_table(groups, "groups"), obs = shaped(sums$observed), exp = shaped(sums$expected)),
+    list(n = .survival_counts(groups, "groups"), obs = shaped(sums$observed), exp = shaped(sums$expected)),
     list(var = sums$variance), .log_rank_statistic(sums)
   )
-  if (!is.null(strata)) test$strata <- .log_rank_table(strata, "strata.keep")
+  if (!is.null(strata)) test$strata <- .survival_counts(strata, "strata.keep")
   test$na.action <- observed$omitted
   test$call <- .unsupported(.survival_absence)
   class(test) <- "survdiff"

@@ -117,9 +117,10 @@
   parts$contrasts <- lapply(columns, function(column) attr(column, "contrasts"))
   design <- .model_design(parts, columns, observed$rows)
   if (.count(!is.finite(design$x)) > 0L) .leave_to_r("A survival model has an infinite predictor.")
-  has_levels <- FALSE
+  has_levels <- is_coded <- FALSE
   for (column in columns) has_levels <- has_levels || is.factor(column)
-  list(x = design$x, parts = parts, is_coded = design$coded, has_levels = has_levels)
+  for (term in parts$terms) for (column in columns[abs(term)]) is_coded <- is_coded || .model_is_coded(column)
+  list(x = design$x, parts = parts, is_coded = is_coded, has_levels = has_levels)
 }
 
 # What a fit that was made here knows beyond its fields.

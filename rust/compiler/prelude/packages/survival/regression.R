@@ -50,7 +50,10 @@
   is_null <- length(parts$terms) == 0L
   null <- if (is_null) found else .survreg_estimates(model, .generate_matrix(n, 1L, function(i, j) 1), TRUE, scale)
   variance <- found$variance
-  if (is_null) dimnames(variance) <- rep(list(c("(Intercept)", if (is.null(scale)) "Log(scale)")), 2L)
+  # R labels it unless it has standardised a column.
+  if (is_null || !parts$intercept || .count(x != 0 & x != 1) == 0L) {
+    dimnames(variance) <- rep(list(c(colnames(x), if (is.null(scale)) "Log(scale)")), 2L)
+  }
   eta <- .survival_product(x, found$beta)
   absent <- .unsupported(.survival_absence)
   fit <- list(

@@ -156,6 +156,10 @@
   .factor_build(coded$codes, labels, FALSE)
 }
 
+.survival_counts <- function(groups, title) {
+  .table_build(.table_count(.bare(groups), nlevels(groups)), nlevels(groups), setNames(list(levels(groups)), title))
+}
+
 #' @takes any @forces ...
 `survival::strata` <- function(..., na.group = FALSE, shortlabel, sep = ", ") {
   if (na.group || !missing(sep) || ...length() == 0L) .refuse("strata() is compiled without 'na.group' and 'sep'.")

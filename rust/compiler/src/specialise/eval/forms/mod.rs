@@ -8,6 +8,7 @@ mod handlers;
 mod language;
 mod masks;
 mod natives;
+mod operands;
 mod pipe;
 mod quoting;
 mod scopes;
@@ -29,6 +30,7 @@ pub const TABLES: &[(&str, Table)] = &[
     ("functions", quoting::TABLE),
     ("private", masks::TABLE),
     ("private", natives::TABLE),
+    ("private", operands::TABLE),
     ("private", pipe::TABLE),
     ("private", stock::TABLE),
 ];
