@@ -45,6 +45,16 @@ fn missing(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Fl
     let [ExprKind::Symbol(name) | ExprKind::String(Some(name))] = this.operands(call)?.map(|expr| &expr.kind) else {
         return this.fail("invalid use of 'missing'");
     };
+    if let Some(position) = name.strip_prefix("..").and_then(|digits| digits.parse::<usize>().ok()) {
+        let dots = this.dots(frame)?;
+        let is_missing = dots.get(position.wrapping_sub(1)).is_none_or(|arg| match &arg.value {
+            Value::Promise(promise) => {
+                promise.expr.as_symbol().is_some_and(|outer| this.is_missing(promise.frame, outer, true))
+            }
+            value => *value == Value::Missing,
+        });
+        return Ok(this.flag(is_missing));
+    }
     let held = this.frames[frame].variables.get(name).map(|&binding| this.bindings().get(binding).clone());
     match held {
         None => this.fail("'missing' can only be used for arguments"),
