@@ -204,6 +204,8 @@ primitive_models <- list(
     written <- model_written(substitute(x), parent.frame())
     if (!missing(x)) function(data) eval(written, data, environment(f))
   },
+  # Conformance cases test this, since it only reads code.
+  .shares_operand = function(f, through) FALSE,
   # Only the compiler knows where an argument was written, so conformance cases test the second evaluation.
   .repeated = identity,
   .stand_in_reason = function(x) if (inherits(x, "prelude_unsupported")) x[[1]] else "",

@@ -148,7 +148,8 @@
   .cox_check(object)
   if (missing(newdata)) {
     kept <- .survival_kept(object)
-    found <- .concordance(kept$model$line, object$linear.predictors, kept$strata, kept$clusters)
+    clusters <- if (kept$has_id) .cox_clusters(NULL, length(kept$rows)) else kept$clusters
+    found <- .concordance(kept$model$line, object$linear.predictors, kept$strata, clusters)
     return(.concordance_result(found, object$n, !is.null(kept$strata)))
   }
   parts <- .survival_parts_of(object)

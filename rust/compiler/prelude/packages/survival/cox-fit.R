@@ -49,7 +49,8 @@
   if (control$iter.max <= 1L) return(NULL)
   runs_off <- abs(step) > control$eps & abs(step) > control$toler.inf * (abs(beta) + has_entries)
   if (.count(runs_off) == 0L) return(NULL)
-  if (.count(runs_off) > 1L || (has_entries && found$has_cut)) .leave_to_r("A Cox model has infinite coefficients.")
+  is_tangled <- .count(runs_off | .survival_diagonal(found$variance) == 0) > 1L || (has_entries && found$has_cut)
+  if (is_tangled) .leave_to_r("A Cox model has several infinite coefficients, or a missing one besides.")
   what <- if (has_entries) " ; beta may be infinite. " else " ; coefficient may be infinite. "
   warning(paste0("Loglik converged before variable  ", .which_greatest(runs_off), what))
 }
@@ -140,14 +141,15 @@
     line = line, offset = .timeline_take(offset, line$rows), is_efron = options$ties == "efron",
     is_stratified = !is.null(strata)
   )
-  cluster <- .cox_cluster(observed, options$robust)
+  sampling <- .cox_sampling(observed, status, options)
   kept <- list(
-    parts = design$parts, model = model, weights = weights, strata = strata, clusters = .cox_clusters(cluster, n),
-    rows = observed$rows, has_offset = !is.null(observed$offset), has_integer_weights = is.integer(observed$weights)
+    parts = design$parts, model = model, weights = weights, strata = strata, clusters = sampling$clusters,
+    rows = observed$rows, has_offset = !is.null(observed$offset), has_id = options$has_id,
+    has_integer_weights = is.integer(observed$weights)
   )
   is_null <- length(parts$terms) == 0L
   if (is_null) {
-    if (!is.null(cluster) || isTRUE(options$robust) || !is.null(options$init) || options$x) {
+    if (sampling$is_clustered || isTRUE(options$robust) || !is.null(options$init) || options$x) {
       .refuse("A Cox model without covariates is compiled without further options.")
     }
     nothing <- c(model, list(x = .generate_matrix(length(line$rows), 1L, function(k, j) 0)))
@@ -166,8 +168,7 @@
     method = options$ties, n = n, nevent = .plain_sum(status), terms = absent, assign = .cox_assignment(design$x, parts)
   ))
   if (!is_null) {
-    is_robust <- if (is.null(options$robust)) !is.null(cluster) || .survival_is_sampled(observed) else options$robust
-    if (is_robust) {
+    if (sampling$is_robust) {
       robust <- .cox_robust(kept, fit$var, fit$linear.predictors, start, control)
       fit$naive.var <- fit$var
       fit$var <- robust$var
@@ -184,12 +185,18 @@
   is.double(observed$weights) && .count(observed$weights != floor(observed$weights)) > 0L
 }
 
-.cox_cluster <- function(observed, robust) {
+# Whether the variance `is_robust`, and for which `clusters`. The rows of an `id` are one only if it is.
+.cox_sampling <- function(observed, status, options) {
   places <- .survival_places(observed$parts, .survival_is_cluster)
   if (length(places) + (!is.null(observed$cluster)) > 1L) .refuse("A Cox model is compiled with one cluster.")
   cluster <- if (length(places) == 1L) observed$columns[[places]] else observed$cluster
-  if (!is.null(cluster) && isFALSE(robust)) .refuse("A cluster is not compiled with 'robust = FALSE'.")
-  cluster
+  if (!is.null(cluster) && isFALSE(options$robust)) .refuse("A cluster is not compiled with 'robust = FALSE'.")
+  clusters <- .cox_clusters(cluster, length(status))
+  is_dependent <- !is.null(cluster) &&
+    (!options$has_id || .count(.timeline_totals(status, clusters$codes, clusters$count) > 1) > 0L)
+  is_robust <- if (is.null(options$robust)) is_dependent || .survival_is_sampled(observed) else options$robust
+  if (options$has_id && !is_robust) clusters <- .cox_clusters(NULL, length(status))
+  list(clusters = clusters, is_robust = is_robust, is_clustered = !is.null(cluster))
 }
 
 # The fields that describe the data and the call.
@@ -229,8 +236,8 @@
                                     ties = c("efron", "breslow", "exact"), singular.ok = TRUE, robust, model = FALSE,
                                     x = FALSE, y = TRUE, tt, method = ties, id, cluster, istate, statedata,
                                     nocenter = c(-1, 0, 1), ...) {
-  if (!missing(tt) || !missing(id) || !missing(istate) || !missing(statedata)) {
-    .refuse("coxph() is not compiled with 'tt', 'id', 'istate' or 'statedata'.", "For robust errors, use 'cluster'.")
+  if (!missing(tt) || !missing(istate) || !missing(statedata) || (!missing(id) && !missing(cluster))) {
+    .refuse("coxph() is not compiled with 'tt', 'istate' or 'statedata', or with both 'id' and 'cluster'.")
   }
   ties <- match.arg(ties)
   ties <- .constant(method)
@@ -243,7 +250,7 @@
   control <- if (missing(control)) .cox_control(...) else do.call(.cox_control, control)
   readers <- list(
     subset = if (!missing(subset)) .reader(subset, formula), weights = if (!missing(weights)) .reader(weights, formula),
-    cluster = if (!missing(cluster)) .reader(cluster, formula)
+    cluster = if (!missing(cluster)) .reader(cluster, formula) else if (!missing(id)) .reader(id, formula)
   )
   data <- .repeated(data)
   observed <- .survival_observations(.formula(formula, names(data)), data, readers, .model_na_action(na.action, data))
@@ -253,6 +260,6 @@
   .cox_fit(observed, control, list(
     ties = ties, robust = if (!missing(robust)) .survival_flag(robust), init = if (!missing(init)) init,
     singular.ok = .survival_flag(singular.ok), model = .survival_flag(model), x = .survival_flag(x),
-    y = .survival_flag(y), nocenter = nocenter
+    y = .survival_flag(y), nocenter = nocenter, has_id = !missing(id)
   ))
 })

@@ -125,7 +125,8 @@
   is_named <- !is_own || se.fit || by_strata || .count(object$means != 0) > 0L
   if (is_named) names(eta) <- given$rows
   if (!se.fit) return(scaled(eta))
-  error <- .quietly(sqrt(.survival_product(.survival_transformed(x, object$var) * x, .generate(ncol(x), function(j) 1))))
+  ones <- .generate(ncol(x), function(j) 1)
+  error <- .quietly(sqrt(.survival_product(.survival_transformed(x, object$var) * x, ones)))
   list(fit = scaled(eta), se.fit = finished(setNames(error * if (type == "risk") sqrt(exp(eta)) else 1, given$rows)))
 }
 
@@ -178,8 +179,8 @@
   if (type != "score") {
     variance <- if (is.null(object$naive.var)) object$var else object$naive.var
     values <- .survival_transformed(values, variance)
-    errors <- .quietly(sqrt(.survival_diagonal(variance)))
-    if (type == "dfbetas") values <- values / .generate_matrix(nrow(values), ncol(values), function(i, j) .at(errors, j))
+    errors <- .generate_matrix(nrow(values), ncol(values), function(i, j) .quietly(sqrt(.at(variance, j, j))))
+    if (type == "dfbetas") values <- values / errors
   }
   .lm_padded(object, .cox_residual_table(values, kept$rows, if (type == "score") colnames(kept$x)))
 }

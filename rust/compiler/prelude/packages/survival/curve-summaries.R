@@ -205,16 +205,17 @@
   result
 }
 
-# The time at which the share that has died, 1 - `values`, reaches `p`; the middle of a stretch over which it equals `p`.
+# The time at which 1 - `values` reaches `p`, or the middle of a stretch over which it equals `p`.
 .curve_quantile <- function(time, values, p, tolerance) {
   if (p == 0) return(0)
   reaching <- function(slack) {
-    nearest <- .greatest(.elementwise(function(s) if (1 - s + slack >= p) s else -1, values))
+    nearest <- .greatest(.elementwise(function(s) if (isTRUE(1 - s + slack >= p)) s else -1, values))
     first <- .curve_first(values == nearest)
     if (first == 0L) NA_real_ else .at(time, first)
   }
   last <- .at(values, length(values))
-  (reaching(tolerance) + if (abs(1 - last - p) < tolerance) .at(time, length(time)) else reaching(-tolerance)) / 2
+  stays <- isTRUE(abs(1 - last - p) < tolerance)
+  (reaching(tolerance) + if (stays) .at(time, length(time)) else reaching(-tolerance)) / 2
 }
 
 .curve_quantile_labels <- function(probs) {

@@ -137,7 +137,7 @@
   fit$type <- observed$type
   if (options$se.fit) {
     fit <- c(fit, list(logse = !is_robust, conf.int = options$conf.int, conf.type = options$conf.type))
-    if (options$conf.type != "none") fit <- c(fit, .curve_limits(found$surv, error, options$conf.int, options$conf.type))
+    if (fit$conf.type != "none") fit <- c(fit, .curve_limits(found$surv, error, fit$conf.int, fit$conf.type))
   }
   fit$na.action <- observed$omitted
   fit$call <- .unsupported(.survival_absence)

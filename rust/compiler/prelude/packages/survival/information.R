@@ -8,8 +8,9 @@
 # The `rows` and `columns` of that triangle's cells.
 .survival_triangle <- function(p) {
   .quietly({
-    columns <- .generate(.sure_length(.survival_cell(p, p)), function(cell) as.integer((sqrt(8 * cell - 7) + 1.001) / 2))
-    rows <- .generate(length(columns), function(cell) cell - .survival_cell(1L, .at(columns, cell)) + 1L)
+    count <- .sure_length(.survival_cell(p, p))
+    columns <- .generate(count, function(cell) as.integer((sqrt(8 * cell - 7) + 1.001) / 2))
+    rows <- .generate(count, function(cell) cell - .survival_cell(1L, .at(columns, cell)) + 1L)
   })
   list(rows = rows, columns = columns)
 }

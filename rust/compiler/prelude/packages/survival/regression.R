@@ -68,7 +68,7 @@
   if (design$is_coded) fit$contrasts <- absent
   if (design$has_levels) fit$xlevels <- absent
   fit$means <- setNames(.generate(ncol(x), function(j) .sum(.survival_column(x, j), n)), colnames(x))
-  fit$weights <- observed$weights
+  if (!is.null(observed$weights)) fit$weights <- setNames(observed$weights, observed$rows)
   fit$call <- absent
   fit$dist <- dist
   if (keeps$model) fit$model <- absent
@@ -144,7 +144,7 @@
   .lm_no_extras(...)
   distribution <- .survreg_check(object)
   type <- match.arg(type)
-  if (se.fit || type == "terms" || !is.null(terms)) .refuse("predict() of survreg() is compiled without errors or terms.")
+  if (se.fit || type == "terms" || !is.null(terms)) .refuse("This prediction of survreg() is not compiled.")
   is_quantile <- type == "quantile" || type == "uquantile"
   eta <- object$linear.predictors
   if (!missing(newdata)) {
@@ -154,7 +154,7 @@
   }
   if (is_quantile) {
     if (!is.numeric(p) || !is.null(attributes(p))) .refuse("'p' must be a plain numeric vector.")
-    standard <- switch(distribution$family, extreme = log(-log(1 - p)), gaussian = qnorm(p), logistic = log(p / (1 - p)))
+    standard <- switch(distribution$family, extreme = log(-log(1 - p)), gaussian = qnorm(p), log(p / (1 - p)))
     eta <- if (length(p) == 1L) {
       eta + standard * object$scale
     } else {

@@ -52,7 +52,7 @@
   if (has_entries && .count(.survival_column(y, 1L) == .survival_column(y, 2L)) > 0L) {
     .leave_to_r("A spell of a survival model has no length.")
   }
-  row_of <- function(cells) if (has_entries) .elementwise(function(k) .quietly(if (k > n) k - n else k), cells) else cells
+  row_of <- function(cells) if (has_entries) .quietly(cells - n * (cells > n)) else cells
   if (!is.null(strata)) {
     cells <- .timeline_by_code(cells, .timeline_take(.bare(strata), row_of(cells)), nlevels(strata))
     sorted <- .timeline_take(y, cells)
