@@ -19,7 +19,7 @@ if (requireNamespace("survival", quietly = TRUE)) {
   ))
   viewed_through <- c(viewed_through, alist(
     `survival::survdiff` = .[c("n", "obs", "exp", "var", "chisq")],
-    `survival::coxph` = list(.$coefficients, .$var, .$loglik, .$residuals, .$concordance, .$means, names(.)),
+    `survival::coxph` = list(.$coefficients, .$var, .$loglik, .$means, names(.)),
     `survival::survreg` = list(signif(c(.$coefficients, .$scale, .$loglik), 5), names(.)),
     `survival::cox.zph` = .$table
   ))

@@ -129,6 +129,7 @@
     subset = if (!missing(subset)) .reader(subset, object), weights = if (!missing(weights)) .reader(weights, object),
     cluster = if (!missing(cluster)) .reader(cluster, object)
   )
+  data <- .repeated(data)
   parts <- .formula(object, names(data))
   observed <- .survival_observations(parts, data, readers, .model_na_action(na.action, data))
   terms <- .survival_covariates(parts)$terms
@@ -142,7 +143,7 @@
   .concordance_result(.concordance_of(observed, risk, strata), length(risk), !is.null(strata), observed$omitted)
 })
 
-#' @takes any
+#' @takes any @forces object newdata
 `survival::concordance.coxph` <- function(object, ..., newdata) {
   if (...length() > 0L) .refuse("concordance() is compiled for one fit, with no option but 'newdata'.")
   .cox_check(object)

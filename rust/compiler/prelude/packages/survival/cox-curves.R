@@ -37,7 +37,7 @@
   list(x = .cox_centred(given$x, object$means), rows = given$rows)
 }
 
-#' @takes any
+#' @takes any @forces formula newdata
 `survival::survfit.coxph` <- function(formula, newdata, se.fit = TRUE, conf.int = 0.95, ...,
                                       conf.type = c("log", "log-log", "plain", "none", "logit", "arcsin")) {
   if (...length() > 0L) .refuse("survfit() of a Cox model is not compiled with this option.")

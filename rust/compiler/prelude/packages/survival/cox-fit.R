@@ -239,6 +239,8 @@
   if (!missing(tt) || !missing(istate) || !missing(statedata) || (!missing(id) && !missing(cluster))) {
     .refuse("coxph() is not compiled with 'tt', 'istate' or 'statedata', or with both 'id' and 'cluster'.")
   }
+  # R reads it only if the design is singular.
+  if (!missing(singular.ok) && !.is_harmless(singular.ok, FALSE)) .refuse("'singular.ok' must be TRUE or FALSE.")
   ties <- match.arg(ties)
   ties <- .constant(method)
   if (!identical(ties, "efron") && !identical(ties, "breslow")) {

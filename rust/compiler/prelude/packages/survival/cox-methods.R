@@ -27,7 +27,7 @@
   setNames(limits, c("exp(coef)", "exp(-coef)", paste0(c("lower .", "upper ."), percent)))
 }
 
-#' @takes any @single scale
+#' @takes any @single scale @forces object
 `survival::summary.coxph` <- function(object, conf.int = 0.95, scale = 1, ...) {
   .cox_check(object)
   .lm_no_extras(...)
@@ -99,7 +99,7 @@
   .survival_column(y, ncol(y)) - object$residuals
 }
 
-#' @takes any
+#' @takes any @forces object newdata
 `survival::predict.coxph` <- function(object, newdata, type = c("lp", "risk", "expected", "terms", "survival"),
                                       se.fit = FALSE, ..., reference = c("strata", "sample", "zero")) {
   .cox_check(object)
@@ -149,7 +149,7 @@
   values
 }
 
-#' @takes any @open weighted
+#' @takes any @open weighted @forces object
 `survival::residuals.coxph` <- function(object,
                                         type = c(
                                           "martingale", "deviance", "score", "schoenfeld", "dfbeta", "dfbetas",

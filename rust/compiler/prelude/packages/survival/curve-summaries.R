@@ -173,7 +173,7 @@
   values
 }
 
-#' @takes any @single scale
+#' @takes any @single scale @forces object times
 `survival::summary.survfit` <- function(object, times, censored = FALSE, scale = 1, extend = FALSE,
                                         rmean = .option("survfit.rmean"), ...) {
   .lm_no_extras(...)
@@ -224,7 +224,7 @@
   if (is_plain) as.character(percent) else .worded("format", length(probs), probs * 100)
 }
 
-#' @takes any @single tolerance
+#' @takes any @single tolerance @forces x probs
 `survival::quantile.survfit` <- function(x, probs = c(0.25, 0.5, 0.75), conf.int = TRUE, scale,
                                          tolerance = sqrt(.Machine$double.eps), ...) {
   .lm_no_extras(...)

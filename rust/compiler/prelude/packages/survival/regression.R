@@ -114,7 +114,7 @@
   .survreg_distributions[[.survreg_name(object$dist)]]
 }
 
-#' @takes any
+#' @takes any @forces object
 `survival::summary.survreg` <- function(object, correlation = FALSE, ...) {
   .lm_no_extras(...)
   distribution <- .survreg_check(object)
@@ -137,7 +137,7 @@
   result
 }
 
-#' @takes any
+#' @takes any @forces object newdata
 `survival::predict.survreg` <- function(object, newdata,
                                         type = c("response", "link", "lp", "linear", "terms", "quantile", "uquantile"),
                                         se.fit = FALSE, terms = NULL, p = c(0.1, 0.9), ...) {

@@ -25,7 +25,7 @@
   times <- .survival_times(time, origin, "Time variable is not numeric")
   if (length(event) != length(times)) stop("Time and status are different lengths")
   columns <- list(times, .survival_status(event, "Invalid status value, must be logical or numeric"))
-  if (is.matrix(time) && (.constant(ncol(time)) != 1L || !is.null(colnames(time)))) {
+  if (is.matrix(time) && !is.null(colnames(time))) {
     .refuse("Surv() is not compiled for this matrix of times.", "Convert it with as.vector().")
   }
   setNames(columns, c(if (is.matrix(time)) "" else "time", "status"))
@@ -87,7 +87,10 @@
   if (missing(time)) stop("Must have a time argument")
   given <- list(time = time, time2 = if (!missing(time2)) time2, event = if (!missing(event)) event)
   count <- 1L + (!missing(time2)) + (!missing(event))
-  for (value in given) if (is.object(value) || is.list(value)) .refuse("Surv() is compiled for plain vectors.")
+  for (value in given) {
+    is_wide <- length(dim(value)) > 2L || (is.matrix(value) && .constant(ncol(value)) != 1L)
+    if (is.object(value) || is.list(value) || is_wide) .refuse("Surv() is compiled for plain vectors.")
+  }
   is_typed <- !missing(type)
   type <- if (is_typed) match.arg(type) else if (count == 3L) "counting" else "right"
   if (type == "mstate" || (type == "interval2" && missing(time2))) .refuse("This type of Surv() is not compiled.")
