@@ -48,7 +48,10 @@
 .cox_warn_of_infinity <- function(found, step, beta, control, has_entries) {
   if (control$iter.max <= 1L) return(NULL)
   runs_off <- abs(step) > control$eps & abs(step) > control$toler.inf * (abs(beta) + has_entries)
+  # Floats stop elsewhere, and leave a step that is only rounding.
+  if (.is_single()) runs_off <- abs(found$step) > 0.02
   if (.count(runs_off) == 0L) return(NULL)
+  if (.is_single()) .leave_to_r("A Cox model has an infinite coefficient.")
   is_tangled <- .count(runs_off | .survival_diagonal(found$variance) == 0) > 1L || (has_entries && found$has_cut)
   if (is_tangled) .leave_to_r("A Cox model has several infinite coefficients, or a missing one besides.")
   what <- if (has_entries) " ; beta may be infinite. " else " ; coefficient may be infinite. "

@@ -119,6 +119,8 @@
   is_lost <- is_lost | .count(.survival_diagonal(variance) != 0) != rank |
     isTRUE(largest * .greatest(.survival_diagonal(variance)) > 0.1 / control$toler.chol)
   if (is_lost || !(converged || is_brief)) .leave_to_r("A Cox model did not converge, or has no information.")
+  # The likelihood of floats settles a step before its coefficients do.
+  if (.is_single() && converged) beta <- beta + step
   list(
     beta = beta, variance = variance, loglik = c(first, state$loglik), score_test = score_test, step = step,
     has_cut = has_cut
