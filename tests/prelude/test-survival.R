@@ -56,7 +56,7 @@ test_that("Cox models and their summaries agree", {
     coxph(Surv(t0, t, e) ~ x + cluster(k), d, subset = -1), coxph(Surv(t, e) ~ 1, d),
     coxph(Surv(t, e) ~ x + I(2 * x), d), coxph(Surv(t, e) ~ x, d, init = 0.5, iter.max = 0, x = TRUE),
     summary(coxph(Surv(t, e) ~ x + b, d, robust = TRUE), conf.int = 0.9, scale = 2),
-    anova(coxph(Surv(t, e) ~ 1, d), coxph(Surv(t, e) ~ g, d)),
+    anova(coxph(Surv(t, e) ~ 1, d), coxph(Surv(t, e) ~ g, d)), anova(coxph(Surv(t, e) ~ g + x, d)),
     cox.zph(coxph(Surv(t, e) ~ x + g + strata(s), d, weights = k))$table,
     cox.zph(coxph(Surv(t0, t, e) ~ x, d), "rank")$table
   )

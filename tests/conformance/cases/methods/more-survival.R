@@ -86,3 +86,10 @@ case("missing() of one of the dots, as the subscripts of survival curves ask", {
   handing_on <- function(x, y) absent(x, y)
   gpuLapply(1:2, function(i) list(absent(i), absent(, i), handing_on(i), absent()))
 })
+
+case("each element chooses its distribution", tol = 1e-6, {
+  ovarian <- survival::ovarian
+  gpuSapply(c("weibull", "exponential", "lognormal", "loglogistic"), function(dist) {
+    AIC(survival::survreg(survival::Surv(futime, fustat) ~ age, ovarian, dist = dist))
+  })
+})

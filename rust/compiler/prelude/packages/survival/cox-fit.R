@@ -90,14 +90,18 @@
   .generate(p, function(j) as.double(.at(init, j)))
 }
 
+# The model of the first `p` covariates.
+.cox_model_of <- function(kept, p) {
+  rows <- kept$model$line$rows
+  c(kept$model, list(x = .generate_matrix(length(rows), p, function(k, j) {
+    (.at(kept$x, .at(rows, k), j) - .at(kept$centres, j)) * .at(kept$scales, j)
+  })))
+}
+
 # The fields of a model with covariates, up to its `method`.
 .cox_estimates <- function(kept, covariates, offset, start, control, singular.ok) {
   scales <- covariates$scales
-  rows <- kept$model$line$rows
-  scaled <- .generate_matrix(length(rows), length(scales), function(k, j) {
-    (.at(kept$x, .at(rows, k), j) - .at(kept$centres, j)) * .at(scales, j)
-  })
-  found <- .cox_maximise(c(kept$model, list(x = scaled)), start / scales, control)
+  found <- .cox_maximise(.cox_model_of(kept, length(scales)), start / scales, control)
   beta <- found$beta * scales
   is_estimable <- .survival_diagonal(found$variance) != 0
   if (!singular.ok && .count(!is_estimable) > 0L) .leave_to_r("The design of a Cox model is singular.")
@@ -159,7 +163,7 @@
     fit <- list(loglik = .cox_pass(nothing, 0)$loglik, linear.predictors = offset)
   } else {
     covariates <- .cox_covariates(design$x, observed, weights, options$nocenter)
-    kept <- c(kept, covariates[c("x", "centres")], list(terms = attr(design$x, "assign")[-1L]))
+    kept <- c(kept, covariates[c("x", "centres", "scales")], list(terms = attr(design$x, "assign")[-1L]))
     start <- .cox_start(options$init, length(covariates$scales))
     fit <- .cox_estimates(kept, covariates, offset, start, control, options$singular.ok)
   }
@@ -245,10 +249,10 @@
   # R reads it only if the design is singular.
   if (!missing(singular.ok) && !.is_harmless(singular.ok, FALSE)) .refuse("'singular.ok' must be TRUE or FALSE.")
   ties <- match.arg(ties)
-  ties <- .constant(method)
-  if (!identical(ties, "efron") && !identical(ties, "breslow")) {
-    .refuse("coxph() is compiled for Efron's and Breslow's ties.")
-  }
+  ties <- if (.is_fixed(method)) .constant(method) else method
+  is_known <- is.character(ties) && length(ties) == 1L && isTRUE(ties == "efron" || ties == "breslow")
+  if (.is_fixed(method) && !is_known) .refuse("coxph() is compiled for Efron's and Breslow's ties.")
+  if (!is_known) .leave_to_r("A Cox model has ties that are not compiled.")
   if (...length() > 0L && !missing(control)) .refuse("coxph() is compiled with either 'control' or its parts.")
   .cox_check_controls(names(list(...)))
   if (!missing(control) && length(control) != 6L) .refuse("'control' must be made by coxph.control().")

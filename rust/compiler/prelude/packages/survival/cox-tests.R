@@ -1,17 +1,45 @@
 # Tests of Cox models: against each other, and of proportional hazards by the score test of Grambsch and Therneau
 # (1994). Tested against survival 3.5-3.
 
+.cox_deviance_table <- function(loglik, chisq, df, rows) {
+  table <- list(
+    loglik = loglik, Chisq = c(NA, chisq), Df = c(NA, df), "Pr(>|Chi|)" = c(NA, .survival_chisq_tail(chisq, df))
+  )
+  table <- .frame_build(table, rows, c("anova", "data.frame"))
+  `attr<-`(table, "heading", .unsupported("The heading of anova() is not compiled."))
+}
+
+# The terms of one model, added in turn.
+.cox_sequential_tests <- function(object) {
+  .cox_check(object)
+  kept <- .survival_kept(object)
+  # R's smaller models would have no weights.
+  if (!is.null(object$weights)) .refuse("anova() of one Cox model is compiled without weights.", "Fit each model.")
+  if (!is.null(object$naive.var) || anyNA(object$coefficients)) .leave_to_r("anova() has a robust or singular model.")
+  count <- length(kept$parts$labels)
+  loglik <- .generate(count + 1L, function(k) .at(object$loglik, .lesser(k, 2L)))
+  for (k in seq_len(count - 1L)) {
+    p <- .sure_length(.count(kept$terms <= k))
+    found <- .cox_maximise(.cox_model_of(kept, p), .generate(p, function(j) 0), .cox_control())
+    if (.count(abs(found$step) > 1e-5) > 0L) .leave_to_r("A model of anova() may have an infinite coefficient.")
+    .at(loglik, k + 1L) <- .at(found$loglik, 2L)
+  }
+  df <- as.double(.table_count(kept$terms, count))
+  .cox_deviance_table(loglik, 2 * diff(loglik), df, c("NULL", kept$parts$labels))
+}
+
 #' @takes any
 `survival::anova.coxph` <- function(object, ..., test = "Chisq") {
   fits <- list(object, ...)
-  if (length(fits) < 2L || !is.null(names(fits)) || !identical(test, "Chisq")) {
-    .refuse("anova() is compiled to compare several Cox models.", "Fit the smaller model too.")
-  }
+  if (!is.null(names(fits)) || !identical(test, "Chisq")) .refuse("anova() of Cox models is compiled without options.")
+  if (length(fits) == 1L) return(.cox_sequential_tests(object))
   response_of <- function(fit) .survival_parts_of(fit)$left
   for (fit in fits) {
     is_alike <- inherits(fit, "coxph") && !inherits(fit, "coxph.penal") && response_of(fit) == response_of(object)
-    if (!is_alike || !identical(fit$method, object$method)) .refuse("These Cox models are not compiled for anova().")
-    if (!is.null(fit$naive.var) || fit$n != object$n) .leave_to_r("anova() has robust models, or ones of other sizes.")
+    if (!is_alike) .refuse("These Cox models are not compiled for anova().")
+    if (!is.null(fit$naive.var) || fit$n != object$n || fit$method != object$method) {
+      .leave_to_r("The models of anova() are robust, or differ in their sizes or ties.")
+    }
     strata_of <- function(parts) parts$names[.survival_places(parts, .survival_is_strata)]
     if (!identical(strata_of(.survival_parts_of(fit)), strata_of(.survival_parts_of(object)))) {
       .refuse("anova() is compiled for Cox models with the same strata.")
@@ -20,12 +48,7 @@
   loglik <- unlist(lapply(fits, function(fit) .at(fit$loglik, length(fit$loglik))))
   estimated <- function(fit) if (is.null(fit$coefficients)) 0 else .count(!is.na(fit$coefficients))
   df <- abs(diff(unlist(lapply(fits, estimated))))
-  chisq <- abs(2 * diff(loglik))
-  table <- list(
-    loglik = loglik, Chisq = c(NA, chisq), Df = c(NA, df), "Pr(>|Chi|)" = c(NA, .survival_chisq_tail(chisq, df))
-  )
-  table <- .frame_build(table, as.character(seq_along(fits)), c("anova", "data.frame"))
-  `attr<-`(table, "heading", .unsupported("The heading of anova() is not compiled."))
+  .cox_deviance_table(loglik, abs(2 * diff(loglik)), df, as.character(seq_along(fits)))
 }
 
 # For each record, the function of its time that a coefficient is tested to follow. Strata play no part in it.

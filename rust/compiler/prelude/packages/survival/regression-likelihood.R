@@ -4,12 +4,12 @@
 # A `model` has the design `x`, the response `y`, its `status` as Surv() codes intervals, the `widths` of those or NULL,
 # `weights`, a `family`, and the `precision` if that reciprocal is fixed.
 
-# The logarithm of the standard density, and its first two derivatives.
+# The logarithm of the standard density, and its first two derivatives. The last family is the logistic.
 .survreg_density <- function(z, family) {
   switch(family,
     extreme = c(z - exp(z), 1 - exp(z), -exp(z)),
     gaussian = c(-z^2 / 2 - 0.91893853320467274, -z, -1),
-    logistic = {
+    {
       odds <- exp(-abs(z))
       c(-abs(z) - 2 * log1p(odds), sign(z) * (odds - 1) / (1 + odds), -2 * odds / (1 + odds)^2)
     }
@@ -21,7 +21,7 @@
   switch(family,
     extreme = if (lower) .log(-expm1(-exp(z))) else -exp(z),
     gaussian = .pnorm(outward, FALSE, TRUE),
-    logistic = -(outward + abs(z)) / 2 - log1p(exp(-abs(z)))
+    -(outward + abs(z)) / 2 - log1p(exp(-abs(z)))
   )
 }
 

@@ -1,21 +1,26 @@
 # Parametric models of censored times. Tested against survival 3.5-3.
 
 .survreg_distributions <- list(
-  extreme = list(title = "Extreme value", family = "extreme", is_logged = FALSE),
-  logistic = list(title = "Logistic", family = "logistic", is_logged = FALSE),
-  gaussian = list(title = "Gaussian", family = "gaussian", is_logged = FALSE),
-  weibull = list(title = "Weibull", family = "extreme", is_logged = TRUE),
-  exponential = list(title = "Exponential", family = "extreme", is_logged = TRUE, scale = 1),
-  rayleigh = list(title = "Rayleigh", family = "extreme", is_logged = TRUE, scale = 0.5),
-  loggaussian = list(title = "Log Normal", family = "gaussian", is_logged = TRUE),
-  lognormal = list(title = "Log Normal", family = "gaussian", is_logged = TRUE),
-  loglogistic = list(title = "Log logistic", family = "logistic", is_logged = TRUE)
+  name = c(
+    "extreme", "logistic", "gaussian", "weibull", "exponential", "rayleigh", "loggaussian", "lognormal", "loglogistic"
+  ),
+  title = c(
+    "Extreme value", "Logistic", "Gaussian", "Weibull", "Exponential", "Rayleigh", "Log Normal", "Log Normal",
+    "Log logistic"
+  ),
+  family = c("extreme", "logistic", "gaussian", "extreme", "extreme", "extreme", "gaussian", "gaussian", "logistic"),
+  is_logged = c(FALSE, FALSE, FALSE, TRUE, TRUE, TRUE, TRUE, TRUE, TRUE),
+  scale = c(NA, NA, NA, NA, 1, 0.5, NA, NA, NA)
 )
 
-.survreg_name <- function(dist) {
-  place <- if (is.character(dist) && length(dist) == 1L) pmatch(.constant(dist), names(.survreg_distributions))
-  if (is.null(place) || is.na(place)) .refuse("survreg() is not compiled for this distribution.")
-  names(.survreg_distributions)[place]
+# One entry of each of those. A `dist` that depends on the element must be written in full.
+.survreg_distribution <- function(dist) {
+  known <- .survreg_distributions$name
+  place <- if (!is.character(dist)) NA else if (.is_fixed(dist)) pmatch(.constant(dist), known) else match(dist, known)
+  is_unknown <- length(place) != 1L || is.na(place)
+  if (.is_fixed(dist) && is_unknown) .refuse("survreg() is not compiled for this distribution.")
+  if (is_unknown) .leave_to_r("survreg() has a distribution that is not compiled.")
+  lapply(.survreg_distributions, function(entries) .at(entries, .at(place, 1L)))
 }
 
 # The response on the scale of the linear predictor, and the `shift` that this makes to the log likelihood.
@@ -36,12 +41,12 @@
   )
 }
 
-.survreg_fit <- function(observed, dist, scale, keeps) {
+.survreg_fit <- function(observed, distribution, scale, keeps) {
   parts <- observed$parts
   if (length(.survival_places(parts, function(name) .survival_is_strata(name) || .survival_is_cluster(name))) > 0L) {
     .refuse("survreg() is compiled without strata and clusters.")
   }
-  model <- .survreg_model(observed, .survreg_distributions[[dist]])
+  model <- .survreg_model(observed, distribution)
   design <- .survival_design(parts, observed)
   x <- design$x
   n <- nrow(x)
@@ -70,7 +75,7 @@
   fit$means <- setNames(.generate(ncol(x), function(j) .sum(.survival_column(x, j), n)), colnames(x))
   if (!is.null(observed$weights)) fit$weights <- setNames(observed$weights, observed$rows)
   fit$call <- absent
-  fit$dist <- dist
+  fit$dist <- distribution$name
   if (keeps$model) fit$model <- absent
   if (keeps$x) fit$x <- .unsupported("The design of survreg() is not compiled.")
   if (keeps$y) fit$y <- .survival_kept_response(observed, observed$y)
@@ -93,25 +98,25 @@
   )
   data <- .repeated(data)
   observed <- .survival_observations(.formula(formula, names(data)), data, readers, .model_na_action(na.action, data))
-  dist <- .survreg_name(dist)
-  fixed <- .survreg_distributions[[dist]]$scale
+  distribution <- .survreg_distribution(dist)
+  fixed <- distribution$scale
   if (!missing(scale)) {
-    if (!is.null(fixed) || !is.numeric(scale) || !is.null(attributes(scale))) {
-      .refuse("'scale' must be a plain number, for a distribution that has none of its own.")
+    if (!is.numeric(scale) || !is.null(attributes(scale))) .refuse("'scale' must be a plain number.")
+    if (!is.na(fixed) || length(scale) != 1L || !isTRUE(scale >= 0 && scale < Inf)) {
+      .leave_to_r("'scale' is odd, or the distribution has its own.")
     }
-    if (!(.is_constant(scale) && identical(as.double(scale), 0))) {
-      if (length(scale) != 1L || !isTRUE(scale > 0 && scale < Inf)) .leave_to_r("'scale' is not a positive number.")
-      fixed <- as.double(.at(scale, 1L))
-    }
+    if (scale > 0) fixed <- as.double(.at(scale, 1L))
   }
-  .survreg_fit(observed, dist, fixed, lapply(list(model = model, x = x, y = y), .survival_flag))
+  keeps <- lapply(list(model = model, x = x, y = y), .survival_flag)
+  fit <- function(scale) .survreg_fit(observed, distribution, scale, keeps)
+  if (is.na(fixed)) fit(NULL) else fit(fixed)
 })
 
 .survreg_check <- function(object) {
   if (!identical(class(object), "survreg") || length(object$scale) != 1L || !is.null(object$naive.var)) {
     .refuse("This is compiled for a plain survreg() fit with one scale.")
   }
-  .survreg_distributions[[.survreg_name(object$dist)]]
+  .survreg_distribution(object$dist)
 }
 
 #' @takes any @forces object
@@ -121,7 +126,7 @@
   if (correlation) .refuse("summary() is not compiled with 'correlation = TRUE'.", "Use cov2cor(vcov(fit)).")
   values <- object$coefficients
   if (anyNA(values)) .leave_to_r("A survreg() fit has a missing coefficient.")
-  if (.constant(object$idf) > 1) values <- c(values, "Log(scale)" = .log(object$scale))
+  if (object$idf > 1) values <- c(values, "Log(scale)" = .log(object$scale))
   error <- .quietly(sqrt(.generate(length(values), function(j) .at(object$var, j, j))))
   z <- .bare(values) / error
   p <- .elementwise(function(z) .htest_normal_tail(z, "two.sided"), z)
