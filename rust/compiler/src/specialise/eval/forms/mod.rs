@@ -10,6 +10,7 @@ mod handlers;
 mod language;
 mod masks;
 mod natives;
+mod operands;
 mod pipe;
 mod quoting;
 mod scopes;
@@ -33,6 +34,7 @@ pub const TABLES: &[(&str, Table)] = &[
     ("private", callbacks::TABLE),
     ("private", masks::TABLE),
     ("private", natives::TABLE),
+    ("private", operands::TABLE),
     ("private", pipe::TABLE),
     ("private", stock::TABLE),
 ];
