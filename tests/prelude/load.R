@@ -69,7 +69,7 @@ model_scan <- function(x, init, f, shown = NULL) {
   if (is.null(shown)) c(init[0], unlist(states)) else vapply(states, shown, 0)
 }
 
-model_formula <- function(f, columns = NULL) {
+model_formula <- function(f, columns = NULL, extra = "") {
   parts <- stats::terms(f, data = if (length(columns)) as.data.frame(stats::setNames(as.list(columns), columns)))
   variables <- as.list(attr(parts, "variables"))[-1]
   fixed <- attr(parts, "predvars")
@@ -87,7 +87,10 @@ model_formula <- function(f, columns = NULL) {
     intercept = attr(parts, "intercept") == 1, variables = lapply(computed[kept], reader),
     names = vapply(variables[kept], deparse1, ""), terms = lapply(labels, term), labels = labels,
     offsets = attr(parts, "offset") - sides, fixed = !is.null(fixed),
-    titles = vapply(variables[kept], deparse1, "", backtick = TRUE, control = NULL)
+    titles = vapply(variables[kept], deparse1, "", backtick = TRUE, control = NULL),
+    heads = vapply(variables[kept], function(e) if (is.call(e)) deparse1(e[[1]]) else "", ""),
+    rebased = lapply(variables[kept], function(e) reader(if (is.call(e)) `[[<-`(e, 1, quote(`#basis`)) else e)),
+    text = deparse1(stats::formula(parts))
   )
 }
 
@@ -181,6 +184,7 @@ primitive_models <- list(
   .call_parts = function(call) c(list(model_unsupported("The name of the function called")), as.list(call)[-1]),
   `base::...elt` = function(n) eval(call("...elt", n), parent.frame()),
   .written_text = function(x) "<unknown>",
+  .written_call = model_unsupported,
   .worded = function(.function, .n, ...) baseenv()[[.function]](...),
   .say = function(.function, ...) baseenv()[[.function]](...),
   .unknown_strings = function(n) rep("<unknown>", n),

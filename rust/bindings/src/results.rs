@@ -10,6 +10,8 @@ use crate::text::Originals;
 
 unsafe extern "C" {
     fn Rf_installTrChar(string: SEXP) -> SEXP;
+    fn Rf_lang2(function: SEXP, argument: SEXP) -> SEXP;
+    fn Rf_eval(code: SEXP, environment: SEXP) -> SEXP;
 }
 
 /// An unprotected R object. This skips extendr, whose bookkeeping is slow for millions of objects.
@@ -28,6 +30,12 @@ unsafe fn build(object: &Object, strings: &Originals) -> SEXP {
             Values::Character(texts) => filled(SEXPTYPE::STRSXP, texts, |text| strings.write(text.as_deref())),
             Values::List(items) => filled(SEXPTYPE::VECSXP, items, |item| build(item, strings)),
         });
+        if matches!(&object.attributes[..], [(mark, _)] if mark == "#code") {
+            let parse = ffi::Rf_protect(Rf_lang2(ffi::Rf_install(c"str2lang".as_ptr()), built));
+            let code = Rf_eval(parse, ffi::R_BaseEnv);
+            ffi::Rf_unprotect(2);
+            return code;
+        }
         for (name, value) in &object.attributes {
             let name = Rf_installTrChar(ffi::Rf_protect(strings.write(Some(name))));
             ffi::Rf_setAttrib(built, name, ffi::Rf_protect(build(value, strings)));

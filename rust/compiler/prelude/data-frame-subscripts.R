@@ -19,9 +19,17 @@
   .frame_build(.frame_select(x, j), attr(x, "row.names"), oldClass(x))
 }
 
-.frame_row_positions <- function(x, i) {
+# The one row whose name starts so, as the padded ones of summary.aov() do, or else NA.
+.frame_row_starting <- function(x, start) {
+  starts <- .if_possible(function() startsWith(.frame_row_labels(x), start))
+  is_found <- .stand_in_reason(starts) == "" && isTRUE(start != "") && .count(starts) == 1L
+  if (is_found) .which_greatest(as.integer(starts)) else NA_integer_
+}
+
+.frame_row_positions <- function(x, i, partial = FALSE) {
   if (!is.character(i)) return(seq_len(.frame_height(x))[.bare(i)])
   rows <- match(i, .frame_row_labels(x))
+  if (partial && .known_scalar(i) && .is_constant(i) && .rarely(is.na(rows))) rows <- .frame_row_starting(x, i)
   if (.rarely(.count(is.na(rows)) > 0L)) .leave_to_r("A row name has no exact match.")
   rows
 }
@@ -57,7 +65,7 @@
 
 # R evaluates the columns before the rows.
 .frame_block <- function(x, j, i, drop, is_drop_given) {
-  if (!missing(i)) rows <- .frame_row_positions(x, i)
+  if (!missing(i)) rows <- .frame_row_positions(x, i, partial = TRUE)
   # One column, which may differ from element to element, needs no list of the chosen ones.
   if (!missing(j) && drop && !is.logical(j) && .set_is_short(j, 1L) && length(j) == 1L) {
     if (is.character(j) || !.rarely(is.na(j) || .bare(j) < 1)) {

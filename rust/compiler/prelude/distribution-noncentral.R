@@ -131,7 +131,13 @@ power.t.test <- function(n = NULL, delta = NULL, sd = 1, sig.level = 0.05, power
   if (strict && both) power <- power + pt(-edge, df, shift)
   result <- list(
     n = n, delta = delta, sd = sd, sig.level = sig.level, power = power, alternative = alternative,
-    note = if (type != "one.sample") .unknown_strings(1L), method = .unknown_strings(1L)
+    note = switch(type,
+      two.sample = "n is number in *each* group",
+      paired = "n is number of *pairs*, sd is std.dev. of *differences* within pairs"
+    ),
+    method = paste(
+      switch(type, two.sample = "Two-sample", one.sample = "One-sample", paired = "Paired"), "t test power calculation"
+    )
   )
   class(result) <- "power.htest"
   result

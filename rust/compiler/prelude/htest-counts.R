@@ -3,34 +3,58 @@
 #' @takes factor data.frame @forces x y simulate.p.value p
 chisq.test <- function(x, y = NULL, correct = TRUE, p = rep(1 / length(x), length(x)), rescale.p = FALSE,
                        simulate.p.value = FALSE, B = 2000) {
-  if (simulate.p.value) .refuse("chisq.test() is not compiled with 'simulate.p.value = TRUE'.")
+  labels <- c(deparse(substitute(x)), if (!is.null(y)) deparse(substitute(y)))
+  name <- labels[1L]
   if (inherits(x, "data.frame")) x <- as.matrix(x)
   if (is.matrix(x) && (nrow(x) == 1L || ncol(x) == 1L)) x <- .bare(x)
-  if (!is.matrix(x) && !is.null(y)) x <- .chisq_cross(x, y)
+  if (!is.matrix(x) && !is.null(y)) {
+    x <- .chisq_cross(x, y, labels)
+    name <- .both(name, labels[2L])
+  }
   counts <- .htest_numbers(x)
   if (.count(is.na(counts) | counts < 0) > 0L) stop("all entries of 'x' must be nonnegative and finite")
   total <- .sum(counts)
   if (total == 0) stop("at least one entry of 'x' must be positive")
+  if (simulate.p.value) correct <- FALSE
   fit <- if (is.matrix(x)) .chisq_independence(x, total, correct) else .chisq_given(x, total, p, rescale.p)
   expected <- .bare(fit$expected)
-  if (.count(expected < 5) > 0L) warning("Chi-squared approximation may be incorrect")
+  if (!simulate.p.value && .count(expected < 5) > 0L) warning("Chi-squared approximation may be incorrect")
   statistic <- .sum((abs(counts - expected) - fit$correction)^2 / expected)
   shape <- if (is.null(dim(x)) && is.null(names(x))) fit$spread else x
   .htest(
-    statistic = c("X-squared" = statistic), parameter = c(df = fit$df),
-    p.value = .pchisq(statistic, as.double(fit$df), FALSE, FALSE), method = fit$method,
-    data.name = .unknown_strings(1L), observed = x, expected = fit$expected,
+    statistic = c("X-squared" = statistic), parameter = c(df = if (simulate.p.value) NA else fit$df),
+    p.value = if (simulate.p.value) {
+      .chisq_simulated(x, expected, fit$p, statistic, B)
+    } else {
+      .pchisq(statistic, as.double(fit$df), FALSE, FALSE)
+    },
+    method = if (simulate.p.value) .htest_simulated_name(fit$method, B) else fit$method, data.name = name,
+    observed = x, expected = fit$expected,
     residuals = .like(.quietly((counts - expected) / sqrt(expected)), x),
     stdres = .like(.quietly((counts - expected) / sqrt(.bare(fit$spread))), shape)
   )
 }
 
-.chisq_cross <- function(x, y) {
+.chisq_simulated <- function(x, expected, p, statistic, B) {
+  if (.rarely(.count(expected == 0) > 0L)) .leave_to_r("A cell of a simulated table must be empty.")
+  if (!is.matrix(x)) {
+    total <- .sum(.htest_whole_counts(x))
+    draw <- function() .table_count(sample.int(length(x), total, TRUE, .bare(p)), length(x))
+    return(.htest_simulated_p(function() .sum((draw() - expected)^2 / expected), statistic, B))
+  }
+  margins <- .margins_of(x)
+  dim(expected) <- dim(x)
+  share <- function(count, i, j) (count - .at(expected, i, j))^2 / .at(expected, i, j)
+  .htest_simulated_p(function() .margins_draw(margins, share), statistic, B)
+}
+
+.chisq_cross <- function(x, y, labels) {
   if (length(x) != length(y)) stop("'x' and 'y' must have the same length")
   complete <- !is.na(x) & !is.na(y)
   counts <- table(factor(x[complete]), factor(y[complete]))
   if (nrow(counts) < 2L || ncol(counts) < 2L) stop("'x' and 'y' must have at least 2 levels")
-  names(dimnames(counts)) <- .unknown_strings(2L)
+  shown <- .if_possible(function() ifelse(nchar(labels) > 30L, "", labels))
+  names(dimnames(counts)) <- if (.stand_in_reason(shown) == "") shown else .unknown_strings(2L)
   counts
 }
 
@@ -66,7 +90,7 @@ chisq.test <- function(x, y = NULL, correct = TRUE, p = rep(1 / length(x), lengt
   expected <- total * .bare(p)
   names(expected) <- names(x)
   list(
-    expected = expected, spread = total * p * (1 - p), correction = 0, df = length(x) - 1,
+    expected = expected, spread = total * p * (1 - p), correction = 0, df = length(x) - 1, p = p,
     method = "Chi-squared test for given probabilities"
   )
 }

@@ -92,18 +92,56 @@ shapiro.test <- function(x) {
   }))
 }
 
-# P(D >= d) for two samples without ties: the share of lattice paths that leave the band.
-.smirnov_exact <- function(d, m, n, both) {
+# P(D >= d) for two samples: the share of lattice paths that leave the band where the `pooled` values change.
+.smirnov_exact <- function(d, m, n, pooled, alternative) {
   edge <- .rint(d * m * n)
   left <- numeric(n + 1L)
   for (i in 0:m) {
     for (j in 0:n) {
       gap <- as.double(i) * n - as.double(j) * m
+      is_outside <- (gap >= edge || (alternative == "two.sided" && -gap >= edge)) &&
+        (i + j == 0L || i + j == m + n || .at(pooled, i + j) != .at(pooled, i + j + 1L))
       reached <- if (i + j == 0L) 0 else (i * .at(left, j + 1L) + j * .at(left, max(j, 1L))) / (i + j)
-      .at(left, j + 1L) <- if (gap >= edge || (both && -gap >= edge)) 1 else reached
+      .at(left, j + 1L) <- if (is_outside) 1 else reached
     }
   }
   .at(left, n + 1L)
+}
+
+.ks_limit <- function(d, size, alternative) {
+  if (alternative == "two.sided") 1 - .kolmogorov_limit(.quietly(sqrt(size)) * d) else exp(-2 * size * d^2)
+}
+
+.ks_two_samples <- function(sorted, other, alternative, exact) {
+  m <- length(sorted)
+  n <- length(other)
+  if (n < 1L) stop("not enough 'y' data")
+  pooled <- .sort_ascending(c(sorted, other))
+  gaps <- .elementwise(function(z) .bin_search(z, sorted, FALSE) / m - .bin_search(z, other, FALSE) / n, pooled)
+  d <- max(if (alternative != "less") .greatest(gaps), if (alternative != "greater") 0 - .least(gaps))
+  if (is.null(exact)) exact <- as.double(m) * n < 10000
+  if (!exact && is.unsorted(pooled, strictly = TRUE)) warning("p-value will be approximate in the presence of ties")
+  size <- as.double(m) * n / (m + n)
+  p <- if (exact) .smirnov_exact(d, m, n, pooled, alternative) else .ks_limit(d, size, alternative)
+  list(d = d, p = p, exact = exact, kind = "two-sample", other = "that of y")
+}
+
+# `reference` has the distribution function at each of the `sorted` values.
+.ks_one_sample <- function(sorted, reference, alternative, exact) {
+  n <- length(sorted)
+  if (.rarely(length(reference) != n || anyNA(reference))) .leave_to_r("A distribution function gave no probabilities.")
+  tied <- is.unsorted(sorted, strictly = TRUE)
+  if (tied) warning("ties should not be present for the Kolmogorov-Smirnov test")
+  gaps <- reference - (seq_len(n) - 1) / n
+  d <- max(if (alternative != "greater") .greatest(gaps), if (alternative != "less") .greatest(1 / n - gaps))
+  if (is.null(exact)) exact <- n < 100L && !tied
+  p <- if (exact) {
+    if (.rarely(n > 500L)) .leave_to_r("The sample is too large for an exact test.")
+    if (alternative == "two.sided") 1 - .kolmogorov_exact(d, n) else .kolmogorov_one_sided(d, n)
+  } else {
+    .ks_limit(d, as.double(n), alternative)
+  }
+  list(d = d, p = p, exact = exact, kind = "one-sample", other = "the null hypothesis")
 }
 
 #' @generic @forces x alternative y exact simulate.p.value
@@ -112,40 +150,25 @@ ks.test <- function(x, y, ..., alternative = c("two.sided", "less", "greater"), 
   alternative <- match.arg(alternative)
   if (simulate.p.value) .refuse("ks.test() is not compiled with 'simulate.p.value = TRUE'.")
   sorted <- .sort_ascending(.keep(.htest_numbers(x), !is.na(x)))
-  n <- length(sorted)
-  if (n < 1L) stop("not enough 'x' data")
-  two_samples <- is.numeric(y)
-  if (two_samples) {
+  if (length(sorted) < 1L) stop("not enough 'x' data")
+  if (is.numeric(y)) {
     if (...length() > 0L) .refuse("ks.test() of two samples takes no further arguments.")
-    other <- .sort_ascending(.keep(.htest_numbers(y), !is.na(y)))
-    m <- length(other)
-    if (m < 1L) stop("not enough 'y' data")
-    reference <- .generate(n, function(i) .bin_search(.at(sorted, i), other, FALSE) / m)
-    shared <- .count(reference != .generate(n, function(i) .bin_search(.at(sorted, i), other, TRUE) / m)) > 0L
-    tied <- shared || is.unsorted(other, strictly = TRUE)
+    found <- .ks_two_samples(sorted, .sort_ascending(.keep(.htest_numbers(y), !is.na(y))), alternative, exact)
   } else {
-    reference <- as.double(match.fun(y)(sorted, ...))
-    tied <- length(reference) != n || anyNA(reference)
+    found <- .ks_one_sample(sorted, as.double(match.fun(y)(sorted, ...)), alternative, exact)
   }
-  if (.rarely(tied || is.unsorted(sorted, strictly = TRUE))) .leave_to_r("The data of ks.test() have ties.")
-  gaps <- reference - (seq_len(n) - 1) / n
-  d <- max(if (alternative != "greater") .greatest(gaps), if (alternative != "less") .greatest(1 / n - gaps))
-  size <- if (two_samples) as.double(n) * m / (n + m) else as.double(n)
-  if (is.null(exact)) exact <- if (two_samples) as.double(n) * m < 10000 else n < 100L
-  both <- alternative == "two.sided"
-  p <- if (!exact) {
-    if (both) 1 - .kolmogorov_limit(.quietly(sqrt(size)) * d) else exp(-2 * size * d^2)
-  } else if (two_samples) {
-    .smirnov_exact(d, n, m, both)
-  } else {
-    if (.rarely(n > 500L)) .leave_to_r("The sample is too large for an exact test.")
-    if (both) 1 - .kolmogorov_exact(d, n) else .kolmogorov_one_sided(d, n)
-  }
+  side <- paste("the CDF of x lies", if (alternative == "less") "below" else "above", found$other)
   result <- list(
-    statistic = setNames(d, switch(alternative, two.sided = "D", greater = "D^+", less = "D^-")),
-    p.value = min(max(p, 0), 1), alternative = if (both) "two-sided" else .unknown_strings(1L),
-    method = .unknown_strings(1L), data.name = .unknown_strings(1L),
-    data = .unsupported("The data of ks.test() are not kept."), exact = exact
+    statistic = setNames(found$d, switch(alternative, two.sided = "D", greater = "D^+", less = "D^-")),
+    p.value = min(max(found$p, 0), 1), alternative = if (alternative == "two.sided") "two-sided" else side,
+    method = paste(if (found$exact) "Exact" else "Asymptotic", found$kind, "Kolmogorov-Smirnov test"),
+    data.name = if (is.numeric(y)) .both(.written_text(x), .written_text(y)) else .written_text(x),
+    data = if (is.numeric(y)) {
+      list(x = x[!is.na(x)], y = y[!is.na(y)])
+    } else {
+      .unsupported("The data of ks.test() hold a function. Return the fields that you need.")
+    },
+    exact = found$exact
   )
   class(result) <- c("ks.test", "htest")
   result

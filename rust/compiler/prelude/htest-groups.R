@@ -38,7 +38,7 @@ kruskal.test <- function(x, g = NULL, ...) {
   .htest(
     statistic = c("Kruskal-Wallis chi-squared" = statistic), parameter = c(df = observed$count - 1L),
     p.value = .pchisq(statistic, observed$count - 1, FALSE, FALSE), method = "Kruskal-Wallis rank sum test",
-    data.name = .unknown_strings(1L)
+    data.name = if (is.list(x)) .written_text(x) else .both(.written_text(x), .written_text(g))
   )
 }
 
@@ -54,7 +54,8 @@ bartlett.test <- function(x, g = NULL, ...) {
   statistic <- excess / (1 + (.sum(1 / df) - 1 / total) / (3 * (observed$count - 1)))
   .htest(
     statistic = c("Bartlett's K-squared" = statistic), parameter = c(df = observed$count - 1),
-    p.value = .pchisq(statistic, observed$count - 1, FALSE, FALSE), data.name = .unknown_strings(1L),
+    p.value = .pchisq(statistic, observed$count - 1, FALSE, FALSE),
+    data.name = if (is.list(x)) .written_text(x) else .both(.written_text(x), .written_text(g)),
     method = "Bartlett test of homogeneity of variances"
   )
 }
@@ -62,10 +63,10 @@ bartlett.test <- function(x, g = NULL, ...) {
 #' @takes data.frame
 oneway.test <- .lazy(function(formula, data = NULL, subset, na.action, var.equal = FALSE) {
   variables <- .htest_variables(formula, .repeated(data), .reader(subset, formula), na.action)
-  .oneway_test(.groups_observed(variables$response, variables$group), var.equal)
+  .oneway_test(.groups_observed(variables$response, variables$group), var.equal, .both(variables$left, variables$right))
 })
 
-.oneway_test <- function(observed, var.equal) {
+.oneway_test <- function(observed, var.equal, name) {
   groups <- .groups_moments(observed)
   k <- observed$count
   if (.least(groups$n) < 2) stop("not enough observations")
@@ -84,20 +85,32 @@ oneway.test <- .lazy(function(formula, data = NULL, subset, na.action, var.equal
     statistic = c(F = statistic), parameter = c("num df" = k - 1, "denom df" = df),
     p.value = .pf(statistic, k - 1, df, FALSE, FALSE),
     method = paste0("One-way analysis of means", if (!var.equal) " (not assuming equal variances)"),
-    data.name = .unknown_strings(1L)
+    data.name = name
   )
+}
+
+# Wright (1992): a value is raised to the greatest of Simes's p-values over the sets that hold it. Of those of each size
+# that is the one with the largest of the `sorted` values.
+.adjust_by_hommel <- function(sorted) {
+  n <- length(sorted)
+  simes <- .generate(n, function(size) .least(.generate(size, function(k) size * .at(sorted, n - size + k) / k)))
+  .generate(n, function(i) {
+    .greatest(.generate(n, function(size) .lesser(size * .at(sorted, i), .at(simes, size))))
+  })
 }
 
 p.adjust <- function(p, method = "holm", n = length(p)) {
   method <- match.arg(method, c("holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none"))
-  if (method == "hommel") .refuse("p.adjust() is not compiled for Hommel's method.")
   values <- .htest_numbers(p)
   known <- .keep(seq_along(values), !is.na(values))
   count <- length(known)
   tests <- if (missing(n)) count else n
   if (tests < count) stop("n >= lp is not TRUE")
   if (method == "bonferroni" && tests > 1) values <- pmin(tests * values, 1)
-  if (method != "bonferroni" && method != "none" && tests > 1) {
+  if (method == "hommel" && tests > 1) {
+    sorted <- .sort_positions(known, list(values), FALSE, TRUE)
+    values[sorted] <- .adjust_by_hommel(c(values[sorted], rep(1, tests - count)))[seq_len(count)]
+  } else if (method != "bonferroni" && method != "none" && tests > 1) {
     # Holm steps up from the smallest value, and the others down from the largest.
     sorted <- .sort_positions(known, list(values), method != "holm", TRUE)
     inflation <- if (method == "BY") .sum(1 / seq_len(tests)) * tests else as.double(tests)

@@ -171,6 +171,6 @@ Box.test <- function(x, lag = 1, type = c("Box-Pierce", "Ljung-Box"), fitdf = 0)
   p <- 1 - pchisq(statistic, df)
   .htest(
     statistic = c("X-squared" = statistic), parameter = c(df = df), p.value = p,
-    method = if (type == "Box-Pierce") "Box-Pierce test" else "Box-Ljung test", data.name = .unknown_strings(1L)
+    method = if (type == "Box-Pierce") "Box-Pierce test" else "Box-Ljung test", data.name = .written_text(x)
   )
 }

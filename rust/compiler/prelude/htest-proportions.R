@@ -25,8 +25,9 @@
 binom.test <- function(x, n, p = 0.5, alternative = c("two.sided", "less", "greater"), conf.level = 0.95) {
   alternative <- match.arg(alternative)
   if (!is.null(names(p))) .refuse("A probability with a name is not compiled here.", "Wrap it in unname().")
-  trials <- if (missing(n)) sum(x) else .bare(n)
-  if (length(x) != 2L - !missing(n) || length(trials) != 1L) .leave_to_r("The counts of a test have other lengths.")
+  has_failures <- missing(n) || .constant(length(x)) == 2L
+  trials <- if (has_failures) sum(x) else .bare(n)
+  if (length(x) != 1L + has_failures || length(trials) != 1L) .leave_to_r("The counts of a test have other lengths.")
   hits <- .at(.htest_whole_counts(x), 1L)
   size <- .at(.htest_whole_counts(trials), 1L)
   if (.rarely(size < 1 || size > 1e8 || hits > size || length(p) != 1L || !isTRUE(p > 0 && p < 1))) {
@@ -47,7 +48,8 @@ binom.test <- function(x, n, p = 0.5, alternative = c("two.sided", "less", "grea
       conf.level
     ),
     estimate = c("probability of success" = hits / size), null.value = c("probability of success" = chance),
-    alternative = alternative, method = "Exact binomial test", data.name = .unknown_strings(1L)
+    alternative = alternative, method = "Exact binomial test",
+    data.name = if (has_failures) .written_text(x) else .both(.written_text(x), .written_text(n))
   )
 }
 
@@ -72,8 +74,14 @@ binom.test <- function(x, n, p = 0.5, alternative = c("two.sided", "less", "grea
 
 prop.test <- function(x, n, p = NULL, alternative = c("two.sided", "less", "greater"), conf.level = 0.95,
                       correct = TRUE) {
-  if (is.table(x) && length(dim(x)) == 1L) .refuse("prop.test() is not compiled for a one-way table.")
-  if (is.matrix(x)) {
+  name <- .written_text(x)
+  if (is.table(x) && length(dim(x)) == 1L) {
+    if (length(x) != 2L) stop("table 'x' should have 2 entries")
+    n <- sum(x)
+    x <- .at(x, 1L)
+  } else if (!is.matrix(x)) {
+    name <- paste(name, "out of", .written_text(n))
+  } else {
     if (ncol(x) != 2L) stop("'x' must have 2 columns")
     n <- rowSums(unclass(x))
     x <- unclass(x)[, 1L]
@@ -82,6 +90,10 @@ prop.test <- function(x, n, p = NULL, alternative = c("two.sided", "less", "grea
   k <- .constant(length(x))
   hits <- .htest_numbers(x)
   n <- .htest_numbers(n)
+  if (k == 1L || !is.null(p)) {
+    null <- if (is.null(p)) "0.5" else .written_text(p)
+    name <- paste0(name, ", null ", if (k == 1L) "probability " else "probabilities ", null)
+  }
   if (k == 1L && is.null(p)) p <- 0.5
   valid <- k > 0L && all(n > 0 & hits >= 0 & hits <= n) && (is.null(p) || (length(p) == k && all(p > 0 & p < 1)))
   if (.rarely(!isTRUE(valid))) .leave_to_r("prop.test() has invalid or missing arguments.")
@@ -93,7 +105,7 @@ prop.test <- function(x, n, p = NULL, alternative = c("two.sided", "less", "grea
   chance <- if (is.null(p)) .sum(hits) / .sum(n) else .htest_numbers(p)
   gap <- .at(share, 1L) - if (k == 1L) .at(chance, 1L) else .at(share, 2L)
   correction <- if (correct && k <= 2L) 0.5 else 0
-  if (has_interval) correction <- min(correction, abs(gap) / .sum(1 / n))
+  if (has_interval) correction <- min(correction, if (k == 1L) abs(hits - n * chance) else abs(gap) / .sum(1 / n))
   expected <- c(n * chance, n * (1 - chance))
   if (.count(expected < 5) > 0L) warning("Chi-squared approximation may be incorrect")
   statistic <- .sum((abs(c(hits, n - hits) - expected) - correction)^2 / expected)
@@ -103,12 +115,15 @@ prop.test <- function(x, n, p = NULL, alternative = c("two.sided", "less", "grea
   } else {
     .pnorm(sign(gap) * .quietly(sqrt(statistic)), alternative == "less", FALSE)
   }
+  method <- paste0(k, "-sample test for ", if (is.null(p)) "equality of" else "given", " proportions")
+  if (k == 1L) method <- "1-sample proportions test"
   labels <- if (k == 1L) "p" else paste("prop", seq_len(k))
   .htest(
     statistic = c("X-squared" = statistic), parameter = c(df = df), p.value = value, estimate = setNames(share, labels),
     null.value = if (!is.null(p)) setNames(chance, labels),
     conf.int = if (has_interval) .proportion_interval(share, n, correction, alternative, conf.level),
-    alternative = alternative, method = .unknown_strings(1L), data.name = .unknown_strings(1L)
+    alternative = alternative,
+    method = paste(method, if (correction > 0) "with" else "without", "continuity correction"), data.name = name
   )
 }
 
@@ -121,33 +136,9 @@ prop.test <- function(x, n, p = NULL, alternative = c("two.sided", "less", "grea
   table(x[complete], y[complete])
 }
 
-#' @takes factor @forces x y
-fisher.test <- function(x, y = NULL, ..., or = 1, alternative = "two.sided", conf.int = TRUE, conf.level = 0.95) {
-  if (...length() > 0L || !missing(or)) .refuse("fisher.test() is compiled with 'alternative' and no other options.")
-  alternative <- match.arg(alternative, c("two.sided", "less", "greater"))
-  .htest_check_open_level(conf.level)
-  x <- .htest_cross_table(x, y)
-  if (.is_constant(length(x)) && length(x) > 4L) .refuse("fisher.test() is compiled only for a 2 by 2 table.")
-  if (.rarely(nrow(x) != 2L || ncol(x) != 2L || sum(x) > 1e8)) .leave_to_r("A table is not 2 by 2, or is huge.")
-  cells <- .htest_whole_counts(x)
-  seen <- .at(cells, 1L)
-  m <- seen + .at(cells, 2L)
-  n <- .at(cells, 3L) + .at(cells, 4L)
-  k <- seen + .at(cells, 3L)
-  value <- switch(alternative,
-    less = exp(.hyper_tail(seen, m, n, k, TRUE)), greater = exp(.hyper_tail(seen - 1, m, n, k, FALSE)),
-    .htest_unlikely_mass(function(count) .dhyper_scalar(count, m, n, k, FALSE), seen, max(0, k - n), min(k, m))
-  )
-  absent <- .unsupported("The odds ratio of fisher.test() and its interval are not compiled.")
-  .htest(
-    p.value = .htest_at_most_one(value), conf.int = if (conf.int) absent, estimate = absent,
-    null.value = c("odds ratio" = 1), alternative = alternative, method = "Fisher's Exact Test for Count Data",
-    data.name = .unknown_strings(1L)
-  )
-}
-
 #' @takes factor
 mcnemar.test <- function(x, y = NULL, correct = TRUE) {
+  name <- if (is.matrix(x)) .written_text(x) else .both(.written_text(x), .written_text(y))
   x <- .htest_cross_table(x, y)
   r <- nrow(x)
   if (.rarely(r < 2L || ncol(x) != r)) .leave_to_r("The table of mcnemar.test() is not square.")
@@ -163,6 +154,6 @@ mcnemar.test <- function(x, y = NULL, correct = TRUE) {
     statistic = c("McNemar's chi-squared" = statistic), parameter = c(df = df),
     p.value = .pchisq(statistic, df, FALSE, FALSE),
     method = if (corrected) "McNemar's Chi-squared test with continuity correction" else "McNemar's Chi-squared test",
-    data.name = .unknown_strings(1L)
+    data.name = name
   )
 }

@@ -1,9 +1,5 @@
 # From the variables of a model to its design matrix.
 
-.model_knows_contrasts <- function(contrasts) {
-  if (is.character(contrasts)) .constant(contrasts)[[1L]] == "contr.treatment" else is.matrix(contrasts)
-}
-
 # A variable's columns, and what follows its name in their labels. Factors take contrasts unless `full`.
 .model_block <- function(column, name, full) {
   if (!.model_is_coded(column)) {
@@ -15,26 +11,20 @@
     if (!.is_constant(ncol(column)) && ncol(column) == 1L) .at(suffixes, 1L) <- ""
     return(list(x = .linear_matrix(unclass(column)), name = name, suffixes = suffixes))
   }
-  contrasts <- attr(column, "contrasts")
-  if (is.null(contrasts)) contrasts <- .option("contrasts")[1L + is.ordered(column)]
+  contrasts <- .model_contrasts_of(column)
   if (!.model_knows_contrasts(contrasts) || is.matrix(column)) {
     .refuse(
-      "A model is compiled only for factors with treatment contrasts, or with a matrix of their own.",
-      "See options(\"contrasts\"), or write contrasts(g) <- contr.sum(3) outside the function."
+      "A model is compiled only for factors with R's own contrasts, or with a matrix of them.",
+      "Write contrasts(g) <- my_contrasts(3)."
     )
   }
   if (is.character(column)) column <- factor(.bare(column))
   labels <- if (is.logical(column)) c("FALSE", "TRUE") else levels(column)
   codes <- .bare(column) + is.logical(column)
   if (length(labels) < 2L) stop("contrasts can be applied only to factors with 2 or more levels")
-  if (is.matrix(contrasts) && !full) {
-    if (.rarely(nrow(contrasts) != length(labels))) .leave_to_r("The contrasts of a factor do not fit its levels.")
-    suffixes <- if (is.null(colnames(contrasts))) as.character(seq_len(ncol(contrasts))) else colnames(contrasts)
-    return(list(x = .linear_matrix(unname(contrasts)[codes, , drop = FALSE]), name = name, suffixes = suffixes))
-  }
-  skipped <- if (full) 0L else 1L
-  x <- .generate_matrix(length(codes), length(labels) - skipped, function(i, j) as.double(.at(codes, i) == j + skipped))
-  list(x = x, name = name, suffixes = if (full) labels else labels[-1L])
+  if (!full) return(c(.model_coding(contrasts, codes, labels), list(name = name)))
+  x <- .generate_matrix(length(codes), length(labels), function(i, j) as.double(.at(codes, i) == j))
+  list(x = x, name = name, suffixes = labels)
 }
 
 # The products of each column of `a` with each of `b`; the first varies fastest.
@@ -45,8 +35,14 @@
   })
 }
 
+.model_block_labels <- function(block) {
+  is_known <- is.null(block$suffixes) || .is_constant(block$suffixes)
+  if (is_known) paste0(block$name, block$suffixes) else .affixed(block$name, block$suffixes, "")
+}
+
 # Labels can be made as the element runs for one variable of a term, if each of the others has a single column.
 .model_term_labels <- function(blocks, width) {
+  if (length(blocks) == 1L) return(.model_block_labels(blocks[[1L]]))
   labels <- varying <- NULL
   before <- after <- ""
   simple <- TRUE
@@ -63,6 +59,7 @@
       before <- paste0(before, block$name)
     }
   }
+  simple <- simple && .is_constant(before) && .is_constant(after)
   if (is.null(varying)) labels else if (simple) .affixed(before, varying, after) else .unknown_strings(width)
 }
 
@@ -95,7 +92,7 @@
   dim(values) <- c(n, length(labels))
   dimnames(values) <- list(rows, labels)
   attr(values, "assign") <- assign
-  list(x = values, pieces = pieces, coded = coded)
+  list(x = values, pieces = pieces)
 }
 
 # The columns of a design whose width is known. Read from its pieces, they spare it from being put together.
@@ -107,23 +104,34 @@
 
 .model_matrix_of <- function(frame) {
   x <- frame$x
-  if (frame$coded) attr(x, "contrasts") <- .unsupported("The contrasts of a model are not compiled.")
+  attr(x, "contrasts") <- .model_contrasts_field(frame)
   x
 }
 
 #' @generic @takes data.frame lm
-model.matrix <- function(object, data = NULL, ...) {
+model.matrix <- function(object, data = NULL, contrasts.arg = NULL, ...) {
   .lm_no_extras(...)
-  if (!inherits(object, "formula")) .refuse("model.matrix() is compiled for a formula.")
+  if (!inherits(object, "formula")) {
+    if (!is.null(data) || !is.null(contrasts.arg)) .refuse("model.matrix() is compiled for a formula, or a fit alone.")
+    return(.model_fitted_matrix(object))
+  }
+  given <- list(contrasts = contrasts.arg)
   parts <- .formula(object, names(data))
   if (is.null(attr(.model_data(data), "terms"))) {
-    return(.model_matrix_of(.model_frame(parts, data, list(), .model_na_action(data = data), FALSE)))
+    return(.model_matrix_of(.model_frame(parts, data, given, .model_na_action(data = data), FALSE)))
   }
   # A model frame holds its variables ready made, and is taken whole.
   ready_made <- function(name) function(data) .model_frame_column(data, name)
   if (!is.null(parts$response)) parts$response <- ready_made(parts$left)
   parts$variables <- lapply(as.list(parts$names), ready_made)
-  .model_matrix_of(.model_frame(parts, data, list(), "na.pass", FALSE))
+  .model_matrix_of(.model_frame(parts, data, given, "na.pass", FALSE))
+}
+
+.model_fitted_matrix <- function(object) {
+  x <- attr(object, "formula_parts")$design
+  if (is.null(x)) .refuse("model.matrix() is compiled only for a fit that is made in the function.")
+  attr(x, "contrasts") <- object$contrasts
+  x
 }
 
 .model_frame_column <- function(frame, name) {

@@ -139,11 +139,11 @@ lm.wfit <- function(x, y, w, offset = NULL, method = "qr", tol = 1e-07, singular
 #' @takes data.frame @makes lm
 lm <- .lazy(function(formula, data = NULL, subset, weights, na.action, method = "qr", model = TRUE, x = FALSE,
                      y = FALSE, qr = TRUE, singular.ok = TRUE, contrasts = NULL, offset, ...) {
-  .lm_check_options(FALSE, method, !is.null(contrasts))
+  .lm_check_options(FALSE, method, 0L)
   readers <- list(
     subset = if (!missing(subset)) .reader(subset, formula),
     weights = if (!missing(weights)) .reader(weights, formula),
-    offset = if (!missing(offset)) .reader(offset, formula)
+    offset = if (!missing(offset)) .reader(offset, formula), contrasts = contrasts
   )
   action <- .model_na_action(na.action, .model_data(data))
   frame <- .model_frame(.formula(formula, names(data)), data, readers, action)
@@ -152,12 +152,12 @@ lm <- .lazy(function(formula, data = NULL, subset, weights, na.action, method = 
   found <- .lm_fit_frame(frame, target, singular.ok, ...)
   fit <- found$fit
   if (!is.null(frame$offset)) fit$fitted.values <- fit$fitted.values + frame$offset
-  if (frame$coded) attr(fit$qr$qr, "contrasts") <- .unsupported("The contrasts of a model are not compiled.")
+  attr(fit$qr$qr, "contrasts") <- .model_contrasts_field(frame)
   fit$na.action <- frame$omitted
   fit$offset <- frame$offset
   absent <- .unsupported(.model_absence)
-  if (frame$coded) fit$contrasts <- absent
-  if (length(frame$parts$variables) > 0L) fit$xlevels <- absent
+  fit$contrasts <- .model_contrasts_field(frame)
+  fit$xlevels <- .model_levels_field(frame)
   fit$call <- absent
   fit$terms <- absent
   if (model) fit$model <- absent

@@ -112,7 +112,7 @@ as.formula <- function(object, env) {
   column
 }
 
-# The frame without the rows that hold NA. `readers` may have a `subset`, `weights` and an `offset`.
+# The frame without the rows that hold NA. `readers` may have a `subset`, `weights`, an `offset` and `contrasts`.
 .model_frame <- function(parts, data, readers, action, drop_levels = TRUE) {
   response <- .model_read(parts$response, data)
   columns <- lapply(parts$variables, function(variable) variable(data))
@@ -144,22 +144,26 @@ as.formula <- function(object, env) {
     frame <- complete_rows
   }
   if (drop_levels) frame$columns <- lapply(frame$columns, .model_used_levels)
+  if (!is.null(readers$contrasts)) frame$columns <- .model_with_contrasts(frame$columns, parts$names, readers$contrasts)
+  parts$factors <- lapply(frame$columns, function(column) if (is.factor(column)) column)
   parts$levels <- lapply(frame$columns, function(column) attr(column, "levels"))
-  parts$contrasts <- lapply(frame$columns, function(column) attr(column, "contrasts"))
+  parts$contrasts <- lapply(frame$columns, function(column) if (.model_is_coded(column)) .model_contrasts_of(column))
   parts$given_offset <- readers$offset
   design <- .model_design(parts, frame$columns, frame$rows)
   parts$design <- design$x
   list(
-    x = design$x, pieces = design$pieces, coded = design$coded, response = frame$response, weights = frame$weights,
-    offset = frame$offset, rows = frame$rows, omitted = omitted, parts = parts
+    x = design$x, pieces = design$pieces, coded = any(vapply(frame$columns, .model_is_coded, NA)),
+    response = frame$response, weights = frame$weights, offset = frame$offset, rows = frame$rows, omitted = omitted,
+    parts = parts
   )
 }
 
-# What poly() or scale() learned from the data, which predictions must use again. R may know of other such things.
+# What a basis or scale() learned from the data, which predictions must use again. R may know of other such things.
 .model_transformation <- function(column) {
   list(
     coefs = attr(column, "coefs"), center = attr(column, "scaled:center"), scale = attr(column, "scaled:scale"),
-    is_unknown = !inherits(column, "poly") && .has_method("makepredictcall", column)
+    spline = if (inherits(column, c("ns", "bs"))) column, is_ordered = is.ordered(column),
+    is_unknown = !inherits(column, c("poly", "ns", "bs")) && .has_method("makepredictcall", column)
   )
 }
 

@@ -18,6 +18,10 @@
   if (.rarely(length(y) == 0L || .count(prior <= 0) > 0L)) .leave_to_r("glm() has no data, or a weight of zero.")
   if (kind == "poisson" && any(y < 0)) stop("negative values not allowed for the 'Poisson' family")
   if (kind == "Gamma" && any(y <= 0)) stop("non-positive values not allowed for the 'Gamma' family")
+  if (kind == "negbin" && any(y < 0)) stop("negative values not allowed for the negative binomial family")
+  if (kind == "inverse.gaussian" && any(y <= 0)) {
+    stop("positive values only are allowed for the 'inverse.gaussian' family")
+  }
   if (kind == "binomial" && any(y < 0 | y > 1)) stop("y values must be 0 <= y <= 1")
   if (!.glm_has_dispersion(family)) {
     counts <- if (kind == "binomial") c(.bare(y) * prior, prior) else .bare(y)
@@ -28,8 +32,8 @@
 
 .glm_warn_at_edge <- function(mu, family) {
   edge <- 10 * .Machine$double.eps
-  if (family$family == "poisson" && any(mu < edge)) warning("glm.fit: fitted rates numerically 0 occurred")
-  if (family$family == "binomial" && any(mu < edge | mu > 1 - edge)) {
+  if (.glm_name(family) == "poisson" && any(mu < edge)) warning("glm.fit: fitted rates numerically 0 occurred")
+  if (.glm_name(family) == "binomial" && any(mu < edge | mu > 1 - edge)) {
     warning("glm.fit: fitted probabilities numerically 0 or 1 occurred")
   }
 }
@@ -46,19 +50,39 @@
     mu <- .glm_mean(eta, link)
     slope <- .glm_slope(eta, link)
     list(
-      eta = eta, mu = mu, weights = prior * slope^2 / .glm_variance(mu, kind), target = eta - offset + (y - mu) / slope,
-      deviance = .sum(.glm_deviances(y, mu, prior, kind)),
-      is_outside = .count(.glm_is_outside(mu, kind) | (link == "sqrt" & eta <= 0)) > 0L
+      eta = eta, mu = mu, weights = prior * slope^2 / .glm_variance(mu, family),
+      target = eta - offset + (y - mu) / slope,
+      deviance = .sum(.glm_deviances(y, mu, prior, family)),
+      is_outside = .count(.glm_is_outside(mu, kind) | ((link == "sqrt" || link == "1/mu^2") & eta <= 0)) > 0L
     )
   })
 }
 
+.glm_first_predictor <- function(y, prior, family) {
+  means <- switch(.glm_kind(family),
+    poisson = y + 0.1, binomial = (prior * y + 0.5) / (prior + 1), negbin = y + (y == 0) / 6, y
+  )
+  .glm_predictor(means, .constant(family$link))
+}
+
+# The predictor that the arguments `start`, `etastart` or `mustart` give, or NULL.
+.glm_given_predictor <- function(frame, family, start, etastart = NULL, mustart = NULL) {
+  x <- frame$x
+  given <- if (!is.null(etastart)) etastart else if (!is.null(start)) start else mustart
+  if (is.null(given)) return(NULL)
+  by_columns <- is.null(etastart) && !is.null(start)
+  if (.rarely(!is.numeric(given) || length(given) != if (by_columns) ncol(x) else nrow(x))) {
+    .leave_to_r("The starting values of glm() do not fit the model.")
+  }
+  if (by_columns) return(.bare(.linear_matrix(x) %*% as.double(start)) + if (is.null(frame$offset)) 0 else frame$offset)
+  if (is.null(etastart)) .glm_predictor(as.double(mustart), .constant(family$link)) else as.double(etastart)
+}
+
 # Only coefficients and sums go from one step to the next. The vectors are made again where they are needed, so a step
 # of a small model is one pass over the data that stores nothing.
-.glm_iterate <- function(frame, y, prior, offset, family, control) {
+.glm_iterate <- function(frame, y, prior, offset, family, control, start = NULL) {
   x <- .linear_matrix(frame$x)
-  first_means <- switch(.glm_kind(family), poisson = y + 0.1, binomial = (prior * y + 0.5) / (prior + 1), y)
-  start <- .glm_predictor(first_means, .constant(family$link))
+  if (is.null(start)) start <- .glm_first_predictor(y, prior, family)
   columns <- if (.gram_applies(x)) .model_columns(frame)
   shifts <- if (!is.null(columns)) c(.gram_shifts(columns), 0)
   predictor <- function(beta) {
@@ -70,7 +94,7 @@
   state <- state_at(start)
   deviance <- state$deviance
   sums <- sums_at(state)
-  if (.rarely(.count(!is.finite(start)) > 0L)) .leave_to_r("glm() has no valid starting values.")
+  if (.rarely(.count(!is.finite(start)) > 0L || state$is_outside)) .leave_to_r("glm() has no valid starting values.")
   beta <- numeric(ncol(x))
   iter <- 0L
   repeat {
@@ -99,17 +123,16 @@
 
 # The deviance of an intercept alone beside an offset, starting from the full model's predictor.
 .glm_offset_deviance <- function(y, eta, prior, offset, family, control) {
-  kind <- .glm_kind(family)
   link <- .constant(family$link)
   mu <- .glm_mean(eta, link)
   deviance <- Inf
   .quietly(for (iter in seq_len(100L)) {
     slope <- .glm_slope(eta, link)
-    weights <- prior * slope^2 / .glm_variance(mu, kind)
+    weights <- prior * slope^2 / .glm_variance(mu, family)
     eta <- .sum(weights * (eta - offset + (y - mu) / slope)) / .sum(weights) + offset
     mu <- .glm_mean(eta, link)
     before <- deviance
-    deviance <- .sum(.glm_deviances(y, mu, prior, kind))
+    deviance <- .sum(.glm_deviances(y, mu, prior, family))
     if (.glm_has_converged(deviance, before, control)) break
   })
   deviance
@@ -123,40 +146,91 @@ glm.control <- function(epsilon = 1e-8, maxit = 25, trace = FALSE) {
 }
 
 #' @takes data.frame @makes glm
-glm <- .lazy(function(formula, family = gaussian, data = NULL, weights, subset, na.action, ..., offset,
-                      control = list(...)) {
-  if (.count(.argument_names(...) == "epsilon" | .argument_names(...) == "maxit") < ...length()) {
-    .refuse("glm() is not compiled with starting values, 'contrasts', 'method' or a choice of fields.")
-  }
+glm <- .lazy(function(formula, family = gaussian, data = NULL, weights, subset, na.action, start = NULL, ..., offset,
+                      control = list(...), model = TRUE, x = FALSE, y = TRUE, singular.ok = TRUE, contrasts = NULL) {
+  .glm_check_dots(.argument_names(...))
   family <- .glm_given_family(family)
   readers <- list(
     subset = if (!missing(subset)) .reader(subset, formula),
     weights = if (!missing(weights)) .reader(weights, formula),
-    offset = if (!missing(offset)) .reader(offset, formula)
+    offset = if (!missing(offset)) .reader(offset, formula), contrasts = contrasts
   )
   action <- .model_na_action(na.action, .model_data(data))
   frame <- .model_frame(.formula(formula, names(data)), data, readers, action)
-  fit <- .glm_fit(frame, family, do.call(glm.control, control))
+  settings <- do.call(glm.control, control)
+  found <- .glm_solve(frame, family, settings, .glm_given_predictor(frame, family, start), singular.ok)
+  fit <- .glm_fields(frame, found, family, settings, frame$parts$intercept)
+  if (!y) fit$y <- NULL
+  absent <- .unsupported(.model_absence)
+  if (model) fit$model <- absent
+  fit$na.action <- frame$omitted
+  if (x) fit$x <- .model_matrix_of(frame)
+  fit <- c(fit, list(
+    call = absent, formula = absent, terms = absent, data = absent, offset = frame$offset, control = settings,
+    method = "glm.fit", contrasts = .model_contrasts_field(frame), xlevels = .model_levels_field(frame)
+  ))
+  fit <- .lm_marked(fit, frame$parts, found$triangle)
+  class(fit) <- c("glm", "lm")
   # R evaluates the data again, to keep them in the fit.
   .repeated(data)
   fit
 })
 
-.glm_fit <- function(frame, family, control) {
-  link <- .constant(family$link)
-  intercept <- frame$parts$intercept
+.glm_check_dots <- function(names) {
+  if (.count(names != "epsilon" & names != "maxit") > 0L) {
+    .refuse("A generalised linear model is not compiled with 'etastart', 'mustart' or 'method'.")
+  }
+}
+
+#' @takes factor family @forces control x y weights offset family start etastart mustart
+glm.fit <- function(x, y, weights = NULL, start = NULL, etastart = NULL, mustart = NULL, offset = NULL,
+                    family = gaussian(), control = list(), intercept = TRUE, singular.ok = TRUE) {
+  if (!is.matrix(x) || !is.list(family)) .refuse("glm.fit() is compiled for a matrix and a family object.")
+  if (!is.null(attributes(weights)) || !is.null(attributes(offset))) .refuse("Weights and offsets must be plain here.")
+  for (values in list(y, weights, offset)) {
+    if (!is.null(values) && .rarely(NROW(values) != nrow(x) || anyNA(values))) {
+      .leave_to_r("The arguments of glm.fit() differ in length, or hold NA.")
+    }
+  }
+  if (.rarely(ncol(x) == 0L || .count(!is.finite(x)) > 0L)) .leave_to_r("glm.fit() has no finite design.")
+  family <- .glm_given_family(family)
+  control <- do.call(glm.control, control)
+  design <- .linear_matrix(x)
+  colnames(design) <- if (is.null(colnames(x))) character(ncol(x)) else colnames(x)
+  frame <- list(
+    x = design, pieces = list(design), response = y, weights = weights, offset = offset, rows = .linear_row_names(y)
+  )
+  first <- .glm_given_predictor(frame, family, start, etastart, mustart)
+  found <- .glm_solve(frame, family, control, first, singular.ok)
+  fit <- .glm_fields(frame, found, family, control, intercept, FALSE)
+  names(fit$coefficients) <- colnames(x)
+  if (is.null(colnames(x))) fit$effects <- .unsupported("The effects of glm.fit() need a matrix with column names.")
+  dimnames(fit$qr$qr) <- if (!is.null(dimnames(x))) list(rownames(x), colnames(x)[fit$qr$pivot])
+  fit
+}
+
+.glm_solve <- function(frame, family, control, start, singular.ok) {
   observed <- .glm_observations(frame, family)
+  offset <- if (is.null(frame$offset)) 0 else frame$offset
+  found <- .glm_iterate(frame, as.double(observed$y), as.double(observed$prior), offset, family, control, start)
+  if (!singular.ok && found$step$rank < ncol(frame$x)) stop("singular fit encountered")
+  c(found, list(observed = observed))
+}
+
+# What glm.fit() gives. Beside an offset, the null model's intercept is fitted only if it `refits`.
+.glm_fields <- function(frame, found, family, control, intercept, refits = TRUE) {
+  link <- .constant(family$link)
+  observed <- found$observed
   y <- as.double(observed$y)
   prior <- as.double(observed$prior)
   offset <- if (is.null(frame$offset)) 0 else frame$offset
-  found <- .glm_iterate(frame, y, prior, offset, family, control)
   step <- found$step
   by_row <- function(values) setNames(.bare(values), names(observed$y))
-  null_deviance <- if (intercept && !is.null(frame$offset)) {
+  null_deviance <- if (refits && intercept && !is.null(frame$offset)) {
     .glm_offset_deviance(y, found$eta, prior, offset, family, control)
   } else {
     null_mean <- if (intercept) .sum(prior * y) / .sum(prior) else .glm_mean(offset, link)
-    .sum(.glm_deviances(y, null_mean, prior, .glm_kind(family)))
+    .sum(.glm_deviances(y, null_mean, prior, family))
   }
   absent <- .unsupported("This field of a glm() fit is not compiled.")
   attr(step$qr$qr, "assign") <- NULL
@@ -168,99 +242,8 @@ glm <- .lazy(function(formula, family = gaussian, data = NULL, weights, subset, 
     aic = .glm_criterion(y, found$mu, prior, found$deviance, family) + 2 * step$rank, null.deviance = null_deviance,
     iter = found$iter, weights = by_row(found$weights), prior.weights = by_row(observed$prior),
     df.residual = step$df.residual, df.null = length(y) - intercept, y = observed$y, converged = found$converged,
-    boundary = FALSE, model = .unsupported(.model_absence)
+    boundary = FALSE
   )
   class(fit$qr) <- "qr"
-  fit$na.action <- frame$omitted
-  absent <- .unsupported(.model_absence)
-  fit <- c(fit, list(
-    call = absent, formula = absent, terms = absent, data = absent, offset = frame$offset, control = control,
-    method = "glm.fit", contrasts = if (frame$coded) absent, xlevels = if (length(frame$parts$variables) > 0L) absent
-  ))
-  fit <- .lm_marked(fit, frame$parts, found$triangle)
-  class(fit) <- c("glm", "lm")
   fit
-}
-
-# The family of a fit, which may have been made outside the function.
-.glm_family_of <- function(object) {
-  .lm_check(object, TRUE)
-  .glm_checked_family(object$family)
-}
-
-.glm_dispersion <- function(object) {
-  if (!.glm_has_dispersion(.glm_family_of(object))) return(1)
-  if (is.null(attr(object, "formula_parts")) && .rarely(.count(.bare(object$weights) == 0) > 0L)) {
-    .leave_to_r("A model has a weight of zero.")
-  }
-  if (object$df.residual > 0L) .sum(.bare(object$weights * object$residuals^2)) / object$df.residual else NaN
-}
-
-logLik.glm <- function(object, ...) {
-  .lm_no_extras(...)
-  kind <- .glm_kind(.glm_family_of(object))
-  is_quasi <- .r_version() >= 403L && .glm_has_dispersion(.glm_family_of(object))
-  count <- if (kind == "gaussian" || kind == "Gamma" || is_quasi) object$rank + 1 else object$rank
-  value <- count - object$aic / 2
-  attr(value, "nobs") <- as.integer(.count(!is.na(.bare(object$residuals))))
-  attr(value, "df") <- count
-  class(value) <- "logLik"
-  value
-}
-
-#' @forces type object
-residuals.glm <- function(object, type = c("deviance", "pearson", "working", "response", "partial"), ...) {
-  type <- match.arg(type)
-  family <- .glm_family_of(object)
-  kind <- .glm_kind(family)
-  if (is.null(object$y)) .refuse("This needs a model fitted with 'y = TRUE'.")
-  y <- object$y
-  mu <- object$fitted.values
-  prior <- object$prior.weights
-  .lm_padded(object, switch(type,
-    deviance = if (.rarely(object$df.residual <= 0L)) {
-      numeric(length(mu))
-    } else {
-      is_stock <- .glm_is_stock(family, "dev.resids")
-      shares <- if (is_stock) .glm_deviances(y + 0, mu, prior, kind) else family$dev.resids(y, mu, prior)
-      .quietly(sqrt(pmax(shares, 0))) * (2 * (y > mu) - 1)
-    },
-    pearson = if (.glm_is_stock(family, "variance")) {
-      (y - mu) * .quietly(sqrt(prior / .glm_variance(mu, kind)))
-    } else {
-      (y - mu) * sqrt(prior) / sqrt(family$variance(mu))
-    },
-    working = object$residuals,
-    response = y - mu,
-    .refuse("Partial residuals are not compiled.")
-  ))
-}
-
-#' @makes summary.glm
-summary.glm <- function(object, ...) {
-  .lm_no_extras(...)
-  unscaled <- .lm_unscaled(object)
-  dispersion <- .glm_dispersion(object)
-  table <- if (.glm_has_dispersion(object$family)) {
-    .lm_table(object, unscaled * dispersion, c("t value", "Pr(>|t|)"), function(t) {
-      .htest_t_tail(t, as.double(object$df.residual), "two.sided")
-    })
-  } else {
-    .lm_table(object, unscaled, c("z value", "Pr(>|z|)"), function(z) .htest_normal_tail(z, "two.sided"))
-  }
-  dimnames(unscaled) <- list(rownames(table), rownames(table))
-  absent <- .unsupported("The call and terms of a model are not compiled.")
-  result <- list(
-    call = absent, terms = absent, family = object$family, deviance = object$deviance, aic = object$aic,
-    contrasts = object$contrasts, df.residual = object$df.residual, null.deviance = object$null.deviance,
-    df.null = object$df.null, iter = object$iter
-  )
-  result$na.action <- object$na.action
-  result <- c(result, list(
-    deviance.resid = residuals.glm(object), coefficients = table, aliased = is.na(object$coefficients),
-    dispersion = dispersion, df = c(object$rank, object$df.residual, length(object$coefficients)),
-    cov.unscaled = unscaled, cov.scaled = unscaled * dispersion
-  ))
-  class(result) <- "summary.glm"
-  result
 }

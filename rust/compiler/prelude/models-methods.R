@@ -24,18 +24,22 @@
   padded
 }
 
-.lm_is_glm <- function(object) class(object)[1L] == "glm"
+.lm_is_glm <- function(object) class(object)[1L] == "glm" || class(object)[1L] == "negbin"
+
+.lm_is_robust <- function(object) class(object)[1L] == "rlm"
 
 .lm_is_plain <- function(object) is.null(attr(object, "class"))
 
 .lm_weighted <- function(object, values) if (is.null(object$weights)) values else values * sqrt(object$weights)
 
+.lm_squares <- function(object) .sum(.bare(.lm_weighted(object, object$residuals))^2)
+
 .lm_no_extras <- function(...) if (...length() > 0L) .refuse("This function is compiled without further arguments.")
 
 #' @generic @takes aov
 coef <- function(object, complete = !inherits(object, "aov"), ...) {
-  summarised <- inherits(object, "summary.lm") || inherits(object, "summary.glm")
-  .lm_check(object, .lm_is_plain(object) || .lm_is_glm(object) || summarised)
+  summarised <- inherits(object, c("summary.lm", "summary.glm", "summary.rlm"))
+  .lm_check(object, .lm_is_plain(object) || .lm_is_glm(object) || .lm_is_robust(object) || summarised)
   values <- object$coefficients
   if (complete) values else values[!is.na(values)]
 }
@@ -80,7 +84,7 @@ deviance.glm <- function(object, ...) object$deviance
 #' @generic @takes lm
 deviance <- function(object, ...) {
   .lm_check(object)
-  .sum(.bare(.lm_weighted(object, object$residuals))^2)
+  .lm_squares(object)
 }
 
 #' @generic @takes lm glm @forces object
@@ -99,28 +103,48 @@ sigma <- function(object, ...) {
 
 #' @generic @takes lm @makes logLik
 logLik <- function(object, REML = FALSE, ...) {
-  if (REML) .refuse("logLik() is not compiled with 'REML = TRUE'.")
-  n <- nobs(object)
+  all <- nobs(object)
+  n <- if (REML) all - object$rank else all
   weights <- object$weights
   scale <- if (is.null(weights)) 0 else .sum(.quietly(log(.keep(weights, weights > 0))))
   value <- (scale - n * (.log(2 * pi) + 1 - .log(as.double(n)) + .log(deviance(object)))) / 2
-  attr(value, "nall") <- n
+  if (REML) value <- value - .sum(.generate(object$rank, function(i) .log(abs(.at(object$qr$qr, i, i)))))
+  attr(value, "nall") <- all
   attr(value, "nobs") <- n
   attr(value, "df") <- object$rank + 1
   class(value) <- "logLik"
   value
 }
 
+# A row for each of several fits.
+.lm_criteria <- function(fits, labels, heading, penalty) {
+  values <- lapply(fits, function(fit) if (inherits(fit, "logLik")) fit else logLik(fit))
+  df <- vapply(values, function(value) as.double(attr(value, "df")), 0)
+  n <- vapply(values, function(value) if (is.null(attr(value, "nobs"))) NA_real_ else attr(value, "nobs") + 0, 0)
+  if (.rarely(anyNA(n))) .leave_to_r("A fit does not tell its number of observations.")
+  if (any(n != n[1L])) warning("models are not all fitted to the same number of observations")
+  if (!.is_constant(labels) || anyDuplicated(labels) > 0L) .refuse("The fits must have short and different names.")
+  table <- setNames(list(df, -2 * vapply(values, .bare, 0) + penalty(n) * df), c("df", heading))
+  attr(table, "row.names") <- labels
+  class(table) <- "data.frame"
+  table
+}
+
 #' @generic @takes logLik
 AIC <- function(object, ..., k = 2) {
-  .lm_no_extras(...)
+  if (...length() > 0L) {
+    labels <- c(.written_text(object), .argument_texts(...))
+    return(.lm_criteria(unname(list(object, ...)), labels, "AIC", function(n) k))
+  }
   value <- if (inherits(object, "logLik")) object else logLik(object)
   -2 * .bare(value) + k * attr(value, "df")
 }
 
 #' @generic
 BIC <- function(object, ...) {
-  .lm_no_extras(...)
+  if (...length() > 0L) {
+    return(.lm_criteria(unname(list(object, ...)), c(.written_text(object), .argument_texts(...)), "BIC", log))
+  }
   value <- logLik(object)
   n <- attr(value, "nobs")
   AIC(value, k = .log(as.double(if (is.null(n)) nobs(object) else n)))
@@ -176,7 +200,6 @@ summary <- function(object, ..., digits, quantile.type = 7) {
 #' @makes summary.lm @forces object correlation
 summary.lm <- function(object, correlation = FALSE, symbolic.cor = FALSE, ...) {
   .lm_check(object)
-  if (correlation) .refuse("summary() is not compiled with 'correlation = TRUE'.", "Use cov2cor(vcov(fit)).")
   rank <- object$rank
   df <- object$df.residual
   unscaled <- .lm_unscaled(object)
@@ -185,16 +208,22 @@ summary.lm <- function(object, correlation = FALSE, symbolic.cor = FALSE, ...) {
     .htest_t_tail(t, as.double(df), "two.sided")
   })
   dimnames(unscaled) <- list(rownames(table), rownames(table))
-  absent <- .unsupported("The call and terms of a model are not compiled.")
+  absent <- .unsupported(.model_absence)
   result <- list(call = absent, terms = absent)
   result$weights <- object$weights
   result <- c(result, list(
     residuals = .lm_weighted(object, object$residuals), coefficients = table, aliased = is.na(object$coefficients),
     sigma = .quietly(sqrt(variance)), df = c(rank, df, length(object$coefficients))
   ), .lm_explained(object, variance), list(cov.unscaled = unscaled))
+  if (correlation) result <- c(result, .lm_correlation(unscaled, symbolic.cor))
   result$na.action <- object$na.action
   class(result) <- "summary.lm"
   result
+}
+
+.lm_correlation <- function(covariance, symbolic) {
+  errors <- .quietly(sqrt(.generate(nrow(covariance), function(i) .at(covariance, i, i))))
+  list(correlation = covariance / outer(errors, errors), symbolic.cor = symbolic)
 }
 
 .lm_explained <- function(object, variance) {

@@ -1,40 +1,45 @@
 # Predictions of a fit, for its own data or for new data.
 
-.model_absence <- "The call, terms, levels, contrasts and frame of a model are not compiled."
+.model_absence <- "The call, terms and frame of a model are not compiled."
 
 # The parts of a model's formula, whether it was fitted inside the function or passed in.
 .model_parts <- function(object) {
   parts <- attr(object, "formula_parts")
-  if (!is.null(parts)) {
-    for (field in list(object$terms, object$xlevels, object$contrasts, object$model, object$call)) {
+  if (is.null(parts)) {
+    parts <- .formula(object$terms)
+  } else {
+    for (field in list(object$terms, object$model, object$call)) {
       if (.stand_in_reason(field) != .model_absence && !is.null(field)) {
-        .refuse("The call, terms, levels, contrasts or frame of this fit have been replaced.")
+        .refuse("The call, terms or frame of this fit have been replaced.")
       }
     }
-    return(parts)
+    if (.stand_in_reason(object$xlevels) == .model_absence) return(parts)
   }
-  parts <- .formula(object$terms)
   parts$levels <- lapply(parts$names, function(name) object$xlevels[[name]])
   parts$contrasts <- lapply(parts$names, function(name) object$contrasts[[name]])
   parts
 }
 
-# The k-th variable on new data, with what poly() or scale() learned from the old.
+# What stands in for the function that a variable calls, so that it uses what it learned from the old data.
+.model_learned_basis <- function(head, fitted) {
+  option <- function(value) if (is.null(value)) FALSE else value
+  if ((head == "poly" || head == "stats::poly") && !is.null(fitted$coefs)) {
+    function(...) poly(..., coefs = fitted$coefs)
+  } else if (head == "scale" && !is.null(fitted)) {
+    function(x, ...) scale(x, option(fitted$center), option(fitted$scale))
+  } else if (.count(head == c("ns", "bs", "splines::ns", "splines::bs")) > 0L && !is.null(fitted$spline)) {
+    function(x, ...) .basis_again(fitted$spline, x)
+  }
+}
+
+# The k-th variable on new data.
 .model_new_column <- function(parts, k, data) {
   if (parts$fixed) return(parts$variables[[k]](data))
-  fitted <- parts$fitted[[k]]
-  name <- parts$names[k]
-  scope <- as.list(data)
-  if (startsWith(name, "poly(") && !is.null(fitted$coefs)) {
-    scope$poly <- function(...) poly(..., coefs = fitted$coefs)
-  } else if (startsWith(name, "scale(") && !is.null(fitted)) {
-    option <- function(value) if (is.null(value)) FALSE else value
-    scope$scale <- function(x, ...) scale(x, option(fitted$center), option(fitted$scale))
-  }
-  column <- parts$variables[[k]](scope)
+  basis <- .model_learned_basis(parts$heads[k], parts$fitted[[k]])
+  if (!is.null(basis)) return(parts$rebased[[k]](c(as.list(data), list("#basis" = basis))))
+  column <- parts$variables[[k]](data)
   learned <- .model_transformation(column)
-  has_learned <- !(is.null(learned$coefs) && is.null(learned$center) && is.null(learned$scale))
-  if (learned$is_unknown || (has_learned && length(scope) == length(data))) {
+  if (learned$is_unknown || !is.null(c(learned$coefs, learned$center, learned$scale, learned$spline))) {
     .refuse("predict() cannot repeat this use of a basis or of scale() on new data.")
   }
   column
@@ -49,7 +54,7 @@
   if (!is.null(known)) {
     codes <- match(column, known)
     if (.count(is.na(codes) & !is.na(.set_plain(column))) > 0L) stop("factor has new levels")
-    column <- .factor_build(codes, known, is.ordered(column))
+    column <- .factor_build(codes, known, isTRUE(parts$fitted[[k]]$is_ordered))
   }
   attr(column, "contrasts") <- parts$contrasts[[k]]
   column
@@ -121,20 +126,55 @@ predict <- function(object, ...) stop("no applicable method for 'predict' applie
 #' @takes data.frame
 predict.lm <- .lazy(function(object, newdata = NULL, se.fit = FALSE, scale = NULL, df = Inf,
                              interval = c("none", "confidence", "prediction"), level = 0.95,
-                             type = c("response", "terms"), ...) {
+                             type = c("response", "terms"), ..., na.action, pred.var, weights) {
   if (...length() > 0L) .refuse("predict() is compiled without further arguments.")
   interval <- match.arg(interval)
-  type <- match.arg(type)
-  if (type == "terms" || !is.null(scale)) .refuse("predict() is not compiled with 'scale' or for terms.")
-  .lm_predict(object, newdata, missing(newdata), se.fit, interval, if (interval != "none") level)
+  if (match.arg(type) == "terms") .refuse("predict() is not compiled for terms.")
+  .lm_check(object, .lm_is_glm(object) || .lm_is_robust(object))
+  if (!missing(na.action)) .model_check_passing(na.action)
+  spread <- if (se.fit || interval != "none") {
+    if (is.null(scale)) list(variance = .lm_squares(object) / object$df.residual, df = object$df.residual)
+    else list(variance = scale^2, df = df)
+  }
+  found <- .lm_predict(object, newdata, missing(newdata), spread$variance)
+  fit <- found$fit
+  if (interval != "none") {
+    noise <- if (interval == "confidence") 0 else if (!missing(pred.var)) pred.var else spread$variance
+    if (interval == "prediction") {
+      precision <- .lm_future_weights(object, missing(newdata), if (!missing(weights)) weights, !missing(pred.var))
+      if (missing(pred.var)) noise <- noise / precision
+    }
+    reach <- .bare(qt((1 + level) / 2, spread$df) * sqrt(found$variances + noise))
+    if (.rarely(length(reach) != length(fit))) .leave_to_r("The arguments of predict() differ in length.")
+    fit <- c(.bare(fit), .bare(fit) - reach, .bare(fit) + reach)
+    dim(fit) <- c(length(reach), 3L)
+    dimnames(fit) <- list(names(found$fit), c("fit", "lwr", "upr"))
+  }
+  if (!se.fit) return(fit)
+  list(fit = fit, se.fit = sqrt(found$variances), df = spread$df, residual.scale = sqrt(spread$variance))
 })
 
-.lm_predict <- function(object, newdata, is_own, se.fit, interval, level) {
-  .lm_check(object)
+.model_check_passing <- function(action) {
+  if (.model_na_action(action, NULL) != "na.pass") .refuse("predict() is compiled only with 'na.action = na.pass'.")
+}
+
+.lm_future_weights <- function(object, is_own, given, has_variance) {
+  if (is_own) warning("predictions on current data refer to _future_ responses\n")
+  if (!is.null(given)) return(if (is.numeric(given)) given else .refuse("'weights' must be numbers here."))
+  if (is.null(object$weights)) return(1)
+  if (is_own) {
+    warning("assuming prediction variance inversely proportional to weights used for fitting\n")
+    return(object$weights)
+  }
+  if (!has_variance) warning("Assuming constant prediction variance even though model fit is weighted\n")
+  1
+}
+
+# The `fit`, and its `variances` given that of the residuals.
+.lm_predict <- function(object, newdata, is_own, variance) {
   if (is.null(object$qr)) .refuse("This needs a model fitted with 'qr = TRUE'.")
-  plain <- !se.fit && interval == "none"
-  if (!plain && (!is.null(object$weights) || (is_own && inherits(object$na.action, "exclude")))) {
-    .refuse("Errors of prediction are not compiled for a weighted model, or for rows that na.exclude left out.")
+  if (!is.null(variance) && is_own && inherits(object$na.action, "exclude")) {
+    .refuse("Errors of prediction are not compiled for rows that na.exclude left out.")
   }
   rank <- object$rank
   pivot <- object$qr$pivot
@@ -145,39 +185,32 @@ predict.lm <- .lazy(function(object, newdata = NULL, se.fit = FALSE, scale = NUL
     .plain_sum(.generate(rank, function(k) .at(x, k, i) * as.double(.at(object$coefficients, .at(pivot, k)))))
   }), rownames(design$x))
   if (!is.null(design$offset)) fit <- fit + design$offset
-  if (plain) return(if (is_own) .lm_padded(object, fit) else fit)
-  if (is_own && interval == "prediction") warning("predictions on current data refer to _future_ responses\n")
-  basis <- if (is_own) {
-    t(.qr_reflect(object$qr, .linear_identity(length(fit), rank), FALSE))
-  } else {
-    .linear_substitute(function(i, j) .at(object$qr$qr, j, i), x, rank, FALSE)
-  }
-  variance <- deviance(object) / object$df.residual
-  spread <- .bare(colSums(basis^2)) * variance
-  rows <- names(fit)
-  if (interval != "none") {
-    reach <- qt((1 + level) / 2, object$df.residual) * sqrt(spread + if (interval == "prediction") variance else 0)
-    fit <- c(.bare(fit), .bare(fit) - reach, .bare(fit) + reach)
-    dim(fit) <- c(length(rows), 3L)
-    dimnames(fit) <- list(rows, c("fit", "lwr", "upr"))
-  }
-  if (!se.fit) return(fit)
-  error <- sqrt(spread)
-  if (!is_own && length(rows) > 1L) names(error) <- rows
-  list(fit = fit, se.fit = error, df = object$df.residual, residual.scale = sqrt(variance))
+  if (is.null(variance)) return(list(fit = if (is_own) .lm_padded(object, fit) else fit))
+  basis <- .linear_substitute(function(i, j) .at(object$qr$qr, j, i), x, rank, FALSE)
+  variances <- .bare(colSums(basis^2)) * variance
+  if (!(is_own && is.null(object$weights)) && length(fit) > 1L) names(variances) <- names(fit)
+  list(fit = fit, variances = variances)
 }
 
 #' @takes data.frame
-predict.glm <- function(object, newdata = NULL, type = c("link", "response", "terms"), ...) {
+predict.glm <- function(object, newdata = NULL, type = c("link", "response", "terms"), se.fit = FALSE,
+                        dispersion = NULL, ..., na.action) {
   .lm_no_extras(...)
   type <- match.arg(type)
   family <- .glm_family_of(object)
   if (type == "terms") .refuse("predict() is not compiled for terms.")
-  if (missing(newdata)) {
+  if (!missing(na.action)) .model_check_passing(na.action)
+  if (missing(newdata) && !se.fit) {
     return(.lm_padded(object, if (type == "link") object$linear.predictors else object$fitted.values))
   }
-  class(object) <- "lm"
-  eta <- .lm_predict(object, newdata, FALSE, FALSE, "none", NULL)
-  if (type == "link") return(eta)
-  if (.glm_is_stock(family, "linkinv")) .glm_mean(eta, .constant(family$link)) else family$linkinv(eta)
+  if (se.fit && (is.null(dispersion) || dispersion == 0)) dispersion <- .glm_dispersion(object, dispersion)
+  found <- .lm_predict(object, newdata, missing(newdata), if (se.fit) dispersion)
+  eta <- found$fit
+  is_stock <- .glm_is_stock(family, c("linkinv", "mu.eta"))
+  link <- .constant(family$link)
+  fit <- if (type == "link") eta else if (is_stock) .glm_mean(eta, link) else family$linkinv(eta)
+  if (!se.fit) return(fit)
+  error <- sqrt(found$variances)
+  if (type == "response") error <- error * abs(if (is_stock) .glm_slope(eta, link) else family$mu.eta(eta))
+  list(fit = fit, se.fit = error, residual.scale = sqrt(.bare(dispersion)))
 }

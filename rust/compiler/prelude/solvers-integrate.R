@@ -278,7 +278,7 @@ integrate <- function(f, lower, upper, ..., subdivisions = 100L, rel.tol = .Mach
   }
   result <- list(
     value = found$value, abs.error = found$error, subdivisions = found$count,
-    message = .at(messages, found$status + 1L), call = .unsupported("The call of integrate() is not compiled.")
+    message = .at(messages, found$status + 1L), call = .written_call("The call of integrate() is not compiled.")
   )
   class(result) <- "integrate"
   result

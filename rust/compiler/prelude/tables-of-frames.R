@@ -31,7 +31,7 @@ xtabs <- .lazy(function(formula, data, ..., drop.unused.levels = FALSE) {
   }
   result <- .table_build(totals, layout$extents, layout$margins)
   class(result) <- c("xtabs", "table")
-  attr(result, "call") <- .unsupported("The call of xtabs() is not kept on a device.")
+  attr(result, "call") <- .written_call("The call of xtabs() is not kept on a device.")
   result
 })
 

@@ -54,12 +54,20 @@ tabulate <- function(bin, nbins = max(1L, bin, na.rm = TRUE)) {
   list(codes = codes, levels = labels[seq_len(length(labels) + extra)])
 }
 
+.table_titles <- function(level, symbols, texts, given) {
+  level <- .constant(level)
+  if (!identical(as.double(level), 0) && !identical(as.double(level), 1) && !identical(as.double(level), 2)) {
+    .refuse("`table()` takes a `deparse.level` of 0, 1 or 2.")
+  }
+  if (is.null(given)) given <- character(length(symbols))
+  if (level == 1) symbols else if (level == 0) given else ifelse(given == "", texts, given)
+}
+
 #' @takes factor data.frame @forces useNA exclude ... dnn
 table <- function(..., exclude, useNA = c("no", "ifany", "always"), dnn, deparse.level = 1) {
   if (!missing(exclude) && !(is.null(exclude) && missing(useNA))) {
     .refuse("`table()` takes `exclude` only as NULL, and without `useNA`.", "Remove those values first.")
   }
-  if (!missing(deparse.level)) .refuse("`table()` cannot take `deparse.level`.", "Name the margins with `dnn`.")
   useNA <- if (missing(exclude)) match.arg(useNA) else "ifany"
   if (...length() == 0L) stop("nothing to tabulate")
   if (...length() == 1L && is.list(..1)) {
@@ -67,7 +75,7 @@ table <- function(..., exclude, useNA = c("no", "ifany", "always"), dnn, deparse
     variables <- .frame_items(..1)
   } else {
     variables <- list(...)
-    names(variables) <- .argument_names(...)
+    names(variables) <- .table_titles(deparse.level, .argument_names(...), .argument_texts(...), names(variables))
   }
   if (!missing(dnn)) names(variables) <- dnn
   if (.common_length(variables) < 0L) stop("all arguments must have the same length")

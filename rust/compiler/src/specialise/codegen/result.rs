@@ -12,6 +12,9 @@ use crate::strings::UNKNOWN_STRING;
 
 const WIDEST_ROW: usize = 128;
 
+/// The only attribute of a string that the host is to parse.
+const CODE_MARK: &str = "#code";
+
 impl Codegen {
     /// The layout, and the variables that the kernel writes: a dense result's cells or array, or one for each field.
     pub fn lay_out_result(&mut self, value: Option<&Value>) -> Flow<(ResultLayout, Vec<Var>)> {
@@ -135,7 +138,13 @@ impl Codegen {
                 }
                 return Ok(Form::Union { tag, alternatives });
             }
-            Value::Opaque(opaque) => return self.refuse(opaque.reason.clone(), opaque.hint.as_deref()),
+            Value::Opaque(opaque) => {
+                let Some(code) = &opaque.code else {
+                    return self.refuse(opaque.reason.clone(), opaque.hint.as_deref());
+                };
+                let (text, mark) = (self.texts([Some(code.as_str())]), self.flag(true));
+                return self.form(&text.with(CODE_MARK, Some(mark)).into(), written);
+            }
             _ => {
                 return self.refuse(
                     "The function returns a function, a formula or other code.",

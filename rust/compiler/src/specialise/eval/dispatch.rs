@@ -69,7 +69,13 @@ impl Evaluator<'_, '_> {
         let compile = |this: &mut Self| {
             this.arguments(&call.args, frame, after_dollar).and_then(|args| this.call_named(name, args, caller))
         };
-        if self.is_in_prelude(frame) { compile(self) } else { self.compile_or_compute(name, call, frame, compile) }
+        if self.is_in_prelude(frame) {
+            return compile(self);
+        }
+        let outer = self.frames[frame].calling.replace(call.clone());
+        let value = self.compile_or_compute(name, call, frame, compile);
+        self.frames[frame].calling = outer;
+        value
     }
 
     fn is_s4_generic(&mut self, frame: FrameId) -> bool {

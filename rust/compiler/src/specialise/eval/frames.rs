@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use gpuapply_syntax::{Expr, Name};
+use gpuapply_syntax::{Call, Expr, Name};
 use rustc_hash::FxHashMap;
 
 use super::Evaluator;
@@ -22,6 +22,8 @@ pub(super) struct Frame {
     pub(super) caller: Option<FrameId>,
     /// The arguments as they were given, if the code asks about them.
     pub(super) supplied: Option<Matched>,
+    /// The call of the library, written in this frame, that is running.
+    pub(super) calling: Option<Rc<Call>>,
     pub(super) dispatch: Option<Rc<Dispatch>>,
     pub(super) variables: FxHashMap<Name, BindingId>,
     pub(super) cleanups: Vec<Cleanup>,
@@ -60,6 +62,7 @@ impl Evaluator<'_, '_> {
             closure: None,
             caller,
             supplied: None,
+            calling: None,
             dispatch: None,
             variables: FxHashMap::default(),
             cleanups: Vec::new(),

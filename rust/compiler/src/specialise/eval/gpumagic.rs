@@ -17,7 +17,7 @@ pub fn raw_opencl(name: &str) -> Option<Value> {
     (name == ".opencl" || name.starts_with(".opencl_")).then(|| {
         let reason = format!("`{name}` pastes OpenCL C into the kernel, which has no meaning in R.");
         let hint = "Write the step in R, as in `r <- sqrt(r)`, or launch a kernel of your own with .kernel().";
-        Value::Opaque(Rc::new(Opaque { reason, hint: Some(hint.into()), is_function: true }))
+        Value::Opaque(Rc::new(Opaque { reason, hint: Some(hint.into()), is_function: true, code: None }))
     })
 }
 

@@ -6,12 +6,13 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 type Names = IndexSet<Name, FxBuildHasher>;
 
-const CALL_INSPECTORS: [&str; 9] = [
+const CALL_INSPECTORS: [&str; 10] = [
     "missing",
     "nargs",
     "hasArg",
     "substitute",
     ".written_text",
+    ".written_call",
     "match.call",
     "UseMethod",
     "NextMethod",

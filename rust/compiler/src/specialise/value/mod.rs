@@ -49,6 +49,8 @@ pub struct Opaque {
     pub reason: String,
     pub hint: Option<String>,
     pub is_function: bool,
+    /// The R code that it stands for, with which it can at least be returned.
+    pub code: Option<String>,
 }
 
 /// An argument of a call.
@@ -78,7 +80,7 @@ impl From<Vector> for Value {
 
 impl Value {
     pub fn opaque(reason: String, hint: Option<&str>) -> Value {
-        Value::Opaque(Rc::new(Opaque { reason, hint: hint.map(Into::into), is_function: false }))
+        Value::Opaque(Rc::new(Opaque { reason, hint: hint.map(Into::into), is_function: false, code: None }))
     }
 
     pub fn as_vector(&self) -> Option<&Vector> {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use gpuapply_syntax::{Arg as Written, Call, Expr, ExprKind, Function, Param, deparse};
 use indexmap::{IndexMap, IndexSet};
 
+use super::quoting::LONGEST_DEPARSED;
 use super::scopes::held_by;
 use crate::inputs::Path;
 use crate::specialise::eval::Evaluator;
@@ -27,7 +28,7 @@ pub const TABLE: Table = &[
             Ok(Value::Formula(Rc::new(this.quote(&expr, frame))))
         }),
     ),
-    (".formula", "f columns", Split(parts)),
+    (".formula", "f columns extra", Split(parts)),
     (".sides", "f", Split(sides)),
     (".reader", "", Special(argument_reader)),
     (".repeated", "", Special(repeated)),
@@ -51,10 +52,19 @@ struct Model {
     variables: IndexMap<String, Expr>,
     /// What `.` stands for, if there is data.
     rest: Option<Vec<Expr>>,
+    /// What the caller can deal with beyond an ordinary model: `Error`, or `|`, which then counts as `+`.
+    extra: String,
+    /// The argument of `Error()`.
+    strata: Option<Expr>,
 }
 
 fn products(left: &Terms, right: &Terms) -> Terms {
     left.iter().flat_map(|first| right.iter().map(move |second| first | second)).collect()
+}
+
+/// The one term that has all the variables of these.
+fn joined(terms: &Terms) -> Terms {
+    Terms::from([terms.iter().flatten().copied().collect()])
 }
 
 impl Model {
@@ -86,14 +96,20 @@ impl Model {
                 let raise = |terms: Terms, _| (terms.len() <= MOST_TERMS).then(|| products(&base, &terms));
                 (1..*power as usize).try_fold(base.clone(), raise)?
             }
-            (operator @ ("+" | ":" | "*" | "/"), [left, right]) => {
+            ("Error", [only]) if added && self.extra == "Error" && self.strata.is_none() => {
+                self.strata = Some((*only).clone());
+                Terms::new()
+            }
+            ("|", [left, right]) if self.extra == "|" => &self.expand(left, added)? | &self.expand(right, added)?,
+            (operator @ ("+" | ":" | "*" | "/" | "%in%"), [left, right]) => {
                 let (left, right) = (self.expand(left, added)?, self.expand(right, added)?);
                 match operator {
                     "+" => &left | &right,
                     _ if left.is_empty() || right.is_empty() => return None,
                     ":" => products(&left, &right),
                     "*" => &(&left | &right) | &products(&left, &right),
-                    _ => &left | &products(&Terms::from([left.iter().flatten().copied().collect()]), &right),
+                    "%in%" => products(&left, &joined(&right)),
+                    _ => &left | &products(&joined(&left), &right),
                 }
             }
             ("^" | "|" | "%in%" | "~" | "Error", _) => return None,
@@ -114,7 +130,8 @@ fn parts(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
         [response, right] => (Some(response), right),
         _ => return this.fail("invalid formula"),
     };
-    let mut model = Model { intercept: true, variables: IndexMap::new(), rest: None };
+    let extra = if call[2] == Value::Missing { String::new() } else { this.known_text(&call[2])?.to_string() };
+    let mut model = Model { intercept: true, variables: IndexMap::new(), rest: None, extra, strata: None };
     if matches!(call[1], Value::Vector(_)) && Usage::of_expr(right).mentions.contains_key(".") {
         let used = response.map(Usage::of_expr).unwrap_or_default().mentions;
         let others = this.known_texts(&call[1])?.into_iter().flatten().filter(|name| !used.contains_key(name.as_str()));
@@ -137,6 +154,13 @@ fn parts(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let coded = (0..terms.len()).map(|at| integers(this, codings(&terms[at], &terms[..at]))).collect();
     let (mut readers, is_fixed) =
         readers(this, formula, response.into_iter().chain(model.variables.values()).collect())?;
+    let heads: Vec<String> = model.variables.values().map(head_of).collect();
+    let rebased = model.variables.values().map(|variable| reader(this, quoted_as(formula, on_basis(variable))));
+    let rebased = rebased.collect();
+    let strata = model.strata.take().map(|strata| quoted_as(formula, call_of("~", vec![strata])));
+    let text = Some(this.deparse(&formula.expr)).filter(|text| text.len() <= LONGEST_DEPARSED && model.rest.is_none());
+    let text = this.string_or_unknown(text);
+    let text = this.scalar(Type::Character, text);
     let fields = vec![
         response.map_or(Value::Null, |_| readers.remove(0)),
         this.text(&response.map(deparse).unwrap_or_default()),
@@ -148,12 +172,55 @@ fn parts(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
         integers(this, (0..names.len()).filter(is_offset).map(|at| at as i32 + 1).collect()),
         this.texts(titles.iter().map(|title| Some(title.as_str()))).into(),
         this.flag(is_fixed),
+        this.texts(heads.iter().map(|head| Some(head.as_str()))).into(),
+        this.list(rebased).into(),
+        text,
+        strata.map_or(Value::Null, |strata| Value::Formula(Rc::new(strata))),
     ];
     let names = this.texts(
-        ["response", "left", "intercept", "variables", "names", "terms", "labels", "offsets", "titles", "fixed"]
-            .map(Some),
+        [
+            "response",
+            "left",
+            "intercept",
+            "variables",
+            "names",
+            "terms",
+            "labels",
+            "offsets",
+            "titles",
+            "fixed",
+            "heads",
+            "rebased",
+            "text",
+            "strata",
+        ]
+        .map(Some),
     );
     Ok(this.list(fields).with("names", Some(names)).into())
+}
+
+fn quoted_as(formula: &Quoted, expr: Expr) -> Quoted {
+    Quoted { expr, scope: formula.scope, source: formula.source.clone(), object: None }
+}
+
+/// It has the span of its last argument.
+fn call_of(name: &str, args: Vec<Expr>) -> Expr {
+    let span = args.last().map(|arg| arg.span).unwrap_or_default();
+    let args = args.into_iter().map(|value| Written { name: None, value: Some(value) }).collect();
+    let callee = Expr { kind: ExprKind::Symbol(name.into()), span };
+    Expr { kind: ExprKind::Call(Rc::new(Call { callee, args })), span }
+}
+
+/// The function that a variable calls, as it was written.
+fn head_of(variable: &Expr) -> String {
+    variable.as_call().map(|call| deparse(&call.callee)).unwrap_or_default()
+}
+
+/// The variable with `#basis` in place of the function that it calls.
+fn on_basis(variable: &Expr) -> Expr {
+    let Some(call) = variable.as_call() else { return variable.clone() };
+    let callee = Expr { kind: ExprKind::Symbol("#basis".into()), span: call.callee.span };
+    Expr { kind: ExprKind::Call(Rc::new(Call { callee, args: call.args.clone() })), span: variable.span }
 }
 
 fn sides(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
@@ -238,12 +305,11 @@ fn written_name(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) 
 
 /// `function(data) with(data, term)`, under names that the user's code cannot have.
 fn reader(this: &mut Evaluator, Quoted { expr: term, scope, source, .. }: Quoted) -> Value {
-    let symbol = |name: &str| Expr { kind: ExprKind::Symbol(name.into()), span: term.span };
     let known =
         this.knowledge.term_readers.iter().find(|(known, _)| *known == term).map(|(_, function)| function.clone());
     let function = known.unwrap_or_else(|| {
-        let args = [symbol("#data"), term.clone()].map(|value| Written { name: None, value: Some(value) }).into();
-        let body = Expr { kind: ExprKind::Call(Rc::new(Call { callee: symbol("#with"), args })), span: term.span };
+        let body =
+            call_of("#with", vec![Expr { kind: ExprKind::Symbol("#data".into()), span: term.span }, term.clone()]);
         let function = Rc::new(Function { params: vec![Param { name: "#data".into(), default: None }], body });
         this.knowledge.term_readers.push((term.clone(), function.clone()));
         function

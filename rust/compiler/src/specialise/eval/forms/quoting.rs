@@ -3,19 +3,21 @@
 
 use std::rc::Rc;
 
-use gpuapply_syntax::{Call, Expr, ExprKind, Name};
+use gpuapply_syntax::{Arg as Written, Call, Expr, ExprKind, Name, deparse_exactly};
 
 use super::scopes::evaluate_among;
 use crate::specialise::eval::Evaluator;
 use crate::specialise::eval::frames::Frame;
 use crate::specialise::eval::table::Run::{Special, Split};
 use crate::specialise::eval::table::{Invocation, Table};
-use crate::specialise::eval::usage::Usage;
+use crate::specialise::eval::usage::{Usage, call_to};
 use crate::specialise::flow::Flow;
-use crate::specialise::value::{Arg, FrameId, Language, Type, Value};
+use crate::specialise::value::{Arg, Data, FrameId, Language, Opaque, Type, Value};
 
 /// R breaks longer code into lines.
 pub(super) const LONGEST_DEPARSED: usize = 55;
+/// Likewise for `deparse1`.
+const LONGEST_LINE: usize = 490;
 
 pub const TABLE: Table = &[
     ("quote", "", Special(|this, call, frame, _| this.operands(call).and_then(|[expr]| quoted(this, expr, frame)))),
@@ -26,6 +28,7 @@ pub const TABLE: Table = &[
     ("eval", "expr envir enclos @acts", Split(eval)),
     ("deparse deparse1", "expr ...", Split(deparsed)),
     (".written_text", "", Special(written_text)),
+    (".written_call", "", Special(written_call)),
     (".call_parts", "call", Split(call_parts)),
 ];
 
@@ -66,15 +69,62 @@ fn substitute(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) ->
         return Ok(unavailable("`substitute` of anything but an argument"));
     };
     let (name, default, arg) = (param.name.clone(), param.default.clone(), supplied.formals[at].clone());
-    let holds_promise = matches!(this.bindings().get(this.frames[frame].variables[&name]), Value::Promise(_));
+    let held = this.bindings().get(this.frames[frame].variables[&name]);
+    // The object of a method is a value from the start.
+    let is_as_given = matches!(held, Value::Promise(_))
+        || (arg.as_ref().is_some_and(|arg| arg.value == *held)
+            && closure.as_ref().is_some_and(|closure| precedes_changes(expr, &name, &closure.function.body)));
     match (arg, default) {
-        _ if this.frames[frame].usage.changes(&name) && !holds_promise => {
+        _ if this.frames[frame].usage.changes(&name) && !is_as_given => {
             Ok(unavailable("An argument that is assigned to"))
         }
         (Some(arg), _) if arg.value != Value::Missing => code_of(this, &arg, name, frame),
         (_, Some(default)) => quoted(this, &default, frame),
         _ => Ok(unavailable("A missing argument")),
     }
+}
+
+/// Whether nothing in `code` can have assigned to `name` when `part` of it is reached.
+fn precedes_changes(part: &Expr, name: &Name, code: &Expr) -> bool {
+    let changes = |code: &Expr| Usage::of_expr(code).changes(name);
+    let Some(call) = call_to(code, "{").or_else(|| call_to(code, "if")) else { return !changes(code) };
+    let pieces: Vec<&Expr> = call.args.iter().flat_map(|arg| &arg.value).collect();
+    let holds_part = |piece: &&Expr| piece.span.start <= part.span.start && part.span.end <= piece.span.end;
+    pieces.iter().position(holds_part).is_some_and(|at| {
+        let earlier = if call_to(code, "if").is_some() { at.min(1) } else { at };
+        !pieces[..earlier].iter().any(|piece| changes(piece)) && precedes_changes(part, name, pieces[at])
+    })
+}
+
+/// A stand-in for `match.call()`, which can be returned if the running function was called by its own name.
+fn written_call(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
+    let [reason] = this.operands(call)?;
+    let reason = this.eval(reason, frame).and_then(|reason| this.known_text(&reason))?.to_string();
+    let code = matched_call(this, frame).map(|code| deparse_exactly(&code)).filter(|text| !text.contains(".spliced"));
+    Ok(Value::Opaque(Rc::new(Opaque { reason, hint: None, is_function: false, code })))
+}
+
+fn matched_call(this: &Evaluator, frame: FrameId) -> Option<Expr> {
+    let Frame { closure, supplied, caller, source, .. } = &this.frames[frame];
+    let (written, supplied) = (this.frames[(*caller)?].calling.as_ref()?, supplied.as_ref()?);
+    let own_name = source.name.rsplit(':').next();
+    let has_dots = written.args.iter().any(|arg| arg.value.as_ref().and_then(Expr::as_symbol) == Some("..."));
+    if has_dots || deparse_exactly(&written.callee).rsplit(':').next() != own_name {
+        return None;
+    }
+    let mut given = Vec::new();
+    for (param, arg) in closure.as_ref()?.function.params.iter().zip(&supplied.formals) {
+        match &*param.name {
+            "..." => given.extend(supplied.dots.iter().map(|arg| (arg.name.clone(), arg))),
+            _ => given.extend(arg.iter().map(|arg| (Some(param.name.clone()), arg))),
+        }
+    }
+    let as_written = |(name, arg): (Option<Name>, &Arg)| Some(Written { name, value: Some(arg.code.clone()?.0) });
+    let args = given.into_iter().map(as_written).collect::<Option<_>>()?;
+    Some(Expr {
+        kind: ExprKind::Call(Rc::new(Call { callee: written.callee.clone(), args })),
+        span: written.callee.span,
+    })
 }
 
 /// The code of an argument of the running function, if it is short and not the prelude's own.
@@ -84,7 +134,7 @@ fn written_text(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) 
         let at = closure.function.params.iter().position(|param| Some(&*param.name) == name.as_symbol())?;
         let (expr, written_in) = supplied.formals[at].as_ref()?.code.as_ref()?;
         let text = expr.as_symbol().map_or_else(|| this.deparse(expr), String::from);
-        let is_plain = text.len() <= LONGEST_DEPARSED && !text.contains(['{', '\n']) && !text.contains(".spliced");
+        let is_plain = text.len() <= LONGEST_LINE && !text.contains(['{', '\n']) && !text.contains(".spliced");
         (is_plain && !this.is_in_prelude(*written_in)).then_some(text)
     });
     let code = this.string_or_unknown(text);
@@ -161,6 +211,14 @@ fn eval(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     }
 }
 
+/// What `substitute` gives for an argument that is a number.
+fn known_double(this: &mut Evaluator, value: &Value) -> Option<f64> {
+    let vector = value.as_vector().filter(|vector| vector.ty == Type::Double && vector.attributes.is_empty())?;
+    let Data::Items(items) = &vector.data else { return None };
+    let &[cell] = &items[..] else { return None };
+    this.ir().vars.as_real(cell).filter(|number| number.is_finite() && number.is_sign_positive())
+}
+
 fn deparsed(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let text = match &call[0] {
         Value::Language(code) => match &**code {
@@ -169,11 +227,14 @@ fn deparsed(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
         },
         Value::Formula(formula) => Some(this.deparse(&formula.expr)),
         Value::Opaque(_) => None,
-        _ => return this.refuse(format!("`{}` can be compiled only for code.", call.name), None),
+        other => match known_double(this, other) {
+            Some(number) => Some(this.deparse(&Expr { kind: ExprKind::Double(Some(number)), span: this.here() })),
+            None => return this.refuse(format!("`{}` can be compiled only for code.", call.name), None),
+        },
     };
     let has_options = call.dots.iter().any(|arg| !matches!(arg.name.as_deref(), Some("nlines" | "collapse")));
-    let is_exact =
-        |text: &String| text.len() <= LONGEST_DEPARSED && !text.contains(['{', '\n']) && !text.contains(".spliced");
+    let longest = if call.name == "deparse1" { LONGEST_LINE } else { LONGEST_DEPARSED };
+    let is_exact = |text: &String| text.len() <= longest && !text.contains(['{', '\n']) && !text.contains(".spliced");
     let code = this.string_or_unknown(text.filter(|text| is_exact(text) && !has_options));
     Ok(this.scalar(Type::Character, code))
 }
