@@ -45,7 +45,7 @@ test_that("interactions, subsets, offsets and learned terms agree", {
 
 test_that("what would differ from R is refused or left to it", {
   expect_error(prelude$predict(prelude$lm(y ~ base::scale(x), d), d), class = "prelude_refusal")
-  expect_error(prelude$lm(y ~ ordered(g), d), class = "prelude_refusal")
+  expect_error(prelude$lm(y ~ g, d, contrasts = list(g = "contr.mine")), class = "prelude_refusal")
   expect_error(prelude$confint(prelude$glm(hit ~ y, "binomial", d)), class = "prelude_refusal")
   expect_error(prelude$eigen(matrix(1:4, 2)), class = "prelude_left_to_r")
 })

@@ -22,7 +22,7 @@ logLik.glm <- function(object, ...) {
   .lm_no_extras(...)
   family <- .glm_family_of(object)
   has_scale <- .count(.glm_name(family) == c("gaussian", "Gamma", "inverse.gaussian")) > 0L
-  is_quasi <- .r_version() >= 403L && isTRUE(is.na(family$dispersion))
+  is_quasi <- .r_version() >= 403L && startsWith(.glm_name(family), "quasi")
   count <- if (has_scale || is_quasi) object$rank + 1 else object$rank
   value <- count - object$aic / 2
   attr(value, "nobs") <- as.integer(.count(!is.na(.bare(object$residuals))))
