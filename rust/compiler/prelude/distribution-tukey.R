@@ -93,6 +93,8 @@
 
 #' @forces q nranges nmeans df lower.tail log.p
 ptukey <- function(q, nmeans, df, nranges = 1, lower.tail = TRUE, log.p = FALSE) {
+  lower.tail <- .distribution_option(lower.tail)
+  log.p <- .distribution_option(log.p)
   .tukey_call(function(...) {
     p <- .tukey_below(...)
     if (log.p) (if (lower.tail) .log(p) else .quietly(log1p(-p))) else if (lower.tail) p else 1 - p
@@ -101,6 +103,8 @@ ptukey <- function(q, nmeans, df, nranges = 1, lower.tail = TRUE, log.p = FALSE)
 
 #' @forces p nranges nmeans df lower.tail log.p
 qtukey <- function(p, nmeans, df, nranges = 1, lower.tail = TRUE, log.p = FALSE) {
+  lower.tail <- .distribution_option(lower.tail)
+  log.p <- .distribution_option(log.p)
   .tukey_call(function(p, ...) {
     q <- .tukey_quantile(if (log.p) (if (lower.tail) exp(p) else -expm1(p)) else if (lower.tail) p else 1 - p, ...)
     if (isTRUE(q >= 0)) q else NaN

@@ -132,6 +132,7 @@ prop.test <- function(x, n, p = NULL, alternative = c("two.sided", "less", "grea
   if (is.matrix(x)) return(x)
   if (is.null(y)) stop("if 'x' is not a matrix, 'y' must be given")
   if (length(x) != length(y)) stop("'x' and 'y' must have the same length")
+  if (length(dim(y)) > 1L) .leave_to_r("The second variable of a table is a matrix.")
   complete <- !is.na(x) & !is.na(y)
   table(x[complete], y[complete])
 }

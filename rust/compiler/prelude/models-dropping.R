@@ -49,11 +49,11 @@
 }
 
 #' @generic @takes lm glm @single k
-drop1 <- function(object, scope, ..., test = "none", k = 2) {
+drop1 <- function(object, scope, ..., test = c("none", "Chisq"), k = 2) {
   .lm_no_extras(...)
   general <- class(object)[1L] == "glm"
   .lm_check(object, general)
-  test <- match.arg(test, c("none", "Chisq", "F", if (general) "LRT"))
+  test <- if (missing(test)) "none" else match.arg(test, c("none", "Chisq", "F", if (general) "LRT"))
   parts <- .model_parts(object)
   dropped <- .drop_scope(parts, if (!missing(scope)) scope)
   smaller <- .anova_refits(object, length(dropped), function(terms, k) terms != .at(dropped, k))

@@ -58,7 +58,7 @@ residuals.glm <- function(object, type = c("deviance", "pearson", "working", "re
   ))
 }
 
-#' @makes summary.glm @single dispersion
+#' @makes summary.glm @single dispersion @forces object dispersion correlation
 summary.glm <- function(object, dispersion = NULL, correlation = FALSE, symbolic.cor = FALSE, ...) {
   unscaled <- .lm_unscaled(object)
   is_estimated <- is.null(dispersion) && .glm_has_dispersion(.glm_family_of(object))

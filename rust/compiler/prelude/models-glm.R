@@ -184,7 +184,8 @@ glm <- .lazy(function(formula, family = gaussian, data = NULL, weights, subset, 
 
 #' @takes factor family @forces control x y weights offset family start etastart mustart
 glm.fit <- function(x, y, weights = NULL, start = NULL, etastart = NULL, mustart = NULL, offset = NULL,
-                    family = gaussian(), control = list(), intercept = TRUE, singular.ok = TRUE) {
+                    family, control = list(), intercept = TRUE, singular.ok = TRUE) {
+  if (missing(family)) family <- gaussian()
   if (!is.matrix(x) || !is.list(family)) .refuse("glm.fit() is compiled for a matrix and a family object.")
   if (!is.null(attributes(weights)) || !is.null(attributes(offset))) .refuse("Weights and offsets must be plain here.")
   for (values in list(y, weights, offset)) {

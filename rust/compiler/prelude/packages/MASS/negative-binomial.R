@@ -2,6 +2,7 @@
 
 .negbin_family <- .lazy(function(theta, written, link) {
   family <- .glm_family("negbin", .glm_count_links, written, link)
+  if (!is.numeric(theta) || !.known_scalar(theta) || is.object(theta)) .refuse("'theta' must be one number.")
   family$dispersion <- NULL
   family$family <- .if_possible(function() paste0("Negative Binomial(", format(round(theta, 4)), ")"))
   attr(family, "theta") <- as.double(theta)
@@ -10,9 +11,9 @@
 
 #' @open link @single theta
 `MASS::negative.binomial` <- .lazy(function(theta = stop("'theta' must be specified"), link = "log") {
-  if (!is.numeric(theta)) .refuse("'theta' must be a number.")
+  family <- .negbin_family(theta, .written_name(link), link)
   if (.rarely(!isTRUE(theta > 0 && theta < Inf))) .leave_to_r("'theta' is not positive and finite.")
-  .negbin_family(theta, .written_name(link), link)
+  family
 })
 
 # The likeliest `theta` for these means and its standard `error`, by Newton's method from the estimate by moments.
@@ -68,19 +69,19 @@
                                  control = glm.control(...), model = TRUE, x = FALSE, y = TRUE, contrasts = NULL,
                                  init.theta, link = log) {
   .glm_check_dots(.argument_names(...))
+  family <- .negbin_family(if (missing(init.theta)) Inf else init.theta, .written_name(link), link)
+  if (!missing(init.theta) && .rarely(!isTRUE(init.theta > 0 && init.theta < Inf))) {
+    .leave_to_r("'init.theta' is not positive and finite.")
+  }
   readers <- list(
     subset = if (!missing(subset)) .reader(subset, formula),
     weights = if (!missing(weights)) .reader(weights, formula), contrasts = contrasts
   )
   action <- .model_na_action(na.action, .model_data(data))
   frame <- .model_frame(.formula(formula, names(data)), data, readers, action)
-  if (!missing(init.theta) && .rarely(!isTRUE(init.theta > 0 && init.theta < Inf))) {
-    .leave_to_r("'init.theta' is not positive and finite.")
-  }
   if (is.null(control$epsilon) || is.null(control$maxit) || !isFALSE(control$trace)) {
     .refuse("The 'control' of glm.nb() must come from glm.control().")
   }
-  family <- .negbin_family(if (missing(init.theta)) Inf else init.theta, .written_name(link), link)
   found <- .negbin_alternate(frame, family, control, .glm_given_predictor(frame, family, start))
   fit <- .glm_fields(frame, found, .negbin_family(found$last_theta, "", family$link), control, frame$parts$intercept)
   fit$aic <- 2 * (fit$rank + 1 - found$likelihood)

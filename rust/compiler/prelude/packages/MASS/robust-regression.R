@@ -77,8 +77,9 @@
 }
 
 #' @generic @makes rlm
-`MASS::rlm` <- function(x, y, weights, ..., method = "M", wt.method = "inv.var") {
-  .rlm_check_method(method, wt.method)
+`MASS::rlm` <- function(x, y, weights, ..., w, method = c("M", "MM"), wt.method = c("inv.var", "case")) {
+  .rlm_check_method(match.arg(method), match.arg(wt.method))
+  if (!missing(w)) .refuse("rlm() is not compiled with starting weights 'w'.")
   if (is.null(colnames(x))) .refuse("rlm() is compiled for a formula, or a matrix with column names.")
   fit <- .rlm_fit(x, y, if (!missing(weights)) weights, ...)
   class(fit) <- c("rlm", "lm")
