@@ -123,7 +123,7 @@
   depth <- 1L
   mass <- 0
   work <- 0L
-  .quietly(while (depth > 0L && work < 200000000L) {
+  .quietly(while (depth > 0L && work < 20000000L) {
     work <- work + 1L
     i <- (depth - 1L) %% height + 1L
     j <- (depth - 1L) %/% height + 1L

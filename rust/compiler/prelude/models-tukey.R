@@ -53,7 +53,9 @@ TukeyHSD <- function(x, which, ordered = FALSE, conf.level = 0.95, ...) {
   }
   chosen <- if (missing(which)) seq_along(parts$labels) else .constant(which)
   if (is.character(chosen)) chosen <- match(chosen, parts$labels)
-  if (!isTRUE(all(chosen >= 1L & chosen <= length(parts$labels)))) .refuse("'which' must name terms of the model.")
+  if (length(chosen) == 0L || !isTRUE(all(chosen >= 1L & chosen <= length(parts$labels)))) {
+    .refuse("'which' must name terms of the model.")
+  }
   is_odd <- x$df.residual < 2L || x$rank < length(x$coefficients) || !isTRUE(conf.level >= 0.5 && conf.level <= 0.9999)
   if (.rarely(is_odd || !isTRUE(deviance(x) > 0))) .leave_to_r("TukeyHSD() has a degenerate fit, or an unusual level.")
   result <- lapply(as.list(chosen), function(k) .tukey_table(x, parts, abs(parts$terms[[k]]), ordered, conf.level))

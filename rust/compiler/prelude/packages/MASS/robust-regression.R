@@ -54,7 +54,9 @@
   tuned <- function(u, deriv = 0) if (missing(deriv)) psi(u, ...) else psi(u, ..., deriv = deriv)
   x <- .linear_matrix(.x)
   y <- as.double(.y)
-  is_odd <- length(y) != nrow(x) || nrow(x) <= ncol(x) || .count(!is.finite(x)) + .count(!is.finite(y)) > 0L
+  if (!is.null(dim(.y)) || !is.null(dim(.weights))) .refuse("rlm() is compiled for a response and weights as vectors.")
+  is_odd <- length(y) != nrow(x) || (!is.null(.weights) && length(.weights) != nrow(x)) || nrow(x) <= ncol(x) ||
+    .count(!is.finite(x)) + .count(!is.finite(y)) > 0L
   if (.rarely(is_odd || !isTRUE(all(.weights > 0) && maxit >= 1 && maxit == floor(maxit)))) {
     .leave_to_r("rlm() has invalid data, weights or 'maxit'.")
   }
