@@ -37,21 +37,23 @@
   losses <- if (family == "gaussian") n * log(deviances / n) else deviances / dispersion
   criteria <- losses + k * ranks
   columns <- list(Deviance = deviances)
-  if (!startsWith(family, "quasi")) columns$AIC <- criteria - criteria[1L] + object$aic + (k - 2) * object$rank
+  own <- if (inherits(object, "negbin")) -object$twologlik else object$aic - 2 * object$rank
+  if (!startsWith(family, "quasi")) columns$AIC <- criteria - criteria[1L] + own + k * object$rank
+  is_scaled <- .glm_has_dispersion(object$family) && !inherits(object, "negbin")
   if (test == "none") return(columns)
   if (test == "F") {
     if (!.glm_has_dispersion(object$family)) warning(paste0("F test assumes 'quasi", family, "' family"))
     return(c(columns, .drop_f_test(deviances, steps, object$df.residual)))
   }
   gains <- c(NA, pmax(0, losses[-1L] - losses[1L]))
-  columns[[if (.glm_has_dispersion(object$family)) "scaled dev." else "LRT"]] <- gains
+  columns[[if (is_scaled) "scaled dev." else "LRT"]] <- gains
   c(columns, list("Pr(>Chi)" = pchisq(gains, steps, lower.tail = FALSE)))
 }
 
 #' @generic @takes lm glm @single k
 drop1 <- function(object, scope, ..., test = c("none", "Chisq"), k = 2) {
   .lm_no_extras(...)
-  general <- class(object)[1L] == "glm"
+  general <- .lm_is_glm(object)
   .lm_check(object, general)
   test <- if (missing(test)) "none" else match.arg(test, c("none", "Chisq", "F", if (general) "LRT"))
   parts <- .model_parts(object)

@@ -54,18 +54,15 @@
   if (!is.null(known)) {
     codes <- match(column, known)
     if (.count(is.na(codes) & !is.na(.set_plain(column))) > 0L) stop("factor has new levels")
-    column <- .factor_build(codes, known, isTRUE(parts$fitted[[k]]$is_ordered))
+    is_ordered <- if (is.null(parts$fitted)) is.ordered(column) else isTRUE(parts$fitted[[k]]$is_ordered)
+    column <- .factor_build(codes, known, is_ordered)
   }
   attr(column, "contrasts") <- parts$contrasts[[k]]
   column
 }
 
-# A design has `x`, an `offset`, and the `columns` of `x` that belong to the coefficients in their pivoted order.
-.model_new_design <- function(object, newdata) {
-  parts <- .model_parts(object)
-  has_offset_argument <- is.null(parts$design) &&
-    (!is.null(object$model[["(offset)"]]) || (!is.null(object$offset) && is.null(object$model)))
-  if (has_offset_argument) .refuse("A model that is passed in must have its offset in its formula.")
+# The matrix `x` of new data, which must have the columns `labels`, and their `offset`.
+.model_new_matrix <- function(parts, newdata, labels) {
   data <- .model_data(newdata)
   columns <- list()
   for (k in as.list(seq_along(parts$names))) {
@@ -80,12 +77,22 @@
   offset <- .model_read(parts$given_offset, data)
   .model_check_lengths(c(columns, list(offset)), c(parts$names, "(offset)"), n)
   x <- .model_design(parts, columns, .model_row_names(data, NULL, n))$x
-  labels <- names(object$coefficients)
   differs <- ncol(x) != length(labels) || (.is_constant(colnames(x)) && .count(colnames(x) != labels) > 0L)
   if (.rarely(differs)) .leave_to_r("A variable of 'newdata' differs in type from the one that was fitted.")
+  list(x = x, offset = .model_offset(parts, columns, offset))
+}
+
+# A design has `x`, an `offset`, and the `columns` of `x` that belong to the coefficients in their pivoted order.
+.model_new_design <- function(object, newdata) {
+  parts <- .model_parts(object)
+  has_offset_argument <- is.null(parts$design) &&
+    (!is.null(object$model[["(offset)"]]) || (!is.null(object$offset) && is.null(object$model)))
+  if (has_offset_argument) .refuse("A model that is passed in must have its offset in its formula.")
+  design <- .model_new_matrix(parts, newdata, names(object$coefficients))
+  x <- design$x
   if (.r_version() >= 403L && .rarely(object$rank < ncol(x))) .leave_to_r("A rank-deficient fit is to predict.")
   if (object$rank < ncol(x)) warning("prediction from a rank-deficient fit may be misleading")
-  list(x = x, offset = .model_offset(parts, columns, offset), columns = object$qr$pivot)
+  c(design, list(columns = object$qr$pivot))
 }
 
 .model_own_design <- function(object) {

@@ -18,6 +18,14 @@ case("fits that are passed in predict with their bases, links and errors", tol =
   })
 })
 
+case("a discriminant and an ordinal model classify new rows", tol = 1e-9, {
+  flowers <- MASS::lda(Species ~ ., iris)
+  gears <- MASS::polr(ordered(gear) ~ wt, mtcars)
+  gpuLapply(c(3, 20), function(i) {
+    list(predict(flowers, iris[c(i, 70), ]), predict(gears, mtcars[i, ], type = "probs"))
+  }, .seed = 42L)
+})
+
 case("a B-spline warns beyond its ends", warns = TRUE, tol = 1e-9, {
   x <- c(NA, runif(20, 0, 6))
   gpuLapply(1:3, function(degree) splines::bs(x, knots = c(4, 2), degree = degree, Boundary.knots = c(1, 5)))
