@@ -48,25 +48,36 @@ aov <- .lazy(function(formula, data = NULL, projections = FALSE, qr = TRUE, cont
   if (.at(sizes, count + 1L) > 0L) fits(c(labels, "Within")) else fits(labels)
 }
 
-# The `df` and `squares` of each term and then of the residuals, with a column for each stratum.
+# The `df` and `squares` of each term and then of the residuals, with a column for each stratum. The response is the
+# last column of `turned`. Gram-Schmidt suits here, since most columns add nothing to a stratum and are just skipped.
 .aov_strata_terms <- function(turned, strata, count, assign, parts) {
-  terms <- length(parts$labels)
-  df <- matrix(0L, terms + 1L, count)
-  squares <- matrix(0, terms + 1L, count)
-  for (k in seq_len(count)) {
-    rows <- .keep(seq_along(strata), strata == k)
-    if (length(rows) == 0L) next
-    own <- turned[rows, , drop = FALSE]
-    # What rounding leaves of a term outside its strata does not count.
-    is_present <- .bare(colSums(own^2)) > 1e-5
-    factors <- .qr_factor(.generate_matrix(length(rows), length(assign), function(i, j) {
-      if (.at(is_present, j)) .at(own, i, j) else 0
-    }), 1e-7)
-    effects <- .bare(.qr_reflect(factors, own[, length(assign) + 1L, drop = FALSE], TRUE))
-    found <- .anova_terms(effects, assign, factors, terms)
-    df[, k] <- c(found$df, length(rows) - factors$rank)
-    squares[, k] <- c(found$squares, .sum(effects^2 * (seq_along(effects) > factors$rank)))
-  }
+  last <- length(parts$labels) + 1L
+  response <- length(assign) + 1L
+  df <- .generate_matrix(last, count, function(i, k) 0L)
+  squares <- .generate_matrix(last, count, function(i, k) 0)
+  .quietly(for (k in seq_len(count)) {
+    a <- .generate_matrix(nrow(turned), response, function(i, j) if (.at(strata, i) == k) .at(turned, i, j) else 0)
+    product <- function(j, l) .plain_sum(.qr_column(a, 1L, j) * .qr_column(a, 1L, l))
+    left <- as.integer(.count(strata == k))
+    for (j in seq_along(assign)) {
+      whole <- .plain_sum(.qr_column(turned, 1L, j)^2 * (strata == k))
+      own <- product(j, j)
+      # What rounding leaves of a term outside its strata does not count.
+      if (whole <= 1e-5 || own < 1e-14 * whole || left == 0L) next
+      for (l in .linear_span(j + 1L, response)) {
+        share <- product(j, l) / own
+        for (i in seq_len(nrow(a))) .at(a, i, l) <- .at(a, i, l) - share * .at(a, i, j)
+        term <- .at(assign, j)
+        if (l == response && term > 0L) {
+          .at(df, term, k) <- .at(df, term, k) + 1L
+          .at(squares, term, k) <- .at(squares, term, k) + share^2 * own
+        }
+      }
+      left <- left - 1L
+    }
+    .at(df, last, k) <- left
+    .at(squares, last, k) <- product(response, response)
+  })
   list(df = df, squares = squares, labels = parts$labels)
 }
 
