@@ -33,9 +33,11 @@ stop_device <- function(message, call) raise_failure(device_failure(message), ca
 
 stop_unsupported <- function(reason, hint, call) raise_failure(refusal(reason, hint), call)
 
+with_manual <- function(text) paste0(text, "\n`gpuManual(\"language\")` and `gpuManual(\"library\")` say what compiles.")
+
 raise_failure <- function(failure, call) {
   switch(failure$failure,
-    refused = stop_gpuapply("gpuapply_unsupported", failure$message, call, problems = failure$problems),
+    refused = stop_gpuapply("gpuapply_unsupported", with_manual(failure$message), call, problems = failure$problems),
     device = stop_gpuapply("gpuapply_device_error", failure$message, call),
     condition = stop(failure$condition),
     interrupted = resume_interrupt(),

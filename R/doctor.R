@@ -56,5 +56,6 @@ print.gpuapply_diagnosis <- function(x, ...) {
   if (nrow(x$devices)) print(x$devices[c("id", "deviceName", "deviceType", "doubles", "works")], row.names = FALSE)
   writeLines(sprintf("Problem: %s", x$problems))
   writeLines(if (x$ok) "gpuapply can run here." else "gpuapply has no device to run on.")
+  if (!x$ok || length(x$problems)) writeLines("`gpuManual(\"installation\")` has the drivers for each system.")
   invisible(x)
 }

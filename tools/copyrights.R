@@ -8,7 +8,7 @@ if (anyNA(crates$license)) stop("these crates name no licence: ", toString(crate
 folders <- paste(crates$name, crates$version, sep = "-")
 say <- function(...) writeLines(c(...), useBytes = TRUE)
 
-say("gpuapply is built with these Rust crates, whose sources are in src/vendor.tar.xz of the source package.", "")
+say("gpuapply is built with these Rust crates. A release has their sources in src/vendor.tar.xz.", "")
 authors <- vapply(crates$authors, function(listed) toString(sub(" *<.*", "", listed)), "")
 authors <- ifelse(nzchar(authors), authors, paste("The", crates$name, "contributors"))
 say(sprintf("%s %s\n  Licence: %s\n  Authors: %s", crates$name, crates$version, crates$license, authors))
