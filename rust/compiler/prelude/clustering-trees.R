@@ -117,7 +117,7 @@ hclust <- function(d, method = "complete", members = NULL) {
   result <- list(
     merge = tree$merge, height = if (is_squared) .quietly(sqrt(tree$heights)) else tree$heights,
     order = .quietly(.hclust_order(tree$merge)), labels = attr(d, "Labels"), method = method,
-    call = .unsupported("An \"hclust\" object holds its call. Return the fields that you need."),
+    call = .written_call("An \"hclust\" object holds its call. Return the fields that you need."),
     dist.method = attr(d, "method")
   )
   class(result) <- "hclust"
