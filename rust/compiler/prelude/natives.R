@@ -85,16 +85,4 @@
   .interpolate(as.double(x), as.double(y), v, .constant(method) == 2L, as.double(yleft), as.double(yright), f)
 }
 
-# `z` has the knots and each piece's cubic. Its method is 1 for a periodic spline and 2 for a natural one.
-.stats_C_SplineEval <- function(points, z) {
-  knots <- z$x
-  first <- .at(knots, 1L)
-  .elementwise(function(point) {
-    if (is.na(point)) return(point)
-    if (z$method == 1L && length(knots) > 1L) point <- (point - first) %% (.at(knots, length(knots)) - first) + first
-    i <- .greater_count(.bin_search(point, knots, FALSE), 1L)
-    step <- point - .at(knots, i)
-    cubic <- if (z$method == 2L && point < first) 0 else .at(z$d, i)
-    .at(z$y, i) + step * (.at(z$b, i) + step * (.at(z$c, i) + step * cubic))
-  }, as.double(points))
-}
+.stats_C_SplineEval <- function(points, z) .spline_values(z, points, 0L)

@@ -208,6 +208,7 @@ ppoints <- function(n, a = if (n <= 10) 3 / 8 else 1 / 2) {
 bw.nrd0 <- function(x) {
   if (length(x) < 2L) stop("need at least 2 data points")
   spread <- min(sd(x), IQR(x) / 1.34)
-  if (.rarely(is.na(spread) || spread == 0)) .leave_to_r("bw.nrd0() was given data with no spread.")
+  if (.rarely(is.na(spread))) .leave_to_r("bw.nrd0() was given data that are not finite.")
+  if (.rarely(spread == 0)) spread <- if (sd(x) > 0) sd(x) else if (.at(x, 1L) != 0) abs(as.double(.at(x, 1L))) else 1
   0.9 * spread * length(x)^-0.2
 }

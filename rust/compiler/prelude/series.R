@@ -1,36 +1,40 @@
-# Lagged views of a series.
+# Time series as objects: their times, their overlap, and lagged views of them.
 
-#' @forces type x lag.max na.action demean plot
-acf <- function(x, lag.max = NULL, type = c("correlation", "covariance", "partial"), plot = TRUE, na.action,
-                demean = TRUE, ...) {
-  type <- match.arg(type)
-  if (plot) .refuse("`acf()` cannot draw on the device.", "Pass `plot = FALSE`.")
-  if (type == "partial" || !missing(na.action) || !is.null(dim(x)) || !is.null(attr(x, "tsp"))) {
-    .refuse("`acf()` takes one plain vector, without `na.action` or `type = \"partial\"`.")
+# The start, end and frequency of `x`, which need not be a time series.
+.series_span <- function(x) if (is.null(attr(x, "tsp"))) c(1, NROW(x), 1) else attr(x, "tsp")
+
+.as_series <- function(values, times) {
+  attr(values, "tsp") <- times
+  class(values) <- "ts"
+  values
+}
+
+# `values` as the series that follows one with these `times`.
+.series_sequel <- function(values, times) {
+  start <- times[2L] + 1 / times[3L]
+  .as_series(values, c(start, start + (length(values) - 1L) / times[3L], times[3L]))
+}
+
+.series_check <- function(x) {
+  if (is.list(x) || is.character(x) || is.complex(x) || is.null(x) || length(dim(x)) > 2L) {
+    .refuse("A time series is compiled only for a vector or matrix of real numbers.")
   }
-  if (!is.numeric(x)) stop("'x' must be numeric")
-  values <- as.double(x)
-  n <- length(values)
-  if (n == 0L) stop("'ts' object must have one or more observations")
-  if (.moment_has_na(values)) stop("missing values in object")
-  last <- min(if (is.null(lag.max)) floor(10 * log10(n)) else lag.max, n - 1)
-  .leave_if_handled(last < -2147483647L)
-  if (is.na(last) || last < 0) stop("'lag.max' must be at least 0")
-  count <- as.integer(last) + 1L
-  centred <- if (demean) values - .moment_mean(values) else values
-  estimates <- .generate(count, function(k) {
-    .plain_sum(.generate(n - k + 1L, function(i) .at(centred, i + k - 1L) * .at(centred, i))) / n
-  })
-  if (type == "correlation") {
-    spread <- sqrt(.at(estimates, 1L))
-    estimates <- if (n == 1L) .generate(count, function(k) 1) else pmax(pmin(estimates / (spread * spread), 1), -1)
+  if (NROW(x) == 0L) stop("'ts' object must have one or more observations")
+}
+
+# The bare values of two single series at the times that they share, and those `times`.
+.series_overlap <- function(x, y) {
+  first <- .series_span(x)
+  second <- .series_span(y)
+  from <- max(first[1L], second[1L])
+  to <- min(first[2L], second[2L])
+  if (first[3L] != second[3L] || from > to) .leave_to_r("Two time series differ in frequency, or do not overlap.")
+  shared <- function(values, times) {
+    skipped <- (from - times[1L]) * times[3L]
+    if (abs(skipped - round(skipped)) > 1e-5) .leave_to_r("Two time series are out of step.")
+    unname(unclass(values)[round(skipped) + seq_len(round((to - from) * times[3L]) + 1)])
   }
-  lags <- seq_len(count) - 1
-  dim(estimates) <- c(count, 1L, 1L)
-  dim(lags) <- c(count, 1L, 1L)
-  result <- list(acf = estimates, type = type, n.used = n, lag = lags, series = .unknown_strings(1L), snames = NULL)
-  class(result) <- "acf"
-  result
+  list(x = shared(x, first), y = shared(y, second), times = c(from, to, first[3L]))
 }
 
 embed <- function(x, dimension = 1) {
@@ -64,19 +68,9 @@ embed <- function(x, dimension = 1) {
 Ops.ts <- function(e1, e2) {
   if (!missing(e2) && all(nzchar(.Method))) {
     if (!is.null(dim(e1)) || !is.null(dim(e2))) .refuse("Two time series are combined only if each is a single one.")
-    first <- attr(e1, "tsp")
-    second <- attr(e2, "tsp")
-    from <- max(first[1L], second[1L])
-    to <- min(first[2L], second[2L])
-    if (first[3L] != second[3L] || from > to) .leave_to_r("Two time series differ in frequency, or do not overlap.")
-    shared <- function(x, times) {
-      skipped <- (from - times[1L]) * times[3L]
-      if (abs(skipped - round(skipped)) > 1e-5) .leave_to_r("Two time series are out of step.")
-      values <- unclass(x)[round(skipped) + seq_len(round((to - from) * times[3L]) + 1)]
-      ts(unname(values), start = from, frequency = times[3L])[]
-    }
-    e1 <- shared(e1, first)
-    e2 <- shared(e2, second)
+    shared <- .series_overlap(e1, e2)
+    e1 <- ts(shared$x, start = shared$times[1L], frequency = shared$times[3L])[]
+    e2 <- ts(shared$y, start = shared$times[1L], frequency = shared$times[3L])[]
   }
   NextMethod(.Generic)
 }

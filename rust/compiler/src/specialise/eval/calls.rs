@@ -48,11 +48,13 @@ impl Evaluator<'_, '_> {
             self.force_all(Pending::new(builtin.name, &builtin.formals, &mut matched), &builtin.traits.forcing)?;
         }
         let mut invoke = |this: &mut Self, values: &[Value]| {
+            this.check_not_raw(builtin.name, values)?;
             if builtin.traits.reads_cells {
                 values.iter().try_for_each(|value| this.check_cells_are_plain(value))?;
             }
             let (formals, dots) = (values[..builtin.formals.len()].to_vec(), matched.with_values(values).dots);
-            run(this, &Invocation { name: builtin.name, formals, dots, frame })
+            let result = run(this, &Invocation { name: builtin.name, formals, dots, frame })?;
+            this.check_holds_no_raw(builtin.name, &result).map(|()| result)
         };
         let values = matched.values();
         if matches!(builtin.run, Run::Whole(_)) { invoke(self, &values) } else { self.split_all(&values, &mut invoke) }

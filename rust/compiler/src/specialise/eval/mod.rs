@@ -19,6 +19,7 @@ mod methods;
 mod options;
 mod promises;
 mod purity;
+mod raw;
 mod recursion;
 mod routines;
 mod settling;

@@ -66,6 +66,16 @@ impl Importer<'_, '_> {
         self.ask_stats(code, objects).is_some_and(|answer| self.holds(answer))
     }
 
+    /// As in 105 for version 1.5, or 0 if the host cannot tell.
+    pub fn package_version(&mut self, package: &str) -> i32 {
+        let parts = format!(r#"strsplit(getNamespaceVersion({package:?}), "[.-]")[[1L]][1:2]"#);
+        let node = self.ask_stats(format!("sum(c(100L, 1L) * as.integer({parts}))"), Vec::new());
+        match node.map(|node| self.inquiry.ask(Question::Numbers(node))) {
+            Some(Answer::Numbers(numbers)) => numbers.first().map_or(0, |&version| version as i32),
+            _ => 0,
+        }
+    }
+
     /// Evaluates code about `objects` in the namespace of stats, where nothing of the user's masks R's functions.
     fn ask_stats(&mut self, code: String, objects: Vec<Node>) -> Option<Node> {
         let scope =

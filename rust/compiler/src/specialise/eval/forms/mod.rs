@@ -31,4 +31,5 @@ pub const TABLES: &[(&str, Table)] = &[
     ("private", natives::TABLE),
     ("private", pipe::TABLE),
     ("private", stock::TABLE),
+    ("private", super::raw::TABLE),
 ];

@@ -4,7 +4,7 @@ use crate::specialise::eval::Evaluator;
 use crate::specialise::eval::table::Run::Split;
 use crate::specialise::eval::table::{Invocation, Table};
 use crate::specialise::flow::Flow;
-use crate::specialise::value::Value;
+use crate::specialise::value::{Type, Value};
 
 pub const TABLE: Table = &[
     (
@@ -18,7 +18,14 @@ pub const TABLE: Table = &[
         Split(|this, call| Ok(this.text(if let Value::Library(name) = &call[0] { name } else { "" }))),
     ),
     (".are_as_made", "items maker", Split(are_as_made)),
+    (".package_version", "name", Split(package_version)),
 ];
+
+fn package_version(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    let name = this.known_text(&call[0])?;
+    let version = this.importer.package_version(&name);
+    Ok(this.constant(Type::Integer, version))
+}
 
 fn are_as_made(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (items, maker) = (this.as_arguments(&call[0])?, this.known_text(&call[1])?);
