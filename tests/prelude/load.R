@@ -180,6 +180,7 @@ primitive_models <- list(
   .caller = model_caller,
   .call_parts = function(call) c(list(model_unsupported("The name of the function called")), as.list(call)[-1]),
   `base::...elt` = function(n) eval(call("...elt", n), parent.frame()),
+  .callers_variable = function(name) get(name, parent.frame(2)),
   .written_text = function(x) "<unknown>",
   .worded = function(.function, .n, ...) baseenv()[[.function]](...),
   .say = function(.function, ...) baseenv()[[.function]](...),

@@ -90,8 +90,12 @@
   list(squares = totals$squares + error^2 / variance, logs = totals$logs + .log(variance), count = totals$count + 1L)
 }
 
-# Filters the first `n` values of `y`. Gives the `totals`, the `residuals`, and the last `state` and its `prior`.
-.arima_filtered <- function(model, y, n, start) {
+# Minus the profile log-likelihood of each observation, less a constant.
+.arima_profile <- function(totals) 0.5 * (.log(totals$squares / totals$count) + totals$logs / totals$count)
+
+# Filters `y`. Gives the `totals`, the `residuals`, and the last `state` and its `prior`.
+.arima_filtered <- function(model, y, start) {
+  n <- length(y)
   totals <- list(squares = 0, logs = 0, count = 0L)
   state <- prior <- start
   residuals <- numeric(n)
@@ -127,7 +131,9 @@
       if (doubt > 1e-14) {
         variance <- .at(spread, 1L, 1L)
         gain <- .generate(r, function(i) .at(spread, i, 1L) / variance)
-        left <- function(i, j) if (i < r && j < r) .at(spread, i + 1L, j + 1L) - .at(gain, i + 1L) * .at(spread, j + 1L, 1L) else 0
+        left <- function(i, j) {
+          if (i < r && j < r) .at(spread, i + 1L, j + 1L) - .at(gain, i + 1L) * .at(spread, j + 1L, 1L) else 0
+        }
         doubt <- 0
         for (i in seq_len(r - 1L)) doubt <- doubt + abs(left(i, i))
         spread <- .generate_matrix(r, r, function(i, j) left(i, j) + .at(shock, i) * .at(shock, j))
@@ -142,7 +148,7 @@
   })
 }
 
-# Minus the profile log-likelihood of each observation, less a constant. The general filter takes the first `careful`.
+# The profile of `y`, of which the general filter takes the first `careful` values.
 .arima_deviance <- function(model, y, careful, kappa) {
   state <- .arima_start(model, kappa)
   totals <- list(squares = 0, logs = 0, count = 0L)
@@ -155,8 +161,7 @@
     }
     state <- .arima_advanced(model, state)
   }
-  totals <- .arima_totals_after(model, y, careful, state, totals)
-  0.5 * (.log(totals$squares / totals$count) + totals$logs / totals$count)
+  .arima_profile(.arima_totals_after(model, y, careful, state, totals))
 }
 
 # The innovations after the first `skipped`, with earlier ones taken for zero, and their mean square.
@@ -165,7 +170,9 @@
     d <- length(model$Delta)
     changes <- .generate(length(y), function(t) {
       value <- .at(y, t)
-      for (j in seq_len(if (t > d) d else 0L)) if (.at(model$Delta, j) != 0) value <- value - .at(model$Delta, j) * .at(y, t - j)
+      for (j in seq_len(if (t > d) d else 0L)) {
+        if (.at(model$Delta, j) != 0) value <- value - .at(model$Delta, j) * .at(y, t - j)
+      }
       value
     })
     residuals <- numeric(length(y))

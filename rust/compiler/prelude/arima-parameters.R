@@ -6,7 +6,11 @@
 .arima_order <- function(order, complaint) {
   if (!is.numeric(order) || length(order) != 3L || any(order < 0)) stop(complaint)
   if (.rarely(.count(order == floor(order) & order < 1e4) < 3L)) .leave_to_r("An order of arima() is not a count.")
-  .generate(3L, function(k) as.integer(.at(order, k)))
+  # Knowing that the orders are small, the compiler does not try to share out the loops over them.
+  .generate(3L, function(k) {
+    count <- .greater(as.integer(.at(order, k)), 0L)
+    if (.is_constant(count) || .rarely(count > 7L)) count else .lesser(count, 7L)
+  })
 }
 
 .arima_layout <- function(order, seasonal, frequency) {

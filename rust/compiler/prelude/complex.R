@@ -1,6 +1,18 @@
 # Complex numbers. The private functions take and give scalars.
 
-.complex_abs <- function(z) if (is.na(z) && !is.infinite(z)) Re(z) + Im(z) else .hypot(Re(z), Im(z))
+# Where no square leaves the range, Borges' corrected root (2019) is rounded as C's `hypot` is, and has a vector form.
+.complex_abs <- function(z) {
+  if (is.na(z) && !is.infinite(z)) return(Re(z) + Im(z))
+  is_wide <- isTRUE(abs(Re(z)) >= abs(Im(z)))
+  long <- abs(if (is_wide) Re(z) else Im(z))
+  short <- if (is_wide) Im(z) else Re(z)
+  limit <- if (.is_single()) 1e12 else 1e140
+  if (!isTRUE(long < limit && long > 1 / limit)) return(.hypot(Re(z), Im(z)))
+  root <- .quietly(sqrt(.fma(long, long, short * short)))
+  square <- root * root
+  excess <- .fma(-short, short, square - long * long) + .fma(root, root, -square) - .fma(long, long, -(long * long))
+  root - excess / (2 * root)
+}
 
 .complex_argument <- function(z) if (is.na(z)) Re(z) + Im(z) else .atan2(Im(z), Re(z))
 

@@ -31,66 +31,108 @@
   if (quarters == 2 || quarters == 3) .complex(-Re(rest), -Im(rest)) else rest
 }
 
+# Complex numbers as two vectors of reals, which a CPU's lanes load whole.
+.planar <- function(z) list(re = Re(z), im = Im(z))
+.planar_at <- function(z, i) .complex(.at(z$re, i), .at(z$im, i))
+
 .fourier_turns <- function(n) {
-  half <- .generate(n %/% 2L + 1L, function(k) .fourier_turn(k - 1, as.double(n)))
-  .generate(n, function(k) .quietly(if (k <= length(half)) .at(half, k) else Conj(.at(half, n - k + 2L))))
+  half <- n %/% 2L + 1L
+  re <- im <- numeric(n)
+  .quietly(for (k in .any_order(half)) {
+    turn <- .fourier_turn(k - 1, as.double(n))
+    .at(re, k) <- Re(turn)
+    .at(im, k) <- Im(turn)
+    if (k > 1L && n - k + 2L > half) {
+      .at(re, n - k + 2L) <- Re(turn)
+      .at(im, n - k + 2L) <- -Im(turn)
+    }
+  })
+  list(re = re, im = im)
 }
 
-.fourier_butterflies <- function(z, turns, block, run, stride, is_batch) {
-  result <- .generate(length(z), function(i) 0i)
-  quarter <- block %/% 4L
-  .quietly(for (i in .any_order(length(z) %/% 4L)) {
-    skipped <- if (is_batch) (i - 1L) %/% quarter * quarter else 0L
+.fourier_of_four <- function(v) {
+  across <- .complex(Im(v[2L]) - Im(v[4L]), Re(v[4L]) - Re(v[2L]))
+  c(v[1L] + v[3L] + (v[2L] + v[4L]), v[1L] - v[3L] + across, v[1L] + v[3L] - (v[2L] + v[4L]), v[1L] - v[3L] - across)
+}
+
+.fourier_of_five <- function(v) {
+  mixed <- function(a, x, b, y) .complex(a * Re(x) + b * Re(y), a * Im(x) + b * Im(y))
+  pair <- function(k) {
+    even <- v[1L] + mixed(cos(0.4 * pi * k), v[2L] + v[5L], cos(0.8 * pi * k), v[3L] + v[4L])
+    odd <- mixed(sin(0.4 * pi * k), v[2L] - v[5L], sin(0.8 * pi * k), v[3L] - v[4L])
+    c(even + .complex(Im(odd), -Re(odd)), even - .complex(Im(odd), -Re(odd)))
+  }
+  near <- pair(1)
+  far <- pair(2)
+  c(v[1L] + (v[2L] + v[5L]) + (v[3L] + v[4L]), near[1L], far, near[2L])
+}
+
+# A pass of a constant `radix`, whose own transform is `small()`. It overwrites `spare`.
+.fourier_butterflies <- function(z, spare, turns, block, run, stride, is_batch, radix, small) {
+  re <- spare$re
+  im <- spare$im
+  part <- block %/% radix
+  .quietly(for (i in .any_order(length(re) %/% radix)) {
+    skipped <- if (is_batch) (i - 1L) %/% part * part else 0L
     frequency <- (i - 1L - skipped) %/% run
-    to <- i + 3L * skipped
-    from <- to + 3L * frequency * run
-    turned <- function(q) .at(z, from + q * run) * .at(turns, q * frequency * stride + 1L)
-    first <- .at(z, from)
-    second <- turned(1L)
-    third <- turned(2L)
-    fourth <- turned(3L)
-    across <- .complex(Im(second) - Im(fourth), Re(fourth) - Re(second))
-    .at(result, to) <- first + third + (second + fourth)
-    .at(result, to + quarter) <- first - third + across
-    .at(result, to + 2L * quarter) <- first + third - (second + fourth)
-    .at(result, to + 3L * quarter) <- first - third - across
+    to <- i + (radix - 1L) * skipped
+    from <- to + (radix - 1L) * frequency * run
+    values <- small(.generate(radix, function(q) {
+      value <- .planar_at(z, from + (q - 1L) * run)
+      if (q == 1L) value else value * .planar_at(turns, (q - 1L) * frequency * stride + 1L)
+    }))
+    for (q in as.list(seq_len(radix))) {
+      .at(re, to + (q - 1L) * part) <- Re(.at(values, q))
+      .at(im, to + (q - 1L) * part) <- Im(.at(values, q))
+    }
   })
-  result
+  list(re = re, im = im)
 }
 
-.fourier_pass <- function(z, turns, block, run, stride, is_batch, radix, done) {
-  n <- length(turns)
-  .generate(length(z), function(i) {
-    .quietly({
-      frequency <- (if (is_batch) (i - 1L) %% block else i - 1L) %/% run
-      from <- i + (frequency %% done * radix - frequency) * run
-      total <- .at(z, from)
-      turn <- 0L
-      for (q in seq_len(radix - 1L)) {
-        turn <- turn + (frequency * stride - n)
-        if (turn < 0L) turn <- turn + n
-        total <- total + .at(z, from + q * run) * .at(turns, turn + 1L)
-      }
-      total
-    })
+.fourier_pass <- function(z, spare, turns, block, run, stride, is_batch, radix, done) {
+  re <- spare$re
+  im <- spare$im
+  n <- length(turns$re)
+  .quietly(for (i in .any_order(length(re))) {
+    frequency <- (if (is_batch) (i - 1L) %% block else i - 1L) %/% run
+    from <- i + (frequency %% done * radix - frequency) * run
+    total <- .planar_at(z, from)
+    turn <- 0L
+    for (q in seq_len(radix - 1L)) {
+      turn <- turn + (frequency * stride - n)
+      if (turn < 0L) turn <- turn + n
+      total <- total + .planar_at(z, from + q * run) * .planar_at(turns, turn + 1L)
+    }
+    .at(re, i) <- Re(total)
+    .at(im, i) <- Im(total)
   })
+  list(re = re, im = im)
 }
 
-# The forward transform, for a length with no large prime factor.
-.fourier_smooth <- function(z, turns, inner, is_batch) {
-  n <- length(turns)
+# The forward transform, for a length with no large prime factor, or one that `is_binary`: a power of two.
+.fourier_smooth <- function(values, turns, inner, is_batch, is_binary = FALSE) {
+  n <- length(turns$re)
+  z <- .planar(values)
+  spare <- .planar(.generate(length(values), function(i) 0i))
   done <- 1L
   .quietly(while (done < n) {
     radix <- .fourier_radix(n %/% done)
     stride <- n %/% done %/% radix
-    z <- if (radix == 4L) {
-      .fourier_butterflies(z, turns, n * inner, stride * inner, stride, is_batch)
+    # The counts are positive, which spares each index a test for NA.
+    block <- .greater(n * inner, 1L)
+    run <- .greater(stride * inner, 1L)
+    written <- if (radix == 4L) {
+      .fourier_butterflies(z, spare, turns, block, run, stride, is_batch, 4L, .fourier_of_four)
+    } else if (!is_binary && radix == 5L) {
+      .fourier_butterflies(z, spare, turns, block, run, stride, is_batch, 5L, .fourier_of_five)
     } else {
-      .fourier_pass(z, turns, n * inner, stride * inner, stride, is_batch, radix, done)
+      .fourier_pass(z, spare, turns, block, run, stride, is_batch, radix, .greater(done, 1L))
     }
+    spare <- z
+    z <- written
     done <- done * radix
   })
-  z
+  .generate(length(values), function(i) .planar_at(z, i))
 }
 
 # Bluestein (1970): the transform is a convolution with a chirp, which can be padded to a power of two.
@@ -107,11 +149,11 @@
     if (k <= n) Conj(.at(chirp, k)) else if (size - k + 2L <= n) Conj(.at(chirp, size - k + 2L)) else 0i
   }))
   turns <- .fourier_turns(size)
-  for (is_back in seq_len(2L) == 2L) {
-    if (is_back) {
+  for (pass in .linear_span(1L, 2L)) {
+    if (pass == 2L) {
       work <- .generate(size * lines, function(i) Conj(.at(work, i) * .at(work, size * lines + (i - 1L) %% size + 1L)))
     }
-    work <- .fourier_smooth(work, turns, 1L, TRUE)
+    work <- .fourier_smooth(work, turns, 1L, TRUE, is_binary = TRUE)
   }
   .generate(length(z), function(i) {
     k <- (i - 1L) %/% inner %% n + 1L

@@ -214,7 +214,8 @@ predict.ar <- function(object, newdata, n.ahead = 1L, se.fit = TRUE, ...) {
     if (!.is_fixed(object$series) || .syntactic_names(.constant(object$series)) != object$series) {
       .refuse("predict() finds the series of an ar() fit only by a plain name.", "Pass it as `newdata`.")
     }
-    newdata <- get(.constant(object$series), envir = parent.frame())
+    newdata <- .callers_variable(.constant(object$series))
+    if (inherits(newdata, "ts")) newdata <- unclass(newdata)
   }
   .series_check(newdata)
   if (is.matrix(newdata) || length(object$x.mean) != 1L) .refuse("predict() is compiled for an ar() fit of one series.")

@@ -61,7 +61,7 @@
   turns <- .fourier_turns(2L * n)
   pass <- 0L
   repeat {
-    work <- .fourier_smooth(work, turns, 1L, FALSE)
+    work <- .fourier_smooth(work, turns, 1L, FALSE, is_binary = TRUE)
     pass <- pass + 1L
     if (pass == 2L) break
     work <- Conj(work * work)

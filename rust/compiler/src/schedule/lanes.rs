@@ -24,6 +24,8 @@ const ELEMENT: f64 = 6.0;
 const CACHE_BYTES: f64 = 1e6;
 const MISS: f64 = 12.0;
 const MOST_BYTES: f64 = 64e6;
+/// A driver takes up to a minute over a kernel with more loops whose lengths differ between lanes.
+const MOST_RAGGED_LOOPS: usize = 80;
 
 /// The time with lanes as a share of that without.
 pub struct Shares {
@@ -34,7 +36,8 @@ pub struct Shares {
 pub fn shares(plan: &Plan, work: &Workload, scratch_bytes: usize) -> Shares {
     let (width, bytes) = (work.machine.lanes as f64, scratch_bytes as f64);
     let miss = |bytes: f64| MISS * (1.0 - CACHE_BYTES / bytes).max(0.0);
-    let mut count = Count { plan, sizes: Sizes::new(plan, work), width, shares_loops: false, miss: miss(bytes) };
+    let mut count =
+        Count { plan, sizes: Sizes::new(plan, work), width, shares_loops: false, ragged_loops: 0, miss: miss(bytes) };
     let main = &plan.program.main.block;
     let scalar = ELEMENT + count.block(main, None);
     count.shares_loops = true;
@@ -43,7 +46,8 @@ pub fn shares(plan: &Plan, work: &Workload, scratch_bytes: usize) -> Shares {
     let group = width * ELEMENT + count.block(main, Some(&Variation::across_elements(&plan.program)));
     let turns = |together: usize| work.elements.div_ceil(together * work.machine.compute_units) as f64;
     let across_elements = group * turns(work.machine.lanes) / (scalar * turns(1));
-    Shares { across_elements: if width * bytes > MOST_BYTES { f64::INFINITY } else { across_elements }, in_loops }
+    let is_too_large = width * bytes > MOST_BYTES || count.ragged_loops > MOST_RAGGED_LOOPS;
+    Shares { across_elements: if is_too_large { f64::INFINITY } else { across_elements }, in_loops }
 }
 
 struct Count<'c> {
@@ -51,6 +55,7 @@ struct Count<'c> {
     sizes: Sizes<'c>,
     width: f64,
     shares_loops: bool,
+    ragged_loops: usize,
     /// What an access to scratch costs extra.
     miss: f64,
 }
@@ -105,6 +110,7 @@ impl Count<'_> {
     fn each(&mut self, each: &For, lanes: Option<&Variation>) -> f64 {
         let (program, vars) = (&self.plan.program, &self.plan.program.vars);
         let passes = self.sizes.typical(each.length).unwrap_or(USUAL_PASSES).min(vars.fact(each.length).high).max(0.0);
+        self.ragged_loops += usize::from(lanes.is_some_and(|lanes| lanes.is_across && lanes.varies(vars, each.length)));
         if lanes.is_some() || !self.shares_loops || !self.plan.fits_lanes(each) {
             return passes * self.pass(each, lanes);
         }

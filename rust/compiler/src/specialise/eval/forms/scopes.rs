@@ -27,6 +27,7 @@ pub const TABLE: Table = &[
     (".is_harmless", "", Special(is_harmless)),
     (".among", "", Special(among)),
     ("get", "x @acts", Split(get)),
+    (".callers_variable", "name @acts", Split(callers_variable)),
     ("rm", "@acts", Special(remove)),
 ];
 
@@ -85,6 +86,26 @@ fn get(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
         scope = frame.parent;
     }
     this.read_from(scope, &name)
+}
+
+/// A loop may forget a variable that no later code mentions, so one of the function's own must surely have a value.
+fn callers_variable(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    let name: Name = this.known_text(&call[0])?.into();
+    let caller = this.frames[call.frame].caller.unwrap_or(call.frame);
+    let mut scope = Scope::Frame(caller);
+    while let Scope::Frame(frame) = scope {
+        let frame = &this.frames[frame];
+        let held = frame.variables.get(&name).map(|&binding| this.bindings().get(binding));
+        let is_bound = held.is_some_and(|held| !held.alternatives().contains(&Value::Unbound));
+        if frame.source.is_prelude() || (!is_bound && frame.usage.changes(&name)) {
+            return this.refuse(format!("R looks for `{name}` by its name here."), Some("Pass it as an argument."));
+        }
+        if is_bound {
+            break;
+        }
+        scope = frame.parent;
+    }
+    this.read(&name, caller)
 }
 
 fn remove(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
