@@ -6,9 +6,9 @@ prelude <- load_prelude(
   c("htest", "linear", "models", "solvers", "distribution", "special", "interpolation", "operands")
 )
 prelude$.known_scalar <- function(x) length(x) == 1L
-helpers <- load_prelude(
-  c("factors", "sets", "sorting", "merging", "selection", "cumulative", "tables", "moment", "missing", "binning")
-)
+helpers <- load_prelude(c(
+  "factors", "sets", "sorting", "merging", "selection", "cumulative", "tables", "moment", "missing", "binning", "series"
+))
 for (name in grep("^[.]", names(helpers), value = TRUE)) prelude[[name]] <- helpers[[name]]
 
 # The value `ours`, with its stand-ins filled from what R gave.

@@ -1,9 +1,9 @@
 refusal <- function(code) expect_error(code, class = "gpuapply_unsupported")
 
 test_that("a refusal inside a package points at the user's line and names the package's function", {
-  problem <- refusal(gpuExplain(1:3, function(i) 1 + density(c(i, 2, 5))$bw))$problems[[1]]
-  expect_identical(problem$expression, "density(c(i, 2, 5))")
-  expect_match(problem$reason, "stats::density", fixed = TRUE)
+  problem <- refusal(gpuExplain(1:3, function(i) 1 + line(c(i, 2, 5))$residuals))$problems[[1]]
+  expect_identical(problem$expression, "line(c(i, 2, 5))")
+  expect_match(problem$reason, "stats::line", fixed = TRUE)
 })
 
 test_that("a column is refused only if it is read, and by its name", {

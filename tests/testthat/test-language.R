@@ -33,7 +33,7 @@ test_that("one refusal names every call that cannot be compiled, each with a way
 })
 
 test_that("text that a device cannot build is refused only if it is used", {
-  series <- function(i) acf(i * 1:9, plot = FALSE)$series
+  series <- function(i) hist(i * 1:9, c(0, 9, 18), plot = FALSE)$xname
   expect_error(gpuExplain(1:2, series), "holds text", class = "gpuapply_unsupported")
   expect_error(gpuExplain(1:2, function(i) paste(i, i) == "1 1"), "compared", class = "gpuapply_unsupported")
   expect_identical(gpuExplain(1:2, function(i) length(paste(i, i)))$result, "integer[1]")

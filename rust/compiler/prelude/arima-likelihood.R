@@ -1,8 +1,8 @@
 # The likelihood of an ARIMA model by the Kalman filter (Durbin and Koopman 2012, section 3.4), and its conditional
 # sum of squares.
 #
-# A `model` has the polynomials `phi`, `theta` and `Delta`. Its state has `r` cells for the ARMA process, the first being
-# its value, and then the last `length(Delta)` observations. A `state` is the mean `a` and the variance `P` of that.
+# A `model` has the polynomials `phi`, `theta` and `Delta`. Its state has `r` cells for the ARMA process, the first
+# being its value, and then the last `length(Delta)` observations. A `state` has their mean `a` and variance `P`.
 
 .arima_rank <- function(model) .greater(length(model$phi), length(model$theta) + 1L)
 

@@ -134,13 +134,17 @@
   changes <- .generate_matrix(.sure_length(length(y) - d), k + 1L, function(t, j) {
     value <- function(time) if (j == 1L) .at(y, time) else .at(x, time, j - 1L)
     total <- value(t + d)
-    for (lag in seq_len(d)) if (.at(differencing, lag) != 0) total <- total - .at(differencing, lag) * value(t + d - lag)
+    for (lag in seq_len(d)) {
+      if (.at(differencing, lag) != 0) total <- total - .at(differencing, lag) * value(t + d - lag)
+    }
     total
   })
   known <- .missing_complete(changes)
   rows <- .count(known)
   total <- function(term) .plain_sum(.generate(nrow(changes), function(t) if (.at(known, t)) term(t) else 0))
-  products <- .generate_matrix(k + 1L, k + 1L, function(i, j) total(function(t) .at(changes, t, i) * .at(changes, t, j)))
+  products <- .generate_matrix(k + 1L, k + 1L, function(i, j) {
+    total(function(t) .at(changes, t, i) * .at(changes, t, j))
+  })
   swept <- .series_swept(products, k + 1L)
   squares <- total(function(t) {
     rest <- .at(changes, t, 1L)

@@ -93,8 +93,9 @@ arima <- function(x, order = c(0L, 0L, 0L), seasonal = list(order = c(0L, 0L, 0L
 
   last_gap <- if (has_gaps) .greatest(seq_len(n) * !complete) else 0L
   problem <- list(
-    y = y, x = rotated, arma = arma, differencing = differencing, kappa = as.double(kappa), pinned = pinned, free = free,
-    transforms = transforms, used = used, skipped = .arima_skipped(arma, differencing, if (missing(n.cond)) 0 else n.cond, n),
+    y = y, x = rotated, arma = arma, differencing = differencing, kappa = as.double(kappa), pinned = pinned,
+    free = free, transforms = transforms, used = used,
+    skipped = .arima_skipped(arma, differencing, if (missing(n.cond)) 0 else n.cond, n),
     careful = if (has_gaps) .lesser(last_gap + length(differencing), n) else length(differencing)
   )
   if (!is.null(optim.control$maxit) && .rarely(optim.control$maxit < 1)) .leave_to_r("arima() has no steps to take.")

@@ -202,7 +202,7 @@ splinefun <- function(x, y = NULL, method = c("fmm", "periodic", "natural", "mon
   }
   if (method != "monoH.FC") return(function(x, deriv = 0L) evaluate(through, x, deriv))
   function(x, deriv = 0, extrapol = c("linear", "cubic")) {
-    if (length(.attribute_names(x)) > 0L) .refuse("A monotone spline is compiled for plain points.", "Use as.numeric().")
+    if (length(.attribute_names(x)) > 0L) .refuse("A monotone spline takes plain points.", "Use as.numeric().")
     if (.rarely(anyNA(x))) .leave_to_r("A monotone spline was asked for its value at a missing point.")
     if (.constant(deriv) == 3L) .refuse("The third derivative of a monotone spline is not compiled.")
     spline <- through

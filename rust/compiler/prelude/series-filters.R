@@ -54,6 +54,7 @@
 }
 
 .filter_start <- function(init, width, series) {
+  if (is.null(init)) return(.generate_matrix(width, series, function(i, j) 0))
   if (NROW(init) != width) stop("length of 'init' must equal length of 'filter'")
   if (.rarely(NCOL(init) != series)) .leave_to_r("The 'init' of filter() has not one column for each series.")
   .moment_matrix(init)
@@ -79,7 +80,7 @@ filter <- function(x, filter, method = c("convolution", "recursive"), sides = 2L
     result <- if (is.matrix(x)) .generate_matrix(n, series, function(i, j) moving(j)(i)) else .generate(n, moving(1L))
   } else {
     if (width == 0L || (!missing(init) && is.null(init))) .leave_to_r("A recursive filter or its 'init' is empty.")
-    start <- if (is.null(init)) .generate_matrix(width, series, function(i, j) 0) else .filter_start(init, width, series)
+    start <- .filter_start(init, width, series)
     before <- function(j) .generate(width, function(i) .at(start, i, j))
     recursive <- function(j) .filter_recursive(.moment_column(values, j), weights, before(j))
     result <- if (is.matrix(x)) .series_by_column(n, series, recursive) else recursive(1L)

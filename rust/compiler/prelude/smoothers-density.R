@@ -14,7 +14,8 @@
 .density_roughness <- function(kernel) {
   if (kernel == "gaussian") return(1 / (2 * sqrt(pi)))
   own <- switch(kernel,
-    epanechnikov = 3 / 5, rectangular = 1 / 2, triangular = 2 / 3, biweight = 5 / 7, cosine = 3 / 4, optcosine = pi^2 / 16
+    epanechnikov = 3 / 5, rectangular = 1 / 2, triangular = 2 / 3, biweight = 5 / 7, cosine = 3 / 4,
+    optcosine = pi^2 / 16
   )
   own / .density_reach(kernel)
 }
@@ -98,7 +99,8 @@
 # R 4.3 added `warnWbw` ahead of `n`, and R 4.4 `ext` and `old.coords`.
 #' @generic @ignores ts @forces x kernel weights bw adjust n from to @open bw @single adjust n from to cut
 density <- function(x, bw = "nrd0", adjust = 1,
-                    kernel = c("gaussian", "epanechnikov", "rectangular", "triangular", "biweight", "cosine", "optcosine"),
+                    kernel = c("gaussian", "epanechnikov", "rectangular", "triangular", "biweight", "cosine",
+                               "optcosine"),
                     weights = NULL, window, width, give.Rkern = FALSE, subdensity = FALSE, ..., n = 512, from, to,
                     cut = 3, na.rm = FALSE, warnWbw, ext = 4, old.coords = FALSE) {
   .check_no_dots(...)
@@ -152,7 +154,8 @@ density <- function(x, bw = "nrd0", adjust = 1,
     .at(smooth, below + 1L) + (.at(smooth, below + 2L) - .at(smooth, below + 1L)) * (position - below)
   }, points)
   result <- c(
-    list(x = .points_grid(from, to, length(points)), y = heights, bw = bw, n = count), if (.r_version() >= 404L) list(old.coords = old.coords),
+    list(x = .points_grid(from, to, length(points)), y = heights, bw = bw, n = count),
+    if (.r_version() >= 404L) list(old.coords = old.coords),
     list(call = .unsupported("The call of density() is not compiled."), data.name = .written_text(x), has.na = FALSE)
   )
   class(result) <- "density"

@@ -102,7 +102,10 @@ runmed <- function(x, k, endrule = c("median", "keep", "constant"), algorithm = 
   has_gaps <- .rarely(.moment_has_na(values))
   given <- values
   if (has_gaps) {
-    if (na.action == "na.omit" || na.action == "fail") .leave_to_r("runmed() was told to omit or refuse a missing value.")
+    if (na.action == "fail") {
+      stop(sprintf("runmed(x, .., na.action=\"na.fail\"): have NAs starting at x[%d]", which(is.na(given))[1L]))
+    }
+    if (na.action == "na.omit") .leave_to_r("runmed() was told to omit a missing value.")
     first <- if (na.action == "+Big_alternate") Inf else -Inf
     gaps <- .running_count(is.na(given))
     values <- .elementwise(function(v, gap) if (!is.na(v)) v else if (gap %% 2L == 1L) first else -first, given, gaps)

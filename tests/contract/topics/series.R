@@ -29,3 +29,9 @@ viewed_through <- c(
   alist(arima = round(c(.$coef, .$loglik), 2), ccf = .$acf, pacf = .$acf, density = .[c("x", "y", "bw", "n")]),
   alist(splinefun = .(pair), intToBits = as.integer(.), as.raw = as.integer(.))
 )
+
+# R itself crashes if the `n.cond` of arima() is missing or infinite.
+input_calls <- local({
+  every_call <- input_calls
+  function(name, sets) every_call(name, Filter(function(args) name != "arima" || is.null(args$n.cond), sets))
+})

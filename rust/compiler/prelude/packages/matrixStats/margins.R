@@ -19,7 +19,9 @@
   list(x = x, axis = axis, count = dim(x)[axis], size = dim(x)[3L - axis], line = line, names = .axis_names(x, axis))
 }
 
-.margin_values <- function(view, f, ...) .with_names(.generate(view$count, function(k) f(view$line(k), ...)), view$names)
+.margin_values <- function(view, f, ...) {
+  .with_names(.generate(view$count, function(k) f(view$line(k), ...)), view$names)
+}
 
 # Likewise, for `f(line, centre)`.
 .margin_spreads <- function(view, center, is_whole, f) {

@@ -2,9 +2,8 @@
 
 # The `size` values of the type of `empty` that `f()` gives for each line, as the lines of a matrix along `axis`.
 .margin_matrix <- function(view, size, axis, empty, labels, f) {
-  result <- .generate_matrix(if (axis == 1L) view$count else size, if (axis == 1L) size else view$count, function(i, j) {
-    empty
-  })
+  extents <- c(view$count, size)
+  result <- .generate_matrix(extents[axis], extents[3L - axis], function(i, j) empty)
   for (k in seq_len(view$count)) {
     values <- f(view$line(k))
     for (i in .any_order(size)) {
@@ -18,7 +17,7 @@
 
 .margin_ranges <- function(view, na.rm) {
   ends <- c(.margin_values(view, .stat_extreme, na.rm, FALSE), .margin_values(view, .stat_extreme, na.rm, TRUE))
-  .with_dimnames(.generate_matrix(view$count, 2L, function(k, j) .at(ends, k + (j - 1L) * view$count)), view$names, NULL)
+  .with_dimnames(matrix(ends, view$count, 2L), view$names, NULL)
 }
 
 .margin_quantiles <- function(view, probs, na.rm, type, useNames, drop) {
@@ -52,7 +51,8 @@
 }
 
 .margin_differences <- function(view, lag, differences) {
-  if (.rarely(!isTRUE(lag >= 1 && differences >= 1 && lag * differences < view$size && lag %% 1 + differences %% 1 == 0))) {
+  are_counts <- isTRUE(lag >= 1 && differences >= 1 && lag == floor(lag) && differences == floor(differences))
+  if (.rarely(!are_counts || lag * differences >= view$size)) {
     .leave_to_r("Differences leave no values, or their lag or order is odd.")
   }
   lost <- as.integer(lag * differences)

@@ -2,7 +2,7 @@
 
 .stat_check <- function(x, takes_logical) {
   if (is.object(x) || !(is.numeric(x) || is.logical(x))) .refuse("matrixStats is compiled for plain numbers.")
-  if (is.logical(x) && !takes_logical) stop("Argument 'x' cannot be logical.")
+  if (is.logical(x) && !takes_logical) .leave_to_r("This function of matrixStats takes no logicals.")
 }
 
 .stat_known <- function(values, na.rm) if (na.rm) .keep(values, !is.na(values)) else values
@@ -42,7 +42,7 @@
   if (greatest) .greatest(known) else .least(known)
 }
 
-.stat_product <- function(values, na.rm) .product(if (na.rm) .replace_missing(as.double(values), 1) else as.double(values))
+.stat_product <- function(values, na.rm) .product(.stat_known(as.double(values), na.rm))
 
 .stat_quantiles <- function(values, probs, na.rm, type) {
   known <- .stat_known(as.double(values), na.rm)
