@@ -37,4 +37,5 @@ pub const TABLES: &[(&str, Table)] = &[
     ("private", operands::TABLE),
     ("private", pipe::TABLE),
     ("private", stock::TABLE),
+    ("private", super::raw::TABLE),
 ];
