@@ -33,7 +33,7 @@ stop_device <- function(message, call) raise_failure(device_failure(message), ca
 
 stop_unsupported <- function(reason, hint, call) raise_failure(refusal(reason, hint), call)
 
-with_manual <- function(text) paste0(text, "\n`gpuManual(\"language\")` and `gpuManual(\"library\")` say what compiles.")
+with_manual <- function(text) paste0(text, "\n`gpuManual(\"language\")` says what compiles.")
 
 raise_failure <- function(failure, call) {
   switch(failure$failure,

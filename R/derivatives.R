@@ -28,7 +28,7 @@ derivative_function <- function(kind, f, caller, call) {
   # The compiler points into the functions of the package that FUN is in, and at the calls of any other's.
   home <- topenv(environment(.f) %||% globalenv())
   if (isBaseNamespace(home)) home <- globalenv()
-  scope <- list2env(list(kind = .kind, f = .f, args = list(...), derive = .derivative_on_device), parent = home)
+  scope <- list2env(list(kind = .kind, f = .f, args = list(...), derive = .derivative_once), parent = home)
   element <- eval(quote(function(i) base::do.call(derive, base::c(base::list(kind, f), args), quote = TRUE)), scope)
   withCallingHandlers(
     gpuLapply(1L, element, .progress = FALSE)[[1L]],
@@ -42,4 +42,4 @@ derivative_function <- function(kind, f, caller, call) {
 }
 
 # R runs this only for the words of a warning or an error.
-.derivative_on_device <- function(.kind, .f, ...) .f(...)
+.derivative_once <- function(.kind, .f, ...) .f(...)

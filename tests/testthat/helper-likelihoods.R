@@ -142,7 +142,9 @@ likelihoods <- list(
     level <- pmin(count %/% 2, 2) + 1
     sum(log(pnorm(cuts[level + 1] - k * x) - pnorm(cuts[level] - k * x)))
   }, points = list(c(0.3, -0.7, 0.4), c(-1, 1, 1), c(0, 0, 0))),
-  `profile by least squares` = likelihood(-log(sum(lm.fit(cbind(1, exp(a * x) + x, (share + 1)^(b + 0.5)), y)$residuals^2)))
+  `profile by least squares` = likelihood(
+    -log(sum(lm.fit(cbind(1, exp(a * x) + x, (share + 1)^(b + 0.5)), y)$residuals^2))
+  )
 )
 
 exact_derivatives <- function(term, p) {

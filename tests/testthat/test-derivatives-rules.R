@@ -15,18 +15,19 @@ test_that("log-likelihoods have the gradients and Hessians that deriv() gives, o
 # Each is tried with `u` a share and `a` and `b` positive.
 smooth_calls <- list(
   elementary = alist(
-    sqrt(a), expm1(u), log1p(a), log2(a), log10(b), log(a, b + 1), sin(a), cos(b), tan(u), asin(u), acos(u), atan(a), sinh(u),
-    cosh(a), tanh(b), asinh(a), acosh(a + 1), atanh(u), atan2(a, -b), a^b, a^-3, 2^u, a / b, a %% 0.7, round(a, 1) * b,
-    Mod(exp(complex(real = u, imaginary = a)) / (b + 1i)), cospi(u / 3)
+    sqrt(a), expm1(u), log1p(a), log2(a), log10(b), log(a, b + 1), sin(a), cos(b), tan(u), asin(u), acos(u), atan(a),
+    sinh(u), cosh(a), tanh(b), asinh(a), acosh(a + 1), atanh(u), atan2(a, -b), a^b, a^-3, 2^u, a / b, a %% 0.7,
+    round(a, 1) * b, Mod(exp(complex(real = u, imaginary = a)) / (b + 1i)), cospi(u / 3)
   ),
   special = alist(
-    gamma(a), lgamma(u - 2), digamma(a), trigamma(b), trigamma(-u), beta(a, b), lbeta(a + 2000, b) * 1000, lfactorial(a),
-    lchoose(a + 3.5, 3), choose(b + 2.5, 2)
+    gamma(a), lgamma(u - 2), digamma(a), trigamma(b), trigamma(-u), beta(a, b), lbeta(a + 2000, b) * 1000,
+    lfactorial(a), lchoose(a + 3.5, 3), choose(b + 2.5, 2)
   ),
   densities = alist(
-    dnorm(u, a, b), dlnorm(a, u, b), dexp(a, b), dweibull(u, a, b), dgamma(u, a + 11, b) * 1e9, dchisq(b, a), dbeta(u, a, b),
-    dt(u, a), df(u, a, b), dlogis(u, a, b), dcauchy(u, a, b), dunif(0.1, -a, b), dbinom(2, 5, u), dbinom(0, 5, u),
-    dpois(0, a), dpois(3, b), dgeom(0, u), dgeom(2, u), dnbinom(3, a, u), dnbinom(0, a, mu = b), dmultinom(1:3, prob = c(u, a, b))
+    dnorm(u, a, b), dlnorm(a, u, b), dexp(a, b), dweibull(u, a, b), dgamma(u, a + 11, b) * 1e9, dchisq(b, a),
+    dbeta(u, a, b), dt(u, a), df(u, a, b), dlogis(u, a, b), dcauchy(u, a, b), dunif(0.1, -a, b), dbinom(2, 5, u),
+    dbinom(0, 5, u), dpois(0, a), dpois(3, b), dgeom(0, u), dgeom(2, u), dnbinom(3, a, u), dnbinom(0, a, mu = b),
+    dmultinom(1:3, prob = c(u, a, b))
   ),
   tails = alist(
     pnorm(u, a, b), pnorm(-40 * a, log.p = TRUE) / 1000, plnorm(a, u, b, FALSE), pexp(a, b), pexp(u, b, log.p = TRUE),
@@ -36,14 +37,15 @@ smooth_calls <- list(
     pbinom(2, 6, u), pnbinom(2, 3, mu = a, log.p = TRUE), pnbinom(1, 2.5, u, lower.tail = FALSE)
   ),
   quantiles = alist(
-    qnorm(u, a, b), qnorm(-a, lower.tail = FALSE, log.p = TRUE), qlnorm(u, a, b / 3), qexp(u, a), qweibull(u, a, b, FALSE),
-    qgamma(u, 2, b), qchisq(u, 3), qbeta(u, 2, 3), qt(u, 5), qlogis(u, a, b), qlogis(-a, log.p = TRUE), qcauchy(u, a, b),
-    qunif(u, -a, b)
+    qnorm(u, a, b), qnorm(-a, lower.tail = FALSE, log.p = TRUE), qlnorm(u, a, b / 3), qexp(u, a),
+    qweibull(u, a, b, FALSE), qgamma(u, 2, b), qchisq(u, 3), qbeta(u, 2, 3), qt(u, 5), qlogis(u, a, b),
+    qlogis(-a, log.p = TRUE), qcauchy(u, a, b), qunif(u, -a, b)
   ),
   summaries = alist(
     mean(v), var(v), sd(v), cor(v, 1:20), max(v), min(v), median(v), quantile(v, 0.3, names = FALSE), prod(v / 3),
     prod(u, a, b), cumprod(v / 2)[20], sum(sort(v)[1:3]), sum(v[v > 2.01]^2), weighted.mean(1:20, v), sum(diff(v)^2),
-    sum(scale(v)^3), norm(matrix(v, 4), "F"), sum(c(v, NA) * u, na.rm = TRUE), mad(v), sum(crossprod(matrix(v, 10))) / 100
+    sum(scale(v)^3), norm(matrix(v, 4), "F"), sum(c(v, NA) * u, na.rm = TRUE), mad(v),
+    sum(crossprod(matrix(v, 10))) / 100
   )
 )
 

@@ -1,7 +1,8 @@
 # The names that R makes up for the rows of a resampled data frame, such as "3.1" for the second copy of row 3.
 #
-# R then has text for all rows. So that the type does not depend on the data, numbered rows stay doubles: the nth copy of
-# a row has n / `.frame_copies` added. NA stands for a name that only R can make. rust/gpuapply/src/objects.rs reads these.
+# R then has text for all rows. So that the type does not depend on the data, numbered rows stay doubles: the nth copy
+# of a row has n / `.frame_copies` added, and NA stands for a name that only R can make. The runtime's objects.rs reads
+# these.
 
 .frame_copies <- 2097152
 

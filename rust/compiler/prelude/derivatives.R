@@ -58,7 +58,7 @@
 `gpuapply::.derivative_at` <- function(.kind, .f, ...) .derivative_of(.kind, .f, list(...))
 
 #' @acts @takes any
-`gpuapply::.derivative_on_device` <- function(.kind, .f, ...) .derivative_of(.kind, .f, list(...))
+`gpuapply::.derivative_once` <- function(.kind, .f, ...) .derivative_of(.kind, .f, list(...))
 
 .derivative_needs <- function(size, is_met, reason) {
   if (!is_met) (if (.is_constant(size)) .refuse else .leave_to_r)(reason)

@@ -89,7 +89,8 @@
 
 .slope_dgamma_scalar <- .routine(function(by, value, x, shape, scale, log) {
   score <- switch(by,
-    x = (shape - 1) / x - 1 / scale, shape = .log(x / scale) - .digamma_scalar(shape), scale = (x / scale - shape) / scale
+    x = (shape - 1) / x - 1 / scale, shape = .log(x / scale) - .digamma_scalar(shape),
+    scale = (x / scale - shape) / scale
   )
   .rule_density(score, value, log)
 })
