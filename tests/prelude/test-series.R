@@ -54,6 +54,7 @@ test_that("arima agrees, also where a moving average ends up inverted or is fixe
 test_that("density has the grid of R 4.4 from that version on", {
   prelude$.r_version <- function() 405L
   # As R 4.5.3 gave them.
-  expect_equal(prelude$density(c(1, 2, 5), n = 3)$y, c(0.0014271080579, 0.124399768255, 0.00137173425904), tolerance = 1e-9)
+  heights <- c(0.0014271080579, 0.124399768255, 0.00137173425904)
+  expect_equal(prelude$density(c(1, 2, 5), n = 3)$y, heights, tolerance = 1e-9)
   expect_equal(prelude$density(c(1, 2, 5), n = 3, ext = 2)$y[1], 0.0014271453, tolerance = 1e-7)
 })

@@ -168,7 +168,7 @@
   order
 }
 
-#' @takes data.frame @ignores ts @forces method y x xout @single n xmin xmax
+#' @takes data.frame density @ignores ts @forces method y x xout @single n xmin xmax
 spline <- function(x, y = NULL, n, method = "fmm", xmin, xmax, xout, ties = mean) {
   methods <- c("periodic", "natural", "fmm", "hyman")
   choice <- pmatch(method, methods)
@@ -185,7 +185,7 @@ spline <- function(x, y = NULL, n, method = "fmm", xmin, xmax, xout, ties = mean
   list(x = as.double(xout), y = .spline_values(through, xout, 0L))
 }
 
-#' @takes data.frame @ignores ts @forces y x ties method
+#' @takes data.frame density @ignores ts @forces y x ties method
 splinefun <- function(x, y = NULL, method = c("fmm", "periodic", "natural", "monoH.FC", "hyman"), ties = mean) {
   method <- match.arg(method)
   through <- .spline_through(.points_regular(x, y, ties, missing(ties)), method, "y[1L]")

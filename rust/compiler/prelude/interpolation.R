@@ -112,7 +112,7 @@
   c("linear", "constant")[choice]
 }
 
-#' @takes data.frame @ignores ts @forces method rule y x ties na.rm yleft yright f @single yleft yright f
+#' @takes data.frame density @ignores ts @forces method rule y x ties na.rm yleft yright f @single yleft yright f
 approxfun <- function(x, y = NULL, method = "linear", yleft, yright, rule = 1, f = 0, ties = mean, na.rm = TRUE) {
   method <- .interpolation_method(method)
   points <- .points_regular(x, y, ties, missing(ties), na.rm)
@@ -134,7 +134,7 @@ approxfun <- function(x, y = NULL, method = "linear", yleft, yright, rule = 1, f
   }, as.double(v))
 }
 
-#' @takes data.frame @ignores ts @forces method y x xout @single yleft yright f n
+#' @takes data.frame density @ignores ts @forces method y x xout @single yleft yright f n
 approx <- function(x, y = NULL, xout, method = "linear", n = 50, yleft, yright, rule = 1, f = 0, ties = mean,
                    na.rm = TRUE) {
   method <- .interpolation_method(method)

@@ -127,6 +127,7 @@
 
 .ar_least_squares <- function(x, aic, order.max, series, ..., demean = TRUE, intercept = demean) {
   .check_no_dots(...)
+  if (!isTRUE(intercept) && !isFALSE(intercept)) .leave_to_r("The 'intercept' of ar.ols() is not TRUE or FALSE.")
   sample <- .ar_sample(x, order.max, demean, 0L, "n.used")
   n <- sample$n
   top <- sample$top

@@ -11,6 +11,7 @@
 # The plain vector or matrix `values` after the `na.action` of that name. A series can lose only its ends.
 .series_admitted <- function(values, action) {
   if (action == "na.fail" && .moment_has_na(values)) stop("missing values in object")
+  if (.count(is.infinite(values)) > 0L) .leave_to_r("A series has an infinite value.")
   if (action != "na.omit") return(values)
   kept <- .keep(seq_len(NROW(values)), .missing_complete(values))
   if (length(kept) == 0L) stop("all times contain an NA")
@@ -60,7 +61,7 @@
   result
 }
 
-#' @takes data.frame @ignores ts @forces type x na.action demean lag.max plot
+#' @takes data.frame @ignores ts mts matrix array @forces type x na.action lag.max demean plot
 acf <- function(x, lag.max = NULL, type = c("correlation", "covariance", "partial"), plot = TRUE, na.action,
                 demean = TRUE, ...) {
   type <- match.arg(type)

@@ -60,7 +60,7 @@
   .moment_matrix(init)
 }
 
-#' @ignores ts @forces method x filter
+#' @ignores ts mts matrix array @forces method x filter
 filter <- function(x, filter, method = c("convolution", "recursive"), sides = 2L, circular = FALSE, init = NULL) {
   method <- match.arg(method)
   .series_check(x)

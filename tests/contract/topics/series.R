@@ -30,8 +30,11 @@ viewed_through <- c(
   alist(splinefun = .(pair), intToBits = as.integer(.), as.raw = as.integer(.))
 )
 
-# R itself crashes if the `n.cond` of arima() is missing or infinite.
+# R itself crashes if the `n.cond` of arima() is not finite, and never returns from `nextn(Inf)`.
 input_calls <- local({
   every_call <- input_calls
-  function(name, sets) every_call(name, Filter(function(args) name != "arima" || is.null(args$n.cond), sets))
+  function(name, sets) {
+    calls <- every_call(name, Filter(function(args) name != "arima" || is.null(args$n.cond), sets))
+    if (name == "nextn") calls[-1] else calls
+  }
 })

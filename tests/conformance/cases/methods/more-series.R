@@ -45,6 +45,10 @@ case("correlograms of series with gaps", tol = 1e-9, {
   })
 })
 
+case("two series meet at the times that they share", tol = 1e-9, {
+  gpuSapply(1:2, function(i) ccf(mdeaths * i, stats::lag(fdeaths, -3), 2, plot = FALSE)$acf)
+})
+
 case("a correlogram fails on a missing value", errors = TRUE, {
   gpuSapply(1:2, function(i) pacf(presidents * i, plot = FALSE)$acf[1])
 })
@@ -102,5 +106,12 @@ case("each type of convolve", tol = 1e-9, atol = 1e-10, {
   gpuLapply(1:2, function(i) {
     x <- as.numeric(lh) * i
     list(convolve(x, rev(x)), convolve(x, c(1, 2, 1) / 4, type = "filter"), convolve(x, x, conj = FALSE))
+  })
+})
+
+case("a multiple series is filtered and correlated", tol = 1e-9, {
+  gpuLapply(1:2, function(i) {
+    x <- EuStockMarkets^i
+    list(stats::filter(x, 1:2)[1:3, ], acf(x, 2, plot = FALSE))
   })
 })

@@ -79,3 +79,7 @@ case("each kind of spline and its derivatives, within the knots and beyond", tol
 case("splines through few points, and through tied ones", tol = 1e-9, {
   gpuLapply(1:6, function(n) spline(c(2, 5, 3, 9, 5, 1)[1:n], sin(1:n), ties = mean))
 })
+
+case("a density is read off at a point", tol = 1e-8, {
+  gpuSapply(1:2, function(i) approxfun(density(precip * i))(30))
+})

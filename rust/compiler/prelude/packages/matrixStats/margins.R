@@ -1,11 +1,13 @@
 # How matrixStats walks over rows or columns. Tested against matrixStats 0.63.0 and 1.5.0.
 
 # The chosen cells `x`, and the `count` lines along `axis`. Before version 1.0 few functions kept names unasked.
-.margin_view <- function(x, rows, cols, axis, takes_logical, useNames, ..., was_named = FALSE) {
+.margin_view <- function(x, rows, cols, axis, takes_logical, na.rm, useNames, ..., was_named = FALSE) {
   .check_no_dots(...)
   if (!is.matrix(x)) .refuse("matrixStats' row and column functions are compiled for a matrix.")
   .stat_check(x, takes_logical)
-  if (is.character(rows) || is.character(cols)) .refuse("matrixStats takes positions, not names.")
+  .stat_check_flag(na.rm)
+  .stat_check_positions(rows)
+  .stat_check_positions(cols)
   if (!missing(useNames) && !isTRUE(.constant(useNames)) && !isFALSE(.constant(useNames))) {
     .refuse("'useNames' must be TRUE or FALSE.")
   }
@@ -49,7 +51,7 @@
 }
 
 .margin_weighted_means <- function(x, w, rows, cols, axis, na.rm, useNames, ...) {
-  view <- .margin_view(x, rows, cols, axis, TRUE, useNames, ..., was_named = is.null(w))
+  view <- .margin_view(x, rows, cols, axis, TRUE, na.rm, useNames, ..., was_named = is.null(w))
   if (is.null(w)) return(.margin_values(view, .stat_mean, na.rm))
   if (missing(useNames) && !is.null(dimnames(x)) && .package_version("matrixStats") < 100L) {
     .refuse("The names of weighted means are compiled only if 'useNames' is given.")

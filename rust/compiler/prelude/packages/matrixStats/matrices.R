@@ -82,86 +82,86 @@
 
 #' @forces x rows cols
 `matrixStats::rowRanges` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames) {
-  .margin_ranges(.margin_view(x, rows, cols, 1L, FALSE, useNames, ...), na.rm)
+  .margin_ranges(.margin_view(x, rows, cols, 1L, FALSE, na.rm, useNames, ...), na.rm)
 }
 
 #' @forces x rows cols
 `matrixStats::colRanges` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames) {
-  .margin_ranges(.margin_view(x, rows, cols, 2L, FALSE, useNames, ...), na.rm)
+  .margin_ranges(.margin_view(x, rows, cols, 2L, FALSE, na.rm, useNames, ...), na.rm)
 }
 
 #' @forces x @single type
 `matrixStats::rowQuantiles` <- function(x, rows = NULL, cols = NULL, probs = c(0, 0.25, 0.5, 0.75, 1), na.rm = FALSE,
                                         type = 7L, ..., useNames, drop = TRUE) {
-  view <- .margin_view(x, rows, cols, 1L, TRUE, useNames, ..., was_named = TRUE)
+  view <- .margin_view(x, rows, cols, 1L, TRUE, na.rm, useNames, ..., was_named = TRUE)
   .margin_quantiles(view, probs, na.rm, type, if (!missing(useNames)) useNames, drop)
 }
 
 #' @forces x @single type
 `matrixStats::colQuantiles` <- function(x, rows = NULL, cols = NULL, probs = c(0, 0.25, 0.5, 0.75, 1), na.rm = FALSE,
                                         type = 7L, ..., useNames, drop = TRUE) {
-  view <- .margin_view(x, rows, cols, 2L, TRUE, useNames, ..., was_named = TRUE)
+  view <- .margin_view(x, rows, cols, 2L, TRUE, na.rm, useNames, ..., was_named = TRUE)
   .margin_quantiles(view, probs, na.rm, type, if (!missing(useNames)) useNames, drop)
 }
 
 #' @forces x rows cols
 `matrixStats::rowCumsums` <- function(x, rows = NULL, cols = NULL, ..., useNames) {
-  .margin_running(.margin_view(x, rows, cols, 1L, TRUE, useNames, ...), `+`)
+  .margin_running(.margin_view(x, rows, cols, 1L, TRUE, FALSE, useNames, ...), `+`)
 }
 
 #' @forces x rows cols
 `matrixStats::colCumsums` <- function(x, rows = NULL, cols = NULL, ..., useNames) {
-  .margin_running(.margin_view(x, rows, cols, 2L, TRUE, useNames, ...), `+`)
+  .margin_running(.margin_view(x, rows, cols, 2L, TRUE, FALSE, useNames, ...), `+`)
 }
 
 #' @forces x rows cols
 `matrixStats::rowCumprods` <- function(x, rows = NULL, cols = NULL, ..., useNames) {
-  .margin_running(.margin_view(x, rows, cols, 1L, TRUE, useNames, ...), `*`)
+  .margin_running(.margin_view(x, rows, cols, 1L, TRUE, FALSE, useNames, ...), `*`)
 }
 
 #' @forces x rows cols
 `matrixStats::colCumprods` <- function(x, rows = NULL, cols = NULL, ..., useNames) {
-  .margin_running(.margin_view(x, rows, cols, 2L, TRUE, useNames, ...), `*`)
+  .margin_running(.margin_view(x, rows, cols, 2L, TRUE, FALSE, useNames, ...), `*`)
 }
 
 #' @forces x rows cols
 `matrixStats::rowCummins` <- function(x, rows = NULL, cols = NULL, ..., useNames) {
-  .margin_running(.margin_view(x, rows, cols, 1L, TRUE, useNames, ...), .lesser)
+  .margin_running(.margin_view(x, rows, cols, 1L, TRUE, FALSE, useNames, ...), .lesser)
 }
 
 #' @forces x rows cols
 `matrixStats::colCummins` <- function(x, rows = NULL, cols = NULL, ..., useNames) {
-  .margin_running(.margin_view(x, rows, cols, 2L, TRUE, useNames, ...), .lesser)
+  .margin_running(.margin_view(x, rows, cols, 2L, TRUE, FALSE, useNames, ...), .lesser)
 }
 
 #' @forces x rows cols
 `matrixStats::rowCummaxs` <- function(x, rows = NULL, cols = NULL, ..., useNames) {
-  .margin_running(.margin_view(x, rows, cols, 1L, TRUE, useNames, ...), .greater)
+  .margin_running(.margin_view(x, rows, cols, 1L, TRUE, FALSE, useNames, ...), .greater)
 }
 
 #' @forces x rows cols
 `matrixStats::colCummaxs` <- function(x, rows = NULL, cols = NULL, ..., useNames) {
-  .margin_running(.margin_view(x, rows, cols, 2L, TRUE, useNames, ...), .greater)
+  .margin_running(.margin_view(x, rows, cols, 2L, TRUE, FALSE, useNames, ...), .greater)
 }
 
 #' @forces x rows cols @single lag differences
 `matrixStats::rowDiffs` <- function(x, rows = NULL, cols = NULL, lag = 1L, differences = 1L, ..., useNames) {
-  .margin_differences(.margin_view(x, rows, cols, 1L, FALSE, useNames, ...), lag, differences)
+  .margin_differences(.margin_view(x, rows, cols, 1L, FALSE, FALSE, useNames, ...), lag, differences)
 }
 
 #' @forces x rows cols @single lag differences
 `matrixStats::colDiffs` <- function(x, rows = NULL, cols = NULL, lag = 1L, differences = 1L, ..., useNames) {
-  .margin_differences(.margin_view(x, rows, cols, 2L, FALSE, useNames, ...), lag, differences)
+  .margin_differences(.margin_view(x, rows, cols, 2L, FALSE, FALSE, useNames, ...), lag, differences)
 }
 
 #' @forces x rows cols
 `matrixStats::rowRanks` <- function(x, rows = NULL, cols = NULL, ties.method, ..., useNames) {
-  view <- .margin_view(x, rows, cols, 1L, FALSE, useNames, ...)
+  view <- .margin_view(x, rows, cols, 1L, FALSE, FALSE, useNames, ...)
   .margin_ranks(view, if (!missing(ties.method)) ties.method, 1L)
 }
 
 #' @forces x rows cols
 `matrixStats::colRanks` <- function(x, rows = NULL, cols = NULL, ties.method, ..., preserveShape = FALSE, useNames) {
-  view <- .margin_view(x, rows, cols, 2L, FALSE, useNames, ...)
+  view <- .margin_view(x, rows, cols, 2L, FALSE, FALSE, useNames, ...)
   .margin_ranks(view, if (!missing(ties.method)) ties.method, if (preserveShape) 2L else 1L)
 }

@@ -5,6 +5,15 @@
   if (is.logical(x) && !takes_logical) .leave_to_r("This function of matrixStats takes no logicals.")
 }
 
+.stat_check_flag <- function(flag) if (!is.logical(flag)) .leave_to_r("A flag of matrixStats is not TRUE or FALSE.")
+
+.stat_check_positions <- function(positions) {
+  if (is.character(positions) || is.object(positions)) .refuse("matrixStats takes plain positions, not names.")
+  if (is.double(positions) && .rarely(.count(positions != floor(positions) | abs(positions) > 1e9) > 0L)) {
+    .leave_to_r("A position for matrixStats is not a whole number.")
+  }
+}
+
 .stat_known <- function(values, na.rm) if (na.rm) .keep(values, !is.na(values)) else values
 
 .stat_sum <- function(values, na.rm) .margin_total(as.double(values), na.rm, FALSE)

@@ -4,121 +4,121 @@
 
 #' @forces x rows cols
 `matrixStats::rowSums2` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames) {
-  .margin_values(.margin_view(x, rows, cols, 1L, TRUE, useNames, ...), .stat_sum, na.rm)
+  .margin_values(.margin_view(x, rows, cols, 1L, TRUE, na.rm, useNames, ...), .stat_sum, na.rm)
 }
 
 #' @forces x rows cols
 `matrixStats::colSums2` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames) {
-  .margin_values(.margin_view(x, rows, cols, 2L, TRUE, useNames, ...), .stat_sum, na.rm)
+  .margin_values(.margin_view(x, rows, cols, 2L, TRUE, na.rm, useNames, ...), .stat_sum, na.rm)
 }
 
 #' @forces x rows cols
 `matrixStats::rowMeans2` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames) {
-  .margin_values(.margin_view(x, rows, cols, 1L, TRUE, useNames, ...), .stat_mean, na.rm)
+  .margin_values(.margin_view(x, rows, cols, 1L, TRUE, na.rm, useNames, ...), .stat_mean, na.rm)
 }
 
 #' @forces x rows cols
 `matrixStats::colMeans2` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames) {
-  .margin_values(.margin_view(x, rows, cols, 2L, TRUE, useNames, ...), .stat_mean, na.rm)
+  .margin_values(.margin_view(x, rows, cols, 2L, TRUE, na.rm, useNames, ...), .stat_mean, na.rm)
 }
 
 #' @forces x rows cols
 `matrixStats::rowVars` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., center = NULL, useNames) {
-  view <- .margin_view(x, rows, cols, 1L, FALSE, useNames, ..., was_named = !is.null(center))
+  view <- .margin_view(x, rows, cols, 1L, FALSE, na.rm, useNames, ..., was_named = !is.null(center))
   .margin_variances(view, na.rm, center, is.null(rows) && is.null(cols))
 }
 
 #' @forces x rows cols
 `matrixStats::colVars` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., center = NULL, useNames) {
-  view <- .margin_view(x, rows, cols, 2L, FALSE, useNames, ..., was_named = !is.null(center))
+  view <- .margin_view(x, rows, cols, 2L, FALSE, na.rm, useNames, ..., was_named = !is.null(center))
   .margin_variances(view, na.rm, center, is.null(rows) && is.null(cols))
 }
 
 #' @forces x rows cols
 `matrixStats::rowSds` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., center = NULL, useNames) {
-  view <- .margin_view(x, rows, cols, 1L, FALSE, useNames, ..., was_named = !is.null(center))
+  view <- .margin_view(x, rows, cols, 1L, FALSE, na.rm, useNames, ..., was_named = !is.null(center))
   sqrt(.margin_variances(view, na.rm, center, is.null(rows) && is.null(cols)))
 }
 
 #' @forces x rows cols
 `matrixStats::colSds` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., center = NULL, useNames) {
-  view <- .margin_view(x, rows, cols, 2L, FALSE, useNames, ..., was_named = !is.null(center))
+  view <- .margin_view(x, rows, cols, 2L, FALSE, na.rm, useNames, ..., was_named = !is.null(center))
   sqrt(.margin_variances(view, na.rm, center, is.null(rows) && is.null(cols)))
 }
 
 #' @forces x rows cols
 `matrixStats::rowMedians` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames) {
-  .margin_values(.margin_view(x, rows, cols, 1L, FALSE, useNames, ...), .stat_median, na.rm)
+  .margin_values(.margin_view(x, rows, cols, 1L, FALSE, na.rm, useNames, ...), .stat_median, na.rm)
 }
 
 #' @forces x rows cols
 `matrixStats::colMedians` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames) {
-  .margin_values(.margin_view(x, rows, cols, 2L, FALSE, useNames, ...), .stat_median, na.rm)
+  .margin_values(.margin_view(x, rows, cols, 2L, FALSE, na.rm, useNames, ...), .stat_median, na.rm)
 }
 
 #' @forces x rows cols @single constant
 `matrixStats::rowMads` <- function(x, rows = NULL, cols = NULL, center = NULL, constant = 1.4826, na.rm = FALSE, ...,
                                    useNames) {
-  view <- .margin_view(x, rows, cols, 1L, FALSE, useNames, ...)
+  view <- .margin_view(x, rows, cols, 1L, FALSE, na.rm, useNames, ...)
   .margin_mads(view, na.rm, constant, center, is.null(rows) && is.null(cols))
 }
 
 #' @forces x rows cols @single constant
 `matrixStats::colMads` <- function(x, rows = NULL, cols = NULL, center = NULL, constant = 1.4826, na.rm = FALSE, ...,
                                    useNames) {
-  view <- .margin_view(x, rows, cols, 2L, FALSE, useNames, ...)
+  view <- .margin_view(x, rows, cols, 2L, FALSE, na.rm, useNames, ...)
   .margin_mads(view, na.rm, constant, center, is.null(rows) && is.null(cols))
 }
 
 #' @forces x rows cols
 `matrixStats::rowIQRs` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames) {
-  .margin_values(.margin_view(x, rows, cols, 1L, TRUE, useNames, ...), .stat_iqr, na.rm)
+  .margin_values(.margin_view(x, rows, cols, 1L, TRUE, na.rm, useNames, ...), .stat_iqr, na.rm)
 }
 
 #' @forces x rows cols
 `matrixStats::colIQRs` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames) {
-  .margin_values(.margin_view(x, rows, cols, 2L, TRUE, useNames, ...), .stat_iqr, na.rm)
+  .margin_values(.margin_view(x, rows, cols, 2L, TRUE, na.rm, useNames, ...), .stat_iqr, na.rm)
 }
 
 #' @forces x rows cols
 `matrixStats::rowMins` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames) {
-  .margin_values(.margin_view(x, rows, cols, 1L, FALSE, useNames, ...), .stat_extreme, na.rm, FALSE)
+  .margin_values(.margin_view(x, rows, cols, 1L, FALSE, na.rm, useNames, ...), .stat_extreme, na.rm, FALSE)
 }
 
 #' @forces x rows cols
 `matrixStats::colMins` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames) {
-  .margin_values(.margin_view(x, rows, cols, 2L, FALSE, useNames, ...), .stat_extreme, na.rm, FALSE)
+  .margin_values(.margin_view(x, rows, cols, 2L, FALSE, na.rm, useNames, ...), .stat_extreme, na.rm, FALSE)
 }
 
 #' @forces x rows cols
 `matrixStats::rowMaxs` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames) {
-  .margin_values(.margin_view(x, rows, cols, 1L, FALSE, useNames, ...), .stat_extreme, na.rm, TRUE)
+  .margin_values(.margin_view(x, rows, cols, 1L, FALSE, na.rm, useNames, ...), .stat_extreme, na.rm, TRUE)
 }
 
 #' @forces x rows cols
 `matrixStats::colMaxs` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames) {
-  .margin_values(.margin_view(x, rows, cols, 2L, FALSE, useNames, ...), .stat_extreme, na.rm, TRUE)
+  .margin_values(.margin_view(x, rows, cols, 2L, FALSE, na.rm, useNames, ...), .stat_extreme, na.rm, TRUE)
 }
 
 #' @forces x rows cols
 `matrixStats::rowProds` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames) {
-  .margin_values(.margin_view(x, rows, cols, 1L, TRUE, useNames, ...), .stat_product, na.rm)
+  .margin_values(.margin_view(x, rows, cols, 1L, TRUE, na.rm, useNames, ...), .stat_product, na.rm)
 }
 
 #' @forces x rows cols
 `matrixStats::colProds` <- function(x, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames) {
-  .margin_values(.margin_view(x, rows, cols, 2L, TRUE, useNames, ...), .stat_product, na.rm)
+  .margin_values(.margin_view(x, rows, cols, 2L, TRUE, na.rm, useNames, ...), .stat_product, na.rm)
 }
 
 #' @forces lx rows cols
 `matrixStats::rowLogSumExps` <- function(lx, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames) {
-  view <- .margin_view(lx, rows, cols, 1L, TRUE, useNames, ..., was_named = TRUE)
+  view <- .margin_view(lx, rows, cols, 1L, TRUE, na.rm, useNames, ..., was_named = TRUE)
   .margin_values(view, .stat_log_sum_exp, na.rm)
 }
 
 #' @forces lx rows cols
 `matrixStats::colLogSumExps` <- function(lx, rows = NULL, cols = NULL, na.rm = FALSE, ..., useNames) {
-  view <- .margin_view(lx, rows, cols, 2L, TRUE, useNames, ..., was_named = TRUE)
+  view <- .margin_view(lx, rows, cols, 2L, TRUE, na.rm, useNames, ..., was_named = TRUE)
   .margin_values(view, .stat_log_sum_exp, na.rm)
 }
 
@@ -134,40 +134,40 @@
 
 #' @forces x rows cols @open value
 `matrixStats::rowCounts` <- function(x, rows = NULL, cols = NULL, value = TRUE, na.rm = FALSE, ..., useNames) {
-  .margin_values(.margin_view(x, rows, cols, 1L, TRUE, useNames, ...), .stat_count, value, na.rm)
+  .margin_values(.margin_view(x, rows, cols, 1L, TRUE, na.rm, useNames, ...), .stat_count, value, na.rm)
 }
 
 #' @forces x rows cols @open value
 `matrixStats::colCounts` <- function(x, rows = NULL, cols = NULL, value = TRUE, na.rm = FALSE, ..., useNames) {
-  .margin_values(.margin_view(x, rows, cols, 2L, TRUE, useNames, ...), .stat_count, value, na.rm)
+  .margin_values(.margin_view(x, rows, cols, 2L, TRUE, na.rm, useNames, ...), .stat_count, value, na.rm)
 }
 
 #' @forces x rows cols @open value
 `matrixStats::rowAnys` <- function(x, rows = NULL, cols = NULL, value = TRUE, na.rm = FALSE, ..., useNames) {
-  .margin_verdicts(.margin_view(x, rows, cols, 1L, TRUE, useNames, ...), value, na.rm, FALSE)
+  .margin_verdicts(.margin_view(x, rows, cols, 1L, TRUE, na.rm, useNames, ...), value, na.rm, FALSE)
 }
 
 #' @forces x rows cols @open value
 `matrixStats::colAnys` <- function(x, rows = NULL, cols = NULL, value = TRUE, na.rm = FALSE, ..., useNames) {
-  .margin_verdicts(.margin_view(x, rows, cols, 2L, TRUE, useNames, ...), value, na.rm, FALSE)
+  .margin_verdicts(.margin_view(x, rows, cols, 2L, TRUE, na.rm, useNames, ...), value, na.rm, FALSE)
 }
 
 #' @forces x rows cols @open value
 `matrixStats::rowAlls` <- function(x, rows = NULL, cols = NULL, value = TRUE, na.rm = FALSE, ..., useNames) {
-  .margin_verdicts(.margin_view(x, rows, cols, 1L, TRUE, useNames, ...), value, na.rm, TRUE)
+  .margin_verdicts(.margin_view(x, rows, cols, 1L, TRUE, na.rm, useNames, ...), value, na.rm, TRUE)
 }
 
 #' @forces x rows cols @open value
 `matrixStats::colAlls` <- function(x, rows = NULL, cols = NULL, value = TRUE, na.rm = FALSE, ..., useNames) {
-  .margin_verdicts(.margin_view(x, rows, cols, 2L, TRUE, useNames, ...), value, na.rm, TRUE)
+  .margin_verdicts(.margin_view(x, rows, cols, 2L, TRUE, na.rm, useNames, ...), value, na.rm, TRUE)
 }
 
 #' @forces x rows cols
 `matrixStats::rowAnyNAs` <- function(x, rows = NULL, cols = NULL, ..., useNames) {
-  .margin_values(.margin_view(x, rows, cols, 1L, TRUE, useNames, ...), .moment_has_na)
+  .margin_values(.margin_view(x, rows, cols, 1L, TRUE, FALSE, useNames, ...), .moment_has_na)
 }
 
 #' @forces x rows cols
 `matrixStats::colAnyNAs` <- function(x, rows = NULL, cols = NULL, ..., useNames) {
-  .margin_values(.margin_view(x, rows, cols, 2L, TRUE, useNames, ...), .moment_has_na)
+  .margin_values(.margin_view(x, rows, cols, 2L, TRUE, FALSE, useNames, ...), .moment_has_na)
 }

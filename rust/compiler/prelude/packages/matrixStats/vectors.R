@@ -14,19 +14,21 @@
 
 .stat_vector <- function(x, idxs, takes_logical) {
   .stat_check(x, takes_logical)
-  if (is.character(idxs)) .refuse("matrixStats takes positions, not names.")
-  if (is.null(idxs)) .bare(x) else .bare(x)[idxs]
+  .stat_check_positions(idxs)
+  if (is.null(idxs)) .bare(x) else .bare(x)[.bare(idxs)]
 }
 
 #' @forces lx idxs
 `matrixStats::logSumExp` <- function(lx, idxs = NULL, na.rm = FALSE, ...) {
   .check_no_dots(...)
+  .stat_check_flag(na.rm)
   .stat_log_sum_exp(.stat_vector(lx, idxs, TRUE), na.rm)
 }
 
 #' @forces x idxs
 `matrixStats::sum2` <- function(x, idxs = NULL, na.rm = FALSE, ...) {
   .check_no_dots(...)
+  .stat_check_flag(na.rm)
   total <- .stat_sum(.stat_vector(x, idxs, TRUE), na.rm)
   if (is.double(x)) return(total)
   if (.rarely(isTRUE(abs(total) > .largest_count()))) .leave_to_r("A sum of integers overflows.")
@@ -36,12 +38,15 @@
 #' @forces x idxs
 `matrixStats::mean2` <- function(x, idxs = NULL, na.rm = FALSE, refine = TRUE, ...) {
   .check_no_dots(...)
+  .stat_check_flag(na.rm)
+  .stat_check_flag(refine)
   .stat_mean(.stat_vector(x, idxs, TRUE), na.rm)
 }
 
 #' @forces x idxs
 `matrixStats::count` <- function(x, idxs = NULL, value = TRUE, na.rm = FALSE, ...) {
   .check_no_dots(...)
+  .stat_check_flag(na.rm)
   if (!is.null(dim(x))) .refuse("count() is compiled for a vector.")
   .stat_count(.stat_vector(x, idxs, TRUE), value, na.rm)
 }
@@ -55,6 +60,8 @@
 #' @forces x idxs
 `matrixStats::weightedMean` <- function(x, w = NULL, idxs = NULL, na.rm = FALSE, refine = FALSE, ...) {
   .check_no_dots(...)
+  .stat_check_flag(na.rm)
+  .stat_check_flag(refine)
   values <- as.double(.stat_vector(x, idxs, TRUE))
   if (is.null(w)) return(.stat_mean(values, na.rm))
   .stat_check_weights(w, length(x))
@@ -66,6 +73,7 @@
 #' @forces x w idxs
 `matrixStats::weightedVar` <- function(x, w = NULL, idxs = NULL, na.rm = FALSE, center = NULL, ...) {
   .check_no_dots(...)
+  .stat_check_flag(na.rm)
   if (!is.null(center)) .refuse("weightedVar() is not compiled with 'center'.")
   sample <- .stat_weighted_sample(x, w, idxs, na.rm)
   total <- .sum(sample$y)
@@ -76,6 +84,7 @@
 #' @forces x idxs
 `matrixStats::weightedMedian` <- function(x, w = NULL, idxs = NULL, na.rm = FALSE, ...) {
   .check_no_dots(...)
+  .stat_check_flag(na.rm)
   sample <- .points_sorted(.stat_weighted_sample(x, w, idxs, na.rm))
   n <- length(sample$x)
   middles <- cumsum(sample$y) - sample$y / 2
