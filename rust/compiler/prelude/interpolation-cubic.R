@@ -204,7 +204,7 @@ splinefun <- function(x, y = NULL, method = c("fmm", "periodic", "natural", "mon
   function(x, deriv = 0, extrapol = c("linear", "cubic")) {
     if (length(.attribute_names(x)) > 0L) .refuse("A monotone spline takes plain points.", "Use as.numeric().")
     if (.rarely(anyNA(x))) .leave_to_r("A monotone spline was asked for its value at a missing point.")
-    if (.constant(deriv) == 3L) .refuse("The third derivative of a monotone spline is not compiled.")
+    if (deriv >= 3L) .leave_to_r("A monotone spline was asked for its third derivative.")
     spline <- through
     if (match.arg(extrapol) == "linear") spline$method <- 2L
     values <- evaluate(spline, x, deriv)

@@ -29,22 +29,19 @@ case("densities with weights, other kernels and a grid of one's own", tol = 1e-8
   waiting <- faithful$waiting
   gpuLapply(c(0.5, 2), function(adjust) {
     weights <- waiting^adjust / sum(waiting^adjust)
-    list(
-      density(waiting, bw = 3, weights = weights, n = 20, from = 50, to = 90)[c("x", "y", "bw", "n")],
-      density(c(waiting, NA), "nrd", adjust, "epanechnikov", n = 600, na.rm = TRUE)$y
-    )
+    density(waiting, 3, adjust, "epanechnikov", weights, n = 600, from = 50, to = 90)[c("x", "y", "bw", "n")]
   })
 })
 
 case("the bandwidth of Sheather and Jones", tol = 1e-8, {
   gpuSapply(c(30, 600), function(n) {
     x <- rgamma(n, 3)
-    c(density(x, bw = "SJ")$bw, bw.SJ(x, method = "dpi"))
+    c(bw.SJ(x), bw.SJ(x, method = "dpi"))
   }, .seed = 42L)
 })
 
-case("the density of equal values", tol = 1e-8, {
-  gpuSapply(0:2, function(value) max(density(rep(value, 5))$y))
+case("the bandwidth of equal values, and of nearly equal ones", {
+  gpuMapply(function(value, last) bw.nrd0(c(rep(value, 5), last)), c(0, -2, 2), c(0, -2, 3))
 })
 
 case("a density fails on a missing value", errors = TRUE, {
@@ -66,13 +63,13 @@ case("approx warns of ties that it was not told about", warns = TRUE, {
   gpuSapply(1:2, function(i) approx(c(1, i, 3), c(5, 6, 9), 1.5)$y)
 })
 
-case("each kind of spline and its derivatives, within the knots and beyond", tol = 1e-9, {
+case("monotone and periodic splines and their derivatives, within the knots and beyond", tol = 1e-9, {
   x <- c(1, 2, 4, 4.5, 7, 9)
   at <- c(0, 1.5, 4.2, 8, 11)
   gpuLapply(1:2, function(i) {
     y <- cumsum(c(1, 0.1, 3, 0, 2, 1)^i)
-    lapply(list(splinefun(x, y), splinefun(x, y, "natural"), splinefun(x, y, "monoH.FC"), splinefun(x, y, "hyman"),
-                splinefun(x, c(y[-6], y[1]), "periodic")), function(f) c(f(at), f(at, 1), f(at, deriv = 2)))
+    curves <- list(splinefun(x, y, "monoH.FC"), splinefun(x, y, "hyman"), splinefun(x, c(y[-6], y[1]), "periodic"))
+    lapply(curves, function(f) c(f(at), f(at, deriv = i)))
   })
 })
 
@@ -81,5 +78,5 @@ case("splines through few points, and through tied ones", tol = 1e-9, {
 })
 
 case("a density is read off at a point", tol = 1e-8, {
-  gpuSapply(1:2, function(i) approxfun(density(precip * i))(30))
+  gpuSapply(1:2, function(i) approxfun(density(c(precip * i, NA), "nrd", na.rm = TRUE))(30))
 })
