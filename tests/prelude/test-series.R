@@ -25,6 +25,10 @@ test_that("filters and smoothers agree on short series with ties", {
   }
 })
 
+test_that("lowess is left to R where its weights would come from rounding errors", {
+  expect_error(prelude$lowess(c(0.1, 0.7, 1.6, 2), c(3, -1, 4, 1), f = 0.75), class = "prelude_left_to_r")
+})
+
 test_that("transforms agree for each kind of factor", {
   set.seed(2)
   for (n in c(1, 2, 12, 25, 49, 131)) {

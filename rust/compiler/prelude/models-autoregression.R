@@ -116,7 +116,9 @@
   swept <- .generate_matrix(size, size, function(i, j) .at(products, i, j))
   for (k in .linear_span(2L, size)) {
     pivot <- .at(swept, k, k)
-    if (!isTRUE(pivot > 1e-6 * .at(products, k, k))) .leave_to_r("The predictors of a series are nearly collinear.")
+    if (!isTRUE(pivot > (if (.is_single()) 1e-2 else 1e-6) * .at(products, k, k))) {
+      .leave_to_r("The predictors of a series are nearly collinear.")
+    }
     swept <- .generate_matrix(size, size, function(i, j) {
       if (i == k) return((if (j == k) 1 else .at(swept, k, j)) / pivot)
       (if (j == k) 0 else .at(swept, i, j)) - .at(swept, i, k) * (if (j == k) 1 else .at(swept, k, j)) / pivot

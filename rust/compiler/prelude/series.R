@@ -15,6 +15,9 @@
   .as_series(values, c(start, start + (length(values) - 1L) / times[3L], times[3L]))
 }
 
+# How far apart two times may be and count as one. A float cannot tell the hours of a year.
+.series_slack <- function(time) if (.is_single()) 1e-5 + 4 * .epsilon() * abs(time) else 1e-5
+
 .series_check <- function(x) {
   if (is.list(x) || is.character(x) || is.complex(x) || is.null(x) || length(dim(x)) > 2L) {
     .refuse("A time series is compiled only for a vector or matrix of real numbers.")
@@ -31,7 +34,9 @@
   if (first[3L] != second[3L] || from > to) .leave_to_r("Two time series differ in frequency, or do not overlap.")
   shared <- function(values, times) {
     skipped <- (from - times[1L]) * times[3L]
-    if (abs(skipped - round(skipped)) > 1e-5) .leave_to_r("Two time series are out of step.")
+    if (abs(skipped - round(skipped)) > .series_slack(from * times[3L])) {
+      .leave_to_r("Two time series are out of step.")
+    }
     unname(unclass(values)[round(skipped) + seq_len(round((to - from) * times[3L]) + 1)])
   }
   list(x = shared(x, first), y = shared(y, second), times = c(from, to, first[3L]))
@@ -57,7 +62,7 @@ embed <- function(x, dimension = 1) {
   if (!is.numeric(times) || length(times) != 3L) stop("'tsp' attribute must be numeric of length three")
   times <- c(.at(times, 1L), .at(times, 2L), .at(times, 3L)) + 0
   if (rows == 0L) stop("cannot assign 'tsp' to zero-length vector")
-  if (times[3L] <= 0 || abs(times[2L] - times[1L] - (rows - 1L) / times[3L]) > 1e-5) {
+  if (times[3L] <= 0 || abs(times[2L] - times[1L] - (rows - 1L) / times[3L]) > .series_slack(times[2L])) {
     stop("invalid time series parameters specified")
   }
   times

@@ -85,7 +85,12 @@ lowess <- function(x, y = NULL, f = 2 / 3, iter = 3L, delta) {
     left <- left - 1L
     distances <- abs(y - smooth)
     cutoff <- 6 * median(distances)
-    if (cutoff < 1e-7 * .plain_sum(distances) / n) break
+    typical <- .plain_sum(distances) / n
+    # R would weight the points by its own rounding errors.
+    if (span > 2L && typical < .within_reach(1e-13) * .greatest(abs(y)) && .least(y) < .greatest(y)) {
+      .leave_to_r("lowess() passes through every point.")
+    }
+    if (cutoff < 1e-7 * typical) break
     robustness <- .elementwise(.lowess_robustness, distances, cutoff)
   }
   list(x = x, y = smooth)

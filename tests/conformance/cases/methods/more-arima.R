@@ -37,7 +37,7 @@ case("conditional sums of squares, with a coefficient that is fixed", tol = 1e-5
   })
 })
 
-case("forecasts from a fit that is passed in", tol = 1e-9, {
+case("forecasts from a fit that is passed in", tol = 1e-9, needs_doubles = TRUE, {
   fit <- arima(USAccDeaths, c(0, 1, 1), c(0, 1, 1))
   gpuLapply(2:3, function(steps) predict(fit, n.ahead = steps))
 })

@@ -76,7 +76,7 @@ case("the moments of ARMA models", tol = 1e-9, {
   })
 })
 
-case("the fields and forecasts of autoregressions", tol = 1e-8, {
+case("the fields and forecasts of autoregressions", tol = 1e-8, needs_doubles = TRUE, {
   gpuLapply(1:2, function(i) {
     x <- log(lynx + i)
     walker <- ar(x)
