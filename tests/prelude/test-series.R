@@ -25,6 +25,10 @@ test_that("filters and smoothers agree on short series with ties", {
   }
 })
 
+test_that("lowess is left to R where its weights would come from rounding errors", {
+  expect_error(prelude$lowess(c(0.1, 0.7, 1.6, 2), c(3, -1, 4, 1), f = 0.75), class = "prelude_left_to_r")
+})
+
 test_that("transforms agree for each kind of factor", {
   set.seed(2)
   for (n in c(1, 2, 12, 25, 49, 131)) {
@@ -54,6 +58,7 @@ test_that("arima agrees, also where a moving average ends up inverted or is fixe
 test_that("density has the grid of R 4.4 from that version on", {
   prelude$.r_version <- function() 405L
   # As R 4.5.3 gave them.
-  expect_equal(prelude$density(c(1, 2, 5), n = 3)$y, c(0.0014271080579, 0.124399768255, 0.00137173425904), tolerance = 1e-9)
+  heights <- c(0.0014271080579, 0.124399768255, 0.00137173425904)
+  expect_equal(prelude$density(c(1, 2, 5), n = 3)$y, heights, tolerance = 1e-9)
   expect_equal(prelude$density(c(1, 2, 5), n = 3, ext = 2)$y[1], 0.0014271453, tolerance = 1e-7)
 })

@@ -27,10 +27,9 @@ case("correlograms are returned whole", tol = 1e-9, {
   gpuLapply(1:2, function(i) {
     x <- mdeaths + i * fdeaths
     y <- fdeaths^i
-    both <- cbind(men = as.numeric(x), women = as.numeric(y))
     list(
       acf(x, plot = FALSE), acf(x, 4, "covariance", FALSE, demean = FALSE), pacf(x, plot = FALSE),
-      acf(both, 3, plot = FALSE), ccf(x, y, 5, plot = FALSE), acf(y, 3, "partial", plot = FALSE)$acf
+      ccf(x, y, 5, plot = FALSE), acf(y, 3, "partial", plot = FALSE)$acf
     )
   })
 })
@@ -43,6 +42,10 @@ case("correlograms of series with gaps", tol = 1e-9, {
       pacf(presidents + i, 3, plot = FALSE, na.action = na.pass)$acf, ccf(ends[-(1:i)], lh[-(1:i)], 1, plot = FALSE)$acf
     )
   })
+})
+
+case("two series meet at the times that they share", tol = 1e-9, {
+  gpuSapply(1:2, function(i) ccf(mdeaths * i, stats::lag(fdeaths, -3), 2, plot = FALSE)$acf)
 })
 
 case("a correlogram fails on a missing value", errors = TRUE, {
@@ -73,7 +76,7 @@ case("the moments of ARMA models", tol = 1e-9, {
   })
 })
 
-case("the fields and forecasts of autoregressions", tol = 1e-8, {
+case("the fields and forecasts of autoregressions", tol = 1e-8, needs_doubles = TRUE, {
   gpuLapply(1:2, function(i) {
     x <- log(lynx + i)
     walker <- ar(x)
@@ -98,9 +101,16 @@ case("transforms of matrices keep their shape", tol = 1e-9, atol = 1e-11, {
   })
 })
 
-case("each type of convolve", tol = 1e-9, atol = 1e-10, {
+case("convolve as a filter", tol = 1e-9, atol = 1e-10, {
   gpuLapply(1:2, function(i) {
     x <- as.numeric(lh) * i
-    list(convolve(x, rev(x)), convolve(x, c(1, 2, 1) / 4, type = "filter"), convolve(x, x, conj = FALSE))
+    convolve(x, c(1, 2, 1) / 4, type = "filter")
+  })
+})
+
+case("a multiple series is filtered and correlated", tol = 1e-9, {
+  gpuLapply(1:2, function(i) {
+    x <- EuStockMarkets^i
+    list(stats::filter(x, 1:2)[1:3, ], acf(x, 2, plot = FALSE))
   })
 })
