@@ -150,6 +150,9 @@ of the same name, except that \code{.on_error}, \code{.reduce} and \code{.loadin
 S3 methods are chosen as in R, and a package's function is compiled from its source if that is plain R. A call that
 is the same for every element and has no effects, such as \code{grepl("^x", names(d))}, is evaluated once by R. Its
 errors and warnings are raised only if an element reaches it.
+
+Eigenvectors of a matrix that differs between elements get their signs by a fixed rule, which may not give R's. A
+message of class \code{gpuapply_chosen_signs} says so; see \code{gpuManual("multivariate")}.
 }
 \seealso{\code{\link{gpuLastRun}}, \code{\link{gpuReplay}}, \code{\link{gpuExplain}}, \code{\link{gpuDoctor}}}
 \examples{

@@ -39,10 +39,18 @@ outcome <- function(expr, env) {
   list(value = value, warnings = warnings)
 }
 
+# As the runtime reads them. R has turned the fractions that stand for copies of a row into text.
+spelled_rows <- function(rows) {
+  is_copy <- grepl("[.][0-9]{9}", rows)
+  numbers <- as.numeric(rows[is_copy])
+  earlier <- round(numbers %% 1 * 2^21) - 1
+  replace(as.character(rows), is_copy, paste0(floor(numbers), ifelse(earlier > 0, paste0(".", earlier), "")))
+}
+
 # A value as nested plain lists, which shows NaN apart from NA, and row names as strings.
 spelled_out <- function(x) {
   extras <- attributes(x)
-  if (is.data.frame(x)) extras$row.names <- as.character(extras$row.names)
+  if (is.data.frame(x)) extras$row.names <- spelled_rows(extras$row.names)
   attributes(x) <- NULL
   list(
     type = typeof(x), values = if (is.list(x)) lapply(x, spelled_out) else x, nan = if (is.double(x)) is.nan(x),

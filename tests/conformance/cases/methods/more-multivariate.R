@@ -179,3 +179,7 @@ case("correlations and covariances of many columns", {
 case("eigen of a complex matrix", may_refuse = TRUE, {
   gpuSapply(1:2, function(k) eigen(matrix(c(k, 1i, -1i, 2), 2))$values)
 })
+
+case("distances and trees come back whole", {
+  gpuLapply(1:2, function(i) list(dist(trees[1:5, ] * i), hclust(dist(trees[1:6, ]^i), "average")))
+})
