@@ -29,6 +29,7 @@ These are refused, with an error of class \code{gpuapply_unsupported}:
 \item a discrete draw, or one by rejection, that depends on the parameter. A draw that is only shifted and scaled, such
   as \code{rnorm(n, mu, sigma)}, is held fixed;
 \item the derivative of a p or q function in a shape or degrees of freedom, except Weibull's;
+\item a function that calls one of R's iterative methods, such as \code{uniroot}, \code{integrate} or \code{eigen};
 \item a function that uses \code{<<-} on a variable outside itself.
 }
 }

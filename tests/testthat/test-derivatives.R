@@ -80,6 +80,8 @@ test_that("a fixed draw can be shifted and scaled, and any other is refused", {
 test_that("what cannot be differentiated says why", {
   refused <- function(call, why) expect_error(call, why, class = "gpuapply_unsupported")
   refused(gpuGrad(function(shape) pgamma(1, shape))(2), "no derivative.*pgamma")
+  refused(gpuGrad(function(a) uniroot(function(x) x^2 - a, c(0, 9))$root)(2), "iterates to a tolerance")
+  refused(gpuGrad(function(a) sum(eigen(diag(3) + a)$values^2))(0), "iterates to a tolerance")
   refused(gpuGrad(function(x) x^2)(1:2), "gpuJacobian")
   refused(gpuGrad(function(x) x$a)(list(a = 1)), "must be numeric")
   refused(gpuGrad(function(x) "a")(1), "must give numbers")

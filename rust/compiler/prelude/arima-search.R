@@ -56,6 +56,7 @@
 # Runs the stages from `first` to `last`, of which 1 minimises the conditional squares and 2 the deviance. Gives the
 # `coefficients` as the last search saw them, its `code`, and the `hessian`.
 .arima_search <- function(problem, start, first, last, method, control) {
+  .refuse_derivative("arima()")
   arma <- problem$arma
   free <- problem$free
   stage <- first

@@ -52,3 +52,10 @@ month.name <- c(
 .leave_if_handled <- function(condition) {
   if (.has_handlers() && isTRUE(condition)) .leave_to_r("A handler is owed a warning about an argument.")
 }
+
+# An iteration stops once its value is close enough, however far off its slopes still are.
+.refuse_derivative <- function(what) {
+  if (.is_differentiated()) {
+    .refuse(paste(what, "iterates to a tolerance, and has no exact derivative."), "Use numDeriv for this function.")
+  }
+}

@@ -32,6 +32,7 @@
 
 # The band's eigenvalues and vectors, in no order. Each sweep chases a bulge down the last block that is still coupled.
 .tridiagonal_eigen <- function(diagonal, off) {
+  .refuse_derivative("eigen()")
   n <- length(diagonal)
   vectors <- .linear_identity(n)
   high <- n

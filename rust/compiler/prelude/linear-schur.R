@@ -110,6 +110,7 @@
 
 # Leaves blocks of one or two rows on the diagonal, with exact zeros below.
 .schur_iterate <- function(a, basis) {
+  .refuse_derivative("eigen()")
   n <- nrow(a)
   high <- n
   sweeps <- 0L

@@ -33,6 +33,7 @@
 
 # The band's singular values, in no order and of either sign, and the vectors of each side.
 .bidiagonal_svd <- function(diagonal, off) {
+  .refuse_derivative("svd()")
   n <- length(diagonal)
   left <- .linear_identity(n)
   right <- .linear_identity(n)

@@ -134,11 +134,8 @@ as.formula <- function(object, env) {
   values <- c(frame$columns, list(frame$response, frame$weights, frame$offset))
   omitted <- NULL
   if (.rarely(.model_gaps(values) > 0L)) {
-    if (!.model_drops_missing(action)) .model_reject_missing(action)
-    complete <- TRUE
-    for (column in values) if (!is.null(column)) complete <- complete & .missing_complete(unclass(column))
-    omitted <- setNames(which(!complete), frame$rows[!complete])
-    class(omitted) <- if (action == "na.omit") "omit" else "exclude"
+    complete <- .model_complete_rows(values, action)
+    omitted <- .model_omitted(complete, frame$rows, action)
     complete_rows <- .model_select(frame, .keep(seq_along(complete), complete))
     if (!is.null(response)) complete_rows$response <- .with_other_attributes(complete_rows$response, frame$response)
     frame <- complete_rows
@@ -181,4 +178,18 @@ as.formula <- function(object, env) {
   is_handled <- .model_drops_missing(action) || (can_pass && action == "na.pass")
   if (!is_handled && .rarely(.model_gaps(columns) > 0L)) .model_reject_missing(action)
   columns
+}
+
+.model_complete_rows <- function(columns, action) {
+  if (!.model_drops_missing(action)) .model_reject_missing(action)
+  complete <- TRUE
+  for (column in columns) if (!is.null(column)) complete <- complete & .missing_complete(unclass(column))
+  complete
+}
+
+# The `na.action` of a fit.
+.model_omitted <- function(complete, rows, action) {
+  omitted <- setNames(which(!complete), rows[!complete])
+  class(omitted) <- if (action == "na.omit") "omit" else "exclude"
+  omitted
 }

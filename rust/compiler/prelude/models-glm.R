@@ -81,6 +81,7 @@
 # Only coefficients and sums go from one step to the next. The vectors are made again where they are needed, so a step
 # of a small model is one pass over the data that stores nothing.
 .glm_iterate <- function(frame, y, prior, offset, family, control, start = NULL) {
+  .refuse_derivative("glm()")
   x <- .linear_matrix(frame$x)
   if (is.null(start)) start <- .glm_first_predictor(y, prior, family)
   columns <- if (.gram_applies(x)) .model_columns(frame)

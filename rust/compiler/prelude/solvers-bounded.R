@@ -155,6 +155,7 @@
 
 # The pass with `iteration` 0 only evaluates the start.
 .lbfgsb_minimum <- function(evaluate, x, box, settings) {
+  .refuse_derivative("optim()")
   n <- length(x)
   bounds <- .count(is.finite(box$lower)) + .count(is.finite(box$upper))
   steps <- changes <- .generate_matrix(n, as.integer(settings$lmm), function(i, j) 0)

@@ -117,6 +117,7 @@
 # Halves the worst piece until the sum, or the limit of the sums as the narrowest pieces shrink, is good enough.
 # `status` counts from 0, through the messages in integrate().
 .quad_adapt <- function(rule, a, b, abs_tol, rel_tol, limit) {
+  .refuse_derivative("integrate()")
   eps <- .epsilon()
   starts <- ends <- areas <- errors <- numeric(limit)
   .at(starts, 1L) <- a

@@ -150,6 +150,7 @@ nlm <- function(f, p, ..., hessian = FALSE, typsize = rep(1, length(p)), fscale 
 }
 
 .nlm_minimum <- function(evaluate, x, point, settings) {
+  .refuse_derivative("nlm()")
   n <- length(x)
   has_slopes <- !is.null(point$slopes)
   model <- list(curvature = .quadratic_diagonal(1 / settings$size^2), is_scaled = FALSE)

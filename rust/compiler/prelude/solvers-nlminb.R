@@ -146,6 +146,7 @@ nlminb <- function(start, objective, gradient = NULL, hessian = NULL, ..., scale
 # Each pass evaluates one `trial`; the first is the start. A very good step is kept as `spare` while a longer one is
 # tried. Once the model sees nothing to gain it is replaced by the Hessian, and if that agrees, a last step follows.
 .nlminb_minimum <- function(value_at, slopes_at, curvature_at, x, box, scale, settings) {
+  .refuse_derivative("nlminb()")
   n <- length(x)
   typical <- .generate(n, function(i) if (.at(x, i) == 0) 1 / .at(scale, i) else abs(.at(x, i)))
   negligible <- if (.is_single()) 2e-6 else 1e-10

@@ -158,6 +158,7 @@ nls <- .lazy(function(formula, data, start, control = nls.control(),
 
 # Each pass evaluates one trial; the first is the start. A trial that is accepted last is the fit.
 .nls_gauss_newton <- function(linearise, theta, settings) {
+  .refuse_derivative("nls()")
   p <- length(theta)
   tolerance <- if (.is_single()) max(settings$tol, 3e-3) else settings$tol
   increment <- numeric(p)
@@ -201,6 +202,7 @@ nls <- .lazy(function(formula, data, start, control = nls.control(),
 
 # Levenberg and Marquardt's steps in a box stand in for PORT's, and whatever does not converge cleanly is left to R.
 .nls_in_box <- function(linearise, theta, box, settings) {
+  .refuse_derivative("nls()")
   if (.rarely(!isTRUE(all(box$lower <= theta & theta <= box$upper)))) .leave_to_r("nls() starts outside its bounds.")
   p <- length(theta)
   trial <- theta

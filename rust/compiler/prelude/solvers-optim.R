@@ -144,6 +144,7 @@ optimHess <- function(par, fn, gr = NULL, ..., control = list()) {
 
 # Nelder and Mead's search. The columns of `points` are the vertices.
 .optim_simplex <- function(f, start, settings) {
+  .refuse_derivative("optim()")
   n <- length(start)
   step <- .greatest(0.1 * abs(start))
   if (isTRUE(step == 0)) step <- 0.1
@@ -238,6 +239,7 @@ optimHess <- function(par, fn, gr = NULL, ..., control = list()) {
 
 # The variable-metric method with a backtracking search. `age` counts the gradients since the metric was reset.
 .optim_bfgs <- function(f, gradient, x, settings) {
+  .refuse_derivative("optim()")
   n <- length(x)
   value <- best <- f(x)
   if (!is.finite(value)) stop("initial value in 'vmmin' is not finite")

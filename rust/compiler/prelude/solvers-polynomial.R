@@ -75,6 +75,7 @@
 }
 
 polyroot <- function(z) {
+  .refuse_derivative("polyroot()")
   if (!is.numeric(z) && !is.complex(z) && !is.logical(z)) stop("invalid input type")
   given <- as.complex(z)
   if (.rarely(.count(!is.finite(given)) > 0L)) .leave_to_r("A polynomial has coefficients that are not finite.")

@@ -32,6 +32,7 @@ optimise <- .lazy(function(...) optimize(...))
 
 # `x` is the best point so far, `w` the second best and `v` the one that `w` replaced; `u` is tried next.
 .brent_minimum <- function(f, lower, upper, tol) {
+  .refuse_derivative("A search for a minimum")
   golden <- (3 - sqrt(5)) / 2
   a <- lower
   b <- upper
@@ -180,6 +181,7 @@ uniroot <- function(f, interval, ..., lower = min(interval), upper = max(interva
 
 # The root stays between `b`, the best point, and `far`; `a` is the point before `b`.
 .brent_root <- function(f, a, b, fa, fb, tol, limit) {
+  .refuse_derivative("A search for a root")
   if (fa == 0 || fb == 0) return(list(root = if (fa == 0) a else b, steps = 0L, precision = 0))
   far <- a
   f_far <- fa

@@ -38,6 +38,7 @@
 
 # The coefficients and theta are fitted in turn. The first fit is Poisson's, unless there is a theta to start from.
 .negbin_alternate <- function(frame, family, control, start) {
+  .refuse_derivative("glm.nb()")
   observed <- .glm_observations(frame, poisson())
   y <- as.double(observed$y)
   w <- as.double(observed$prior)

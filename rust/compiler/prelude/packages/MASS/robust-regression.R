@@ -10,6 +10,7 @@
 
 # The first pass is plain least squares. `k2` is NULL for the MAD.
 .rlm_iterate <- function(x, y, psi, k2, maxit, acc) {
+  .refuse_derivative("rlm()")
   columns <- if (.gram_applies(x)) .gram_columns(x)
   shifts <- if (!is.null(columns)) .gram_shifts(c(columns, list(y)))
   w <- .generate(length(y), function(i) 1)

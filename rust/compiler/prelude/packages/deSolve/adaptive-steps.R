@@ -127,6 +127,7 @@
 }
 
 .ode_adaptive <- function(problem, type, takes_stiff, rtol, atol, hmax, hini, maxsteps) {
+  .refuse_derivative("An adaptive ODE solver")
   model <- function(t, state) {
     .without_acting(problem$model(t, state), "The model of an ODE cannot draw or assign under error control.")
   }

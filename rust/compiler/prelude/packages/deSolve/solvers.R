@@ -61,6 +61,11 @@
   .ode_result(problem, cells, "rk", .ode_fixed_counts(problem, is_rk4, 0L))
 }
 
+.ode_at_each_time <- function(problem, is_rk4) {
+  cells <- .ode_with_outputs(problem, .ode_whole_steps(problem, is_rk4), is_rk4)
+  .ode_result(problem, cells, "rk", .ode_fixed_counts(problem, is_rk4, NA_integer_))
+}
+
 #' @forces y times func
 `deSolve::rk4` <- function(y, times, func, parms, verbose = FALSE, ynames = TRUE, dllname = NULL, initfunc = dllname,
                            initpar = parms, rpar = NULL, ipar = NULL, nout = 0, outnames = NULL, forcings = NULL,
@@ -68,9 +73,7 @@
   .ode_refuse_native(verbose, list(dllname, initfunc, rpar, ipar, outnames, forcings, initforc, fcontrol))
   if (!missing(nout) || !missing(initpar)) .ode_refuse_native(FALSE, list(TRUE))
   force(parms)
-  problem <- .ode_problem(y, times, func, ynames, function(t, state) func(t, state, parms, ...))
-  cells <- .ode_with_outputs(problem, .ode_whole_steps(problem, TRUE), TRUE)
-  .ode_result(problem, cells, "rk", .ode_fixed_counts(problem, TRUE, NA_integer_))
+  .ode_at_each_time(.ode_problem(y, times, func, ynames, function(t, state) func(t, state, parms, ...)), TRUE)
 }
 
 #' @forces y times func
@@ -80,9 +83,7 @@
   .ode_refuse_native(verbose, list(dllname, initfunc, rpar, ipar, outnames, forcings, initforc, fcontrol))
   if (!missing(nout) || !missing(initpar)) .ode_refuse_native(FALSE, list(TRUE))
   force(parms)
-  problem <- .ode_problem(y, times, func, ynames, function(t, state) func(t, state, parms, ...))
-  cells <- .ode_with_outputs(problem, .ode_whole_steps(problem, FALSE), FALSE)
-  .ode_result(problem, cells, "rk", .ode_fixed_counts(problem, FALSE, NA_integer_))
+  .ode_at_each_time(.ode_problem(y, times, func, ynames, function(t, state) func(t, state, parms, ...)), FALSE)
 }
 
 .ode_refuse_interruptions <- function(events, rootfunc, lags) {

@@ -80,6 +80,7 @@
 # Newton's method. Where the likelihood has no maximum the answer depends on the path, so these are R's steps: one that
 # loses is cut to a half, that to a third, and so on. `step` is the one that would come next.
 .cox_maximise <- function(model, start, control) {
+  .refuse_derivative("coxph()")
   beta <- accepted <- direction <- start
   best <- first <- score_test <- 0
   iterations <- rank <- 0L

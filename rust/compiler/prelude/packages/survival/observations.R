@@ -58,11 +58,8 @@
   values <- c(frame$columns, list(frame$response, frame$weights))
   omitted <- NULL
   if (.rarely(.model_gaps(values) > 0L)) {
-    if (!.model_drops_missing(action)) .model_reject_missing(action)
-    complete <- TRUE
-    for (column in values) if (!is.null(column)) complete <- complete & .missing_complete(unclass(column))
-    omitted <- setNames(which(!complete), frame$rows[!complete])
-    class(omitted) <- if (action == "na.omit") "omit" else "exclude"
+    complete <- .model_complete_rows(values, action)
+    omitted <- .model_omitted(complete, frame$rows, action)
     frame <- .model_select(frame, .keep(seq_along(complete), complete))
   }
   weights <- frame$weights

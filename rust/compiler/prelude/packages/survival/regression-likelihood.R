@@ -88,6 +88,7 @@
 
 # Newton's method, with steps halved until they gain. It has not `converged` if there is no single maximum.
 .survreg_maximise <- function(model) {
+  .refuse_derivative("survreg()")
   p <- ncol(model$x)
   q <- .sure_length(p + is.null(model$precision))
   parameters <- accepted <- direction <- .generate(q, function(j) if (j > p) 0.7 else 0)
