@@ -10,6 +10,7 @@ cor.test <- function(x, y, alternative = c("two.sided", "less", "greater"),
   if (length(x) != length(y)) stop("'x' and 'y' must have the same length")
   if (!is.numeric(x)) stop("'x' must be a numeric vector")
   if (!is.numeric(y)) stop("'y' must be a numeric vector")
+  .htest_check_rows(x, y)
   x <- .htest_numbers(x)
   y <- .htest_numbers(y)
   complete <- !is.na(x) & !is.na(y)

@@ -149,6 +149,7 @@ ks.test <- function(x, y, ..., alternative = c("two.sided", "less", "greater"), 
                     B = 2000) {
   alternative <- match.arg(alternative)
   if (simulate.p.value) .refuse("ks.test() is not compiled with 'simulate.p.value = TRUE'.")
+  if (!is.null(exact) && !is.logical(exact)) .refuse("ks.test() is compiled only with 'exact' as TRUE or FALSE.")
   sorted <- .sort_ascending(.keep(.htest_numbers(x), !is.na(x)))
   if (length(sorted) < 1L) stop("not enough 'x' data")
   if (is.numeric(y)) {

@@ -12,6 +12,7 @@
     return(observed)
   }
   if (length(x) != length(g)) stop("'x' and 'g' must have the same length")
+  .htest_check_rows(x, g)
   .htest_check_groups(g)
   complete <- !is.na(.bare(x)) & !is.na(.bare(g))
   kept <- .keep(g, complete)

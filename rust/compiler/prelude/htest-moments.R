@@ -13,6 +13,11 @@
   as.double(.bare(x))
 }
 
+# R pairs the rows of a matrix with the other's values.
+.htest_check_rows <- function(x, y) {
+  if (NCOL(x) > 1L || NCOL(y) > 1L) .leave_to_r("A test is given a matrix in place of a vector.")
+}
+
 # The count, mean and variance of the values that are not NA. A clean mean proves that there are none to drop.
 .htest_moments <- function(x) {
   if (.rarely(is.na(.moment_mean(x)))) x <- .keep(x, !is.na(x))
@@ -155,7 +160,8 @@ Box.test <- function(x, lag = 1, type = c("Box-Pierce", "Ljung-Box"), fitdf = 0)
   x <- .htest_numbers(x)
   moments <- .htest_moments(x)
   n <- moments$n
-  if (.rarely(n == 0L || lag < 1 || is.infinite(moments$mean))) .leave_to_r("Box.test() has no data or no lags.")
+  is_odd <- n == 0L || lag < 1 || lag > .Machine$integer.max || is.infinite(moments$mean)
+  if (.rarely(is_odd)) .leave_to_r("Box.test() has no data, or no lags that it can take.")
   centred <- x - moments$mean
   statistic <- NA_real_
   if (lag < length(x)) {

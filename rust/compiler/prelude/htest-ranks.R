@@ -37,7 +37,7 @@
   masses
 }
 
-#' @generic @takes data.frame @forces x alternative mu conf.int y paired exact digits.rank
+#' @generic @takes data.frame @forces x alternative mu conf.int y paired exact digits.rank @single digits.rank
 wilcox.test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"), mu = 0, paired = FALSE,
                         exact = NULL, correct = TRUE, conf.int = FALSE, conf.level = 0.95, tol.root = 1e-04,
                         digits.rank = Inf, ...) {
@@ -58,6 +58,7 @@ wilcox.test <- function(x, y = NULL, alternative = c("two.sided", "less", "great
   if (length(x) == 0L) stop("not enough (non-missing) 'x' observations")
   other <- if (!paired && !is.null(y)) .keep(.htest_numbers(y), !is.na(y))
   rounded <- if (missing(digits.rank)) identity else function(values) signif(values, digits.rank)
+  if (.rarely(is.na(digits.rank))) .leave_to_r("'digits.rank' is NA.")
   test <- function(x) {
     if (is.null(other)) .wilcox_signed(rounded(x), exact) else .wilcox_sum(rounded(x), rounded(other), exact)
   }

@@ -93,7 +93,7 @@ as.dist <- function(m, diag = FALSE, upper = FALSE) {
   result <- .keep(m, row(m) > col(m))
   attr(result, "Labels") <- if (is.null(rownames(m))) colnames(m) else rownames(m)
   attr(result, "Size") <- n
-  attr(result, "call") <- .written_call("A \"dist\" object holds its call. Wrap it in c() or as.matrix().")
+  attr(result, "call") <- .unsupported("A \"dist\" object holds its call. Wrap it in c() or as.matrix().")
   class(result) <- "dist"
   attr(result, "Diag") <- diag
   attr(result, "Upper") <- upper

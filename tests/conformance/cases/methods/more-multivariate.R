@@ -183,3 +183,7 @@ case("eigen of a complex matrix", may_refuse = TRUE, {
 case("distances and trees come back whole", {
   gpuLapply(1:2, function(i) list(dist(trees[1:5, ] * i), hclust(dist(trees[1:6, ]^i), "average")))
 })
+
+case("as.dist has the call of its method", may_refuse = TRUE, {
+  gpuLapply(1:2, function(i) as.dist(1 - cor(trees^i)))
+})

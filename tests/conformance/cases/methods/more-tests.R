@@ -43,3 +43,8 @@ case("the margins of a table are named by deparse.level", {
   a <- c(1, 2, 2)
   gpuLapply(1:2, function(i) list(table(a, a > i, deparse.level = 0), table(a, high = a > i, a < 2, deparse.level = 2)))
 })
+
+case("a test of a matrix against a vector of as many values is an error", errors = TRUE, {
+  m <- matrix(c(2, 0.5, 1, 3, 1.5, 4), 3)
+  gpuSapply(1:2, function(i) cor.test(m * i, 1:6)$p.value)
+})
