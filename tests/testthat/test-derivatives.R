@@ -7,6 +7,8 @@ test_that("a derivative takes its function's arguments, and leaves the defaults 
   expect_equal(gpuGrad(f)(power = 3, c(2L, NA), na.rm = TRUE), c(12, 0))
   expect_equal(gpuSapply(1:2, function(i) gpuGrad(f)(power = i, x = 5)), c(1, 10))
   expect_equal(gpuSapply(1:2, gpuGrad(f), power = 3), c(3, 12))
+  expect_equal(gpuSapply(3, function(i) gpuGrad(function(theta, t) theta^2 * t)(i, t = 5)), 30)
+  expect_equal(gpuSapply(3, function(i) gpuGrad(function(theta, k) theta^2 * k)(5, th = i)), 30)
   expect_equal(gpuGrad("sin")(0), 1)
   expect_equal(gpuGrad(dnorm)(1, sd = 2), -dnorm(1, sd = 2) / 4)
 })

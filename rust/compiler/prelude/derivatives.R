@@ -1,10 +1,12 @@
 # Gradients, Jacobians and Hessians, over the slopes that the compiler works out.
 
-# The position among `args` of the one for the formal `first`.
-.derivative_position <- function(args, first) {
+# The position among `args` of the one for the first of the `formals`.
+.derivative_position <- function(args, formals) {
+  first <- formals[[1L]]
   labels <- if (is.null(names(args))) character(length(args)) else names(args)
+  is_short_for_first <- function(label) label != "" && startsWith(first, label) && .count(formals == label) == 0L
   for (k in seq_along(labels)) if (labels[[k]] == first) return(k)
-  for (k in seq_along(labels)) if (labels[[k]] != "" && startsWith(first, labels[[k]])) return(k)
+  for (k in seq_along(labels)) if (is_short_for_first(labels[[k]])) return(k)
   for (k in seq_along(labels)) if (labels[[k]] == "") return(k)
   if (first == "..." && length(args) > 0L) return(1L)
   .refuse("The argument in which to differentiate is missing.")
@@ -65,7 +67,7 @@
 }
 
 .derivative_of <- function(kind, f, args) {
-  at <- .derivative_position(args, .first_formal(f))
+  at <- .derivative_position(args, .formal_names(f))
   x <- args[[at]]
   if (!is.numeric(x)) .refuse("A derivative is taken in the first argument, which must be numeric.", "Use unlist().")
   .derivative_needs(length(x), length(x) > 0L, "The argument in which to differentiate is empty.")
@@ -95,8 +97,8 @@
 }
 
 .derivative_function <- function(kind, f) {
-  # `.first_formal()` reads this.
-  first <- .first_formal(f) # nolint: object_usage_linter.
+  # `.formal_names()` reads this.
+  formals <- .formal_names(f) # nolint: object_usage_linter.
   function(...) .derivative_of(kind, f, list(...))
 }
 

@@ -19,7 +19,7 @@ const MOST_STATEMENTS: usize = 12_000;
 
 pub const TABLE: Table = &[
     (".slopes", "f x seeds", Split(slopes)),
-    (".first_formal", "f", Split(first_formal)),
+    (".formal_names", "f", Split(formal_names)),
     (".is_differentiated", "", Split(|this, _| Ok(this.mode().derivatives > 0).map(|it| this.flag(it)))),
 ];
 
@@ -132,8 +132,8 @@ fn state_rules(this: &mut Evaluator, routines: Vec<usize>) -> Flow<Vec<usize>> {
     Ok(called)
 }
 
-/// A derivative that the prelude made has the first formal of its function.
-fn first_formal(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+/// A derivative that the prelude made has the formals of its function.
+fn formal_names(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let closure = match &call[0] {
         Value::Closure(closure) => Some(closure.clone()),
         Value::Library(name) => this.twin(name)?,
@@ -143,9 +143,9 @@ fn first_formal(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
         Some(closure)
             if closure.source.origin == Origin::Prelude && &*closure.source.name == ".derivative_function" =>
         {
-            this.read_from(closure.scope, &"first".into())
+            this.read_from(closure.scope, &"formals".into())
         }
-        Some(closure) => Ok(this.text(formals_of(&closure).first().unwrap_or(&"..."))),
+        Some(closure) => Ok(this.texts(formals_of(&closure).into_iter().chain(["..."]).map(Some)).into()),
         None => Ok(this.text("...")),
     }
 }
