@@ -1,7 +1,9 @@
 # What the compiler asks about R's own functions and about S4 generics. These are callbacks, as in R/callbacks.R.
 
+own_packages <- c("base", "stats", "utils", "graphics", "methods", "parallel")
+
 own_function <- function(request, name) {
-  for (package in intersect(c("base", "stats", "utils", "graphics", "methods", "parallel"), loadedNamespaces())) {
+  for (package in intersect(own_packages, loadedNamespaces())) {
     found <- get0(name, asNamespace(package), mode = "function", inherits = FALSE)
     if (!is.null(found)) return(found)
   }

@@ -76,7 +76,7 @@ print.plainText <- function(x, ...) {
 # Which of R's own packages defines `name`; ours if none does.
 own_package <- function(name) {
   defines <- function(package) exists(name, asNamespace(package), inherits = FALSE)
-  Find(defines, c("base", "stats", "utils", "graphics", "methods", "parallel"), nomatch = "gpuapply")
+  Find(defines, own_packages, nomatch = "gpuapply")
 }
 
 gpuFunctions <- function() {

@@ -14,8 +14,6 @@
   })
 }
 
-.arima_picked <- function(values, free) .generate(length(free), function(k) .at(values, .at(free, k)))
-
 # As optim() makes it: central differences, in steps of `ndeps`, of central differences in steps of `ndeps * parscale`.
 .arima_hessian <- function(f, x, control) {
   n <- length(x)
@@ -81,9 +79,9 @@
     if (length(free) > 0L) {
       staged <- function(values) objective(values, is_conditional)
       found <- if (identical(method, "BFGS")) {
-        .arima_minimum(staged, .arima_picked(start, free), .optim_settings(control, length(free), FALSE))
+        .arima_minimum(staged, .values_at(start, free), .optim_settings(control, length(free), FALSE))
       } else {
-        optim(.arima_picked(start, free), staged, method = method, control = control)
+        optim(.values_at(start, free), staged, method = method, control = control)
       }
       code <- found$convergence
       if (stage == last || code == 0L) start <- filled(.bare(found$par))
@@ -93,7 +91,7 @@
     if (stage == last) break
     stage <- stage + 1L
   }
-  hessian <- .arima_hessian(function(values) objective(values, last == 1L), .arima_picked(start, free), control)
+  hessian <- .arima_hessian(function(values) objective(values, last == 1L), .values_at(start, free), control)
   if (code > 0L) warning(sprintf("possible convergence problem: optim gave code = %d", code))
   list(coefficients = start, code = code, hessian = hessian)
 }
@@ -104,7 +102,7 @@
   slopes <- .series_by_column(length(free), length(free), function(j) {
     moved <- search$coefficients
     .at(moved, .at(free, j)) <- .at(moved, .at(free, j)) + 1e-3
-    (.arima_picked(reported(moved), free) - .arima_picked(coefficients, free)) / 1e-3
+    (.values_at(reported(moved), free) - .values_at(coefficients, free)) / 1e-3
   })
   slopes %*% solve(search$hessian * problem$used, t(slopes))
 }

@@ -100,7 +100,7 @@ arima <- function(x, order = c(0L, 0L, 0L), seasonal = list(order = c(0L, 0L, 0L
   )
   if (!is.null(optim.control$maxit) && .rarely(optim.control$maxit < 1)) .leave_to_r("arima() has no steps to take.")
   if (is.null(optim.control$parscale)) {
-    optim.control$parscale <- .arima_picked(c(rep(1, lags), 10 * regression$errors), free)
+    optim.control$parscale <- .values_at(c(rep(1, lags), 10 * regression$errors), free)
   }
   last <- if (method == "CSS") 1L else 2L
   search <- .arima_search(problem, .arima_overlaid(start, fixed), first, last, optim.method, optim.control)
@@ -114,7 +114,7 @@ arima <- function(x, order = c(0L, 0L, 0L), seasonal = list(order = c(0L, 0L, 0L
   covariance <- numeric()
   if (length(free) > 0L) {
     covariance <- .arima_covariance(search, problem, reported, coefficients)
-    dimnames(covariance) <- list(.arima_picked(labels, free), .arima_picked(labels, free))
+    dimnames(covariance) <- list(.values_at(labels, free), .values_at(labels, free))
   }
   result <- list(
     coef = if (count > 0L) .with_names(coefficients, labels) else numeric(), sigma2 = fit$variance,

@@ -59,3 +59,6 @@ month.name <- c(
     .refuse(paste(what, "iterates to a tolerance, and has no exact derivative."), "Use numDeriv for this function.")
   }
 }
+
+# `values[places]` for plain values, and places that are known to be in range.
+.values_at <- function(values, places) .generate(length(places), function(k) .at(values, .at(places, k)))

@@ -39,9 +39,9 @@
 # The ranks of the rows by stratum and then by `risk`, the same for equals.
 .concordance_ranks <- function(risk, strata) {
   rows <- .sort_positions(seq_along(risk), list(risk), FALSE, TRUE)
-  if (!is.null(strata)) rows <- .timeline_by_code(rows, .timeline_take(.bare(strata), rows), nlevels(strata))
-  is_new <- .timeline_changes(.timeline_take(risk, rows))
-  if (!is.null(strata)) is_new <- is_new | .timeline_changes(.timeline_take(.bare(strata), rows))
+  if (!is.null(strata)) rows <- .timeline_by_code(rows, .values_at(.bare(strata), rows), nlevels(strata))
+  is_new <- .timeline_changes(.values_at(risk, rows))
+  if (!is.null(strata)) is_new <- is_new | .timeline_changes(.values_at(.bare(strata), rows))
   numbers <- .running_count(is_new)
   ranks <- .generate(length(rows), function(i) 1L)
   for (k in .any_order(length(rows))) .at(ranks, .at(rows, k)) <- .at(numbers, k)
@@ -69,11 +69,11 @@
   .quietly({
     blocks <- 2L * .running_count(line$opens_tie) - line$dies
     order <- .timeline_by_code(seq_len(size), blocks, .sure_length(2L * size))
-    blocks <- .timeline_take(blocks, order)
-    rows <- .timeline_take(line$rows, order)
-    signed <- .timeline_take(line$weights, order)
-    died <- signed * .timeline_take(line$dies, order)
-    ranks <- .timeline_take(.concordance_ranks(risk, strata), rows)
+    blocks <- .values_at(blocks, order)
+    rows <- .values_at(line$rows, order)
+    signed <- .values_at(line$weights, order)
+    died <- signed * .values_at(line$dies, order)
+    ranks <- .values_at(.concordance_ranks(risk, strata), rows)
     opens <- .timeline_changes(blocks)
     back <- .timeline_reversed
     later <- lapply(.concordance_sweep(
@@ -89,7 +89,7 @@
     somers <- (.at(counts, 1L) - .at(counts, 2L)) / pairs
     excess <- function(side) side$lower - side$higher - somers * side$all
     influence <- (died * excess(later) + signed * excess(earlier)) / (2 * pairs)
-    by_cluster <- .timeline_totals(influence, .timeline_take(clusters$codes, rows), clusters$count)
+    by_cluster <- .timeline_totals(influence, .values_at(clusters$codes, rows), clusters$count)
   })
   list(counts = counts, concordance = (somers + 1) / 2, variance = .sum(by_cluster^2))
 }

@@ -4,12 +4,12 @@
 .cox_hazards <- function(object, kept, x, places) {
   model <- kept$model
   steps <- .cox_steps(model, object$linear.predictors)
-  so_far <- function(values) .timeline_take(.timeline_so_far(model$line, values), places)
+  so_far <- function(values) .values_at(.timeline_so_far(model$line, values), places)
   baseline <- so_far(steps$hazard)
   noise <- so_far(steps$hazard / steps$total)
   p <- ncol(x)
   drift <- .survival_by_column(length(places), p, function(j) {
-    centred <- .timeline_take(.survival_column(kept$x, j), model$line$rows) - .at(object$means, j)
+    centred <- .values_at(.survival_column(kept$x, j), model$line$rows) - .at(object$means, j)
     so_far(steps$hazard * .cox_at_risk(steps, centred) / steps$total)
   })
   risk <- exp(.survival_product(x, .survival_without_na(object$coefficients)))

@@ -145,7 +145,7 @@
   strata <- .survival_strata(parts, observed$columns)
   line <- .timeline(observed$y, weights, strata, control$timefix)
   model <- list(
-    line = line, offset = .timeline_take(offset, line$rows), is_efron = options$ties == "efron",
+    line = line, offset = .values_at(offset, line$rows), is_efron = options$ties == "efron",
     is_stratified = !is.null(strata)
   )
   sampling <- .cox_sampling(observed, status, options)

@@ -136,7 +136,7 @@
   .quietly({
     count <- pmax(.timeline_tied(line, deaths), 1)
     lost <- if (model$is_efron) deaths * (.timeline_running(deaths, line$opens_tie) - 1) / count else 0 * deaths
-    steps <- list(line = line, risk = exp(.timeline_take(eta, line$rows)), lost = lost, count = count)
+    steps <- list(line = line, risk = exp(.values_at(eta, line$rows)), lost = lost, count = count)
     steps$total <- .cox_at_risk(steps, 1)
     steps$share <- deaths * .timeline_tied(line, line$weights * deaths) / count
     steps$hazard <- steps$share / steps$total
@@ -163,7 +163,7 @@
 # For each record, the Schoenfeld and the score residual of the covariate `x` of the rows.
 .cox_covariate_residuals <- function(steps, x) {
   line <- steps$line
-  own <- .timeline_take(x, line$rows)
+  own <- .values_at(x, line$rows)
   centre <- .cox_at_risk(steps, own) / steps$total * line$dies
   schoenfeld <- line$dies * (own - .timeline_tied(line, centre) / steps$count)
   exposed <- own * steps$exposure - .cox_accrued(steps, steps$hazard * centre)

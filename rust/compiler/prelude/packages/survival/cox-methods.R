@@ -88,7 +88,7 @@
   totals <- function(values) .timeline_totals(kept$weights * values, fitted, nlevels(kept$strata))
   sizes <- totals(1)
   .survival_by_column(nrow(given$x), ncol(given$x), function(j) {
-    .survival_column(given$x, j) - .timeline_take(totals(.survival_column(kept$x, j)) / sizes, codes)
+    .survival_column(given$x, j) - .values_at(totals(.survival_column(kept$x, j)) / sizes, codes)
   })
 }
 
@@ -135,12 +135,12 @@
   deaths <- .keep(seq_along(line$dies), line$dies)
   residuals <- .survival_by_column(length(deaths), ncol(kept$x), function(j) {
     found <- .cox_covariate_residuals(steps, .survival_column(kept$x, j) - .at(kept$centres, j))$schoenfeld
-    .timeline_take(if (weighted) found * line$weights else found, deaths)
+    .values_at(if (weighted) found * line$weights else found, deaths)
   })
-  residuals <- .cox_residual_table(residuals, .factor_labels(.timeline_take(line$time, deaths)), colnames(kept$x))
+  residuals <- .cox_residual_table(residuals, .factor_labels(.values_at(line$time, deaths)), colnames(kept$x))
   if (is.null(kept$strata)) return(residuals)
   if (.constant(ncol(kept$x)) == 1L) .refuse("Stratified Schoenfeld residuals are compiled for several covariates.")
-  `attr<-`(residuals, "strata", .survival_counts(.factor_like(.timeline_take(line$codes, deaths), kept$strata), ""))
+  `attr<-`(residuals, "strata", .survival_counts(.factor_like(.values_at(line$codes, deaths), kept$strata), ""))
 }
 
 .cox_residual_table <- function(values, rows, columns) {

@@ -69,7 +69,7 @@
     after <- .scan(1 - risks * .timeline_closes(pooled$opens_tie), 1, function(s, kept) s * kept)
     1 - .generate(length(after), function(k) if (k == 1L) 1 else .at(after, k - 1L))
   }
-  .timeline_take(.timeline_totals(values * ends, pooled$rows, n), line$rows)
+  .values_at(.timeline_totals(values * ends, pooled$rows, n), line$rows)
 }
 
 # The score of the covariates' products with `g`, and its variance given the coefficients.

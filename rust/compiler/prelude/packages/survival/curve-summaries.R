@@ -55,7 +55,7 @@
 # The area under each curve up to its own of the `ends`, and its standard error.
 .curve_areas <- function(object, layout, ends) {
   time <- object$time
-  end <- .timeline_take(ends, layout$codes)
+  end <- .values_at(ends, layout$codes)
   closes <- .timeline_closes(layout$opens)
   .quietly({
     widths <- .generate(length(time), function(k) {
@@ -66,7 +66,7 @@
     steps <- .elementwise(function(n, d) if (n == d) 0 else d / (n * (n - d)), object$n.risk, object$n.event)
     firsts <- layout$before + 1L
     list(
-      rmean = pmin(.timeline_take(time, firsts), ends) + .timeline_take(beyond, firsts),
+      rmean = pmin(.values_at(time, firsts), ends) + .values_at(beyond, firsts),
       "se(rmean)" = sqrt(.timeline_totals(beyond^2 * steps, layout$codes, layout$count))
     )
   })
@@ -77,7 +77,7 @@
   if (is.character(rmean)) {
     rmean <- match.arg(.constant(rmean), c("none", "common", "individual"))
     if (rmean == "none") return(NULL)
-    if (rmean == "individual") return(.timeline_take(object$time, .quietly(layout$before + layout$sizes)))
+    if (rmean == "individual") return(.values_at(object$time, .quietly(layout$before + layout$sizes)))
     rmean <- .greatest(object$time)
   } else if (!is.numeric(rmean) || !is.null(attributes(rmean))) {
     .refuse("'rmean' must be a plain number, or one of its choices.")
@@ -121,22 +121,22 @@
   if (!is.numeric(times) || is.object(times) || !is.null(dim(times))) .refuse("'times' must be a numeric vector.")
   if (length(times) == 0L || .count(!is.finite(times) | times < 0) > 0L) .leave_to_r("'times' has an odd value.")
   times <- .sort_ascending(as.double(.bare(times)))
-  ends <- .timeline_take(object$time, .quietly(layout$before + layout$sizes))
+  ends <- .values_at(object$time, .quietly(layout$before + layout$sizes))
   if (!extend && .count(ends < .at(times, 1L)) > 0L) .leave_to_r("A survival curve ends before all of the 'times'.")
   .quietly({
     cells <- seq_len(.sure_length(length(times) * layout$count)) - 1L
     code <- cells %/% length(times) + 1L
-    time <- .timeline_take(times, cells %% length(times) + 1L)
-    is_within <- time <= .timeline_take(ends, code)
+    time <- .values_at(times, cells %% length(times) + 1L)
+    is_within <- time <= .values_at(ends, code)
     if (!extend && .rarely(.count(!is_within) > 0L)) {
       code <- .keep(code, is_within)
       time <- .keep(time, is_within)
     }
-    before <- .timeline_take(layout$before, code)
-    sizes <- .timeline_take(layout$sizes, code)
+    before <- .values_at(layout$before, code)
+    sizes <- .values_at(layout$sizes, code)
     passed <- .elementwise(function(b, size, t) .curve_count_up_to(object$time, b, size, t), before, sizes, time)
     last <- (before + passed) * (passed > 0L)
-    is_met <- passed > 0L & .timeline_take(object$time, pmax(last, 1L)) == time
+    is_met <- passed > 0L & .values_at(object$time, pmax(last, 1L)) == time
     list(code = code, time = time, last = last, following = (before + passed + !is_met) * (is_met | passed < sizes))
   })
 }
@@ -184,7 +184,7 @@
   if (!missing(times) || !censored) {
     points <- if (missing(times)) {
       events <- .keep(seq_along(codes), object$n.event > 0)
-      at_events <- function(values) .timeline_take(values, events)
+      at_events <- function(values) .values_at(values, events)
       list(code = at_events(codes), time = at_events(object$time), last = events, following = events)
     } else {
       .curve_points_at(object, layout, times, extend)

@@ -25,7 +25,7 @@
   places <- line$opens_tie
   if (line$has_entries) places <- places & .timeline_tied(line, as.double(!line$is_entry)) > 0
   places <- .keep(seq_along(places), places)
-  at_times <- function(values) .timeline_take(values, places)
+  at_times <- function(values) .values_at(values, places)
   codes <- at_times(line$codes)
   list(
     places = places, codes = codes, opens = .timeline_changes(codes), time = at_times(line$time),
@@ -39,10 +39,10 @@
 # and by `own` less for each that dies.
 .curve_jackknife <- function(line, counts, shared, own) {
   squares <- line$weights^2
-  ending <- function(mask) .timeline_take(.timeline_tied(line, squares * mask), counts$places)
+  ending <- function(mask) .values_at(.timeline_tied(line, squares * mask), counts$places)
   influence <- .timeline_running(shared, counts$opens)
   gone <- .timeline_running(ending(line$dies) * (influence - own)^2 + ending(!line$dies) * influence^2, counts$opens)
-  gone + (.timeline_take(.timeline_at_risk(line, squares), counts$places) - ending(TRUE)) * influence^2
+  gone + (.values_at(.timeline_at_risk(line, squares), counts$places) - ending(TRUE)) * influence^2
 }
 
 # `surv` and `cumhaz`, with the variances of log(surv) and of `cumhaz`.
@@ -55,8 +55,8 @@
     hazard_variance <- if (is_robust) .curve_jackknife(line, counts, d / n^2, 1 / n) else so_far(d / n^2)
   } else {
     steps <- .cox_steps(list(line = line, is_efron = TRUE), .generate(nrow(line$y), function(i) 0))
-    cumhaz <- .timeline_take(.timeline_so_far(line, steps$hazard), counts$places)
-    hazard_variance <- .timeline_take(.timeline_so_far(line, steps$hazard / steps$total), counts$places)
+    cumhaz <- .values_at(.timeline_so_far(line, steps$hazard), counts$places)
+    hazard_variance <- .values_at(.timeline_so_far(line, steps$hazard / steps$total), counts$places)
   }
   if (stype == 2) {
     return(list(surv = exp(-cumhaz), variance = hazard_variance, cumhaz = cumhaz, hazard_variance = hazard_variance))

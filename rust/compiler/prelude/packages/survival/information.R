@@ -16,7 +16,7 @@
 }
 
 # The triangle of a b'.
-.survival_crossed <- function(cells, a, b) .timeline_take(a, cells$rows) * .timeline_take(b, cells$columns)
+.survival_crossed <- function(cells, a, b) .values_at(a, cells$rows) * .values_at(b, cells$columns)
 
 .survival_square <- function(triangle, p) .generate_matrix(p, p, function(i, j) .at(triangle, .survival_cell(i, j)))
 

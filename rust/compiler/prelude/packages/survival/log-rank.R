@@ -56,7 +56,7 @@
   variance <- .generate_matrix(df, df, function(i, j) .at(sums$variance, .at(compared, i), .at(compared, j)))
   inverse <- .survival_inverse(variance, 1e-7)
   if (.count(.survival_diagonal(inverse) > 0) < df) .leave_to_r("The variance of a log-rank test is nearly singular.")
-  excess <- .timeline_take(.survival_product(sums$observed, ones) - expected, compared)
+  excess <- .values_at(.survival_product(sums$observed, ones) - expected, compared)
   chisq <- .plain_sum(excess * .survival_product(inverse, excess))
   list(chisq = chisq, pvalue = .survival_chisq_tail(chisq, .count(expected > 0) - 1))
 }

@@ -19,8 +19,6 @@
   sorted
 }
 
-.timeline_take <- function(values, places) .generate(length(places), function(k) .at(values, .at(places, k)))
-
 .timeline_previous <- function(values) .generate(length(values), function(k) .at(values, .greater(k - 1L, 1L)))
 
 .timeline_changes <- function(values) .quietly(seq_along(values) == 1L | values != .timeline_previous(values))
@@ -46,7 +44,7 @@
   size <- if (has_entries) .sure_length(n + n) else n
   times <- .generate(size, function(k) .at(y, k))
   cells <- .sort_positions(seq_len(size), list(times), FALSE, TRUE)
-  sorted <- .timeline_take(times, cells)
+  sorted <- .values_at(times, cells)
   if (timefix) sorted <- .timeline_fixed(sorted)
   for (k in .any_order(size)) .at(y, .at(cells, k)) <- .at(sorted, k)
   if (has_entries && .count(.survival_column(y, 1L) == .survival_column(y, 2L)) > 0L) {
@@ -54,16 +52,16 @@
   }
   row_of <- function(cells) if (has_entries) .quietly(cells - n * (cells > n)) else cells
   if (!is.null(strata)) {
-    cells <- .timeline_by_code(cells, .timeline_take(.bare(strata), row_of(cells)), nlevels(strata))
-    sorted <- .timeline_take(y, cells)
+    cells <- .timeline_by_code(cells, .values_at(.bare(strata), row_of(cells)), nlevels(strata))
+    sorted <- .values_at(y, cells)
   }
   rows <- row_of(cells)
-  codes <- if (is.null(strata)) .generate(size, function(k) 1L) else .timeline_take(.bare(strata), rows)
+  codes <- if (is.null(strata)) .generate(size, function(k) 1L) else .values_at(.bare(strata), rows)
   opens_stratum <- if (is.null(strata)) seq_len(size) == 1L else .timeline_changes(codes)
   is_entry <- .generate(size, function(k) has_entries && .at(cells, k) <= n)
   list(
     y = y, rows = rows, time = sorted, codes = codes, is_entry = is_entry, has_entries = has_entries,
-    weights = .timeline_take(weights, rows) * (1 - 2 * is_entry), opens_stratum = opens_stratum,
+    weights = .values_at(weights, rows) * (1 - 2 * is_entry), opens_stratum = opens_stratum,
     dies = .generate(size, function(k) isTRUE(.at(y, .at(rows, k), ncol(y)) == 1)) & !is_entry,
     opens_tie = opens_stratum | .timeline_changes(sorted)
   )
