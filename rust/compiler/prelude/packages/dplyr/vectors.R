@@ -8,7 +8,8 @@
   if (length(left) != 1L || length(right) != 1L || is.na(left) || is.na(right)) {
     .leave_to_r("A bound of `between()` is not one number.")
   }
-  .bare(x) >= .bare(left) & .bare(x) <= .bare(right)
+  inside <- .bare(x) >= .bare(left) & .bare(x) <= .bare(right)
+  if (.package_version("dplyr") < 101L) inside & !is.nan(.bare(x)) else inside
 }
 
 # Versions of dplyr differ on mixed types and on names.
