@@ -8,14 +8,16 @@ use crate::plan::Plan;
 
 /// The cells of an array whose length cannot be told.
 const USUAL_CELLS: f64 = 32.0;
+/// A bound from here on is a precaution, and says nothing about the size that it bounds.
+const FAR_BOUND: f64 = 1e5;
 
 /// What a variable that no operation defines follows.
 #[derive(Clone, Copy)]
 enum Source {
     /// It runs up to this.
     Counter(Var),
-    /// It starts as this, or is at most this.
-    Like(Var),
+    /// It counts those that a filter keeps of so many.
+    Kept(Var),
 }
 
 pub struct Sizes<'s> {
@@ -36,7 +38,7 @@ impl<'s> Sizes<'s> {
             Stmt::For(each) => {
                 sources.insert(each.index, Source::Counter(each.length));
                 let counts = each.outputs.iter().filter_map(|output| Some(output.filter?.count));
-                sources.extend(counts.map(|count| (count, Source::Like(each.length))));
+                sources.extend(counts.map(|count| (count, Source::Kept(each.length))));
                 made.extend(each.outputs.iter().map(|output| (output.array, each.length)));
                 made.extend(each.carried.iter().filter_map(|it| Some((it.param, plan.program.vars.length(it.init)?))));
             }
@@ -55,7 +57,9 @@ impl<'s> Sizes<'s> {
         let vars = &self.plan.program.vars;
         let size = match (vars.def(var).clone(), self.sources.get(&var).copied()) {
             (_, Some(Source::Counter(length))) => self.typical(length).map(|length| length / 2.0),
-            (_, Some(Source::Like(other))) => self.typical(other),
+            // Often they are the few distinct values of a vector.
+            (_, Some(Source::Kept(length))) if self.is_hopeful => self.typical(length).map(f64::sqrt),
+            (_, Some(Source::Kept(length))) => self.typical(length),
             (Def::Int(value), _) => Some(f64::from(value)),
             (Def::Real(bits), _) => Some(f64::from_bits(bits)),
             (Def::Element, _) => Some(self.work.elements as f64 / 2.0),
@@ -69,11 +73,8 @@ impl<'s> Sizes<'s> {
                 self.typical(whole).zip(self.typical(by)).map(|(whole, by)| (whole / by.exp2()).floor())
             }
             (Def::Op(Op::Math(math), [inner, ..]), _) => self.typical(inner).and_then(|inner| math.apply(inner)),
-            (Def::Op(op @ (Op::Min | Op::Max), [a, b, _]), _) => [a, b]
-                .into_iter()
-                .filter_map(|side| self.typical(side))
-                .reduce(if op == Op::Min { f64::min } else { f64::max })
-                .filter(|&size| op == Op::Min || size > 1.0),
+            (Def::Op(Op::Min, [a, b, _]), _) => self.one_of([a, b], f64::min),
+            (Def::Op(Op::Max, [a, b, _]), _) => self.one_of([a, b], f64::max).filter(|&size| size > 1.0),
             // As in the rows that are left below a pivot.
             (Def::Op(Op::Subtract, [a, b, _]), _) if !self.is_hopeful && self.typical(b).is_none() => {
                 self.typical(a).filter(|&whole| whole > 1.0).map(|whole| whole / 2.0)
@@ -88,7 +89,7 @@ impl<'s> Sizes<'s> {
             }
             _ => {
                 let limit = vars.fact(var).limit.filter(|(limit, _)| *limit < var);
-                limit.and_then(|(limit, _)| self.typical(limit)).map(|most| most / 2.0)
+                limit.and_then(|(limit, _)| self.bound(limit)).map(|most| most / 2.0)
             }
         };
         let size = size.filter(|size| size.is_finite());
@@ -105,8 +106,20 @@ impl<'s> Sizes<'s> {
                 None => {}
             }
         }
-        let sides = [yes, no].map(|side| self.typical(side));
-        sides.into_iter().flatten().reduce(f64::max).filter(|_| !self.is_hopeful || !sides.contains(&None))
+        let are_known = self.typical(yes).and(self.typical(no)).is_some();
+        self.one_of([yes, no], f64::max).filter(|_| !self.is_hopeful || are_known)
+    }
+
+    /// Where only one side can be told, it stands for both.
+    fn one_of(&mut self, [a, b]: [Var; 2], pick: fn(f64, f64) -> f64) -> Option<f64> {
+        match self.typical(a).zip(self.typical(b)) {
+            Some((a, b)) => Some(pick(a, b)),
+            None => self.bound(a).or_else(|| self.bound(b)),
+        }
+    }
+
+    fn bound(&mut self, var: Var) -> Option<f64> {
+        self.typical(var).filter(|size| size.abs() < FAR_BOUND || !self.plan.program.vars.is_constant(var))
     }
 
     /// The passes of a loop that halves or doubles an integer, as searches and sorts do, where that can be seen.

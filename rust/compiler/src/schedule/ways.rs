@@ -10,6 +10,9 @@ use crate::target::Schedule;
 const LOCKSTEP: usize = 4;
 const TEAM_SIZES: [usize; 4] = [32, 64, 128, 256];
 const MOST_PARTS: usize = 1024;
+const LARGE_KERNEL: usize = 1000;
+/// The instructions, for each statement of a large kernel, that are too few to wait for a team's build.
+const BRIEF_PER_STATEMENT: f64 = 1e4;
 /// For lanes that are asked for where the device is not known to want any.
 const FEWEST_LANES: usize = 4;
 
@@ -48,8 +51,7 @@ impl<'p: 'w, 'w> Ways<'p, 'w> {
         let others = match work.machine.cpu {
             _ if !estimate.can_spread() => Vec::new(),
             true => vec![self.team(1, filling(1))],
-            // A team's kernel takes longer to build, which brief work would not repay.
-            false if estimate.is_long() => vec![self.best_team(), self.team(TEAM_SIZES[3], filling(TEAM_SIZES[3]))],
+            false if self.repays_team() => vec![self.best_team(), self.team(TEAM_SIZES[3], filling(TEAM_SIZES[3]))],
             false => Vec::new(),
         };
         // A plan for teams competes with the plain one, not with itself.
@@ -76,7 +78,7 @@ impl<'p: 'w, 'w> Ways<'p, 'w> {
             return None;
         }
         if !work.machine.cpu {
-            return Some(Crew::Team);
+            return self.repays_team().then_some(Crew::Team);
         }
         let shares = self.shares()?;
         // Those algorithms let more loops be shared than this plan shows, but only sorts gain from elements in lanes.
@@ -84,6 +86,13 @@ impl<'p: 'w, 'w> Ways<'p, 'w> {
         let is_across = self.across(work.machine.lanes).is_some()
             && shares.across_elements < shares.in_loops.min(if has_elements { f64::INFINITY } else { 0.3 });
         Some(if is_across { Crew::Lanes } else { Crew::LoopLanes })
+    }
+
+    /// A team's kernel takes a GPU's driver about twice as long to build, which for a large one is seconds.
+    fn repays_team(&self) -> bool {
+        let Ways { plan, work, estimate, .. } = self;
+        let is_brief = || plan.is_briefer_than(BRIEF_PER_STATEMENT * plan.size() as f64, work);
+        estimate.is_long() && (plan.program.crew == Crew::Team || plan.size() < LARGE_KERNEL || !is_brief())
     }
 
     fn shares(&self) -> Option<Shares> {
