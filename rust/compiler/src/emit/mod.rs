@@ -44,6 +44,9 @@ use crate::target::{KernelSource, Literal, Packing, Schedule, Target};
 pub const KERNEL_NAME: &str = "gpuapply";
 pub const PRODUCT_KERNEL_NAME: &str = "gpuapply_product";
 
+/// A draft of fewer statements builds quickly as it is.
+const SMALL_DRAFT: usize = 150;
+
 impl Plan {
     /// The OpenCL C source.
     pub fn kernel(&self, target: Target, packing: &Packing) -> Arc<KernelSource> {
@@ -56,6 +59,9 @@ struct Emitter<'p> {
     plan: &'p Plan,
     vars: &'p Vars,
     target: Target,
+    /// Whether the text is for a GPU's driver to build quickly. It has no switch for that, and its time grows faster
+    /// than a function's size. So loops stay rolled, and all that is large is a function of its own.
+    is_in_pieces: bool,
     text: String,
     depth: usize,
     /// The number of the statement being written, as the memory plan counts.
@@ -63,7 +69,7 @@ struct Emitter<'p> {
     in_routine: bool,
     scope: Scope,
     /// The places of the statements that are written as functions, and those functions.
-    repeated: FxHashSet<usize>,
+    apart: FxHashSet<usize>,
     parts: parts::Parts,
     tables: tables::Tables,
     literals: literals::Literals,
@@ -115,17 +121,21 @@ impl<'p> Emitter<'p> {
         // A return from a recursive call, and the next phase of a split loop, must find their places in one function.
         let is_one_piece =
             target.plain || plan.memory.recurses || matches!(target.schedule, Schedule::Team { split: true, .. });
+        let is_in_pieces = target.draft && !target.cpu && plan.size() > SMALL_DRAFT;
+        let apart =
+            if is_one_piece { FxHashSet::default() } else { repetition::statements_apart(&plan.program, is_in_pieces) };
         let (text, scope, parts, tables, literals, last_quote, declarations, calls) = Default::default();
         Emitter {
             plan,
             vars: &plan.program.vars,
             target,
+            is_in_pieces,
             text,
             depth: 0,
             place: 0,
             in_routine: false,
             scope,
-            repeated: if is_one_piece { FxHashSet::default() } else { repetition::repeated_statements(&plan.program) },
+            apart,
             parts,
             tables,
             literals,
@@ -146,7 +156,8 @@ impl<'p> Emitter<'p> {
     fn line(&mut self, line: impl AsRef<str>) {
         let line = line.as_ref();
         self.depth -= usize::from(line.starts_with('}'));
-        self.text.extend(std::iter::repeat_n("  ", self.depth).chain([line, "\n"]));
+        let hint = if self.is_in_pieces && line.starts_with("for (") { "ROLLED " } else { "" };
+        self.text.extend(std::iter::repeat_n("  ", self.depth).chain([hint, line, "\n"]));
         self.depth += usize::from(line.ends_with('{') && !line.starts_with("//"));
     }
 

@@ -56,7 +56,8 @@ impl Emitter<'_> {
     }
 
     fn can_use_strips(&self, body: &[Stmt]) -> bool {
-        !self.in_routine && !self.target.plain && !self.plan.memory.recurses && !has_inner_work(body)
+        let is_simple = self.in_routine || self.target.plain || self.is_in_pieces;
+        !is_simple && !self.plan.memory.recurses && !has_inner_work(body)
     }
 
     /// Returns whether that took two C loops.
