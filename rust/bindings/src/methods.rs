@@ -2,18 +2,21 @@
 //! generic, then further out. Attached packages are passed over.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 
 use extendr_api::Robj;
+use extendr_ffi::{SEXP, SEXPTYPE};
 use gpuapply::embed::IMPLICIT_CLASSES;
 
 use crate::callbacks::Callbacks;
 use crate::functions;
 use crate::scopes::{Scopes, unusable_reason};
 use crate::sexp::{Binding, Sexp};
+use crate::text;
 
 thread_local! {
-    /// The name of each method for plain data, and its generic. Symbols are never collected.
-    static PLAIN_METHODS: OnceCell<Vec<(Sexp, String, String)>> = const { OnceCell::new() };
+    /// The symbol, name and generic of each method for plain data, by R's string for it. Symbols are never collected.
+    static PLAIN_METHODS: OnceCell<HashMap<SEXP, (Sexp, String, String)>> = const { OnceCell::new() };
 }
 
 pub struct Methods {
@@ -76,33 +79,37 @@ impl Methods {
 
     /// The methods of `generics`, which are the same in every call, that others have written for plain data.
     pub fn for_plain_data(&self, scopes: &Scopes, generics: &[&str]) -> &[(String, String)] {
-        let candidates = || {
-            let of_generic =
-                |&generic: &&str| IMPLICIT_CLASSES.map(|class| ([generic, class].join("."), generic.to_owned()));
-            let named = generics.iter().flat_map(of_generic);
-            named.filter_map(|(name, generic)| Some((Sexp::symbol(&name)?, name, generic))).collect()
+        let of_generic = |&generic: &&str| {
+            IMPLICIT_CLASSES.map(|class| {
+                let name = [generic, class].join(".");
+                let symbol = Sexp::symbol(&name)?;
+                Some((symbol.name(), (symbol, name, generic.to_owned())))
+            })
         };
         self.plain.get_or_init(|| {
             PLAIN_METHODS.with(|all| {
-                let found =
-                    all.get_or_init(candidates).iter().filter(|(symbol, ..)| self.may_be_foreign(scopes, *symbol));
-                let foreign = found.filter(|(symbol, name, _)| {
-                    self.at_top_level(scopes, *symbol, name).is_some_and(|method| !self.is_own(&method))
-                });
-                foreign.map(|(_, name, generic)| (name.clone(), generic.clone())).collect()
+                let (all, mut foreign) =
+                    (all.get_or_init(|| generics.iter().flat_map(of_generic).flatten().collect()), Vec::new());
+                // Every call does this, and listing a scope is far quicker than asking it for each of those names.
+                for scope in self.own_tables().chain([scopes.global()]) {
+                    let names = scope.variables();
+                    let bound = text::cells(Sexp::from(&names)).iter().filter_map(|name| all.get(name));
+                    for (_, name, generic) in bound.filter(|(symbol, ..)| self.may_be_foreign(scope.binding(*symbol))) {
+                        if self.find(scopes, name, None, None).is_some_and(|method| !self.is_own(&method)) {
+                            foreign.push((name.clone(), generic.clone()));
+                        }
+                    }
+                }
+                foreign.sort_unstable();
+                foreign
             })
         })
     }
 
-    /// A quick test, since every call makes it for hundreds of names.
-    fn may_be_foreign(&self, scopes: &Scopes, symbol: Sexp) -> bool {
-        self.own_tables().chain([scopes.global()]).any(|scope| match scope.binding(symbol) {
-            Binding::Absent => false,
-            Binding::Value(method) => {
-                !method.environment().is_some_and(|home| functions::is_own_environment(home, self.callbacks))
-            }
-            _ => true,
-        })
+    /// A quick test, which most of R's own methods fail.
+    fn may_be_foreign(&self, binding: Binding) -> bool {
+        let Binding::Value(method) = binding else { return true };
+        !method.environment().is_some_and(|home| functions::is_own_environment(home, self.callbacks))
     }
 }
 
@@ -110,5 +117,5 @@ impl Methods {
 fn table_of(scopes: &Scopes, scope: Sexp) -> Option<Sexp> {
     let top = scopes.outwards(scope).find(|&scope| scope == scopes.global() || scope.is_namespace())?;
     let table = scopes.value_in(top, Sexp::symbol(".__S3MethodsTable__.")?)?;
-    Some(Sexp::from(&table)).filter(|table| table.kind() == extendr_ffi::SEXPTYPE::ENVSXP)
+    Some(Sexp::from(&table)).filter(|table| table.kind() == SEXPTYPE::ENVSXP)
 }

@@ -71,6 +71,13 @@ impl Sexp {
         Some(Self(unsafe { sheltered(|| ffi::Rf_install(name.as_ptr().cast::<c_char>())) }))
     }
 
+    /// A symbol's name. R keeps one string for each ASCII text, so those can be compared by their addresses.
+    pub fn name(self) -> SEXP {
+        assert!(self.kind() == SEXPTYPE::SYMSXP, "not a symbol");
+        // SAFETY: checked above.
+        unsafe { ffi::PRINTNAME(self.0) }
+    }
+
     pub fn protect(self) -> Robj {
         // SAFETY: the object is alive.
         unsafe { Robj::from_sexp(self.0) }

@@ -44,7 +44,7 @@ fn decode(string: SEXP) -> Option<String> {
     Some(text)
 }
 
-fn cells<'a>(vector: Sexp) -> &'a [SEXP] {
+pub fn cells<'a>(vector: Sexp) -> &'a [SEXP] {
     // SAFETY: a character vector holds pointers to strings, and callers use them at once.
     if vector.kind() == SEXPTYPE::STRSXP { unsafe { vector.values(vector.length()) } } else { &[] }
 }
