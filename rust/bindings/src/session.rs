@@ -78,11 +78,14 @@ impl Session for RSession<'_> {
         cells(&mut self.dense)
     }
 
+    fn allocate_columns(&mut self, kinds: &[Option<DenseKind>], length: usize) {
+        self.columns = kinds.iter().map(|kind| kind.map_or_else(|| ().into(), |kind| vector(kind, length))).collect();
+        DenseBuffer::fault_in(self.columns.iter_mut().map(cells));
+    }
+
     fn column(&mut self, at: usize, kind: DenseKind, length: usize) -> Option<DenseBuffer<'_>> {
-        self.columns.resize(self.columns.len().max(at + 1), ().into());
         if Sexp::from(&self.columns[at]).kind() != type_of(kind) {
             self.columns[at] = vector(kind, length);
-            cells(&mut self.columns[at]).fault_in();
         }
         Some(cells(&mut self.columns[at]))
     }

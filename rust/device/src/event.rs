@@ -79,7 +79,7 @@ impl Event {
             } else if waited < EAGER_TIME {
                 thread::yield_now();
             } else {
-                thread::sleep((waited / 32).min(LONGEST_SLEEP).min(timeout - waited));
+                thread::sleep((waited / 128).min(LONGEST_SLEEP).min(timeout - waited));
             }
         }
         // Only the driver's own wait promises that the command's writes can be seen.

@@ -23,6 +23,9 @@ use crate::{Device, DeviceKind, Result, lock};
 pub(crate) const SMALL_WRITE: usize = 64 << 10;
 const MOST_PENDING_WRITES: usize = 256;
 const CHUNK: usize = 2 << 20;
+const LEAST_CHUNK: usize = 256 << 10;
+/// Fewer bytes do not repay the start of a thread.
+const BYTES_PER_THREAD: usize = 1 << 20;
 const MOST_LANES: usize = 8;
 
 static MAX_THREADS: AtomicUsize = AtomicUsize::new(usize::MAX);
@@ -34,17 +37,21 @@ pub fn set_max_threads(threads: usize) {
 
 /// Has the system supply the pages of fresh memory now, which can take longer than a download into it. Some of the
 /// bytes become zero.
-pub fn fault_in(fresh: &mut [u8]) {
+pub fn fault_in<'f>(fresh: impl IntoIterator<Item = &'f mut [u8]>) {
     const PAGE: usize = 4096;
-    if fresh.len() < CHUNK {
-        return;
+    let (mut pieces, mut length) = (Vec::new(), 0);
+    for bytes in fresh {
+        prefer_huge_pages(bytes);
+        length += bytes.len();
+        // The ends have small pages, each of which takes a fault, so they are shared out more finely.
+        let (head, rest) = bytes.split_at_mut(bytes.as_ptr().align_offset(CHUNK).min(bytes.len()));
+        let (middle, tail) = rest.split_at_mut(rest.len() / CHUNK * CHUNK);
+        pieces.extend(middle.chunks_mut(CHUNK).chain(head.chunks_mut(LEAST_CHUNK)).chain(tail.chunks_mut(LEAST_CHUNK)));
     }
-    prefer_huge_pages(fresh);
-    let threads = threads_for(fresh.len());
-    let chunks = Mutex::new(fresh.chunks_mut(CHUNK));
+    let (threads, pieces) = (threads_for(length), Mutex::new(pieces.into_iter()));
     let touch = || {
-        while let Some(chunk) = { lock(&chunks).next() } {
-            chunk.iter_mut().step_by(PAGE).for_each(|byte| *byte = 0);
+        while let Some(piece) = { lock(&pieces).next() } {
+            piece.iter_mut().step_by(PAGE).for_each(|byte| *byte = 0);
         }
     };
     thread::scope(|scope| {
@@ -57,7 +64,12 @@ pub fn fault_in(fresh: &mut [u8]) {
 fn threads_for(bytes: usize) -> usize {
     static CORES: OnceLock<usize> = OnceLock::new();
     let cores = *CORES.get_or_init(|| thread::available_parallelism().map_or(1, usize::from));
-    (bytes / CHUNK).min(cores).min(MAX_THREADS.load(Ordering::Relaxed)).clamp(1, MOST_LANES)
+    (bytes / BYTES_PER_THREAD).min(cores).min(MAX_THREADS.load(Ordering::Relaxed)).clamp(1, MOST_LANES)
+}
+
+/// Each lane gets two chunks or more, so that it copies one while the device works on the other.
+fn chunk_for(bytes: usize) -> usize {
+    (bytes / (4 * threads_for(bytes))).next_power_of_two().clamp(LEAST_CHUNK, CHUNK)
 }
 
 /// The data of queued writes, oldest first, which must stay put until the device has taken it.
@@ -99,7 +111,8 @@ impl Device {
             return Ok(());
         }
         self.attempt("write a buffer", || {
-            let chunks = Mutex::new((offset..).step_by(CHUNK).zip(bytes.chunks(CHUNK)));
+            let chunk = chunk_for(bytes.len());
+            let chunks = Mutex::new((offset..).step_by(chunk).zip(bytes.chunks(chunk)));
             self.in_lanes(bytes.len(), |lane| lane.send(block, || lock(&chunks).next())).unwrap_or_else(|| {
                 // SAFETY: the write blocks.
                 unsafe { enqueue_write(&self.transfer_queue, block, CL_BLOCKING, offset, bytes.as_ptr(), bytes.len()) }?
@@ -116,9 +129,10 @@ impl Device {
         }
         prefer_huge_pages(bytes);
         self.attempt("read a buffer", || {
-            // Chunks end where huge pages do, so that no two threads fault on the same one.
-            let (head, rest) = bytes.split_at_mut(bytes.as_ptr().align_offset(CHUNK).min(length));
-            let rest = (offset + head.len()..).step_by(CHUNK).zip(rest.chunks_mut(CHUNK));
+            // Whole chunks end where huge pages do, so that no two threads fault on the same one.
+            let chunk = chunk_for(length);
+            let (head, rest) = bytes.split_at_mut(bytes.as_ptr().align_offset(chunk).min(length));
+            let rest = (offset + head.len()..).step_by(chunk).zip(rest.chunks_mut(chunk));
             let chunks = Mutex::new((!head.is_empty()).then_some((offset, head)).into_iter().chain(rest));
             self.in_lanes(length, |lane| lane.receive(block, || lock(&chunks).next())).unwrap_or_else(|| {
                 // SAFETY: the read blocks.

@@ -7,7 +7,7 @@ use gpuapply_compiler::SiteKind;
 use gpuapply_device::{DeviceError, DeviceKind};
 
 use crate::batch::Batch;
-use crate::job::{JobError, Report, Session};
+use crate::job::{DenseBuffer, JobError, Report, Session};
 use crate::kernels::{Books, order};
 use crate::open_device::workload;
 use crate::profile::Profile;
@@ -137,7 +137,7 @@ pub fn build_ahead(batch: &Batch, at: usize, books: &mut Books) -> Result<(), De
 fn allocate_result(batch: &Batch, shape: &DenseShape, session: &mut dyn Session) {
     let room = session.allocate(shape.kind, shape.width * batch.elements.len());
     if batch.devices.iter().all(|open| open.info().kind != DeviceKind::Cpu) {
-        room.fault_in();
+        DenseBuffer::fault_in([room]);
     }
 }
 

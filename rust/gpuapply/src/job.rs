@@ -55,6 +55,8 @@ pub trait Session {
     fn lend(&mut self, _: &Arc<Device>, _bytes: Range<usize>) -> Option<Result<Output<'static>, DeviceError>> {
         None
     }
+    /// Makes room for the columns of a table that hold numbers, which are those that have a kind.
+    fn allocate_columns(&mut self, _kinds: &[Option<DenseKind>], _length: usize) {}
     /// Room for the column of a table at this place. It keeps what it holds unless it is asked for as another kind.
     fn column(&mut self, _at: usize, _: DenseKind, _length: usize) -> Option<DenseBuffer<'_>> {
         None
@@ -100,15 +102,19 @@ pub enum DenseBuffer<'a> {
     Doubles(&'a mut [f64]),
 }
 
-impl DenseBuffer<'_> {
+impl<'a> DenseBuffer<'a> {
     /// Readies as much fresh memory as can be without keeping an interrupt waiting.
-    pub fn fault_in(self) {
-        let bytes: &mut [u8] = match self {
-            DenseBuffer::Integers(cells) => cast_slice_mut(cells),
-            DenseBuffer::Doubles(cells) => cast_slice_mut(cells),
-        };
-        let length = bytes.len().min(256 << 20);
-        fault_in(&mut bytes[..length]);
+    pub fn fault_in(all: impl IntoIterator<Item = Self>) {
+        let mut allowed = 256 << 20;
+        fault_in(all.into_iter().map(|room| {
+            let bytes: &'a mut [u8] = match room {
+                DenseBuffer::Integers(cells) => cast_slice_mut(cells),
+                DenseBuffer::Doubles(cells) => cast_slice_mut(cells),
+            };
+            let length = bytes.len().min(allowed);
+            allowed -= length;
+            &mut bytes[..length]
+        }));
     }
 }
 

@@ -103,7 +103,7 @@ impl Table {
         sources: impl Iterator<Item = Source<'s>>,
         session: &mut dyn Session,
     ) -> Result<bool, DeviceError> {
-        let Some((_, cells)) = cells_of(model).filter(|(names, cells)| self.admits(names, cells)) else {
+        let Some((_, cells)) = cells_of(model).filter(|(names, cells)| self.admits(names, cells, session)) else {
             return Ok(false);
         };
         let (length, first) = (self.elements.len(), self.elements.start);
@@ -138,7 +138,7 @@ impl Table {
     }
 
     /// Whether a row fits the columns, which the first with good names lays down.
-    fn admits(&mut self, names: &[Option<String>], cells: &[Cell]) -> bool {
+    fn admits(&mut self, names: &[Option<String>], cells: &[Cell], session: &mut dyn Session) -> bool {
         let is_good = |(at, name): (usize, &Option<String>)| {
             name.as_ref().is_some_and(|name| !name.is_empty()) && !names[..at].contains(name)
         };
@@ -149,6 +149,8 @@ impl Table {
                 Column { name: name.clone(), kind: cell.kind(), own }
             };
             self.columns = names.iter().flatten().zip(cells).map(column).collect();
+            let kinds: Vec<_> = self.columns.iter().map(|column| column.kind).collect();
+            session.allocate_columns(&kinds, self.elements.len());
         }
         let own_names = self.columns.iter().map(|column| Some(&column.name));
         !cells.is_empty()
