@@ -1,13 +1,15 @@
 #!/usr/bin/env Rscript
-# Usage: record.R FOLDER
-# Saves a recording for replay.R of each top-level expression, in the help examples of base and stats, that calls only
-# functions which gpuapply lists and gives a value. Recordings hold R's own code and data, so never commit them.
+# Usage: record.R FOLDER [PACKAGE...]
+# Saves a recording for replay.R of each top-level expression, in the help examples of these packages or else of base
+# and stats, that gives a value and calls only functions which gpuapply lists or which a named package exports.
+# Recordings hold others' code and data, so never commit them.
 
 # The examples own the global environment, so this tool lives outside it.
 local(envir = new.env(parent = baseenv()), {
   dir.create(commandArgs(TRUE)[1], recursive = TRUE, showWarnings = FALSE)
   folder <- normalizePath(commandArgs(TRUE)[1])
-  listed <- gpuapply::gpuFunctions()$name
+  named <- commandArgs(TRUE)[-1]
+  listed <- c(gpuapply::gpuFunctions()$name, unlist(lapply(named, getNamespaceExports)))
   most_bytes <- 2e5
   setwd(tempdir())
   grDevices::pdf(NULL)
@@ -57,13 +59,14 @@ local(envir = new.env(parent = baseenv()), {
       if (!wanted || is.null(value) || is.function(value) || utils::object.size(globals) > most_bytes) next
       recording <- list(
         FUN = eval(call("function", formals(function(.element) NULL), e), globalenv()), globals = globals,
-        draws = !identical(before, globalenv()$.Random.seed), reseeds = "set.seed" %in% called(e)
+        package = package, draws = !identical(before, globalenv()$.Random.seed), reseeds = "set.seed" %in% called(e)
       )
       saveRDS(recording, file.path(folder, paste0(gsub("[^[:alnum:]]+", "-", paste(package, page, k)), ".rds")))
     }
   }
 
-  for (package in c("base", "stats")) {
+  for (package in if (length(named)) named else c("base", "stats")) {
+    library(package, character.only = TRUE)
     pages <- tools::Rd_db(package)
     for (page in names(pages)) record_page(package, sub("\\.Rd$", "", basename(page)), pages[[page]])
   }

@@ -13,6 +13,7 @@ local(envir = new.env(parent = parent.env(globalenv())), {
 
   observe <- function(file, api) {
     recording <- readRDS(file)
+    library(recording$package, character.only = TRUE)
     rm(list = ls(globalenv()), envir = globalenv())
     list2env(recording$globals, globalenv())
     seed <- if (recording$draws && !recording$reseeds) list(.seed = 42L)

@@ -200,6 +200,10 @@ impl Emitter<'_> {
         !self.target.cpu && !self.target.single_precision && !self.target.plain
     }
 
+    pub fn has_own_logarithm(&self) -> bool {
+        self.has_own_exponential() && self.target.has_warps
+    }
+
     fn math(&self, math: Math, operand: Var, x: &str) -> String {
         let function = match math {
             Math::Abs => "fabs".into(),
@@ -207,6 +211,7 @@ impl Emitter<'_> {
                 return format!("{}({x})", format!("own_{math:?}").to_lowercase());
             }
             Math::Exp if self.has_own_exponential() => return format!("any_exp({x})"),
+            Math::Log if self.has_own_logarithm() => return format!("any_log({x})"),
             _ if math.rounds() && !self.target.rounds_anything => format!("safe_{math:?}").to_lowercase(),
             Math::Log2 | Math::Log10 => format!("r_{math:?}").to_lowercase(),
             _ => format!("{math:?}").to_lowercase(),

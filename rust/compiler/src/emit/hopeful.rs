@@ -58,7 +58,7 @@ impl UsualWay {
                 Stmt::Let(var) => match vars.def(*var) {
                     Def::Op(op, _) if !vars.ty(*var).is_array() => {
                         self.cost += op.cost();
-                        self.has_dropped_any |= *op == Op::Math(Math::Exp);
+                        self.has_dropped_any |= matches!(op, Op::Math(Math::Exp | Math::Log));
                     }
                     _ => return None,
                 },
@@ -127,6 +127,13 @@ impl Emitter<'_> {
         self.lines(&format!("}}\nif (odd) {{ {restored}break; }}\n}}"));
     }
 
+    fn usual_case(&mut self, result: Var, operand: Var, [test, function]: [&str; 2]) {
+        let operand = self.value(operand);
+        self.line(format!("odd |= !{test}({operand});"));
+        self.define(result, &format!("{function}({operand})"));
+        self.place += 1;
+    }
+
     pub fn statement_in_hope(&mut self, stmt: &Stmt, hope: Hope, tail: Option<Label>) {
         let vars = self.vars;
         let note = |this: &mut Self, condition: Var, negation: &str| {
@@ -154,11 +161,11 @@ impl Emitter<'_> {
                     self.define(*var, &format!("odd ? ({})0 : ({cell})", c_type(vars.ty(*var))));
                     self.place += 1;
                 }
-                Def::Op(Op::Math(Math::Exp), [power, ..]) if self.has_own_exponential() => {
-                    let power = self.value(power);
-                    self.line(format!("odd |= !is_modest_exponent({power});"));
-                    self.define(*var, &format!("modest_exp({power})"));
-                    self.place += 1;
+                Def::Op(Op::Math(Math::Exp), [x, ..]) if self.has_own_exponential() => {
+                    self.usual_case(*var, x, ["is_modest_exponent", "modest_exp"])
+                }
+                Def::Op(Op::Math(Math::Log), [x, ..]) if self.has_own_logarithm() => {
+                    self.usual_case(*var, x, ["is_positive_normal", "normal_log"])
                 }
                 _ => self.statement_in_place(stmt, tail),
             },

@@ -44,6 +44,14 @@ const IN_PIECES: &str = "#define BULKY APART
 #define ROLLED _Pragma(\"unroll 1\")
 ";
 
+const UNSEEN_BY_NVIDIA: &str = "
+// An index that the optimiser cannot fold. A load from a table takes fewer instructions than a long constant does.
+static inline uint unseen(uint index) {
+  asm(\"mov.u32 %0, %0;\" : \"+r\"(index));
+  return index;
+}
+";
+
 pub fn kernel(plan: &Plan, target: Target, packing: &Packing) -> KernelSource {
     let mut emitter = Emitter::new(plan, target);
     (emitter.depth, emitter.literals.room) = (1, packing.literal_arguments);
@@ -131,6 +139,7 @@ impl Emitter<'_> {
             } else {
                 "#define MODEST_POWER(x, y) NAN\n"
             },
+            if self.target.has_warps && !self.target.plain { UNSEEN_BY_NVIDIA } else { "#define unseen(x) (x)\n" },
             include_str!("cl/exponential.cl"),
             include_str!("cl/powers.cl"),
             include_str!("cl/sums.cl"),

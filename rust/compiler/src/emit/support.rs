@@ -52,7 +52,7 @@ fn names(code: &str) -> Vec<&str> {
         Some("define") => identifiers(code).skip(1).take(1).collect(),
         Some("typedef") => identifiers(code).next_back().into_iter().collect(),
         Some("enum") => identifiers(code).skip(1).collect(),
-        _ => code.split('(').next().and_then(|head| identifiers(head).next_back()).into_iter().collect(),
+        _ => code.split(['(', '[']).next().and_then(|head| identifiers(head).next_back()).into_iter().collect(),
     }
 }
 

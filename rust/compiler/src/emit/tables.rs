@@ -52,7 +52,7 @@ impl Emitter<'_> {
         let cells = &mut self.tables.cells[Space::Reals as usize];
         let start = cells.len();
         cells.extend(pair);
-        Some(format!("FROM_BITS((real_table + {start})[{}])", self.value(condition)))
+        Some(format!("FROM_BITS((real_table + {start})[unseen({})])", self.value(condition)))
     }
 
     fn table_start(&mut self, array: Var, space: Space) -> usize {
