@@ -1,7 +1,7 @@
 //! When a kernel is built as a *draft*. Most first calls have little work, so the build is what the user waits for.
-//! A draft's text outlasts nearly any edit of a number, and PoCL is told not to optimise it, which makes its build
-//! several times shorter. NVIDIA's takes as long either way. A draft gives the same results, and is replaced once its
-//! running time begins to tell.
+//! A draft's text outlasts nearly any edit of a number. Its build is a few times shorter, since PoCL is told not to
+//! optimise it and a GPU is given it in small pieces. It gives the same results, and is replaced once its running
+//! time begins to tell.
 
 use gpuapply_compiler::{Plan, Workload};
 use gpuapply_device::{DeviceError, DeviceInfo};

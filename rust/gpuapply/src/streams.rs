@@ -41,9 +41,9 @@ impl Jump {
     }
 
     fn dot(&self, part: usize, row: usize, column: impl Fn(usize) -> u32) -> u32 {
-        let modulus = u64::from(MODULI[part]);
-        let sum: u64 = (0..3).map(|k| u64::from(self.0[part][3 * row + k]) * u64::from(column(k)) % modulus).sum();
-        (sum % modulus) as u32
+        // With constant divisors, the compiler need not divide.
+        let residue = |n: u64| if part == 0 { n % u64::from(MODULI[0]) } else { n % u64::from(MODULI[1]) };
+        residue((0..3).map(|k| residue(u64::from(self.0[part][3 * row + k]) * u64::from(column(k)))).sum()) as u32
     }
 }
 

@@ -95,7 +95,8 @@ impl Emitter<'_> {
         let (space, cell) = match self.target.schedule {
             Schedule::Lanes => ("global", "((size_t)(uint)(index) * WIDTH + lane)"),
             Schedule::Team { local: true, .. } => ("local", "(index)"),
-            _ => ("global", "((size_t)(uint)(index) * LANES)"),
+            // The scratch that is interleaved fits one buffer, and so has fewer than 2^32 cells.
+            _ => ("global", "((uint)(index) * (uint)LANES)"),
         };
         let draw = match (stream, twister) {
             (true, true) => {
