@@ -68,3 +68,14 @@ case("a team fits a resampled regression", tol = 1e-9, {
 case("a team meets a matrix that is not positive definite", errors = TRUE, {
   gpuSapply(1:2, function(i) chol(diag(c(rep(1, 17), 1.5 - i)))[18, 18])
 })
+
+case("a team forms cross-products by blocks, and solves with them", tol = 1e-9, {
+  X <- matrix(rnorm(37 * 6), 37, dimnames = list(NULL, letters[1:6]))
+  counts <- matrix(rpois(37 * 3, 2), 37)
+  counts[20, 2] <- NA
+  gpuLapply(c(1L, 5L, 37L), function(from) {
+    part <- X[-seq_len(from), , drop = FALSE]
+    system <- crossprod(part) + diag(6)[6:1, ]
+    list(crossprod(part, counts[-seq_len(from), , drop = FALSE]), solve(system, 1:6), det(system))
+  })
+})

@@ -33,8 +33,7 @@
   sign <- 1L
   zero <- 0L
   for (k in seq_len(n)) {
-    best <- k
-    for (i in .linear_span(k + 1L, n)) if (isTRUE(abs(.at(a, i, k)) > abs(.at(a, best, k)))) best <- i
+    best <- .linear_pivot_row(a, k, n)
     if (best != k) {
       sign <- -sign
       row <- .at(rows, k)
@@ -50,18 +49,47 @@
     if (!is.na(pivot) && pivot == 0) {
       if (zero == 0L) zero <- k
     } else {
-      # Multiplying by the reciprocal, as LAPACK does, makes the same matrices exactly singular.
-      scale <- 1 / pivot
-      for (i in .linear_span(k + 1L, n)) {
-        .at(a, i, k) <- if (is.finite(scale)) .at(a, i, k) * scale else .at(a, i, k) / pivot
-      }
-      for (j in .linear_span(k + 1L, n)) {
-        top <- .at(a, k, j)
-        for (i in .linear_span(k + 1L, n)) .at(a, i, j) <- .at(a, i, j) - .at(a, i, k) * top
-      }
+      a <- .linear_eliminate(a, k, n, pivot)
     }
   }
   list(factors = a, rows = rows, sign = sign, zero = zero)
+}
+
+.linear_is_shared <- function(n) .in_team() && !(.is_constant(n) && n <= 4L)
+
+.linear_pivot_row <- function(a, k, n) {
+  if (.linear_is_shared(n)) {
+    sizes <- .quietly(.generate(.sure_length(n - k + 1L), function(i) abs(.at(a, k + i - 1L, k))))
+    return(if (is.na(.at(a, k, k))) k else .quietly(k - 1L + .which_greatest(sizes)))
+  }
+  best <- k
+  for (i in .linear_span(k + 1L, n)) if (isTRUE(abs(.at(a, i, k)) > abs(.at(a, best, k)))) best <- i
+  best
+}
+
+.linear_eliminate <- function(a, k, n, pivot) {
+  # Multiplying by the reciprocal, as LAPACK does, makes the same matrices exactly singular.
+  scale <- 1 / pivot
+  scaled <- function(cell) if (is.finite(scale)) cell * scale else cell / pivot
+  if (.linear_is_shared(n)) {
+    .quietly({
+      rest <- .sure_length(n - k)
+      for (i in .any_order(rest)) .at(a, k + i, k) <- scaled(.at(a, k + i, k))
+      for (cell in .any_order(.sure_length(rest * rest))) {
+        before <- (cell - 1L) %/% .greater(rest, 1L)
+        i <- k + cell - before * rest
+        j <- k + before + 1L
+        .at(a, i, j) <- .at(a, i, j) - .at(a, i, k) * .at(a, k, j)
+      }
+    })
+    return(a)
+  }
+  for (i in .linear_span(k + 1L, n)) .at(a, i, k) <- scaled(.at(a, i, k))
+  for (j in .linear_span(k + 1L, n)) {
+    top <- .at(a, k, j)
+    for (i in .linear_span(k + 1L, n)) .at(a, i, j) <- .at(a, i, j) - .at(a, i, k) * top
+  }
+  a
 }
 
 # Solves in place for the first `n` rows of `x`, against the triangular matrix whose cells `cell(i, j)` gives.

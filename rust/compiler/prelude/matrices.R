@@ -207,8 +207,45 @@ kronecker <- function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
 crossprod <- function(x, y = NULL) {
   left <- .product_operand(x)
   right <- if (is.null(y)) left else .product_operand(y)
-  if (is.matrix(left) || is.matrix(right)) return(t(left) %*% right)
-  t(left) %*% if (length(left) == 1L) t(right) else as.matrix(right)
+  if (!is.matrix(left) && !is.matrix(right)) return(t(left) %*% if (length(left) == 1L) t(right) else as.matrix(right))
+  product <- t(left) %*% right
+  is_small <- .is_constant(length(product)) && length(product) <= 16L
+  if (!.in_team() || .is_single() || !is.matrix(left) || !is.matrix(right) || is_small) return(product)
+  .like(.crossprod_by_blocks(left, right, is.null(y)), product)
+}
+
+# The same sums in the same order. Neighbours in a team would read cells a column apart, so some rows at a time are
+# first laid side by side.
+.crossprod_by_blocks <- function(left, right, is_square) {
+  .quietly({
+    rows <- nrow(left)
+    width <- ncol(left)
+    sums <- .generate(.sure_length(width * ncol(right)), function(cell) 0)
+    for (block in seq_len(.sure_length((rows + 15L) %/% 16L))) {
+      done <- (block - 1L) * 16L
+      height <- .lesser(.sure_length(rows - done), 16L)
+      # It stores, since what is generated would be fused into its reader.
+      turned <- function(x) {
+        cells <- .generate(.sure_length(ncol(x) * 16L), function(cell) 0)
+        for (cell in .any_order(.sure_length(ncol(x) * height))) {
+          before <- (cell - 1L) %/% .greater(ncol(x), 1L)
+          .at(cells, cell) <- as.double(.at(x, done + before + 1L, cell - before * ncol(x)))
+        }
+        cells
+      }
+      a <- turned(left)
+      b <- if (is_square) a else turned(right)
+      for (cell in .any_order(length(sums))) {
+        before <- (cell - 1L) %/% .greater(width, 1L)
+        total <- .at(sums, cell)
+        for (k in seq_len(height)) {
+          total <- .fma(.at(a, cell + (k - 1L - before) * width), .at(b, before + 1L + (k - 1L) * ncol(right)), total)
+        }
+        .at(sums, cell) <- total
+      }
+    }
+    sums
+  })
 }
 
 tcrossprod <- function(x, y = NULL) {
