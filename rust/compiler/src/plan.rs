@@ -66,7 +66,7 @@ pub struct Plan {
     size: usize,
     pub(crate) memory: MemoryPlan,
     shared_loops: OnceLock<FxHashMap<Var, Sharing>>,
-    scatters: OnceLock<bool>,
+    variation: OnceLock<Variation>,
     /// The variable for each of the kernel's inputs.
     pub(crate) input_vars: Vec<Var>,
     pub result: ResultLayout,
@@ -141,7 +141,7 @@ impl Plan {
             program,
             memory,
             shared_loops: OnceLock::new(),
-            scatters: OnceLock::new(),
+            variation: OnceLock::new(),
             input_vars,
             result,
             needs,
@@ -200,17 +200,19 @@ impl Plan {
         is_long && self.sharing(each).is_some_and(|sharing| sharing.counted.is_none())
     }
 
-    /// Whether elements that run side by side store to different places of their scratch, as a shuffle does.
+    /// What differs among elements that run side by side.
+    pub(crate) fn variation(&self) -> &Variation {
+        self.variation.get_or_init(|| Variation::across_elements(&self.program))
+    }
+
+    /// Whether those store to different places of their scratch, as a shuffle does.
     pub fn scatters(&self) -> bool {
-        *self.scatters.get_or_init(|| {
-            let (vars, variation, mut scatters) =
-                (&self.program.vars, Variation::across_elements(&self.program), false);
-            walk(&self.program.main.block, &mut |stmt| {
-                let Stmt::Let(var) = stmt else { return };
-                scatters |= vars.made_by(*var, Op::Store).is_some_and(|[_, index, _]| variation.varies(vars, index));
-            });
-            scatters
-        })
+        let (vars, mut scatters) = (&self.program.vars, false);
+        walk(&self.program.main.block, &mut |stmt| {
+            let Stmt::Let(var) = stmt else { return };
+            scatters |= vars.made_by(*var, Op::Store).is_some_and(|[_, index, _]| self.variation().varies(vars, index));
+        });
+        scatters
     }
 
     pub fn likeness(&self) -> Likeness {

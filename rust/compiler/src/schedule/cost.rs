@@ -2,7 +2,7 @@
 
 use super::sizes::Sizes;
 use super::{Schedule, Workload};
-use crate::ir::{Def, FoldOp, For, Op, Stmt, VarSet};
+use crate::ir::{Def, FoldOp, For, Op, Stmt, Var, VarSet};
 use crate::plan::Plan;
 
 pub const USUAL_PASSES: f64 = 32.0;
@@ -16,6 +16,8 @@ const SCATTERED_LOAD: f64 = 24.0;
 /// What a GPU's access to scratch costs extra if that is in its cache, and if it is not.
 const CACHED_ACCESS: f64 = 4.0;
 const UNCACHED_ACCESS: f64 = 40.0;
+/// The further accesses that one counts as if neighbours make it at different places, so that each moves a whole line.
+const ASTRAY: f64 = 7.0;
 /// The share of those that a team misses, since its members often read the same cells.
 const TEAM_MISSES: f64 = 0.4;
 /// A smaller team than this waits for uncached scratch, and was measured to take about so much longer.
@@ -34,28 +36,37 @@ const LAUNCH: [f64; 2] = [3e3, 2e5];
 /// Below this many instructions for each busy work-item, building another kernel would never be repaid.
 const LONG: [f64; 2] = [1e5, 1e7];
 
-/// Instructions, and the accesses to scratch among them.
+/// Instructions, the accesses to scratch among them, and those at places that differ from element to element.
 #[derive(Clone, Copy, Default)]
 struct Cost {
     instructions: f64,
     accesses: f64,
+    astray: f64,
 }
 
 impl Cost {
     fn of(instructions: f64) -> Cost {
-        Cost { instructions, accesses: 0.0 }
+        Cost { instructions, ..Cost::default() }
     }
 
     fn plus(self, other: Cost) -> Cost {
-        Cost { instructions: self.instructions + other.instructions, accesses: self.accesses + other.accesses }
+        Cost {
+            instructions: self.instructions + other.instructions,
+            accesses: self.accesses + other.accesses,
+            astray: self.astray + other.astray,
+        }
     }
 
     fn times(self, factor: f64) -> Cost {
-        Cost { instructions: self.instructions * factor, accesses: self.accesses * factor }
+        Cost {
+            instructions: self.instructions * factor,
+            accesses: self.accesses * factor,
+            astray: self.astray * factor,
+        }
     }
 
-    fn at(self, access: f64) -> f64 {
-        self.instructions + access * self.accesses
+    fn at(self, [access, astray]: [f64; 2]) -> f64 {
+        self.instructions + access * self.accesses + astray * self.astray
     }
 }
 
@@ -150,9 +161,10 @@ impl<'e> Estimate<'e> {
         let owners = ((self.work.elements * parts) as f64 / machine.compute_units as f64).min(width / size);
         let misses = (1.0 - CACHE_BYTES / (owners * bytes)).max(0.0) * if is_team { TEAM_MISSES } else { 1.0 };
         let access = if machine.cpu || is_local { 0.0 } else { CACHED_ACCESS + misses * UNCACHED_ACCESS };
+        let access = [access, if is_team { 0.0 } else { ASTRAY * access }];
         let waves = (self.work.elements * parts) as f64 * size / (width * machine.compute_units as f64);
         // A team's members all read the same cell.
-        let serial = self.serial.at(if is_team { CACHED_ACCESS } else { access });
+        let serial = self.serial.at(if is_team { [CACHED_ACCESS, 0.0] } else { access });
         let (mut time, mut launches) = (serial, 1.0);
         for each in &self.loops {
             let sharers = size * if each.can_split { parts as f64 } else { 1.0 };
@@ -194,10 +206,10 @@ impl<'e> Estimate<'e> {
             let often = |times: f64| entries.map(|entries| entries * times);
             cost = cost.plus(match stmt {
                 Stmt::Let(var) => match vars.def(*var) {
-                    Def::Op(Op::Load | Op::LoadIf | Op::Store, [array, ..])
+                    Def::Op(Op::Load | Op::LoadIf | Op::Store, [array, index, _])
                         if self.plan.memory.slot_of.contains_key(array) =>
                     {
-                        Cost { instructions: 2.0, accesses: 1.0 }
+                        Cost { instructions: 2.0, accesses: 1.0, astray: f64::from(self.differs(*index)) }
                     }
                     Def::Op(op, _) => Cost::of(op.cost() as f64),
                     _ => Cost::of(4.0),
@@ -219,6 +231,11 @@ impl<'e> Estimate<'e> {
         cost
     }
 
+    /// Only a GPU is slowed by that.
+    fn differs(&self, var: Var) -> bool {
+        !self.work.machine.cpu && self.plan.variation().varies(&self.plan.program.vars, var)
+    }
+
     fn each(&mut self, each: &For, entries: Option<f64>, is_top_level: bool) -> Cost {
         let (plan, vars) = (self.plan, &self.plan.program.vars);
         let passes = self.sizes.typical(each.length).unwrap_or(self.guess).min(vars.fact(each.length).high).max(0.0);
@@ -230,8 +247,10 @@ impl<'e> Estimate<'e> {
         let usual = || each.body.iter().filter(|stmt| !is_screened(stmt));
         let weight = |op: FoldOp| if matches!(op, FoldOp::ExactSum | FoldOp::Product) { 3.0 } else { 1.0 };
         let folds: f64 = each.folds.iter().map(|fold| weight(fold.op)).sum();
-        let stored = each.outputs.iter().filter(|output| plan.memory.slot_of.contains_key(&output.array)).count();
-        let ending = Cost { instructions: 2.0 * (folds + 1.0 + each.outputs.len() as f64), accesses: stored as f64 };
+        let in_scratch = || each.outputs.iter().filter(|output| plan.memory.slot_of.contains_key(&output.array));
+        let astray = in_scratch().filter(|output| output.filter.is_some_and(|filter| self.differs(filter.keep)));
+        let (stored, instructions) = (in_scratch().count(), 2.0 * (folds + 1.0 + each.outputs.len() as f64));
+        let ending = Cost { instructions, accesses: stored as f64, astray: astray.count() as f64 };
         let pass = self.block(usual(), inner, false).plus(ending);
         let loads = each.body.iter().filter_map(|stmt| match stmt {
             Stmt::Let(var) => vars

@@ -161,6 +161,8 @@ impl Plan {
             // Its algorithms take more steps, but cheaper ones than a count can tell.
             Crew::Lanes => return choice.schedule == Schedule::Lanes,
             Crew::LoopLanes if choice.lanes > 1 => 1.0,
+            // Teams that keep their scratch in local memory were measured to do better than estimated.
+            Crew::Team if matches!(choice.schedule, Schedule::Team { local: true, .. }) => 1.0,
             Crew::Team if choice.schedule != Schedule::Item => WORTH_A_CHANGE,
             _ => return false,
         };

@@ -122,12 +122,17 @@ impl<'s> Sizes<'s> {
         self.typical(var).filter(|size| size.abs() < FAR_BOUND || !self.plan.program.vars.is_constant(var))
     }
 
-    /// The passes of a loop that halves or doubles an integer, as searches and sorts do, where that can be seen.
+    /// The passes of a loop that halves or doubles an integer, as searches and sorts do, or that adds up what a filter
+    /// keeps until it has enough, where that can be seen.
     pub fn passes(&mut self, stmt: &Stmt) -> Option<f64> {
         let (Stmt::Loop { body, params, .. }, vars) = (stmt, &self.plan.program.vars) else { return None };
-        let mut is_logarithmic = false;
+        let (mut is_logarithmic, mut tops_up) = (false, false);
+        let is_kept = |var: &Var| matches!(self.sources.get(var), Some(Source::Kept(_)));
         walk(body, &mut |inner| {
             let Stmt::Let(var) = inner else { return };
+            let terms = vars.made_by(*var, Op::Add);
+            tops_up |=
+                terms.is_some_and(|terms| terms.iter().any(is_kept) && terms.iter().any(|it| params.contains(it)));
             is_logarithmic |= match *vars.def(*var) {
                 Def::Op(Op::Add, [a, b, _]) => a == b && params.contains(&a) && vars.ty(a) == Ty::Int,
                 Def::Op(Op::ShiftRight, [_, by, _]) => vars.as_int(by) == Some(1),
@@ -135,7 +140,7 @@ impl<'s> Sizes<'s> {
                 _ => false,
             };
         });
-        is_logarithmic.then_some(8.0)
+        is_logarithmic.then_some(8.0).or(tops_up.then_some(2.0))
     }
 
     /// The integers and the reals that the slots take together.
