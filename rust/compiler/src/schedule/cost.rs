@@ -16,8 +16,8 @@ const SCATTERED_LOAD: f64 = 24.0;
 /// What a GPU's access to scratch costs extra if that is in its cache, and if it is not.
 const CACHED_ACCESS: f64 = 4.0;
 const UNCACHED_ACCESS: f64 = 40.0;
-/// The further accesses that one counts as if neighbours make it at different places, so that each moves a whole line.
-const ASTRAY: f64 = 7.0;
+/// What a miss costs besides if neighbours are at different places, so that each moves a whole line.
+const ASTRAY_ACCESS: f64 = 400.0;
 /// The share of those that a team misses, since its members often read the same cells.
 const TEAM_MISSES: f64 = 0.4;
 /// A smaller team than this waits for uncached scratch, and was measured to take about so much longer.
@@ -161,7 +161,7 @@ impl<'e> Estimate<'e> {
         let owners = ((self.work.elements * parts) as f64 / machine.compute_units as f64).min(width / size);
         let misses = (1.0 - CACHE_BYTES / (owners * bytes)).max(0.0) * if is_team { TEAM_MISSES } else { 1.0 };
         let access = if machine.cpu || is_local { 0.0 } else { CACHED_ACCESS + misses * UNCACHED_ACCESS };
-        let access = [access, if is_team { 0.0 } else { ASTRAY * access }];
+        let access = [access, if is_team { 0.0 } else { misses * ASTRAY_ACCESS }];
         let waves = (self.work.elements * parts) as f64 * size / (width * machine.compute_units as f64);
         // A team's members all read the same cell.
         let serial = self.serial.at(if is_team { [CACHED_ACCESS, 0.0] } else { access });

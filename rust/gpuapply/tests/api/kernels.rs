@@ -94,6 +94,16 @@ fn code_that_recurs_is_written_once() {
     assert!(lines(6) < 2 * lines(1), "{} lines for one, and {} for six", lines(1), lines(6));
 }
 
+#[test]
+fn a_large_draft_for_a_gpu_has_only_short_functions() {
+    let script = script("optim(c(1, i), function(p) sum(abs(y - p[1] - p[2] * x)))$value + median(x * i)");
+    let longest = |draft: bool| {
+        let kernel = plan(&call(&script, 100, 1.0)).kernel(Target { draft, ..Target::default() }, &Packing::default());
+        kernel.text.split("\n}\n").map(|function| function.lines().count()).max().unwrap()
+    };
+    assert!(2 * longest(true) < longest(false), "{} lines in a draft, and {} otherwise", longest(true), longest(false));
+}
+
 /// The labels that a `goto` reaches from outside a loop that holds them. A loop is a C loop, or what lies between a
 /// label and the last jump back to it.
 fn labels_entered_sideways(kernel: &str) -> Vec<&str> {
