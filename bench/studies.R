@@ -5,7 +5,12 @@ library(gpuapply)
 
 seconds <- function(call) {
   call()
-  min(replicate(5, system.time(call())[["elapsed"]]))
+  min(replicate(5, {
+    gc()
+    start <- Sys.time()
+    call()
+    as.numeric(Sys.time() - start, units = "secs")
+  }))
 }
 
 report <- function(name, call, plain) cat(sprintf("%-46s %6.2f\n", name, seconds(call) / plain))
