@@ -36,11 +36,8 @@ typedef uint real_bits;
 #define WHOLE_FROM 8388608.0f
 ";
 
-const IN_ONE_PIECE: &str = "#define BULKY static inline\n#define LITERALS literals\n";
-
 /// A driver may not move or merge volatile reads, and so spends no time on trying.
-const IN_PIECES: &str = "#define BULKY APART
-#define LITERALS ((volatile global const real_bits*)literals)
+const ROLLED: &str = "#define LITERALS ((volatile global const real_bits*)literals)
 #define ROLLED _Pragma(\"unroll 1\")
 ";
 
@@ -131,7 +128,7 @@ impl Emitter<'_> {
             if self.target.single_precision { SINGLE_PRECISION } else { DOUBLE_PRECISION },
             if self.target.declares_builtins { include_str!("cl/builtins.cl") } else { "" },
             &settings,
-            if self.is_in_pieces { IN_PIECES } else { IN_ONE_PIECE },
+            if self.is_rolled { ROLLED } else { "#define LITERALS literals\n" },
             include_str!("cl/rounding.cl"),
             include_str!("cl/numbers.cl"),
             &support::elementary("double", "ulong", "own_"),

@@ -95,13 +95,13 @@ fn code_that_recurs_is_written_once() {
 }
 
 #[test]
-fn a_large_draft_for_a_gpu_has_only_short_functions() {
-    let script = script("optim(c(1, i), function(p) sum(abs(y - p[1] - p[2] * x)))$value + median(x * i)");
-    let longest = |draft: bool| {
-        let kernel = plan(&call(&script, 100, 1.0)).kernel(Target { draft, ..Target::default() }, &Packing::default());
-        kernel.text.split("\n}\n").map(|function| function.lines().count()).max().unwrap()
+fn a_large_draft_for_a_gpu_keeps_its_loops_rolled() {
+    let script = script("optim(c(1, i), function(p) sum(abs(y - p[1] - p[2] * x)))$value");
+    let is_rolled = |draft: bool, cpu: bool| {
+        let target = Target { draft, cpu, ..Target::default() };
+        plan(&call(&script, 100, 1.0)).kernel(target, &Packing::default()).text.contains("ROLLED for")
     };
-    assert!(2 * longest(true) < longest(false), "{} lines in a draft, and {} otherwise", longest(true), longest(false));
+    assert_eq!([is_rolled(true, false), is_rolled(false, false), is_rolled(true, true)], [true, false, false]);
 }
 
 /// The labels that a `goto` reaches from outside a loop that holds them. A loop is a C loop, or what lies between a

@@ -174,3 +174,10 @@ case("an integer sum is a double once a partial total overflows", {
     )
   })
 })
+
+case("draws outlast a short sort whose direction is drawn", {
+  gpuSapply(1:12, function(i) {
+    if (i <= 1L) return(0)
+    weighted.mean(w = sort(runif(4L), decreasing = runif(1) < 0.5), x = runif(4L))
+  }, .seed = 11L)
+})
