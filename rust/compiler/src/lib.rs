@@ -3,6 +3,7 @@
 //!
 //! This crate is a part of `gpuapply` and promises no stable interface.
 
+mod counts;
 mod emit;
 mod form;
 mod host;

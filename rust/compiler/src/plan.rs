@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+use crate::counts::RecentCounts;
 use crate::form::ResultLayout;
 use crate::host::{Call, Host};
 use crate::inputs::{Guards, Input, Inquiry, Likeness};
@@ -67,6 +68,7 @@ pub struct Plan {
     pub(crate) memory: MemoryPlan,
     shared_loops: OnceLock<FxHashMap<Var, Sharing>>,
     variation: OnceLock<Variation>,
+    pub(crate) recent_counts: RecentCounts,
     /// The variable for each of the kernel's inputs.
     pub(crate) input_vars: Vec<Var>,
     pub result: ResultLayout,
@@ -142,6 +144,7 @@ impl Plan {
             memory,
             shared_loops: OnceLock::new(),
             variation: OnceLock::new(),
+            recent_counts: RecentCounts::default(),
             input_vars,
             result,
             needs,

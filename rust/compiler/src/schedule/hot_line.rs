@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::cost::{CALL, DRAW, USUAL_PASSES};
+use super::counting::{CALL, DRAW, USUAL_PASSES};
 use super::sizes::Sizes;
 use super::{Choice, Workload};
 use crate::ir::{Def, Spot, Stmt};

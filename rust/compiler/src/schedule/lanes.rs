@@ -1,7 +1,7 @@
 //! How much sooner a CPU would finish with lanes, from a rough count of cycles.
 
 use super::Workload;
-use super::cost::USUAL_PASSES;
+use super::counting::USUAL_PASSES;
 use super::sizes::Sizes;
 use crate::ir::{Def, FoldOp, For, Op, Stmt, Ty, Var};
 use crate::plan::Plan;

@@ -1,6 +1,7 @@
 //! Chooses how elements are spread over a device, from the sizes of the call and an estimate of each way's time.
 
 mod cost;
+mod counting;
 mod hot_line;
 mod lanes;
 mod lockstep;

@@ -26,8 +26,11 @@ pub struct Ways<'p, 'w> {
 impl<'p: 'w, 'w> Ways<'p, 'w> {
     pub fn new(plan: &'p Plan, work: &'w Workload<'w>) -> Ways<'p, 'w> {
         let estimate = Estimate::of(plan, work);
-        let item =
-            Choice { time: estimate.time(Schedule::Item, 1), scratch_cells: estimate.scratch_cells, ..plan.plainly() };
+        let item = Choice {
+            time: estimate.time(Schedule::Item, 1),
+            scratch_cells: estimate.counts.scratch_cells,
+            ..plan.plainly()
+        };
         Ways { plan, work, estimate, item }
     }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const COMPILER: &str = "host refusal site target prelude wording ir strings inputs form memory sharing variation passes \
+const COMPILER: &str = "counts host refusal site target prelude wording ir strings inputs form memory sharing variation passes \
                         specialise plan schedule emit";
 const SPECIALISER: &str = "flow value codegen import eval builtins refusals";
 const RUNTIME: &str = "tally job elements room profile drafts edits retry streams results transfer inputs open_device cache \
