@@ -68,7 +68,7 @@ struct Emitter<'p> {
     in_routine: bool,
     scope: Scope,
     /// The places of the statements that are written as functions, and those functions.
-    apart: FxHashSet<usize>,
+    repeated: FxHashSet<usize>,
     parts: parts::Parts,
     tables: tables::Tables,
     literals: literals::Literals,
@@ -121,7 +121,7 @@ impl<'p> Emitter<'p> {
         let is_one_piece =
             target.plain || plan.memory.recurses || matches!(target.schedule, Schedule::Team { split: true, .. });
         let is_rolled = target.draft && !target.cpu && plan.size() > SMALL_DRAFT;
-        let apart = if is_one_piece { FxHashSet::default() } else { repetition::repeated_statements(&plan.program) };
+        let repeated = if is_one_piece { FxHashSet::default() } else { repetition::repeated_statements(&plan.program) };
         let (text, scope, parts, tables, literals, last_quote, declarations, calls) = Default::default();
         Emitter {
             plan,
@@ -133,7 +133,7 @@ impl<'p> Emitter<'p> {
             place: 0,
             in_routine: false,
             scope,
-            apart,
+            repeated,
             parts,
             tables,
             literals,

@@ -46,8 +46,6 @@ pub struct Part {
     parameters: Vec<String>,
     /// The types and names of what comes back.
     fields: Vec<(String, String)>,
-    /// How many of those are the statement's results, which come first.
-    results: usize,
     body: String,
 }
 
@@ -68,13 +66,6 @@ enum Exit {
     Ended,
     OutOfScratch,
     Quit,
-}
-
-impl Exit {
-    /// The other exits leave the slots behind, since a driver would copy each of those on the way from every check.
-    fn goes_on(self) -> bool {
-        matches!(self, Exit::Jump(_))
-    }
 }
 
 #[derive(Default)]
@@ -123,8 +114,7 @@ impl Emitter<'_> {
             part.fields.push((c_type(self.vars.ty(result)).into(), name));
             call.fields.push(Link::Result(result));
         }
-        part.results = part.fields.len();
-        let code = without_comments(&body);
+        let (code, results) = (without_comments(&body), part.fields.len());
         let mentioned: FxHashSet<&str> = identifiers(&code).collect();
         for (ty, name, changes, link) in self.outer_state(labels, own, &mentioned) {
             if !matches!(link, Link::Warnings(_)) {
@@ -153,21 +143,13 @@ impl Emitter<'_> {
         {
             if is_hidden || mentioned.contains(&*label) {
                 call.exits.push(exit);
-                let next = if exit.goes_on() { "done" } else { "left" };
-                endings += &format!("  {label}: out.exit = {}; goto {next};\n", call.exits.len());
+                endings += &format!("  goto done;\n  {label}: out.exit = {};\n", call.exits.len());
             }
         }
         let words = 0..self.scope.warnings.len().div_ceil(32);
         let warned: String = words.map(|word| format!("  uint warned{word} = 0;\n")).collect();
-        let saved = |slots: bool| -> String {
-            let fields = part.fields.iter().zip(&call.fields).skip(part.results);
-            let wanted = fields.filter(|(_, link)| matches!(link, Link::Slot(_)) == slots);
-            wanted.map(|((_, name), _)| format!(" out.{name} = {name};")).collect()
-        };
-        let (slots, others) = (saved(true), saved(false));
-        part.body = format!(
-            "  int site = -1;\n{warned}{body}  goto done;\n{endings}  done:{slots}\n  left: out.site = site;{others}\n"
-        );
+        let saved: String = part.fields[results..].iter().map(|(_, name)| format!(" out.{name} = {name};")).collect();
+        part.body = format!("  int site = -1;\n{warned}{body}{endings}  done: out.site = site;{saved}\n");
         (part, call)
     }
 
@@ -216,7 +198,7 @@ impl Emitter<'_> {
         };
         let arguments = call.arguments.iter().map(argument).collect::<Vec<_>>().join(", ");
         self.line(format!("const Part{number} {out} = part{number}({arguments});"));
-        let (mut slots, mut others) = (Vec::new(), Vec::new());
+        let mut taken = Vec::new();
         for (&link, (_, field)) in call.fields.iter().zip(fields) {
             match link {
                 Link::Result(var) => self.define(var, &format!("{out}.{field}")),
@@ -225,21 +207,18 @@ impl Emitter<'_> {
                         self.warn_if(&format!("{out}.{field} >> {bit} & 1"), site);
                     }
                 }
-                Link::Slot(_) => slots.push(format!("{} = {out}.{field};", self.linked_name(link))),
-                _ => others.push(format!("{} = {out}.{field};", self.linked_name(link))),
+                _ => taken.push(format!("{} = {out}.{field};", self.linked_name(link))),
             }
         }
-        for (taken, goes_on) in [(others, false), (slots, true)] {
-            self.lines(&taken.join(" "));
-            for (number, &exit) in (1..).zip(&call.exits).filter(|(_, exit)| exit.goes_on() == goes_on) {
-                let way = match exit {
-                    Exit::Jump(label) => self.way_to(label, tail),
-                    Exit::Ended => Some(self.give_up(&format!("{out}.site"))),
-                    Exit::OutOfScratch => Some("goto out_of_scratch;".into()),
-                    Exit::Quit => Some(self.quit().into()),
-                };
-                way.inspect(|way| self.line(format!("if ({out}.exit == {number}) {way}")));
-            }
+        self.lines(&taken.join(" "));
+        for (number, &exit) in (1..).zip(&call.exits) {
+            let way = match exit {
+                Exit::Jump(label) => self.way_to(label, tail),
+                Exit::Ended => Some(self.give_up(&format!("{out}.site"))),
+                Exit::OutOfScratch => Some("goto out_of_scratch;".into()),
+                Exit::Quit => Some(self.quit().into()),
+            };
+            way.inspect(|way| self.line(format!("if ({out}.exit == {number}) {way}")));
         }
     }
 
@@ -260,12 +239,9 @@ impl Emitter<'_> {
             let linkage = self.linkage(callers().map(|text| text.matches(&call).count()).sum::<usize>() > 1);
             let fields: String = part.fields.iter().map(|(ty, name)| format!(" {ty} {name};")).collect();
             let parameters = if part.parameters.is_empty() { "void".into() } else { part.parameters.join(", ") };
-            let blank = part.fields.iter().take(part.results).map(|(_, name)| format!(" out.{name} = 0;"));
-            let blank: String = blank.collect();
             format!(
                 "typedef struct {{ int exit, site;{fields} }} Part{number};\n\
-                 {linkage} Part{number} part{number}({parameters}) {{\n  Part{number} out; out.exit = 0;{blank}\n\
-                 {}  return out;\n}}\n\n",
+                 {linkage} Part{number} part{number}({parameters}) {{\n  Part{number} out = {{0}};\n{}  return out;\n}}\n\n",
                 part.body
             )
         };

@@ -29,7 +29,7 @@ impl Emitter<'_> {
             self.statement_in_lanes(stmt);
         } else if let Some(hope) = self.hope {
             self.statement_in_hope(stmt, hope, tail);
-        } else if !self.in_routine && self.apart.contains(&self.place) {
+        } else if !self.in_routine && self.repeated.contains(&self.place) {
             self.call_part(stmt, tail);
         } else {
             self.statement_in_place(stmt, tail);
