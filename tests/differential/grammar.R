@@ -8,6 +8,7 @@
 #   OBJ      a vector with a class    TIED  a long vector of a few decimals     DRAWN a random vector
 #   SPREADS  many sums of terms that are not negative
 #   RISKY    a scalar that may well fail or warn    HANDLED  one under a handler    GUARDED  a statement under one
+#   RECURSED the value of a recursive function    AROUND  its body    DEEPER  its call of itself
 #   Z        a complex scalar  ANY anything    DO a statement     OUT a result, which alone may round otherwise than R
 
 leaves <- list(
@@ -40,6 +41,7 @@ leaves <- list(
   VV = expression(v, v, y, x, w, u),
   DO = expression(NV <- N, VV <- V, VV[J] <- N, n <- n + 1L),
   RISKY = expression(sqrt(a), x[[k]], i * j),
+  DEEPER = expression(again(h - 1L, ev), again(h - 1L, ev[-1L]), again(h - 1L, rev(ev) + h), again(h - 2L, V)),
   JUMP = expression(return(N), return(V)),
   OUT = expression(N, V)
 )
@@ -73,7 +75,16 @@ rules <- list(
     size_of(OBJ), size_of(OBJ, N), size_of(V), length(OBJ), unclass(median(OBJ)), sum(tied > mean(tied)),
     (function(ev) sum(ev < mean(ev)))(TIED), sum(cumsum(TIED) == 0), length(unique(TIED)), round(DRAW, sample(3L, 1L)),
     c(which.min(SPREADS), 0L)[1L], c(which.max(SPREADS), 0L)[1L], min(SPREADS), max(SPREADS),
-    HANDLED, HANDLED, HANDLED
+    HANDLED, HANDLED, HANDLED, RECURSED, RECURSED
+  ),
+  RECURSED = expression(local({
+    again <- function(h, ev) if (is.null(ev) || h < 1L) N else AROUND
+    again(K %% 4L, V)
+  })),
+  AROUND = expression(
+    N - DEEPER * N, max(V, DEEPER, V), sum(c(V, DEEPER) * V), if (C) DEEPER else N + DEEPER, c(DEEPER, DEEPER, N)[J][1L],
+    sum(vapply(1:2, function(e) as.numeric(N + DEEPER), 0)), Reduce(function(e, f) e - DEEPER + f, head(V, 2L), N),
+    c(which.min(V), which.max(V), DEEPER)[J][1L], tryCatch(RISKY + DEEPER, error = function(problem) N)
   ),
   HANDLED = expression(
     tryCatch(RISKY, error = function(problem) N), tryCatch(RISKY, warning = function(problem) N),

@@ -7,7 +7,7 @@
 use super::Emitter;
 use super::arrays::{Place, scratch_macro};
 use super::expressions::c_type;
-use crate::ir::{FoldOp, Label, Stmt, Ty, Var, VarSet, walk};
+use crate::ir::{Label, Stmt, Ty, Var, VarSet, walk};
 use crate::memory::Point;
 
 /// R stops at this depth unless `options(expressions)` says otherwise, so deeper calls are left to it.
@@ -22,8 +22,6 @@ pub struct Function {
     params: Vec<Var>,
     results: Vec<Var>,
     own: VarSet,
-    /// The best value so far of each search, which belongs with its position.
-    searches: VarSet,
     slots: Vec<usize>,
     /// For each call so far, the code that takes a return back to it.
     returns: String,
@@ -34,18 +32,8 @@ pub struct Function {
 impl Emitter<'_> {
     pub fn recursive(&mut self, stmt: &Stmt, point: Point) {
         let Stmt::Recursive { label, params, args, body, results } = stmt else { return };
-        let (mut own, mut searches): (VarSet, VarSet) = (params.iter().copied().collect(), VarSet::default());
-        walk(body, &mut |inner| {
-            own.extend(inner.results().into_iter().chain(inner.params()));
-            if let Stmt::For(each) = inner {
-                searches.extend(
-                    each.folds
-                        .iter()
-                        .filter(|fold| matches!(fold.op, FoldOp::WhichLeast | FoldOp::WhichGreatest))
-                        .map(|fold| fold.result),
-                );
-            }
-        });
+        let mut own: VarSet = params.iter().copied().collect();
+        walk(body, &mut |inner| own.extend(inner.results().into_iter().chain(inner.params())));
         let mut slots: Vec<usize> = own.iter().filter_map(|var| self.plan.memory.slot_of.get(var).copied()).collect();
         slots.sort_unstable();
         slots.dedup();
@@ -63,7 +51,6 @@ impl Emitter<'_> {
             params: params.clone(),
             results: results.clone(),
             own,
-            searches,
             slots,
             returns: String::new(),
             saved: [0, 0],
@@ -119,7 +106,6 @@ impl Emitter<'_> {
         let (mut integers, mut reals) = (vec![], vec![]);
         for var in live.into_iter().filter(|&var| !self.vars.ty(var).is_array()) {
             let name = self.name(var);
-            reals.extend(function.searches.contains(&var).then(|| format!("{name}_best")));
             match self.vars.ty(var) {
                 Ty::Complex => reals.extend([format!("{name}.x"), format!("{name}.y")]),
                 Ty::Real => reals.push(name),
