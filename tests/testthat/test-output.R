@@ -34,6 +34,19 @@ test_that("an element speaks once, however often and wherever it is run", {
   expect_output(suppressMessages(suppressWarnings(gpuSapply(1:6, f, .on_error = "na"))), "^ 1 2 3 4 5 6$")
 })
 
+test_that("an element that fails prints just what it would in R, though its check was moved", {
+  needs_device()
+  x <- c(1, 2)
+  f <- function(i) {
+    cat("", i)
+    values <- sapply(1:20, function(k) x[[i]] * k)
+    cat("!")
+    sum(values)
+  }
+  expect_output(suppressWarnings(gpuSapply(c(3, 1, 4, 2, 5), f, .on_error = "na")), "^ 3 1! 4 2! 5$")
+  expect_identical(gpuLastRun()[c("elements_in_r", "failed")], list(elements_in_r = 0, failed = c(1L, 3L, 5L)))
+})
+
 test_that("a warning says where the output was cut", {
   needs_device()
   expect_warning(lines <- capture.output(last <- gpuSapply(1:30000, print)[30000]), "from element 10001 on")

@@ -14,7 +14,7 @@ use crate::cache::{Cache, Entry, scalars};
 use crate::drafts::Drafting;
 use crate::edits::{Edits, Looseness};
 use crate::elements::Elements;
-use crate::job::{Explanation, Job, JobError, Outcome, Report, Session};
+use crate::job::{Condition, Explanation, Gathering, Job, JobError, Outcome, Report, Session};
 use crate::open_device::{OpenDevice, OpenDevices, target, workload};
 use crate::progress::{Progress, options_for};
 use crate::retry::{History, Unfinished, is_better_start, is_rare, next_retry};
@@ -34,7 +34,7 @@ impl Engine {
         let (mut progress, start) = (Progress::new(job), Instant::now());
         self.warm_up(host, job);
         progress.report.seconds.build += start.elapsed().as_secs_f64();
-        let mut ending = self.run_rounds(host, session, &mut progress);
+        let mut ending = self.run_rounds(host, session, &mut progress, None);
         if let Some(looseness) = progress.looseness.take().filter(|looseness| !looseness.numbers.is_empty()) {
             // Some code can be compiled only where those numbers are known, and only there can R factor a matrix.
             let has_failed =
@@ -42,10 +42,11 @@ impl Engine {
             self.edits.charge(&looseness, if has_failed { f64::INFINITY } else { progress.report.seconds.kernel });
             if has_failed {
                 progress.restart_exactly();
-                ending = self.run_rounds(host, session, &mut progress);
+                ending = self.run_rounds(host, session, &mut progress, None);
             }
         }
         ending?;
+        self.hear_failures(host, session, &mut progress)?;
         let mut outcome = progress.into_outcome(session);
         outcome.report.seconds.account_for(start.elapsed());
         Ok(outcome)
@@ -60,14 +61,43 @@ impl Engine {
         }
     }
 
-    fn run_rounds(
+    /// Runs the elements whose output was not kept as they are written, for that output alone. What cannot be run so is
+    /// left to the host.
+    fn hear_failures(
         &mut self,
         host: &dyn Host,
         session: &mut dyn Session,
         progress: &mut Progress,
     ) -> Result<(), JobError> {
+        let mut unheard = std::mem::take(&mut progress.store.unheard);
+        if unheard.is_empty() {
+            return Ok(());
+        }
+        unheard.sort_unstable();
+        let job = Job { unoptimised: true, gathering: Gathering::Each, ..progress.job.clone() };
+        let mut again = Progress::new(&job);
+        again.looseness = Some(Looseness::default());
+        again.swap_records(progress);
+        let ending = self.run_rounds(host, session, &mut again, Some(&unheard));
+        again.swap_records(progress);
+        match ending {
+            Ok(()) => progress.leave(again.left, again.reason_left),
+            Err(JobError::Cancelled) => return ending,
+            Err(error) => progress.leave(unheard.clone(), Some(Condition::plain(unheard[0], error.to_string()))),
+        }
+        Ok(())
+    }
+
+    /// Runs the `chosen` elements, or all, until none is unfinished or no kernel is left to try.
+    fn run_rounds(
+        &mut self,
+        host: &dyn Host,
+        session: &mut dyn Session,
+        progress: &mut Progress,
+        chosen: Option<&[usize]>,
+    ) -> Result<(), JobError> {
         let (job, mut speculation) = (progress.job, Speculation::default());
-        let mut unfinished = self.round(host, session, progress, &mut speculation, None)?;
+        let mut unfinished = self.round(host, session, progress, &mut speculation, chosen)?;
         let retried = unfinished.elements.len();
         let mut history = History { rounds: 1, speculation, general_is_refused: false };
         while let Some(mut retry) = next_retry(&history, &unfinished) {

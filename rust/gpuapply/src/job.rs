@@ -192,6 +192,13 @@ pub struct Condition {
     pub location: Option<Location>,
 }
 
+impl Condition {
+    /// One that the runtime itself words, for one element.
+    pub(crate) fn plain(element: usize, message: impl Into<String>) -> Condition {
+        Condition { element, count: 1, message: message.into(), exact: true, location: None }
+    }
+}
+
 /// Together they cover a run's time on the clock. They exceed it where work overlaps.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Seconds {

@@ -25,7 +25,7 @@ pub struct Progress<'j> {
     failed: Vec<usize>,
     failures: Vec<Condition>,
     pub left: Vec<usize>,
-    reason_left: Option<Condition>,
+    pub reason_left: Option<Condition>,
     /// How many elements reached code which cannot be compiled, and what the first of them met.
     pub refused: Option<(usize, Problem)>,
 }
@@ -73,6 +73,13 @@ impl<'j> Progress<'j> {
         (self.report, self.streams, self.looseness) = (report, streams, Some(Looseness::default()));
     }
 
+    /// Exchanges what a second run over some elements carries on: the time spent, the random streams and the output.
+    pub fn swap_records(&mut self, other: &mut Progress) {
+        std::mem::swap(&mut self.report, &mut other.report);
+        std::mem::swap(&mut self.streams, &mut other.streams);
+        std::mem::swap(&mut self.store.transcript, &mut other.store.transcript);
+    }
+
     pub fn options(&self, speculation: Speculation) -> Options {
         let loose = self.looseness.as_ref().map(|looseness| looseness.numbers.clone()).unwrap_or_default();
         Options { loose, ..options_for(self.job, speculation) }
@@ -83,19 +90,11 @@ impl<'j> Progress<'j> {
         let sites = plan.sites();
         let condition = |site: usize, element: usize| match sites.get(site) {
             Some(site) => Condition {
-                element,
-                count: 1,
-                message: site.message.clone(),
                 exact: site.exact,
                 location: site.location.clone(),
+                ..Condition::plain(element, &site.message)
             },
-            None => Condition {
-                element,
-                count: 1,
-                message: "it recursed more deeply than a device allows".into(),
-                exact: true,
-                location: None,
-            },
+            None => Condition::plain(element, "it recursed more deeply than a device allows"),
         };
         for (site, element) in
             findings.lowest.into_iter().enumerate().filter_map(|(site, lowest)| Some((site, lowest?)))
@@ -133,14 +132,8 @@ impl<'j> Progress<'j> {
             }
         }
         self.failures.extend(failures.into_values());
-        let message = "its result holds text that cannot be worked out on a device".to_string();
-        let reason = findings.undecoded.first().map(|&element| Condition {
-            element,
-            count: 1,
-            message,
-            exact: true,
-            location: None,
-        });
+        let message = "its result holds text that cannot be worked out on a device";
+        let reason = findings.undecoded.first().map(|&element| Condition::plain(element, message));
         self.leave(findings.undecoded, reason);
         unfinished
     }

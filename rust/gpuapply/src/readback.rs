@@ -54,14 +54,9 @@ impl Rows {
         Ok(Rows { count: 1, integers: integer_row, reals: real_row, ..Rows::default() })
     }
 
-    pub fn of(finished: &FinishedLaunch) -> Result<Rows, DeviceError> {
+    /// `integer_pool` is the launch's, which its output needs too.
+    pub fn of(finished: &FinishedLaunch, integer_pool: Vec<i32>) -> Result<Rows, DeviceError> {
         let (integers, reals) = (finished.rows[0].integers()?, finished.rows[1].doubles()?);
-        Ok(Rows {
-            count: finished.items.len(),
-            integers,
-            reals,
-            integer_pool: finished.pools[0].integers()?,
-            real_pool: finished.pools[1].doubles()?,
-        })
+        Ok(Rows { count: finished.items.len(), integers, reals, integer_pool, real_pool: finished.pools[1].doubles()? })
     }
 }

@@ -116,7 +116,8 @@ impl Round<'_> {
         let mut rows = None;
         let batch = Batch { job, elements, streams, devices, plan: &prepared.setup, scalars, inputs, dense: None };
         let findings = run_batch(&batch, profile, session, report, &mut |finished, _, _| {
-            Rows::of(finished).map(|read| rows = Some(read)).map_err(Into::into)
+            rows = Some(Rows::of(finished, finished.pools[0].integers()?)?);
+            Ok(())
         })?;
         let is_clean = findings.unfinished.is_empty() && findings.lowest.iter().all(Option::is_none);
         let (ResultLayout::Rows { fields, .. }, Some(rows), true) = (&prepared.setup.result, rows, is_clean) else {

@@ -32,6 +32,8 @@ enum Gathered {
 pub struct Store {
     gathered: Gathered,
     pub transcript: Transcript,
+    /// Elements that failed in a kernel whose checks were moved, so that their output may not be R's. It is not kept.
+    pub unheard: Vec<usize>,
 }
 
 impl Store {
@@ -41,7 +43,7 @@ impl Store {
             Gathering::Columns => Gathered::Columns(Table::new(job.elements.clone())),
             Gathering::Totals => Gathered::Totals(Totals::default()),
         };
-        Store { gathered, transcript: Transcript::default() }
+        Store { gathered, transcript: Transcript::default(), unheard: Vec::new() }
     }
 
     /// For the round that runs all elements.
@@ -59,7 +61,8 @@ impl Store {
         reading: &Reading,
         session: &mut dyn Session,
     ) -> Result<Vec<usize>, JobError> {
-        let mut unworded = self.hear(finished, reading, session)?;
+        let pool = finished.pools[0].integers()?;
+        let mut unworded = self.hear(finished, &pool, reading, session);
         if has_failed {
             return Ok(unworded);
         }
@@ -86,7 +89,7 @@ impl Store {
                     add_dense(totals, finished, shape, (first, &skipped), reading.job)?;
                 }
             }
-            _ => unworded.extend(self.take_rows(finished, &kept, reading, session)?),
+            _ => unworded.extend(self.take_rows(finished, pool, &kept, reading, session)?),
         }
         Ok(unworded)
     }
@@ -94,28 +97,33 @@ impl Store {
     fn hear(
         &mut self,
         finished: &FinishedLaunch,
-        reading: &Reading,
+        pool: &[i32],
+        Reading { job, elements, plan, decoder, .. }: &Reading,
         session: &mut dyn Session,
-    ) -> Result<Vec<usize>, JobError> {
-        if finished.last_said == 0 {
-            return Ok(Vec::new());
+    ) -> Vec<usize> {
+        if !plan.needs.output {
+            return Vec::new();
         }
-        let (pool, sites) = (finished.pools[0].integers()?, reading.plan.sites());
+        let (sites, keeps_order) = (plan.sites(), plan.keeps_order());
+        let is_failure = |site: usize| sites.get(site).is_some_and(|site| site.kind == SiteKind::Failure);
+        if !keeps_order {
+            let failed = finished.unfinished.iter().filter(|&&(_, site)| is_failure(site));
+            self.unheard.extend(failed.map(|&(item, _)| elements.at(item)));
+        }
         let element_of = |row: usize| {
             let item = finished.items.start + row;
             let ending = finished.unfinished.binary_search_by_key(&item, |&(item, _)| item).ok();
-            let has_failed =
-                |at: usize| sites.get(finished.unfinished[at].1).is_some_and(|it| it.kind == SiteKind::Failure);
-            ending.is_none_or(has_failed).then(|| reading.elements.at(item))
+            ending.is_none_or(|at| keeps_order && is_failure(finished.unfinished[at].1)).then(|| elements.at(item))
         };
-        let mut notes = Notes::new(&reading.decoder.strings, &pool, reading.job.single_precision);
-        Ok(self.transcript.hear((&pool, finished.last_said), element_of, &mut notes, session))
+        let mut notes = Notes::new(&decoder.strings, pool, job.single_precision);
+        self.transcript.hear((pool, finished.last_said), element_of, &mut notes, session)
     }
 
     /// `kept` gives the rows that hold results, each with its element.
     fn take_rows<I: Iterator<Item = (usize, usize)>>(
         &mut self,
         finished: &FinishedLaunch,
+        integer_pool: Vec<i32>,
         kept: &dyn Fn() -> I,
         reading: &Reading,
         session: &mut dyn Session,
@@ -125,7 +133,7 @@ impl Store {
                 return Ok(Vec::new());
             }
         }
-        let rows = Rows::of(finished)?;
+        let rows = Rows::of(finished, integer_pool)?;
         let decode = |row: usize, text: Text| match reading.dense {
             Some(shape) => shape.object(&rows.integers, &rows.reals, row),
             None => reading.decoder.row(&reading.plan.result, &rows, row, text),

@@ -99,10 +99,9 @@ impl Runner {
 }
 
 fn reduced(totals: Vec<Total>, reduction: Reduction, call: &Call, buffers: &mut Buffers) -> Result<Results, Error> {
-    if let Some(misfit) = totals.iter().find(|total| total.kind.is_none()).into_iter().chain(totals.get(1)).next() {
-        let message = "`reduce` needs numbers of one length, with the same attributes, from every element".into();
-        let condition = Condition { element: misfit.first, count: 1, message, exact: true, location: None };
-        return Err(Error::one(ErrorKind::Runtime, call.diagnostic(condition)));
+    if let Some(misfit) = totals.iter().find(|total| total.kind.is_none()).or(totals.get(1)) {
+        let message = "`reduce` needs numbers of one length, with the same attributes, from every element";
+        return Err(Error::one(ErrorKind::Runtime, call.diagnostic(Condition::plain(misfit.first, message))));
     }
     let Some(Total { count, cells, attributes, .. }) = totals.into_iter().find(|total| !total.cells.is_empty()) else {
         return Ok(Results::Objects(Vec::new()));
