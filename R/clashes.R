@@ -5,8 +5,11 @@ first_settings <- c(".seed", ".fallback", ".progress", ".distribute", ".device",
 # Programs that are older than these may hand an argument of such a name to FUN.
 later_settings <- c(".loading", ".on_error", ".reduce")
 
-# `entry` is the entry point, and `frame` its own. `caller` is where `call` was made.
+# `entry` is the entry point, and `frame` its own. `caller` is where `call` was made. This may change the frame's `...`,
+# so it must come before the task is evaluated.
 settle_clashes <- function(frame, entry, call, caller) {
+  # Such as gpuReplicate() and the loops of gpuize(), which hand nothing of their own to FUN.
+  if (!"..." %in% names(formals(entry))) return()
   is_given <- function(name) !eval(as.call(list(missing, as.name(name))), frame)
   own <- names(formals(frame$FUN))
   for (name in own[own %in% first_settings]) if (is_given(name)) {
@@ -14,9 +17,10 @@ settle_clashes <- function(frame, entry, call, caller) {
     stop_argument(sprintf(text, name), call)
   }
   moved <- Filter(is_given, own[own %in% later_settings])
-  has_new_name <- is_given(".loading") && !".loading" %in% moved
-  if (!length(moved) && !is_given("loading") || !"..." %in% names(formals(entry))) return()
-  if (is_given("loading") && (has_new_name || takes_loading(frame, call))) moved <- c(moved, "loading")
+  if (is_given("loading")) {
+    has_other_weights <- is_given(".loading") && !".loading" %in% moved
+    if (has_other_weights || takes_loading(frame, call)) moved <- c(moved, "loading")
+  }
   if (length(moved)) move_to_dots(moved, frame, entry, call, caller)
 }
 

@@ -7,9 +7,7 @@
 #   is_silent         whether what the elements print is dropped
 #   advances          whether its loop moves R's generator on by two draws, although it has a seed
 run_job <- function(job, task) {
-  frame <- list2env(lapply(option_defaults(), eval, topenv()), parent = baseenv())
-  # The options are apart from the call, so no argument of the real FUN can clash with them.
-  list2env(c(job$options, FUN = function() NULL), frame)
+  frame <- list2env(c(lapply(option_defaults(), eval, topenv()), job$options), parent = baseenv())
   if (is.null(task$fixed)) frame[["..."]] <- job$frame[["..."]]
   if (!is.null(job$inspect)) job$inspect(task, frame)
   job$size <- task$n

@@ -32,7 +32,7 @@ finish_in_r <- function(task, request, outcome) {
 
 compute_and_signal <- function(request, outcome, rerun) {
   error <- outcome$error
-  elements <- sort(unique(c(numeric(), outcome$left, unsure_elements(outcome))))
+  elements <- elements_for_r(outcome)
   seen <- vector("list", length(elements))
   first_failures <- match(elements, element_numbers(outcome$survived))
   output <- new_output(outcome, request$call)
@@ -117,12 +117,15 @@ unshared_failure <- function(error) {
   refusal(paste(c(reason, error$location), collapse = "\n"), "Check that call's arguments, or use `.fallback = TRUE`.")
 }
 
-# A kernel knows neither computed text, nor in which order one element gave its warnings.
-unsure_elements <- function(outcome) {
+# Those that were left, and those whose conditions need R's words: a kernel knows neither computed text, nor in which
+# order one element gave its warnings.
+elements_for_r <- function(outcome) {
   events <- c(outcome$warnings, if (!is.null(outcome$error)) list(outcome$error))
   warned <- element_numbers(distinct(outcome$warnings))
   inexact <- Filter(function(event) !event$exact, events)
-  c(element_numbers(c(inexact, outcome$survived)), warned[duplicated(warned)])
+  sort(unique(c(outcome$left, element_numbers(c(inexact, outcome$survived)), warned[duplicated(warned)])))
 }
+
+event_messages <- function(events) vapply(events, function(event) event$message[1L], "", USE.NAMES = FALSE)
 
 element_numbers <- function(events) vapply(events, `[[`, 0, "element", USE.NAMES = FALSE)

@@ -28,11 +28,15 @@ run_task <- function(task, frame, call) {
   run <- state$last_run <- c(outcome[reported], list(in_r = if (has_failed) task$n else length(outcome$left)))
   elsewhere <- if (has_failed) 0 else if (settings$distribute) sum(outcome$seconds) else elapsed() - started
   on.exit(state$last_run <- c(run, list(seconds_in_r = max(elapsed() - started - elsewhere, 0)), record_of(request)))
-  needs_r <- has_failed || any(lengths(outcome[c("left", "warnings", "error", "failed", "said")]) > 0L)
-  if (needs_r) task <- readied_for_r(task, complete, request, outcome)
-  if (has_failed) return(fall_back(task, request, outcome))
+  if (has_failed) {
+    task <- readied_for_r(task, complete, request, outcome)
+    return(fall_back(task, request, outcome))
+  }
   if (!is.null(settings$report)) report_run(settings$report)
-  if (needs_r) outcome <- finish_in_r(task, request, outcome)
+  if (any(lengths(outcome[c("left", "warnings", "error", "failed", "said")]) > 0L)) {
+    if (length(elements_for_r(outcome))) task <- readied_for_r(task, complete, request, outcome)
+    outcome <- finish_in_r(task, request, outcome)
+  }
   if (!is.null(outcome[["failure"]])) {
     if (!settings$fallback) raise_failure(outcome, call)
     run$in_r <- task$n
