@@ -19,7 +19,7 @@ replay <- function(task, element) {
   c(seen, list(warnings = distinct(warnings)))
 }
 
-distinct <- function(warnings) warnings[!duplicated(vapply(warnings, function(warning) warning$message[1L], ""))]
+distinct <- function(warnings) warnings[!duplicated(event_messages(warnings))]
 
 # Computes what was left to R, and signals the run's warnings and its error. Returns the complete results, or
 # a refusal.
@@ -85,29 +85,34 @@ worded_errors <- function(outcome, elements, seen) {
 
 # In order, up to the error. `replayed` has those that R gave for each of `elements`.
 worded_warnings <- function(outcome, elements, replayed, is_left, error) {
-  places <- element_numbers(outcome$warnings)
-  texts <- vapply(outcome$warnings, `[[`, "", "message")
-  counts <- vapply(outcome$warnings, `[[`, 0, "count")
-  is_exact <- vapply(outcome$warnings, `[[`, NA, "exact")
   # The kernel's own text stands only for an element in which R found none.
   worded <- c(elements[lengths(replayed) > 0L], if (isTRUE(error$exact) && !is.null(error$parent)) error$element)
-  from_kernel <- lapply(outcome$warnings[!places %in% worded], replace, "count", 0)
+  from_kernel <- lapply(outcome$warnings[!element_numbers(outcome$warnings) %in% worded], replace, "count", 0)
   from_r <- Map(function(own, is_left) lapply(own, c, count = as.double(is_left)), replayed, is_left)
   warnings <- c(from_kernel, unlist(from_r, recursive = FALSE))
   warnings <- warnings[order(element_numbers(warnings))]
   warnings <- warnings[element_numbers(warnings) <= (error$element %||% Inf)]
-  messages <- vapply(warnings, function(warning) warning$message[1L], "")
-  # A kernel counts by its own text. Where that is not R's, it stands for the next other text of its first element.
-  is_unclaimed <- !messages %in% texts[is_exact]
+  # Elements after an error may or may not have run.
+  counted <- if (is.null(error)) outcome$warnings else lapply(outcome$warnings, replace, "count", NA_real_)
+  with_kernel_counts(warnings, counted)
+}
+
+# A kernel has `counted` the elements that gave each of its own texts, in which "..." stands for what is computed. Each
+# count goes to the warning with that very text, or else to one that its first element gave.
+with_kernel_counts <- function(warnings, counted) {
+  messages <- event_messages(warnings)
+  texts <- event_messages(counted)
+  is_exact <- vapply(counted, `[[`, NA, "exact")
+  is_free <- !messages %in% texts[is_exact]
   for (text in unique(texts)) {
-    own <- which(texts == text)
-    candidates <- is_unclaimed & element_numbers(warnings) == min(places[own])
-    at <- c(match(text, messages, 0L)[is_exact[own[1L]]], which(candidates))
-    at <- at[at > 0L][1L]
+    own <- texts == text
+    same <- if (is_exact[own][1L]) which(messages == text)
+    of_first <- which(is_free & element_numbers(warnings) == min(element_numbers(counted[own])))
+    begin_alike <- of_first[startsWith(messages[of_first], sub("[.]{3}.*", "", text))]
+    at <- c(same, begin_alike, of_first)[1L]
     if (is.na(at)) next
-    is_unclaimed[at] <- FALSE
-    # Elements after an error may or may not have run.
-    warnings[[at]]$count <- if (is.null(error)) warnings[[at]]$count + sum(counts[own]) else NA_real_
+    is_free[at] <- FALSE
+    warnings[[at]]$count <- warnings[[at]]$count + sum(vapply(counted[own], `[[`, 0, "count"))
   }
   warnings
 }

@@ -32,6 +32,12 @@ test_that("each distinct warning is given once, in the order of the elements", {
   expect_identical(given, c("same (element 1)", "got 2 (element 2)"))
 })
 
+test_that("a kernel's counts go to the right texts, in whichever order the first element gave them", {
+  counted <- list(replace(event(1, "few ..."), "count", 2), replace(event(1, "all ..."), "count", 10))
+  worded <- lapply(list(event(1, "all 1"), event(1, "few 1")), replace, "count", 0)
+  expect_identical(vapply(with_kernel_counts(worded, counted), `[[`, 0, "count"), c(10, 2))
+})
+
 test_that("elements left to R draw from their own streams, and leave the caller's alone", {
   f <- function(i) runif(1)
   expected <- with_lent_streams(list(seed = 9), function(run_next) replicate(4, run_next(runif(1))))
