@@ -111,6 +111,9 @@ warn_output_cut <- function(element, call) {
   warn_gpuapply(sprintf(text, most_output_calls, element), call)
 }
 
+# In the words of `mapply()`.
+warn_uneven <- function(call) warn_gpuapply("longer argument not a multiple of length of shorter", call)
+
 warn_misfits <- function(count, type, call) {
   text <- "The type \"%s\" cannot hold %.0f of these values, so the device has others in their place."
   warn_gpuapply(sprintf(text, type, count), call)

@@ -7,7 +7,8 @@
 #   is_silent         whether what the elements print is dropped
 #   advances          whether its loop moves R's generator on by two draws, although it has a seed
 run_job <- function(job, task) {
-  frame <- list2env(c(lapply(option_defaults(), eval, topenv()), job$options), parent = baseenv())
+  frame <- list2env(lapply(option_defaults(), eval, topenv()), parent = baseenv())
+  list2env(job$options, frame)
   if (is.null(task$fixed)) frame[["..."]] <- job$frame[["..."]]
   if (!is.null(job$inspect)) job$inspect(task, frame)
   job$size <- task$n

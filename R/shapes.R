@@ -70,6 +70,7 @@ as_objects <- function(results) {
 
 # What the task's loop returns for these results.
 assemble <- function(task, results, call) {
+  if (isTRUE(task$is_uneven) && is_in_blocks(task)) warn_uneven(call)
   if (isTRUE(task$binds)) return(bound_rows(results, task$n, call))
   if (!is.null(task$reduce)) return(reduced(task, results, call))
   attributes <- if (!is.null(results$width)) task$shape(results)
@@ -94,6 +95,9 @@ with_gaps <- function(task, objects, failed) {
 }
 
 blank <- function(x) {
+  if (is.null(x)) return(NULL)
+  # Functions, code and raw bytes have no `NA` of their own.
+  if (!is.list(x) && (!is.atomic(x) || is.raw(x))) return(NA)
   x[] <- if (is.list(x)) lapply(x, blank) else NA
   x
 }

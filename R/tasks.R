@@ -7,6 +7,7 @@
 #   binds             whether the results are the rows of one data frame, in place of what `loop` gives
 #   reduce            how the results are combined, in place of that, if they are
 #   template          what each result must be like, if that is prescribed
+#   is_uneven         whether an argument is recycled unevenly, of which `loop` warns
 #   frame             the entry point's frame, if its `...` go to FUN
 #   loop(f)           base R's own loop over `f`, which defines the result, as a `function(...)` of the other arguments
 #   run_one(f, i)     likewise, the call that this loop makes for element i
@@ -68,6 +69,7 @@ mapply_task <- function(FUN, dots, more, simplify, use_names, call) {
   delayedAssign("varying_in_r", lapply(varying, plain_values))
   sizes <- lengths(varying, use.names = FALSE)
   n <- if (length(sizes) && all(sizes > 0)) max(sizes) else 0
+  is_uneven <- n > 0 && any(n %% sizes != 0)
   loop <- function(f) {
     settings <- list(FUN = f, MoreArgs = more, SIMPLIFY = simplify, USE.NAMES = use_names)
     function() do.call("mapply", c(settings, lapply(dots, plain_values)), quote = TRUE)
@@ -84,10 +86,9 @@ mapply_task <- function(FUN, dots, more, simplify, use_names, call) {
   }
   list(
     FUN = FUN, n = n, varying = varying, fixed = as.list(more), promote = !isFALSE(simplify),
-    binds = binds_rows(simplify),
+    binds = binds_rows(simplify), is_uneven = is_uneven,
     loop = loop, run_one = run_one,
-    # `loop` gives the warning about uneven lengths.
-    shape = function(dense) if (all(n %% sizes == 0)) simplified_shape(dense, n, labels(), simplify)
+    shape = function(dense) if (!is_uneven) simplified_shape(dense, n, labels(), simplify)
   )
 }
 

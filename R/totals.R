@@ -8,9 +8,11 @@ reduced <- function(task, results, call) {
   blocks <- c(results$blocks, Map(block_of_value, results[["values"]], results[["valued"]]))
   blocks <- blocks[order(element_numbers(blocks))]
   template <- task$template
+  # As in `vapply()`, a template gives its shape but not its class.
+  shape <- attributes(template)[names(attributes(template)) %in% c("names", "dim", "dimnames")]
   if (!length(blocks)) {
     nothing <- if (task$n > 0) NA_real_ else c(sum = 0, mean = NaN, min = Inf, max = -Inf)[[task$reduce]]
-    return(rep(nothing, length(template %||% 0)))
+    return(`attributes<-`(rep(nothing, length(template %||% 0)), shape))
   }
   first <- blocks[[1L]]
   for (block in blocks) {
@@ -20,7 +22,7 @@ reduced <- function(task, results, call) {
   joined <- function(name) as.double(unlist(lapply(blocks, `[[`, name), use.names = FALSE))
   count <- sum(joined("count"))
   total <- .Call(wrap__reduce_totals, task$reduce, joined("tallies"), joined("cells"), first$width, count)
-  `attributes<-`(checked(total, call), attributes(template) %||% first$attributes)
+  `attributes<-`(checked(total, call), if (length(shape)) shape else first$attributes)
 }
 
 block_of_value <- function(value, element) {

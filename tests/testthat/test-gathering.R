@@ -43,6 +43,17 @@ test_that("a total is the same wherever its elements are computed", {
   expect_output(gpuSapply(1:4, function(i) cat(i / 2, ""), .distribute = TRUE), "^0.5 1 1.5 2 $")
 })
 
+test_that("a total has the shape of its template, even of no elements, but not its class", {
+  needs_device()
+  expect_identical(gpuVapply(numeric(), range, c(low = 0, high = 0), .reduce = "sum"), c(low = 0, high = 0))
+  expect_identical(gpuVapply(1:3, identity, factor("a"), .reduce = "mean"), 2)
+})
+
+test_that("uneven lengths draw mapply's warning when the results are combined", {
+  needs_device()
+  expect_warning(expect_identical(gpuMapply(`+`, 1:3, 1:2, .reduce = "sum"), 10), "not a multiple")
+})
+
 test_that("what cannot be combined is an error that names the element", {
   needs_device()
   fails <- function(f, text) expect_error(gpuSapply(1:4, f, .reduce = "sum"), text, class = "gpuapply_runtime_error")

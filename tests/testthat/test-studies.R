@@ -68,6 +68,11 @@ test_that("a gap has the shape of the other results", {
   expect_error(gpuSapply(1:3, checked, .on_error = "skip"), "`.on_error` must", class = "gpuapply_argument_error")
 })
 
+test_that("a gap has NA for a function, and keeps a NULL", {
+  gaps <- with_gaps(list(promote = TRUE), list(list(n = 1L, f = sqrt, note = NULL), NULL), 2L)
+  expect_identical(gaps[[2L]], list(n = NA_integer_, f = NA, note = NULL))
+})
+
 test_that("the record survives an error, and its seed repeats the call", {
   needs_device()
   f <- function(i) if (runif(1) < 0.1) stop("rare") else i
