@@ -8,22 +8,25 @@ gpuExplain <- function(X, FUN, ..., .seed = NULL) {
 
 compileGPUCode <- function(X, FUN, ..., .macroParms = NULL, .options = gpuSapply.getOption()) {
   FUN <- match.fun(FUN)
-  explained <- explanation_of(sapply_task(X, FUN, TRUE, TRUE), environment(), sys.call(), .macroParms, .options)
+  explained <- explanation_of(sapply_task(X, FUN, TRUE, TRUE), environment(), sys.call())
   invisible(list(gpu_code = explained$source, kernel = explained$kernel, varInfo = explained$inputs))
 }
 
 explain_call <- function(written, caller, call) {
   usage <- "Give `X` and `FUN`, or a whole call, as in `gpuExplain(gpuReplicate(10, max(rnorm(5))))`."
-  with_task_of(written, caller, usage, call, function(task, frame) {
-    explanation_of(task, frame, call, frame$.macroParms, frame$.options)
-  })
+  with_task_of(written, caller, usage, call, function(task, frame) explanation_of(task, frame, call))
 }
 
-explanation_of <- function(task, frame, call, macros = NULL, options = sapply_options) {
+# `frame` has those of an entry point's settings that the call takes.
+explanation_of <- function(task, frame, call) {
   if (task$n == 0) stop_argument("`X` is empty, so there is nothing to compile.", call)
   task <- with_dots(task, frame)
   checked(refusal_of(task), call)
-  request <- new_request(task, read_compiler_settings(macros, options, call), call)
+  settings <- c(
+    read_compiler_settings(frame$.macroParms, frame$.options %||% sapply_options, call),
+    list(seed = frame$.seed, survives_errors = identical(frame$.on_error, "na"))
+  )
+  request <- new_request(task, settings, call)
   found <- find_devices()
   devices <- if (is.null(found[["failure"]])) getDeviceIndex()
   explained <- checked(checked(explain_request(request, devices), call)$explanation, call)

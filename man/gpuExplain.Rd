@@ -20,8 +20,7 @@ compileGPUCode(X, FUN, ..., .macroParms = NULL, .options = gpuSapply.getOption()
 \method{print}{gpuapply_explanation}(x, source = FALSE, ...)
 }
 \arguments{
-\item{.seed}{Accepted so that a call of \code{\link{gpuSapply}} can be explained as it stands. The kernel is the same for any seed.}
-\item{X, FUN, \dots, .macroParms, .options}{as for \code{\link{gpuSapply}}. \code{X} must not be empty.
+\item{X, FUN, \dots, .seed, .macroParms, .options}{as for \code{\link{gpuSapply}}. \code{X} must not be empty.
   Without \code{FUN}, \code{X} is a whole call of an entry point, of its base twin or of \code{\link{gpuize}}, such as
   \code{gpuReplicate(n, expr)}.}
 \item{x}{an explanation.}

@@ -8,6 +8,11 @@ test_that("a call can be explained without running it", {
   expect_match(compiled$gpu_code, compiled$kernel, fixed = TRUE)
 })
 
+test_that("an explanation refuses what the call's seed would", {
+  seeding <- function(i) c(set.seed(i), runif(1))
+  expect_error(gpuExplain(1:2, seeding, .seed = 1), "cannot be combined", class = "gpuapply_unsupported")
+})
+
 test_that("the vocabulary holds each package's names, each once", {
   functions <- gpuFunctions()
   expect_true(all(c("sum", "if", "rnorm") %in% functions$name))
