@@ -160,6 +160,7 @@ merge_pieces <- function(pieces) {
   outcome[listed] <- lapply(listed, joined)
   outcome$reason_left <- Find(Negate(is.null), field("reason_left"))
   outcome$drew <- any(joined("drew"))
+  outcome$sets_seed <- any(joined("sets_seed"))
   outcome$cached <- all(joined("cached"))
   outcome$seconds <- do.call(pmax, field("seconds"))
   outcome

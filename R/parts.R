@@ -41,6 +41,7 @@ may_fit_in_parts <- function(request, outcome, fewest_elements = 1) {
 }
 
 part_of <- function(x, elements, margin) {
+  x <- plain_values(x)
   if (is.null(margin)) return(x[(elements - 1) %% length(x) + 1])
   subscripts <- lapply(dim(x), seq_len)
   subscripts[[margin]] <- elements
