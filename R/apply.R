@@ -44,6 +44,7 @@ gpuReplicate <- function(n, expr, simplify = "array", .seed = NULL, .fallback = 
                          .progress = interactive(), .distribute = FALSE, .device = "auto", loading = "auto",
                          .macroParms = NULL, .options = gpuSapply.getOption(), .loading = "auto", .on_error = "stop",
                          .reduce = NULL) {
+  if (missing(expr)) stop_setting("expr", "the code to evaluate in each replication", sys.call())
   FUN <- eval(call("function", only_dots, substitute(expr)), parent.frame())
   run_task(replicate_task(n, FUN, simplify, sys.call()), environment(), sys.call())
 }

@@ -37,7 +37,7 @@ check_devices <- function(ids, loading, call) {
     stop_argument(sprintf("Device ids must be distinct numbers from 1 to %d; see `getDeviceList()`.", count), call)
   }
   if (!is.null(loading) && length(loading) != length(ids)) {
-    stop_argument(sprintf("`loading` must have %d weights, one for each device.", length(ids)), call)
+    stop_argument(sprintf("The weights must be one for each device: %d, not %d.", length(ids), length(loading)), call)
   }
 }
 

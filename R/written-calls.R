@@ -25,7 +25,8 @@ with_task_of <- function(written, caller, usage, call, use) {
 
 gpuReplay <- function(call, k) {
   own_call <- sys.call()
-  usage <- "`call` must be a whole call, as in `gpuReplay(gpuSapply(X, f, .seed = 1), 7)`."
+  usage <- "`call` must be a whole call and `k` an element, as in `gpuReplay(gpuSapply(X, f, .seed = 1), 7)`."
+  if (missing(call) || missing(k)) stop_argument(usage, own_call)
   written <- substitute(call)
   if (is.symbol(written) || (is.call(written) && identical(written[[1L]], quote(quote)))) written <- call
   with_task_of(written, parent.frame(), usage, own_call, function(task, frame) {
