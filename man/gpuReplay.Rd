@@ -7,8 +7,9 @@ Runs one element of a call in R, on that element's random stream, so that \code{
 }
 \usage{gpuReplay(call, k)}
 \arguments{
-\item{call}{a call of \code{\link{gpuSapply}}, one of its siblings or \code{\link{gpuize}}, written out or quoted. If the
-  element draws random numbers, the call needs the \code{.seed} that it had, which \code{\link{gpuLastRun}} gives.}
+\item{call}{a call of \code{\link{gpuSapply}}, one of its siblings or \code{\link{gpuize}}, written out or quoted. Its
+  arguments are evaluated again. If the element draws random numbers, the call needs the \code{.seed} that it had,
+  which \code{\link{gpuLastRun}} gives.}
 \item{k}{the number of the element.}
 }
 \value{What \code{FUN} returns for that element.}

@@ -51,12 +51,13 @@ gpuReplicate(n, expr, simplify = "array",
 \arguments{
 \item{X}{the vector, list or data frame to loop over; for \code{gpuApply}, an array or a data frame. A
   \code{\link{gpuMatrix}} can stand for a matrix here, among the other arguments or as a captured variable.}
-\item{FUN}{a function, or its name. It may use captured variables, your own functions, and those that
-  \code{\link{gpuFunctions}} lists.}
+\item{FUN}{a function, or its name. It may use captured variables, the functions that \code{\link{gpuFunctions}}
+  lists, and any others, yours or a package's, that are plain R.}
 \item{\dots}{more arguments to \code{FUN}; for \code{gpuMapply}, the vectors to loop over together.}
 \item{simplify, SIMPLIFY, USE.NAMES}{how the result is shaped and named, as in the base twin. With
   \code{"data.frame"}, each element gives a row (a named vector or list) or some rows (a data frame), and they are bound
-  into one data frame with numbered rows. \code{NULL} gives no row.}
+  into one data frame with numbered rows. \code{NULL} gives no row, and an element that fails under
+  \code{.on_error = "na"} a row of \code{NA}s.}
 \item{FUN.VALUE}{a template that gives the type and length of each result.}
 \item{MoreArgs}{a list of arguments that every element gets whole.}
 \item{MARGIN}{the dimensions to loop over, by number or name.}
@@ -72,7 +73,8 @@ gpuReplicate(n, expr, simplify = "array",
   elements there are. \code{NA} spreads; elements that fail under \code{.on_error = "na"} are left out, and listed.}
 \item{.fallback}{whether to run in R, with a message and the same random streams, when \code{FUN} is refused or no
   device can run it.}
-\item{.progress}{whether to show a bar once the call has taken two seconds, and after one that a kernel is being built.}
+\item{.progress}{whether to show a bar once the call has taken two seconds, and a line once it has waited a second
+  for a kernel to be built.}
 \item{.distribute}{whether to spread the elements over the current \code{future::plan()}; see \sQuote{Clusters}.}
 \item{.device}{ids from \code{\link{getDeviceList}}, or \code{"auto"} for those of \code{\link{getDeviceIndex}}.}
 \item{.loading}{a weight for each device, or \code{"auto"} to give work to whichever is free.}
@@ -94,7 +96,8 @@ function that draws nothing does not touch the generator. \code{.seed = TRUE} ta
 advances it as \code{future.seed = TRUE} does.
 
 \code{set.seed()} inside \code{FUN} gives the draws of plain \code{sapply}, but leaves the caller's generator as it
-was. Drawing is refused unless the normal and sample kinds of \code{\link{RNGkind}} are R's defaults.
+was. It is refused together with \code{.seed}, and under any generator but R's default. Drawing is refused unless the
+normal and sample kinds of \code{\link{RNGkind}} are R's defaults.
 }
 \section{Conditions}{
 Errors inherit from \code{gpuapply_error}.
@@ -108,11 +111,14 @@ Errors inherit from \code{gpuapply_error}.
 \item{\code{gpuapply_internal_error}}{a bug in this package.}
 }
 A warning from \code{FUN} has class \code{gpuapply_warning} and the field \code{element}. It is given once, for the
-first element that met it. If an element meets a rare event that the kernel has no code for, R computes that element
-and a message says why.
+first element that met it, and in that element's words if its text is computed; \code{\link{gpuLastRun}} has the counts.
+If an element meets a rare event that the kernel has no code for, R computes that element and a message says why.
 
 \code{message}, \code{cat}, \code{print} and \code{writeLines} are replayed after the run, in the order of the elements.
-After 10,000 such calls, a warning says that the rest is left out.
+After 10,000 such calls, a warning says that the rest is left out. Warnings come after all of that output.
+
+When \code{.fallback} runs a call in R, its errors and warnings are base R's own, unless \code{.on_error = "na"},
+\code{.reduce} or a data frame is asked for.
 }
 \section{Clusters}{
 With \code{.distribute = TRUE}, each worker gets an equal range of elements and one copy of the data, and needs this
