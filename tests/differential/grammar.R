@@ -41,7 +41,7 @@ leaves <- list(
   VV = expression(v, v, y, x, w, u),
   DO = expression(NV <- N, VV <- V, VV[J] <- N, n <- n + 1L),
   RISKY = expression(sqrt(a), x[[k]], i * j),
-  DEEPER = expression(again(h - 1L, ev), again(h - 1L, ev[-1L]), again(h - 1L, rev(ev) + h), again(h - 2L, V)),
+  DEEPER = expression(again(h - 1L, ev), again(h - 1L, ev[-1L]), again(h - 1L, rev(ev) + h), again(h - 2L, x)),
   JUMP = expression(return(N), return(V)),
   OUT = expression(N, V)
 )
@@ -79,12 +79,15 @@ rules <- list(
   ),
   RECURSED = expression(local({
     again <- function(h, ev) if (is.null(ev) || h < 1L) N else AROUND
-    again(K %% 4L, V)
+    eh <- K %% 4L
+    ev <- V
+    again(eh, ev)
   })),
   AROUND = expression(
     N - DEEPER * N, max(V, DEEPER, V), sum(c(V, DEEPER) * V), if (C) DEEPER else N + DEEPER, c(DEEPER, DEEPER, N)[J][1L],
     sum(vapply(1:2, function(e) as.numeric(N + DEEPER), 0)), Reduce(function(e, f) e - DEEPER + f, head(V, 2L), N),
-    c(which.min(V), which.max(V), DEEPER)[J][1L], tryCatch(RISKY + DEEPER, error = function(problem) N)
+    c(which.min(V), which.max(V), DEEPER)[J][1L], tryCatch(RISKY, error = function(problem) N) + DEEPER,
+    (function(e) sum(vapply(1:2, function(f) as.numeric(DRAW + e), 0)))(DEEPER), c(bump(N), DEEPER, s)[J][1L]
   ),
   HANDLED = expression(
     tryCatch(RISKY, error = function(problem) N), tryCatch(RISKY, warning = function(problem) N),

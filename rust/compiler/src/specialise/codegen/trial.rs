@@ -5,7 +5,7 @@
 use super::bindings::Moment;
 use super::checks::ChecksMark;
 use super::{Codegen, Emitter};
-use crate::ir::{Effects, Mark, Stmt, effects_of};
+use crate::ir::{Effects, Mark, Stmt, effects_of, walk};
 use crate::specialise::flow::{Flow, Obstacle, Stop, reached};
 
 /// How a trial ended. Unless it was kept, nothing of it remains.
@@ -66,7 +66,14 @@ impl Codegen {
     /// Whether the code since then draws, or gives another value to a variable that had one.
     pub fn has_acted_since(&self, start: Checkpoint) -> bool {
         self.bindings.has_touched_since(start.bindings)
-            && (self.effects_since(start).draws || self.bindings.has_reassigned_since(start.bindings))
+            && (self.may_draw_since(start) || self.bindings.has_reassigned_since(start.bindings))
+    }
+
+    /// A call back into an enclosing function may do whatever that one does.
+    fn may_draw_since(&self, start: Checkpoint) -> bool {
+        let (effects, mut recurses) = (self.effects_since(start), false);
+        walk(self.ir.since(start.code), &mut |stmt| recurses |= matches!(stmt, Stmt::Recurse { .. }));
+        effects.draws || (recurses && effects.leaves)
     }
 
     pub fn effects_since(&self, start: Checkpoint) -> Effects {

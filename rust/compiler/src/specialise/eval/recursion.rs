@@ -7,7 +7,7 @@ use super::arguments::{Dispatch, Matched};
 use super::frames::Frame;
 use super::usage::Usage;
 use crate::ir::{Label, Stmt, Var};
-use crate::specialise::codegen::{Action, Emitter, HandlerId, Mode, Trials};
+use crate::specialise::codegen::{Action, Changes, Checkpoint, Emitter, HandlerId, Mode, Trials};
 use crate::specialise::flow::{Flow, Stop, reached};
 use crate::specialise::value::{Closure, FrameId, JoinPoint, Value, instantiate};
 
@@ -17,7 +17,8 @@ const MOST_NESTED: usize = 3;
 const MOST_TRIALS: usize = 20;
 /// The form of a tree doubles with each trial, so it must be given up early.
 const MOST_LEAVES: usize = 500;
-const KEEPS_CHANGING: &str = "The form of this recursive function's arguments or result keeps changing.";
+const KEEPS_CHANGING: &str =
+    "The form of this recursive function's arguments, result or outer variables keeps changing.";
 
 /// A recursive function whose body is being specialised.
 pub struct Recursion {
@@ -28,6 +29,13 @@ pub struct Recursion {
     params: Vec<Value>,
     /// `None` until some path is known to return.
     result: Option<Value>,
+    /// The variables from outside that it changes. Each call takes them after its arguments, and returns them after
+    /// its result.
+    outside: Changes,
+    /// Where the present trial of its body began.
+    start: Checkpoint,
+    /// Whether it matters when and how often it is called, as for one that draws.
+    is_ordered: bool,
     widened: bool,
     muffled: bool,
     handlers: Option<HandlerId>,
@@ -76,7 +84,8 @@ impl Evaluator<'_, '_> {
         self.in_mode(mode, |this| args.into_iter().try_for_each(|arg| this.evaluate(arg)))?;
         if self.footprint_since(start).is_ordered {
             return self.refuse(
-                "An argument of a recursive function draws random numbers or assigns, which R does only when it is used.",
+                "An argument of a recursive function draws random numbers, assigns, or reads a variable that `<<-` \
+                 changes, which R does only when the argument is used.",
                 Some("Compute it into a variable before the call."),
             );
         }
@@ -114,10 +123,50 @@ impl Evaluator<'_, '_> {
             self.recursions[open].widened |= merged != *template;
             self.recursions[open].params[at] = merged;
         }
+        self.hand_over_outside(open, &mut args)?;
         let mut results = Vec::new();
-        let value = result.map(|template| instantiate(self.vars_mut(), &template, &mut results));
+        let value = result.map(|template| self.returned(open, &template, &mut results));
         self.ir().push(Stmt::Recurse { label, args, results });
         value.map_or_else(|| self.fail("evaluation nested too deeply: infinite recursion / options(expressions=)?"), Ok)
+    }
+
+    /// Adds the variables from outside to `args`, and widens their templates to what they now hold.
+    fn hand_over_outside(&mut self, open: usize, args: &mut Vec<Var>) -> Flow<()> {
+        let Recursion { start, join_point, outside, .. } = &self.recursions[open];
+        let (start, join_point, mut outside) = (start.bindings, join_point.clone(), outside.clone());
+        for (binding, value) in self.bindings().changes(start) {
+            if self.bindings().outlasts(binding, start) {
+                outside.entry(binding).or_insert(value);
+            }
+        }
+        for (&binding, template) in &mut outside {
+            let value = self.bindings().after(&Changes::default(), binding);
+            *template = self.merge(template, &value, &join_point)?;
+            self.conform(&value, template, args)?;
+        }
+        self.recursions[open].widened |= outside != self.recursions[open].outside;
+        self.recursions[open].outside = outside;
+        Ok(())
+    }
+
+    /// Gives the variables from outside new values, whose numbers are added to `vars`.
+    fn take_over_outside(&mut self, open: usize, vars: &mut Vec<Var>) {
+        for (binding, template) in self.recursions[open].outside.clone() {
+            let value = instantiate(self.vars_mut(), &template, vars);
+            self.name_after(&value, binding);
+            self.note_change(binding);
+            self.bindings_mut().set(binding, value);
+        }
+    }
+
+    /// The value of a call, and its effects on the code around it.
+    fn returned(&mut self, open: usize, template: &Value, results: &mut Vec<Var>) -> Value {
+        let value = instantiate(self.vars_mut(), template, results);
+        self.take_over_outside(open, results);
+        if self.recursions[open].is_ordered {
+            self.bindings_mut().note_draw();
+        }
+        value
     }
 
     fn define_recursive(&mut self, closure: &Rc<Closure>, matched: &Matched, caller: FrameId) -> Flow<Value> {
@@ -130,6 +179,9 @@ impl Evaluator<'_, '_> {
             join_point,
             params,
             result: None,
+            outside: Changes::default(),
+            start: self.checkpoint(),
+            is_ordered: false,
             widened: false,
             muffled: self.mode().muffled,
             handlers: self.mode().handlers,
@@ -156,41 +208,38 @@ impl Evaluator<'_, '_> {
         let mut params: Vec<Var> = Vec::new();
         let values: Vec<Value> =
             templates.iter().map(|template| instantiate(self.vars_mut(), template, &mut params)).collect();
+        self.recursions[open].start = start;
+        self.take_over_outside(open, &mut params);
         let returned = reached(self.inline(&closure, matched.with_values(&values), caller))?;
-        if self
-            .bindings()
-            .changes(start.bindings)
-            .keys()
-            .any(|&binding| self.bindings().outlasts(binding, start.bindings))
-        {
-            return self.refuse(
-                "A recursive function changes a variable outside itself.",
-                Some("Pass the variable as an argument and return its new value."),
-            );
-        }
+        let is_ordered = self.footprint_since(start).is_ordered;
+        self.recursions[open].widened |= is_ordered && !self.recursions[open].is_ordered;
+        self.recursions[open].is_ordered |= is_ordered;
         let assumed = self.recursions[open].result.clone();
         let mut result = assumed.clone();
         if let Some(value) = &returned {
             let template = self.merge(assumed.as_ref().unwrap_or(value), value, &join_point)?;
             let mut args = Vec::new();
             self.conform(value, &template, &mut args)?;
+            self.hand_over_outside(open, &mut args)?;
             self.ir().push(Stmt::Jump { label, args });
             result = Some(template);
         }
-        if result.iter().chain(&self.recursions[open].params).any(|template| template.leaves().len() > MOST_LEAVES) {
+        let Recursion { params: now, outside, .. } = &self.recursions[open];
+        if result.iter().chain(now).chain(outside.values()).any(|template| template.leaves().len() > MOST_LEAVES) {
             return self.refuse(KEEPS_CHANGING, None);
         }
         self.recursions[open].result = result.clone();
-        if std::mem::take(&mut self.recursions[open].widened) || result != assumed {
-            return Err(Stop::Declined);
-        }
         self.bindings_mut().undo(start.bindings);
         let body = self.ir().take(start.code);
         let (mut args, mut results) = (Vec::new(), Vec::new());
         for (value, template) in matched.values().iter().zip(&templates) {
             self.conform(value, template, &mut args)?;
         }
-        let value = result.map(|template| instantiate(self.vars_mut(), &template, &mut results));
+        self.hand_over_outside(open, &mut args)?;
+        if std::mem::take(&mut self.recursions[open].widened) || result != assumed {
+            return Err(Stop::Declined);
+        }
+        let value = result.map(|template| self.returned(open, &template, &mut results));
         self.ir().push(Stmt::Recursive { label, params, args, body, results });
         value.ok_or(Stop::Diverged)
     }
