@@ -73,6 +73,8 @@ if [ -n "${GPUAPPLY_CARGO_TARGET:-}" ]; then
   target=$GPUAPPLY_CARGO_TARGET
   # R sets this and a shell does not, and extendr is rebuilt whenever it changes.
   unset R_INCLUDE_DIR
+  # It then asks the first R on the path, which must be the one that is installing.
+  PATH=${R_HOME:+$R_HOME/bin:}$PATH
 else
   target=$package/src/target
   trap 'rm -rf "$target"' EXIT
