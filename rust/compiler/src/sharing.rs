@@ -161,8 +161,7 @@ impl Analysis<'_> {
         let vars = &self.program.vars;
         let mut late: VarSet = each.carried.iter().map(|carried| carried.param).collect();
         let is_late = |stmt: &Stmt| {
-            let is_late =
-                !stmt.reads(vars).is_disjoint(&late) || self.program.effects(std::slice::from_ref(stmt)).draws;
+            let is_late = !stmt.reads(vars).is_disjoint(&late) || self.program.effects_of(stmt).draws;
             late.extend(stmt.results().into_iter().filter(|_| is_late));
             is_late
         };
@@ -170,12 +169,11 @@ impl Analysis<'_> {
         let (mut needed, mut slice) = (terms.iter().copied().collect::<VarSet>(), vec![false; each.body.len()]);
         let mut needs_checks = false;
         for (at, stmt) in each.body.iter().enumerate().rev() {
-            let protects = needs_checks && self.program.effects(std::slice::from_ref(stmt)).stops;
+            let protects = needs_checks && self.program.effects_of(stmt).stops;
             if protects || stmt.results().iter().any(|result| needed.contains(result)) {
                 slice[at] = Some(true).filter(|_| !lateness[at])?;
                 needed.extend(stmt.reads(vars));
-                needs_checks |=
-                    !matches!(stmt, Stmt::Let(var) if matches!(vars.def(*var), Def::Op(op, _) if op.is_total()));
+                needs_checks |= !stmt.is_total(vars);
             }
             slice[at] |= each.carried.iter().any(|it| !vars.ty(it.next).is_array() && stmt.results() == [it.next]);
         }

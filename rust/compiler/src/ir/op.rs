@@ -175,6 +175,11 @@ impl Op {
         }
     }
 
+    /// Whether it takes about as long as a logarithm.
+    pub fn is_costly(self) -> bool {
+        self.cost() >= Op::Math(Math::Log).cost()
+    }
+
     /// Whether the lanes of a vector do it together.
     pub fn has_form_for_lanes(self) -> bool {
         match self {

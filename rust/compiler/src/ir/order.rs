@@ -61,7 +61,7 @@ impl Program {
             Stmt::Call { routine, .. } if self.routines[*routine].draws => {
                 self.fixed_draws(&self.routines[*routine].body.block)
             }
-            _ => (!self.effects(std::slice::from_ref(stmt)).draws).then_some(0),
+            _ => (!self.effects_of(stmt).draws).then_some(0),
         };
         block.iter().map(count).sum()
     }

@@ -61,6 +61,11 @@ impl Stmt {
         }
     }
 
+    /// Whether it is one operation that is safe for any operands.
+    pub fn is_total(&self, vars: &Vars) -> bool {
+        matches!(self, Stmt::Let(var) if matches!(vars.def(*var), Def::Op(op, _) if op.is_total()))
+    }
+
     pub fn jump_label(&self) -> Option<Label> {
         if let Stmt::Jump { label, .. } = *self { Some(label) } else { None }
     }
@@ -198,6 +203,10 @@ impl Program {
 
     pub fn effects(&self, block: &[Stmt]) -> Effects {
         effects_of(block, &self.sites, &|routine| self.routines[routine].draws)
+    }
+
+    pub fn effects_of(&self, stmt: &Stmt) -> Effects {
+        self.effects(std::slice::from_ref(stmt))
     }
 }
 

@@ -40,9 +40,7 @@ impl<'p> Liveness<'p> {
             }
             Stmt::Loop { label, params, body, .. } => {
                 left.clear();
-                walk(body, &mut |inner| {
-                    left.extend(if let Stmt::Jump { label, .. } = inner { Some(*label) } else { None })
-                });
+                walk(body, &mut |inner| left.extend(inner.jump_label()));
                 // Nothing may run after a loop that has no way out.
                 if !left.iter().any(|outer| targets.contains_key(outer)) {
                     needed.insert(*label);
@@ -66,7 +64,7 @@ impl<'p> Liveness<'p> {
         };
         match stmt {
             Stmt::Jump { label, args } => return self.mark_jump(*label, args),
-            Stmt::For(each) => return self.mark_loop(each) | needed && self.keep(&[each.length]),
+            Stmt::For(each) => return (self.mark_loop(each) || needed) && self.keep(&[each.length]),
             Stmt::Region { label, body, .. } | Stmt::Loop { label, body, .. } => {
                 self.needed.extend(needed.then_some(label));
                 let inside = self.mark(body);
@@ -76,7 +74,8 @@ impl<'p> Liveness<'p> {
             Stmt::Recursive { label, body, results, .. } => {
                 self.needed.insert(*label);
                 self.live.extend(results);
-                needed = self.mark(body) | true;
+                self.mark(body);
+                needed = true;
             }
             Stmt::If { then, otherwise, .. } => needed = self.mark(then) | self.mark(otherwise),
             Stmt::Call { routine, .. } => needed |= self.draws[*routine],

@@ -12,8 +12,9 @@ pub fn meet_demands(program: &mut Program) {
     let uses = Uses::of(program);
     if uses.has_demands {
         let mut ir = Builder::new(std::mem::take(&mut program.vars));
-        meet_in(&mut ir, &uses, &mut program.main.block, &mut VarSet::default());
-        program.vars = ir.vars;
+        let mut block = std::mem::take(&mut program.main.block);
+        meet_in(&mut ir, program, &uses, &mut block, &mut VarSet::default());
+        (program.vars, program.main.block) = (ir.vars, block);
         // What only the way that is not taken read can now be fused.
         super::simplify(program);
         super::remove_dead_code(program);
@@ -55,12 +56,12 @@ impl Uses {
 }
 
 /// `known` has the variables that are in scope.
-fn meet_in(ir: &mut Builder, uses: &Uses, block: &mut Block, known: &mut VarSet) {
+fn meet_in(ir: &mut Builder, program: &Program, uses: &Uses, block: &mut Block, known: &mut VarSet) {
     let (mut rest, mut defined) = (std::mem::take(block).into_iter(), Vec::new());
     while let Some(mut stmt) = rest.next() {
         let (params, results) = (stmt.params(), stmt.results());
         if let Some([length, whole, _]) = results.first().and_then(|&var| ir.vars.made_by(var, Op::Demand)) {
-            let (start, arrays) = (ir.mark(), chosen_arrays(&ir.vars, results[0], rest.as_slice()));
+            let (start, arrays) = (ir.mark(), chosen_arrays(program, &ir.vars, results[0], rest.as_slice()));
             let growing = FxHashMap::default();
             let count = Bounds { ir, uses, known, sizes: [length, whole], growing, patience: 1000 }.cells_read(&arrays);
             let count = count.unwrap_or_else(|| ir.int(0));
@@ -68,7 +69,7 @@ fn meet_in(ir: &mut Builder, uses: &Uses, block: &mut Block, known: &mut VarSet)
             block.extend(ir.take(start));
         }
         known.extend(&params);
-        stmt.blocks_mut().for_each(|inner| meet_in(ir, uses, inner, known));
+        stmt.blocks_mut().for_each(|inner| meet_in(ir, program, uses, inner, known));
         forget(known, &params);
         known.extend(&results);
         defined.extend(results);
@@ -84,7 +85,7 @@ fn forget(known: &mut VarSet, vars: &[Var]) {
 }
 
 /// The arrays that the branches on `demand` give, if they leave in no other way.
-fn chosen_arrays(vars: &Vars, demand: Var, following: &[Stmt]) -> Vec<Var> {
+fn chosen_arrays(program: &Program, vars: &Vars, demand: Var, following: &[Stmt]) -> Vec<Var> {
     let mut dependent = VarSet::from_iter([demand]);
     for stmt in following {
         if stmt.reads(vars).is_disjoint(&dependent) {
@@ -92,21 +93,12 @@ fn chosen_arrays(vars: &Vars, demand: Var, following: &[Stmt]) -> Vec<Var> {
         }
         let arrays: Vec<Var> = stmt.results().into_iter().filter(|&result| vars.ty(result).is_array()).collect();
         match stmt {
-            _ if jumps_out(stmt) => break,
+            _ if program.effects_of(stmt).leaves => break,
             Stmt::Region { .. } if !arrays.is_empty() => return arrays,
             _ => dependent.extend(stmt.results()),
         }
     }
     Vec::new()
-}
-
-fn jumps_out(stmt: &Stmt) -> bool {
-    let (mut own, mut leaves) = (Vec::new(), false);
-    walk(std::slice::from_ref(stmt), &mut |inner| match inner {
-        Stmt::Region { label, .. } | Stmt::Loop { label, .. } => own.push(*label),
-        _ => leaves |= inner.jump_label().is_some_and(|label| !own.contains(&label)),
-    });
-    leaves
 }
 
 /// Writes the code for bounds at the place of a demand.

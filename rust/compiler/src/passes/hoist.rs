@@ -1,8 +1,8 @@
 //! Moves out of a loop what is the same in every pass, which a driver does for arithmetic but not for inner loops,
 //! routines or checks.
 
-use super::speculate::speculate;
-use crate::ir::{Block, Def, Op, Program, Stmt, Var, VarSet, walk};
+use super::speculate::{is_safe_anywhere, speculate};
+use crate::ir::{Block, Program, Stmt, VarSet};
 
 pub fn hoist_invariants(program: &mut Program) {
     let mut block = std::mem::take(&mut program.main.block);
@@ -37,7 +37,7 @@ fn hoist_from(program: &Program, stmt: &mut Stmt, before: &mut Block) -> bool {
     };
     let (mut has_warned, mut has_overtaken) = (false, false);
     for inner in std::mem::take(body) {
-        let effects = program.effects(std::slice::from_ref(&inner));
+        let effects = program.effects_of(&inner);
         let is_update = matches!(inner, Stmt::Let(var) if vars.ty(var).is_array());
         let may_move = !effects.draws && !effects.leaves && !is_update && (is_certain || is_harmless(program, &inner));
         if may_move && inner.reads(vars).is_disjoint(&varying) {
@@ -56,30 +56,13 @@ fn hoist_from(program: &Program, stmt: &mut Stmt, before: &mut Block) -> bool {
 
 /// Moves a region's first statements in front of it, from where an enclosing loop can hoist them.
 fn lift_from_region(program: &Program, body: &mut Block, before: &mut Block) {
-    let stays = body.iter().position(|stmt| program.effects(std::slice::from_ref(stmt)).leaves);
+    let stays = body.iter().position(|stmt| program.effects_of(stmt).leaves);
     before.extend(body.drain(..stays.unwrap_or(0)));
 }
 
-/// Whether it ends, raises nothing and reads only cells that exist, whatever has been checked before it.
 fn is_harmless(program: &Program, stmt: &Stmt) -> bool {
-    let vars = &program.vars;
-    let mut counters: Vec<(Var, Var)> = Vec::new();
-    let mut harmless = true;
-    walk(std::slice::from_ref(stmt), &mut |inner| {
-        harmless &= match inner {
-            Stmt::For(each) => {
-                counters.push((each.index, each.length));
-                each.outputs.is_empty() && vars.is_global(each.length)
-            }
-            Stmt::Let(var) => match *vars.def(*var) {
-                Def::Op(Op::Load, [array, index, _]) => {
-                    vars.length(array).is_some_and(|length| counters.contains(&(index, length)))
-                }
-                Def::Op(op, _) => op.is_total(),
-                _ => false,
-            },
-            _ => matches!(inner, Stmt::If { .. } | Stmt::Region { .. } | Stmt::Jump { .. } | Stmt::Call { .. }),
-        };
-    });
-    harmless
+    is_safe_anywhere(&program.vars, std::slice::from_ref(stmt), |inner| match inner {
+        Stmt::For(each) => each.outputs.is_empty() && program.vars.is_global(each.length),
+        _ => true,
+    })
 }

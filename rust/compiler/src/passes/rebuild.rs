@@ -133,7 +133,10 @@ impl<'p> Copier<'_, 'p> {
             Stmt::If { condition, then, otherwise } => return self.branch(*condition, then, otherwise),
             Stmt::Region { label, body, results } => return self.region(*label, body, results),
             Stmt::For(each) => match each.outputs.first().filter(|output| self.inlined.contains(&output.array)) {
-                Some(output) => return self.producers.insert(output.array, each).is_some() | true,
+                Some(output) => {
+                    self.producers.insert(output.array, each);
+                    return true;
+                }
                 None => self.each(each).into(),
             },
             Stmt::Loop { label, params, args, body } => {
@@ -243,7 +246,7 @@ impl<'p> Copier<'_, 'p> {
         if jumps == 0 {
             return false;
         }
-        if let Some(Stmt::Jump { args, .. }) = self.ir.pop_if(|last| jumps == 1 && jumps_to(last, label)) {
+        if let Some(Stmt::Jump { args, .. }) = self.ir.pop_if(|last| jumps == 1 && last.jump_label() == Some(label)) {
             self.rename(results, &args);
             return true;
         }
@@ -322,13 +325,9 @@ impl<'p> Copier<'_, 'p> {
     }
 }
 
-fn jumps_to(stmt: &Stmt, wanted: Label) -> bool {
-    matches!(stmt, Stmt::Jump { label, .. } if *label == wanted)
-}
-
 /// The place of an `If` whose first arm ends in a jump to `label`, as does the only other way on from it.
 fn two_way(body: &[Stmt], label: Label) -> Option<usize> {
-    let ends_in_jump = |block: &[Stmt]| block.last().is_some_and(|last| jumps_to(last, label));
+    let ends_in_jump = |block: &[Stmt]| block.last().and_then(Stmt::jump_label) == Some(label);
     body.iter().enumerate().position(|(at, stmt)| match stmt {
         Stmt::If { then, otherwise, .. } if ends_in_jump(then) => match &body[at + 1..] {
             [] => ends_in_jump(otherwise),

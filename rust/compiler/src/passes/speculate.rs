@@ -1,7 +1,7 @@
 //! Takes costly work that is the same in every pass out of a loop's branches, as the `lgamma(shape)` of a density. It
 //! is then done even if no pass would have reached it, so it must be safe for any operands.
 
-use crate::ir::{Block, Def, Op, Program, SHORT, Stmt, Var, VarSet, walk};
+use crate::ir::{Block, Def, Op, Program, SHORT, Stmt, Var, VarSet, Vars, walk};
 
 /// `varying` has the loop's own variables.
 pub(super) fn speculate(program: &Program, body: &mut Block, mut varying: VarSet, before: &mut Block) {
@@ -38,7 +38,7 @@ fn extract(block: &mut Block, moved: &VarSet, before: &mut Block) {
 
 pub(super) fn is_costly(program: &Program, stmt: &Stmt) -> bool {
     match *stmt {
-        Stmt::Let(var) => matches!(*program.vars.def(var), Def::Op(op, _) if op.cost() >= 30),
+        Stmt::Let(var) => matches!(*program.vars.def(var), Def::Op(op, _) if op.is_costly()),
         Stmt::Call { .. } => true,
         _ => false,
     }
@@ -47,30 +47,34 @@ pub(super) fn is_costly(program: &Program, stmt: &Stmt) -> bool {
 /// Whether it gives one scalar soon, whatever its operands are.
 pub(super) fn is_total(program: &Program, stmt: &Stmt) -> bool {
     match *stmt {
-        Stmt::Let(var) => {
-            !program.vars.ty(var).is_array() && matches!(*program.vars.def(var), Def::Op(op, _) if op.is_total())
-        }
+        Stmt::Let(var) => !program.vars.ty(var).is_array() && stmt.is_total(&program.vars),
         Stmt::Call { routine, .. } => is_total_routine(program, routine),
         _ => false,
     }
 }
 
 fn is_total_routine(program: &Program, routine: usize) -> bool {
-    let (vars, mut counters, mut is_safe) = (&program.vars, Vec::<(Var, Var)>::new(), true);
-    walk(&program.routines[routine].body.block, &mut |stmt| {
+    is_safe_anywhere(&program.vars, &program.routines[routine].body.block, |stmt| match stmt {
+        Stmt::For(each) => program.vars.fact(each.length).high <= (4 * SHORT) as f64,
+        _ => is_total(program, stmt),
+    })
+}
+
+/// Whether the block has no effect and reads only cells that exist, whatever has been checked before it. `allows`
+/// judges each `For` and each call.
+pub(super) fn is_safe_anywhere(vars: &Vars, block: &[Stmt], allows: impl Fn(&Stmt) -> bool) -> bool {
+    let (mut counters, mut is_safe) = (Vec::<(Var, Var)>::new(), true);
+    walk(block, &mut |stmt| {
         is_safe &= match stmt {
             Stmt::For(each) => {
                 counters.push((each.index, each.length));
-                vars.fact(each.length).high <= (4 * SHORT) as f64
+                allows(stmt)
             }
-            Stmt::Let(var) => match *vars.def(*var) {
-                Def::Op(Op::Load, [array, index, _]) => {
-                    vars.length(array).is_some_and(|it| counters.contains(&(index, it)))
-                }
-                Def::Op(op, _) => op.is_total(),
-                _ => false,
+            Stmt::Let(var) => match vars.made_by(*var, Op::Load) {
+                Some([array, index, _]) => vars.length(array).is_some_and(|length| counters.contains(&(index, length))),
+                None => stmt.is_total(vars),
             },
-            Stmt::Call { .. } => is_total(program, stmt),
+            Stmt::Call { .. } => allows(stmt),
             _ => matches!(stmt, Stmt::If { .. } | Stmt::Region { .. } | Stmt::Jump { .. }),
         };
     });

@@ -81,7 +81,7 @@ fn slice(program: &Program, code: &[&Stmt], value: Var, given: &[Var], may_use_e
             Stmt::Check { failed, site } => {
                 program.sites[*site].kind != SiteKind::Warning && (may_use_element || !depends_on_element(*failed))
             }
-            _ if program.effects(std::slice::from_ref(stmt)).stops => return None,
+            _ if program.effects_of(stmt).stops => return None,
             _ => false,
         };
         if is_wanted {
