@@ -213,7 +213,7 @@ fn needed_besides(vars: &Vars, each: &For, value: Var, added: &[Stmt]) -> VarSet
 /// The variable of a statement that may run later, or not at all.
 fn movable(vars: &Vars, stmt: &Stmt) -> Option<Var> {
     let Stmt::Let(var) = *stmt else { return None };
-    matches!(vars.def(var), Def::Op(op, _) if op.is_total() && !vars.ty(var).is_array()).then_some(var)
+    (stmt.is_total(vars) && !vars.ty(var).is_array()).then_some(var)
 }
 
 /// What a pass needs if `added` follows its body, and one fold goes without its value.
@@ -248,9 +248,19 @@ fn rising_path(vars: &Vars, value: Var, own: &VarSet) -> Option<(Var, Vec<(Var, 
     let is_cheap = |other: Var| op.arity() == 1 || !own.contains(&other) || rising_path(vars, other, own).is_none();
     sides.iter().find_map(|&side| {
         let (quotient, mut steps) = rising_path(vars, [a, b][side], own)?;
+        // The root of a negative value is NaN, which its upper bound would not show.
+        let may_be_nan = op == Op::Math(Math::Sqrt) && !steps.iter().all(|&step| keeps_sign(vars, step));
         steps.insert(0, (value, side));
-        is_cheap([b, a][side]).then_some((quotient, steps))
+        (!may_be_nan && is_cheap([b, a][side])).then_some((quotient, steps))
     })
+}
+
+/// Whether a step of a rising path makes no negative value from one that is not.
+fn keeps_sign(vars: &Vars, (step, side): (Var, usize)) -> bool {
+    match *vars.def(step) {
+        Def::Op(Op::Add, operands) => vars.fact(operands[1 - side]).low >= 0.0,
+        _ => vars.made_by(step, Op::Subtract).is_none(),
+    }
 }
 
 fn is_plain_term(vars: &Vars, term: Var) -> bool {
@@ -276,7 +286,7 @@ fn folded_terms(vars: &Vars, body: &[Stmt], pair: Var) -> Option<Terms> {
     let unchecked: Block = inner.body.iter().filter(|stmt| !matches!(stmt, Stmt::Check { .. })).cloned().collect();
     // Costly terms hide the cost of the sum, and would be computed twice.
     let is_cheap = |stmt: &Stmt| match *stmt {
-        Stmt::Let(var) => !vars.ty(var).is_array() && matches!(vars.def(var), Def::Op(op, _) if op.cost() < 30),
+        Stmt::Let(var) => !vars.ty(var).is_array() && matches!(vars.def(var), Def::Op(op, _) if !op.is_costly()),
         _ => false,
     };
     let applies = inner.carried.is_empty() && unchecked.iter().all(is_cheap) && is_plain_term(vars, fold.value);
