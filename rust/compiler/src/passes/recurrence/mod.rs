@@ -136,6 +136,9 @@ impl Recurrence {
             }
         }
         let (blank, early) = blank_table(vars, &block[..at], table.init, rows)?;
+        // The blank table will be made to fit the rows, so their number must be known by then.
+        let are_rows_late =
+            block[blank..at].iter().any(|stmt| stmt.results().contains(&rows)) || outer.own_variables().contains(&rows);
         let read_later: VarSet =
             block[at + 1..].iter().flat_map(|stmt| stmt.reads(vars)).chain(yields.iter().copied()).collect();
         let is_kept_apart = early.is_disjoint(&read_later)
@@ -143,7 +146,7 @@ impl Recurrence {
             && !inner.body.iter().any(|stmt| stmt.reads(vars).contains(&table.param))
             && !yields.contains(&table.result);
         let found = Recurrence { blank, outer: at, rows, by_rows, neighbours, early, inner: forms };
-        (is_kept_apart && found.reads_one_line(vars, &block[at + 1..], table.result)).then_some(found)
+        (is_kept_apart && !are_rows_late && found.reads_one_line(vars, &block[at + 1..], table.result)).then_some(found)
     }
 
     /// Whether the finished table is only loaded from, in lines that no loop moves through.
