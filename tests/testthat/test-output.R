@@ -47,6 +47,42 @@ test_that("an element that fails prints just what it would in R, though its chec
   expect_identical(gpuLastRun()[c("elements_in_r", "failed")], list(elements_in_r = 0, failed = c(1L, 3L, 5L)))
 })
 
+test_that("an element that fails gives just the output that comes before its error", {
+  needs_device()
+  x <- c(1:19, -1)
+  checked <- function(z) if (z < 0) stop("negative") else z
+  dotted <- function(z) {
+    cat(".")
+    z
+  }
+  bodies <- expression(
+    {
+      values <- sapply(x * i, checked)
+      dotted(i) + sum(values)
+    },
+    {
+      values <- cumsum(sapply(x * i, checked))
+      dotted(i) + sum(values)
+    },
+    {
+      values <- sapply(x * i, dotted)
+      checked(x[20] * i) + sum(values)
+    },
+    sum(sapply(sapply(rev(x) * i, dotted), checked)),
+    {
+      for (k in 1:20) dotted(k) + checked(x[20] * i)
+      i
+    }
+  )
+  for (code in bodies) {
+    f <- as.function(c(alist(i = ), code))
+    expect_identical(
+      capture_output(suppressWarnings(gpuSapply(1:3, f, .on_error = "na"))),
+      capture_output(for (i in 1:3) try(f(i), silent = TRUE))
+    )
+  }
+})
+
 test_that("a warning says where the output was cut", {
   needs_device()
   expect_warning(lines <- capture.output(last <- gpuSapply(1:30000, print)[30000]), "from element 10001 on")

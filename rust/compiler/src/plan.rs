@@ -229,8 +229,7 @@ impl Plan {
     /// Whether an element's error is the one that R would meet first, and comes after just the warnings and output
     /// that R gives.
     pub fn keeps_order(&self) -> bool {
-        let signals = |site: &&Site| matches!(site.kind, SiteKind::Error | SiteKind::Warning);
-        !self.program.has_moved_conditions || (self.checked_sites().filter(signals).count() < 2 && !self.needs.output)
+        !self.program.has_moved_conditions || (self.checked_sites().count() < 2 && !self.needs.output)
     }
 
     /// The sites, among those left in the kernel, at which it hands an element to the host.

@@ -11,7 +11,7 @@
 //!
 //! and fusion leaves one loop and no array. `Store` yields a new array; the memory plan makes it an update in
 //! place when the old one is dead. Checks and draws are the only effects. Draws keep their order. Checks may pass
-//! one another, but never a load that they protect.
+//! one another, but never output, a load that they protect, or the whole of a loop that may not end.
 
 mod builder;
 mod derivatives;
@@ -190,8 +190,10 @@ pub struct Program {
     pub sites: Vec<Site>,
     /// What a pass may assume, if it adds a check.
     pub speculation: Speculation,
-    /// Whether a pass has moved an error or a warning, which may then be met before another that R would give first.
+    /// Whether a pass has moved a check, so that a condition may be met before another that R would give first.
     pub has_moved_conditions: bool,
+    /// Whether some assumption is checked while a handler is in force.
+    pub assumes_under_handlers: bool,
     /// For teams, a loop which they can share must not be fused into one that they cannot.
     pub crew: Crew,
     /// Whether the library chose an algorithm by the crew.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Block, Body, Def, For, Label, Op, Program, Spot, Stmt, Var, Vars};
-use crate::site::{Site, SiteKind};
+use crate::site::{Assumption, Site, SiteKind};
 
 pub type VarSet = FxHashSet<Var>;
 
@@ -164,20 +164,39 @@ pub struct Effects {
     pub stops: bool,
     /// It may end it with an error of R's.
     pub fails: bool,
+    /// One of the assumptions that it checks.
+    pub assumes: Option<Assumption>,
     pub draws: bool,
+    /// It gives output, which counts as a draw too.
+    pub says: bool,
     pub may_not_end: bool,
     /// It may jump to a label outside, or call back into an enclosing function.
     pub leaves: bool,
 }
 
 impl Effects {
+    /// Whether R may raise a condition there. So it may where a kernel gives an element up.
     pub fn signals(self) -> bool {
-        self.warns || self.fails
+        self.warns || self.stops
     }
 
     /// Whether running the code to its end can be told from not running it.
     pub fn any(self) -> bool {
         self.warns || self.stops || self.draws || self.leaves
+    }
+
+    /// What running both can do.
+    pub fn union(self, other: Effects) -> Effects {
+        Effects {
+            warns: self.warns || other.warns,
+            stops: self.stops || other.stops,
+            fails: self.fails || other.fails,
+            assumes: self.assumes.or(other.assumes),
+            draws: self.draws || other.draws,
+            says: self.says || other.says,
+            may_not_end: self.may_not_end || other.may_not_end,
+            leaves: self.leaves || other.leaves,
+        }
     }
 }
 
@@ -208,6 +227,15 @@ impl Program {
     pub fn effects_of(&self, stmt: &Stmt) -> Effects {
         self.effects(std::slice::from_ref(stmt))
     }
+
+    /// For a pass that lets an error be met before an earlier check of `assumption`. A handler might take R elsewhere
+    /// at that check, so an element that fails is run again without the assumption.
+    pub fn doubt_errors(&mut self, assumption: Assumption) {
+        if self.assumes_under_handlers {
+            let errors = self.sites.iter_mut().filter(|site| site.kind == SiteKind::Error);
+            errors.for_each(|site| site.kind = SiteKind::Retry(assumption));
+        }
+    }
 }
 
 /// Whether the block writes notes, which belong to the launch that does so.
@@ -226,8 +254,12 @@ pub fn effects_of(block: &[Stmt], sites: &[Site], draws: &dyn Fn(usize) -> bool)
         Stmt::Check { site, .. } => {
             effects.stops = true;
             effects.fails |= sites[*site].kind == SiteKind::Error;
+            if let SiteKind::Retry(assumption) = sites[*site].kind {
+                effects.assumes.get_or_insert(assumption);
+            }
         }
-        Stmt::Draw(_) | Stmt::Seed(_) | Stmt::Say(_) => effects.draws = true,
+        Stmt::Draw(_) | Stmt::Seed(_) => effects.draws = true,
+        Stmt::Say(_) => (effects.draws, effects.says) = (true, true),
         Stmt::Call { routine, .. } => effects.draws |= draws(*routine),
         Stmt::Region { label, .. } => inner.push(*label),
         Stmt::Loop { label, .. } | Stmt::Recursive { label, .. } => {

@@ -25,7 +25,7 @@ fn hoist_from(program: &Program, stmt: &mut Stmt, before: &mut Block) -> bool {
     let vars = &program.vars;
     let params: VarSet = stmt.params().into_iter().collect();
     let mut varying = params.clone();
-    // Whether the statement at hand would have run in any case.
+    // Whether the statement at hand would have run in any case, and before any output.
     let (body, mut is_certain) = match stmt {
         Stmt::For(each) => (&mut each.body, vars.fact(each.length).low >= 1.0),
         Stmt::Loop { body, .. } => (body, true),
@@ -45,7 +45,7 @@ fn hoist_from(program: &Program, stmt: &mut Stmt, before: &mut Block) -> bool {
             before.push(inner);
         } else {
             has_warned |= effects.warns;
-            is_certain &= !effects.stops && !effects.leaves;
+            is_certain &= !effects.stops && !effects.leaves && !effects.says;
             varying.extend(inner.results());
             body.push(inner);
         }

@@ -1,11 +1,13 @@
 //! Fuses a producer into its consumers: an array that is only loaded from is not stored, and each load computes
 //! its cell instead. That pays if the cell is cheap, or is loaded at most once.
 
+use std::ops::RangeInclusive;
+
 use rustc_hash::FxHashMap;
 
 use super::rebuild::rebuild;
 use crate::ir::{Def, Effects, For, Label, Op, Program, Stmt, Ty, Var, VarSet, Vars, walk};
-use crate::site::Crew;
+use crate::site::{Crew, Site, SiteKind};
 
 /// A cell of this cost is as cheap to compute again as to store and load.
 pub(super) const CHEAP: usize = 12;
@@ -14,18 +16,24 @@ const MOST_COPIED: usize = 1500;
 const LOOP_COST: usize = 100;
 
 pub fn inline_producers(program: &mut Program) {
-    let mut survey = Survey::new(&program.vars);
+    let mut survey = Survey::new(program);
     survey.block(&program.main.block);
     survey.other_uses.extend(&program.main.results);
     let mut inlined: FxHashMap<Var, Weight> = FxHashMap::default();
+    let mut overtaken = None;
     for producer in &survey.producers {
         let mut weight = Weight::of(program, producer.each, &inlined);
         weight.cost -= survey.saved_divisions(producer.each);
         if survey.pays_to_inline(producer, &weight, program.crew) {
+            let passes_error = |_: &_| survey.passes_any(producer, &survey.events.errors);
+            overtaken = overtaken.or(weight.effects.assumes.filter(passes_error));
             inlined.insert(producer.each.outputs[0].array, weight);
         }
     }
     program.has_moved_conditions |= inlined.values().any(|weight| weight.effects.signals());
+    if let Some(assumption) = overtaken {
+        program.doubt_errors(assumption);
+    }
     let chosen: VarSet = inlined.into_keys().collect();
     if !chosen.is_empty() {
         rebuild(program, &chosen);
@@ -69,7 +77,7 @@ impl Weight {
                 weight.arrays_read.insert(array);
                 if let Some(inner) = inlined.get(&array) {
                     weight.cost += inner.cost;
-                    weight.effects.stops |= inner.effects.any();
+                    weight.effects = weight.effects.union(inner.effects);
                     weight.arrays_read.extend(&inner.arrays_read);
                 }
             }
@@ -104,6 +112,7 @@ struct Load {
 
 struct Survey<'p> {
     vars: &'p Vars,
+    sites: &'p [Site],
     place: usize,
     within: Vec<Enclosure>,
     producers: Vec<Producer<'p>>,
@@ -115,12 +124,36 @@ struct Survey<'p> {
     label_places: FxHashMap<Label, usize>,
     /// The place of each jump, and of its label.
     jumps: Vec<(usize, usize)>,
+    events: Events,
+}
+
+/// The places of what shows that a check has come late.
+#[derive(Default)]
+struct Events {
+    errors: Vec<usize>,
+    output: Vec<usize>,
+    /// The loops that may not end.
+    open_loops: Vec<usize>,
 }
 
 impl<'p> Survey<'p> {
-    fn new(vars: &'p Vars) -> Survey<'p> {
-        let (within, producers, loads, other_uses, consumed_at, ends, label_places, jumps) = Default::default();
-        Survey { vars, place: 0, within, producers, loads, other_uses, consumed_at, ends, label_places, jumps }
+    fn new(Program { vars, sites, .. }: &'p Program) -> Survey<'p> {
+        let (place, within, producers, loads, other_uses, consumed_at, ends, label_places, jumps, events) =
+            Default::default();
+        Survey {
+            vars,
+            sites,
+            place,
+            within,
+            producers,
+            loads,
+            other_uses,
+            consumed_at,
+            ends,
+            label_places,
+            jumps,
+            events,
+        }
     }
 
     fn block(&mut self, block: &'p [Stmt]) {
@@ -160,7 +193,12 @@ impl<'p> Survey<'p> {
             }
             Stmt::Region { label, .. } | Stmt::Loop { label, .. } | Stmt::Recursive { label, .. } => {
                 self.label_places.insert(*label, self.place);
+                self.events.open_loops.extend((!matches!(stmt, Stmt::Region { .. })).then_some(self.place));
             }
+            Stmt::Check { site, .. } if self.sites[*site].kind == SiteKind::Error => {
+                self.events.errors.push(self.place)
+            }
+            Stmt::Say(_) => self.events.output.push(self.place),
             Stmt::Jump { label, .. } => self.jumps.push((self.place, self.label_places[label])),
             _ => {}
         }
@@ -170,9 +208,13 @@ impl<'p> Survey<'p> {
             .for_each(|array| self.consumed_at.entry(array).or_default().push(self.place));
     }
 
+    fn loads_from(&self, each: &For) -> &[Load] {
+        self.loads.get(&each.outputs[0].array).map_or(&[], Vec::as_slice)
+    }
+
     /// The cost of finding a cell's row and column from its index, if every load comes with both.
     fn saved_divisions(&self, each: &For) -> usize {
-        let loads = self.loads.get(&each.outputs[0].array).map_or(&[][..], Vec::as_slice);
+        let loads = self.loads_from(each);
         let saving = |stmt: &Stmt| match *stmt {
             Stmt::Let(var) => match *self.vars.def(var) {
                 Def::Op(op @ (Op::Divide | Op::Remainder), [index, rows, _]) if index == each.index => {
@@ -193,14 +235,32 @@ impl<'p> Survey<'p> {
         load.within.iter().any(|enclosure| enclosure.counter == Some((load.index, length)))
     }
 
-    fn pays_to_inline(&self, producer: &Producer, weight: &Weight, crew: Crew) -> bool {
-        let array = producer.each.outputs[0].array;
-        let Some(loads) = self.loads.get(&array).filter(|_| !self.other_uses.contains(&array)) else { return false };
+    /// The places after a producer that may run before its last cell is loaded.
+    fn span(&self, producer: &Producer) -> RangeInclusive<usize> {
         let reach = |load: &Load| {
             let outermost = load.within[producer.depth..].iter().find(|enclosure| enclosure.repeats);
             outermost.map_or(load.place, |enclosure| self.ends[&enclosure.start])
         };
-        let span = producer.place + 1..=loads.iter().map(reach).max().unwrap_or(0);
+        producer.place + 1..=self.loads_from(producer.each).iter().map(reach).max().unwrap_or(0)
+    }
+
+    fn passes_any(&self, producer: &Producer, places: &[usize]) -> bool {
+        let span = self.span(producer);
+        places.iter().any(|place| span.contains(place))
+    }
+
+    /// Whether checks that end the element can be left until the cells are loaded. A loop after the last load is not
+    /// in the way, since the checks of the cell that it works on have been made.
+    fn can_delay_checks(&self, producer: &Producer) -> bool {
+        let last_load = self.loads_from(producer.each).last().map_or(0, |load| load.place);
+        !self.passes_any(producer, &self.events.output)
+            && !self.events.open_loops.iter().any(|place| (producer.place + 1..last_load).contains(place))
+    }
+
+    fn pays_to_inline(&self, producer: &Producer, weight: &Weight, crew: Crew) -> bool {
+        let array = producer.each.outputs[0].array;
+        let Some(loads) = self.loads.get(&array).filter(|_| !self.other_uses.contains(&array)) else { return false };
+        let span = self.span(producer);
         // Reading an array after its update would turn that update from a store into a copy.
         let is_updated = |read: &Var| {
             self.consumed_at.get(read).is_some_and(|places| places.iter().any(|place| span.contains(place)))
@@ -222,6 +282,7 @@ impl<'p> Survey<'p> {
         let may_be_skipped = || self.jumps.iter().any(|(place, label)| span.contains(place) && *label < producer.place);
         once && (loads.len() == 1 || weight.cost * loads.len() <= MOST_COPIED)
             && (!weight.effects.any() || (self.cover_every_cell(loads, producer) && !may_be_skipped()))
+            && (!weight.effects.stops || self.can_delay_checks(producer))
     }
 
     fn only_moves_cells(&self, each: &For) -> bool {

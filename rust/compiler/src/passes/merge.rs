@@ -43,13 +43,9 @@ impl Merger<'_> {
         }
     }
 
-    fn effects(&self, stmt: &Stmt) -> Effects {
-        self.program.effects(std::slice::from_ref(stmt))
-    }
-
     fn find_consumer(&self, block: &Block, at: usize) -> Option<Match> {
         let Stmt::For(producer) = &block[at] else { return None };
-        let effects = self.effects(&block[at]);
+        let effects = self.program.effects_of(&block[at]);
         if producer.outputs.is_empty() || effects.leaves {
             return None;
         }
@@ -58,18 +54,19 @@ impl Merger<'_> {
         let mut dependent: VarSet = block[at].results().into_iter().collect();
         let (mut displaced, mut displaced_effects) = (Vec::new(), Effects::default());
         for (place, stmt) in block.iter().enumerate().skip(at + 1) {
-            let (own, mut updates_input) = (self.effects(stmt), false);
+            let (own, mut updates_input) = (self.program.effects_of(stmt), false);
             walk(std::slice::from_ref(stmt), &mut |inner| {
                 updates_input |= inner.consumed(vars).iter().any(|array| read.contains(array))
             });
-            if own.leaves || updates_input || (own.draws && (effects.draws || displaced_effects.draws)) {
+            let delayed = effects.union(displaced_effects);
+            let reorders = (own.draws && delayed.draws) || (own.says && delayed.stops) || (own.stops && delayed.says);
+            if own.leaves || updates_input || reorders {
                 return None;
             }
             if stmt.reads(vars).is_disjoint(&dependent) {
-                // A displaced check may be what makes this statement safe.
-                if !displaced_effects.stops
-                    || matches!(stmt, Stmt::Let(var) if matches!(vars.def(*var), Def::Op(op, _) if op.is_total()))
-                {
+                // A displaced check may be what makes this statement safe, and the producer's what makes it end.
+                let needs_checks = displaced_effects.stops || (effects.stops && own.may_not_end);
+                if !needs_checks || stmt.is_total(vars) {
                     continue;
                 }
             } else if let Some((loads, keep)) = self
@@ -81,8 +78,7 @@ impl Merger<'_> {
             }
             displaced.push(place);
             dependent.extend(stmt.results());
-            displaced_effects.stops |= own.stops;
-            displaced_effects.draws |= own.draws;
+            displaced_effects = displaced_effects.union(own);
         }
         None
     }
@@ -153,10 +149,7 @@ impl Merger<'_> {
         let mut safe = true;
         walk(stmt.blocks().next().map_or(&[], Vec::as_slice), &mut |inner| {
             safe &= match inner {
-                Stmt::Let(var) => {
-                    matches!(self.program.vars.def(*var), Def::Op(op, _) if op.is_total())
-                        || loads.iter().any(|(load, _)| load == var)
-                }
+                Stmt::Let(var) => inner.is_total(&self.program.vars) || loads.iter().any(|(load, _)| load == var),
                 Stmt::Check { site, .. } => self.program.sites[*site].kind != SiteKind::Error,
                 other => matches!(other, Stmt::If { .. } | Stmt::Region { .. } | Stmt::Jump { .. }),
             };
@@ -167,7 +160,14 @@ impl Merger<'_> {
     /// Returns where the merged loop is.
     fn merge(&mut self, block: &mut Block, at: usize, found: Match) -> usize {
         let mut moved = found.displaced.iter().chain([&at]);
-        self.program.has_moved_conditions |= moved.any(|&place| self.effects(&block[place]).signals());
+        self.program.has_moved_conditions |= moved.any(|&place| self.program.effects_of(&block[place]).signals());
+        let mut overtaking = (at + 1..=found.consumer).filter(|place| !found.displaced.contains(place));
+        let assumes = self.program.effects_of(&block[at]).assumes;
+        if let Some(assumption) =
+            assumes.filter(|_| overtaking.any(|place| self.program.effects_of(&block[place]).fails))
+        {
+            self.program.doubt_errors(assumption);
+        }
         let mut taken: Vec<Option<Stmt>> = block.drain(at..=found.consumer).map(Some).collect();
         let (Some(Stmt::For(producer)), Some(Some(Stmt::For(mut consumer)))) = (taken[0].take(), taken.pop()) else {
             unreachable!("find_consumer matched two loops")

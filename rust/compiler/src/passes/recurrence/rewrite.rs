@@ -19,6 +19,9 @@ impl Recurrence {
         program.sites.push(Site::assuming(EDGES_SUFFICE));
         let effects = program.effects(&block[self.outer..=self.outer]);
         program.has_moved_conditions |= effects.signals();
+        if let Some(assumption) = effects.assumes.filter(|_| effects.fails) {
+            program.doubt_errors(assumption);
+        }
         let mut writer =
             Writer { ir: Builder::new(std::mem::take(&mut program.vars)), found: self, site: program.sites.len() - 1 };
         let mut after = block.split_off(self.outer + 1);

@@ -26,6 +26,7 @@ pub(super) struct Checks {
     muffled_warnings: usize,
     /// Whether some handler may see warnings, so that it matters how often each is given.
     handles_warnings: bool,
+    pub assumes_under_handlers: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -140,6 +141,7 @@ impl Codegen {
             (SiteKind::Retry(_), _) | (_, None) => kind,
             (_, Some(assumption)) => SiteKind::Retry(assumption),
         };
+        self.checks.assumes_under_handlers |= self.mode.handlers.is_some() && matches!(kind, SiteKind::Retry(_));
         let failed = self.check(failed, Site { kind, message: message.into(), exact, location: self.location() });
         match kind {
             SiteKind::Warning => Ok(()),

@@ -172,6 +172,7 @@ impl Codegen {
             main: Body { block, results },
             routines: self.routines.into_values().map(|(routine, _)| routine).collect(),
             speculation: self.checks.speculation(),
+            assumes_under_handlers: self.checks.assumes_under_handlers,
             sites: self.checks.into_sites(),
             has_moved_conditions: false,
             crew: self.crew,
