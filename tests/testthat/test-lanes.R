@@ -18,6 +18,14 @@ test_that("an element has the same bits in any lane, beside any neighbours, and 
   }
 })
 
+test_that("groups whose loops run in lanes find the first extreme, whichever has it", {
+  needs_device()
+  x <- replace(rep(c(2, NA, 3), 100), c(150, 250), 9)
+  f <- function(i) c(which.max(x * i), which.min(abs(seq_along(x) - 70 * i) + x))
+  expect_identical(under_schedule("groups", gpuSapply(1:4, f)), sapply(1:4, f))
+  expect_match(gpuLastRun()$schedule, "groups")
+})
+
 test_that("a large result is whole, also where some elements are run again", {
   needs_device()
   x <- c(5L, 7L, 11L)

@@ -88,7 +88,11 @@ impl Emitter<'_> {
             _ if self.vars.ty(fold.result) == Ty::Int => format!("0, 0, {totals}[lane]"),
             _ => format!("{totals}[lane], 0, 0"),
         };
-        let (fields, op, take) = (share.fields, share.op, share.take);
+        let (fields, op, mut take) = (share.fields, share.op, share.take);
+        // Groups go on to compare their positions by the values there.
+        if matches!(fold.op, FoldOp::WhichLeast | FoldOp::WhichGreatest) {
+            take += &format!(" {}_best = all.a;", self.name(fold.result));
+        }
         self.line(format!(
             "{{ Partial all = {{{fields}}}; EVERY_LANE all = combine({op}, all, (Partial){{{own}}}); {take} }}"
         ));
