@@ -122,7 +122,8 @@ nlm <- function(f, p, ..., hessian = FALSE, typsize = rep(1, length(p)), fscale 
     }
     excess <- point$value - value - stride * slope
     shorter <- if (earlier == 0) {
-      -stride * slope / (((point$value - value) / stride - slope) * 2)
+      # R's steps show that it fits this parabola as for a whole stride, even after a value that was not finite.
+      -stride * slope / ((point$value - value - slope) * 2)
     } else {
       .nlm_cubic(slope, stride, excess, earlier, earlier_excess)
     }
@@ -134,26 +135,26 @@ nlm <- function(f, p, ..., hessian = FALSE, typsize = rep(1, length(p)), fscale 
   list(x = trial, point = point, is_found = is_found, is_longest = stride == 1 && span > 0.99 * settings$stepmax)
 }
 
-# The secant update (A9.4.2), which first scales the starting matrix and ignores a change that may be noise.
-.nlm_update <- function(model, step, slopes, fresh, noise) {
+# The secant update (A9.4.2), which ignores a change that may be noise. Only the first step can scale the matrix.
+.nlm_update <- function(curvature, step, slopes, fresh, noise, is_first) {
   change <- fresh - slopes
   bend <- .quadratic_dot(step, change)
-  if (!isTRUE(bend >= sqrt(.epsilon()) * .quadratic_length(step) * .quadratic_length(change))) return(model)
-  curvature <- model$curvature
+  if (!isTRUE(bend >= sqrt(.epsilon()) * .quadratic_length(step) * .quadratic_length(change))) return(curvature)
   image <- .optim_times(curvature, step)
-  factor <- if (model$is_scaled) 1 else bend / .quadratic_dot(step, image)
+  factor <- if (is_first) bend / .quadratic_dot(step, image) else 1
   curvature <- curvature * factor
   if (.count(abs(change - image * factor) >= noise * pmax(abs(slopes), abs(fresh))) > 0L) {
     curvature <- .quadratic_update(curvature, step, change)
   }
-  list(curvature = curvature, is_scaled = TRUE)
+  curvature
 }
 
 .nlm_minimum <- function(evaluate, x, point, settings) {
   .refuse_derivative("nlm()")
   n <- length(x)
   has_slopes <- !is.null(point$slopes)
-  model <- list(curvature = .quadratic_diagonal(1 / settings$size^2), is_scaled = FALSE)
+  secant <- .quadratic_diagonal(1 / settings$size^2)
+  noise <- if (has_slopes) settings$noise else sqrt(settings$noise)
   slopes <- step <- numeric(n)
   iterations <- longest_run <- code <- 0L
   is_central <- is_retry <- FALSE
@@ -165,13 +166,13 @@ nlm <- function(f, p, ..., hessian = FALSE, typsize = rep(1, length(p)), fscale 
       is_still <- iterations > 0L && .count(abs(step) / sizes > settings$steptol) == 0L
       code <- match(TRUE, c(is_flat, is_still, FALSE, iterations >= settings$iterlim, longest_run >= 5L), 0L)
       if (iterations > 0L && is.null(point$curvature)) {
-        model <- .nlm_update(model, step, slopes, fresh, if (has_slopes) settings$noise else sqrt(settings$noise))
+        secant <- .nlm_update(secant, step, slopes, fresh, noise, iterations == 1L)
       }
     }
     slopes <- fresh
     if (code != 0L) break
     if (!is_retry) iterations <- iterations + 1L
-    curvature <- if (is.null(point$curvature)) model$curvature else point$curvature
+    curvature <- if (is.null(point$curvature)) secant else point$curvature
     newton <- .quadratic_newton(curvature, slopes, rep(TRUE, n))
     if (.rarely(!.nlm_is_safe(point$curvature, newton$firmness, settings$size) || anyNA(newton$step))) {
       .leave_to_r("The Hessian in nlm() is not safely positive definite.")

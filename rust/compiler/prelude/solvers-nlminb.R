@@ -111,8 +111,9 @@ nlminb <- function(start, objective, gradient = NULL, hessian = NULL, ..., scale
   newton
 }
 
-# A variable that meets its bound stays there, and the others go on with what is left of the radius.
-.nlminb_step <- function(curvature, x, slopes, box, scale, radius) {
+# A variable that meets its bound stays there, and the others go on with what is left of the radius. R's steps
+# show that it then moves the slopes against the model, and so does this until the model `is_exact`.
+.nlminb_step <- function(curvature, x, slopes, box, scale, radius, is_exact) {
   free <- .box_free(x, slopes, box)
   target <- x
   reach <- gain <- NA_real_
@@ -126,7 +127,7 @@ nlminb <- function(start, objective, gradient = NULL, hessian = NULL, ..., scale
     leg <- .box_advance(target, dogleg$step, 1, box)
     target <- leg$x
     if (leg$blocked == 0L) break
-    slopes <- slopes + leg$stride * .optim_times(curvature, dogleg$step)
+    slopes <- slopes + (if (is_exact) leg$stride else -leg$stride) * .optim_times(curvature, dogleg$step)
     .at(free, leg$blocked) <- FALSE
   }
   list(
@@ -144,7 +145,8 @@ nlminb <- function(start, objective, gradient = NULL, hessian = NULL, ..., scale
 }
 
 # Each pass evaluates one `trial`; the first is the start. A very good step is kept as `spare` while a longer one is
-# tried. Once the model sees nothing to gain it is replaced by the Hessian, and if that agrees, a last step follows.
+# tried, if that promises enough. Once the model sees nothing to gain it is replaced by the Hessian, and if that agrees,
+# a last step follows.
 .nlminb_minimum <- function(value_at, slopes_at, curvature_at, x, box, scale, settings) {
   .refuse_derivative("nlminb()")
   n <- length(x)
@@ -157,11 +159,14 @@ nlminb <- function(start, objective, gradient = NULL, hessian = NULL, ..., scale
   radius <- 1
   reach <- gain <- 0
   has_bounds <- .count(is.finite(c(box$lower, box$upper))) > 0L
+  has_met_bound <- logical(n)
   evaluations <- iterations <- 0L
   is_exact <- is_last <- has_shrunk <- is_newton <- FALSE
   repeat {
-    found <- value_at(trial)
-    evaluations <- evaluations + 1L
+    is_futile <- spare_value < Inf && !is_last &&
+      isTRUE(-.quadratic_dot(slopes + .optim_times(curvature, trial - x) / 2, trial - x) < 1.2 * (value - spare_value))
+    found <- if (is_futile) Inf else value_at(trial)
+    evaluations <- evaluations + !is_futile
     if (is.na(found)) {
       is_on_path <- iterations > 0L && !is_exact && (!has_bounds || iterations <= 5L)
       if (.rarely(!is_on_path)) .leave_to_r("nlminb() met NA at a point that R may not try.")
@@ -169,6 +174,7 @@ nlminb <- function(start, objective, gradient = NULL, hessian = NULL, ..., scale
       found <- Inf
     }
     if (is_last) break
+    if (has_bounds) has_met_bound <- has_met_bound | (trial != x & (trial <= box$lower | trial >= box$upper))
     falls_back <- spare_value < Inf && found >= spare_value
     if (falls_back) {
       trial <- spare
@@ -182,7 +188,7 @@ nlminb <- function(start, objective, gradient = NULL, hessian = NULL, ..., scale
     factor <- if (falls_back) 1 else .nlminb_factor(value - found, expected, descent)
     if (has_shrunk) factor <- min(factor, 1)
     has_more <- isTRUE(!is_newton && reach >= 1.2 * span && gain >= 1.2 * (value - found))
-    if (iterations > 0L && !isTRUE(value - found > 1e-4 * expected)) {
+    if (iterations > 0L && !isTRUE(value - found > 1e-4 * max(expected, 0))) {
       radius <- factor * span
       has_shrunk <- TRUE
     } else if (iterations > 0L && factor > 1 && has_more) {
@@ -192,6 +198,10 @@ nlminb <- function(start, objective, gradient = NULL, hessian = NULL, ..., scale
     } else {
       fresh <- slopes_at(trial, .nlminb_sizes(trial, found, curvature, typical))
       if (iterations > 0L) {
+        # Once two variables have met bounds the path may not be R's, which matters if there are hills to fall off.
+        if (.rarely(.count(has_met_bound) > 1L && isTRUE(.quadratic_dot(fresh, step) < 1.01 * descent))) {
+          .leave_to_r("nlminb() met several bounds where its function is not convex, so R may reach another minimum.")
+        }
         is_foreseen <- !has_bounds &&
           .quadratic_length((fresh - slopes - image) / scale) <= 0.5 * .quadratic_length(fresh / scale)
         if (factor == 1 && isTRUE(is_foreseen || .quadratic_dot(fresh, step) < 0.75 * descent)) factor <- 2
@@ -211,7 +221,7 @@ nlminb <- function(start, objective, gradient = NULL, hessian = NULL, ..., scale
       .leave_to_r("nlminb() met a value that is not finite, or came near its limit of steps.")
     }
     repeat {
-      model <- .nlminb_step(curvature, x, slopes, box, scale, radius)
+      model <- .nlminb_step(curvature, x, slopes, box, scale, radius, is_exact)
       trial <- model$target
       move <- .greatest(abs(trial - x) / pmax(abs(x), 0.01 * typical))
       has_gain <- -.quadratic_dot(slopes, trial - x) > negligible * abs(value)

@@ -96,3 +96,8 @@ case("an epidemic that starts from one in a million, with a tolerance to match",
   sir <- function(t, y, beta) list(c(-beta * y[1] * y[2], beta * y[1] * y[2] - 0.14 * y[2]))
   gpuSapply(c(0.5, 1.4), function(beta) deSolve::ode(c(1 - 1e-6, 1e-6), 0:70, sir, beta, atol = 1e-12)[, 3])
 })
+
+case("an infusion that lasts as long as a step may", tol = 1e-4, atol = 1e-4, {
+  model <- function(t, y, start) list(3 * (t >= start && t < start + 1) - 0.2 * y)
+  gpuSapply(c(2, 4.5), function(start) deSolve::ode(0, 0:8, model, start)[, 2])
+})

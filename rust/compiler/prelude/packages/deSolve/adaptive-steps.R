@@ -126,6 +126,28 @@
   .generate(length(y), function(i) if (is_unfed && .at(is_seed, i)) 1000 * abs(.at(y, i)) else Inf)
 }
 
+# A step from `t` to `end` has failed badly. If that is for a pulse in time that is over within `reach`, which bounds
+# lsoda's step, then luck decides whether R meets it. The state is held still, and no time is tried beyond `final`.
+.ode_check_pulse <- function(model, t, y, slope, end, reach, final, tolerance) {
+  beyond <- sign(end - t) * .lesser(reach, abs(final - end))
+  peak <- 0
+  rise <- fall <- t
+  calm <- 0L
+  for (k in seq_len(50L)) {
+    time <- if (k <= 30L) .ode_stage_time(t, end, k / 30) else end + beyond * ((k - 30L) / 20)
+    change <- .quietly(.plain_sum(abs(suppressWarnings(model(time, y))$slope - slope) / tolerance))
+    if (k <= 30L && isTRUE(change > peak)) {
+      if (change > 20 * peak) rise <- time
+      peak <- change
+    }
+    calm <- if (isTRUE(change < peak / 100)) calm + 1L else 0L
+    if (calm == 1L) fall <- time
+    if (calm == 4L && isTRUE(abs(fall - rise) < 0.9 * reach && peak * abs(end - t) > 100)) {
+      .leave_to_r("An ODE has a pulse that R's solver may step over. An 'hmax' below its length avoids this.")
+    }
+  }
+}
+
 .ode_adaptive <- function(problem, type, takes_stiff, rtol, atol, hmax, hini, maxsteps) {
   .refuse_derivative("An adaptive ODE solver")
   model <- function(t, state) {
@@ -140,6 +162,7 @@
   t <- .at(times, 1L)
   direction <- if (.at(times, length(times)) > t) 1 else -1
   longest <- if (is.null(hmax) || isTRUE(hmax == 0)) Inf else as.double(hmax)
+  widest <- .greatest(abs(diff(times)))
   is_in_reach <- hini >= 0 && hini <= abs(.at(times, 2L) - t) && .at(times, 2L) != t
   is_excessive <- !.is_single() && .count(rtol * abs(y) + atol <= .epsilon() * abs(y)) > 0L
   if (.rarely(is_excessive || !isTRUE(longest > 0 && is_in_reach && maxsteps < 2^31))) {
@@ -152,6 +175,7 @@
   if (hini > 0) h <- as.double(hini)
   cells <- .ode_cells(problem)
   evidence <- 0L
+  probed <- t
   for (row in seq_along(times)) {
     target <- .at(times, row)
     gap <- (target - t) * direction
@@ -174,6 +198,11 @@
       # lsoda takes up to three steps for one of these, so beyond this it may be about to give up.
       if (.rarely(!isTRUE(is.finite(error) && gap > 0 && end != t && steps <= maxsteps / 3))) {
         .leave_to_r("The solution of an ODE is not finite or takes very many steps, or its times are out of order.")
+      }
+      if (error > 100 && (end - probed) * direction > 0) {
+        reach <- .lesser(h, if (is.null(hmax)) widest else longest)
+        .ode_check_pulse(model, t, y, value$slope, end, reach, .at(times, length(times)), rtol * abs(y) + atol)
+        probed <- end
       }
       proposed <- size / .lesser(.greater(.quietly(sqrt(sqrt(error))) / 0.9, 0.15), 5)
       if (error <= 1) {
