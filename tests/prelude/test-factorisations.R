@@ -32,7 +32,7 @@ test_that("any other matrix has R's values, and unit vectors that follow the rul
   for (a in unlist(lapply(sizes, awkward), recursive = FALSE)) {
     found <- tryCatch(prelude$eigen(a, FALSE), prelude_left_to_r = conditionMessage)
     if (is.character(found)) {
-      expect_match(found, "same modulus")
+      expect_match(found, "same modulus|is repeated")
       next
     }
     size <- max(abs(a))
@@ -49,6 +49,16 @@ test_that("any other matrix has R's values, and unit vectors that follow the rul
   chain <- diag(-0.3, 5) + 0.3 * (row(diag(5)) == col(diag(5)) + 1)
   expect_identical(prelude$eigen(chain)$values, eigen(chain)$values)
   expect_error(prelude$eigen(diag(4)[c(2:4, 1), ]), "same modulus", class = "prelude_left_to_r")
+})
+
+test_that("a repeated value is left to R where rounding can make it complex", {
+  turn <- matrix(c(2, 1, 0.3, -1, 0.7, 1, 0.4, 0.1, 3), 3)
+  defective <- turn %*% rbind(c(2, 1, 0), c(0, 2, 0), c(0, 0, 0.5)) %*% solve(turn)
+  for (a in list(defective, outer(1:4, c(0.3, 1, 2, 0.7)), rbind(c(1.4, -0.49), c(1, 0)))) {
+    expect_error(prelude$eigen(a), "is repeated", class = "prelude_left_to_r")
+  }
+  mixing <- diag(0.6, 4) + 0.4 * outer(rep(1, 4), 1:4 / 10)
+  expect_equal(prelude$eigen(mixing)$values, eigen(mixing)$values)
 })
 
 test_that("singular values are R's, with orthogonal vectors that follow the rule of signs", {

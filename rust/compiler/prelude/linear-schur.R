@@ -57,7 +57,8 @@
     }
     if (!has_changed) break
   }
-  list(a = a, basis = .generate_matrix(n, n, function(i, j) if (i == .at(core$order, j)) .at(scales, j) else 0))
+  basis <- .generate_matrix(n, n, function(i, j) if (i == .at(core$order, j)) .at(scales, j) else 0)
+  list(a = a, basis = basis, low = core$low, high = core$high)
 }
 
 .schur_hessenberg <- function(a, basis) {
@@ -268,18 +269,45 @@
   if (is_tied) .leave_to_r("Different eigenvalues have the same modulus, so rounding decides their order.")
 }
 
+# How far rounding may have split the values in places `j` and `k`. It is far if they lack a vector each, which shows
+# in their block, or in the growth of the later one's vector among those that are the triangle's `own`.
+.schur_split <- function(a, values, own, j, k) {
+  top <- .schur_top(a, k)
+  gap <- .schur_size(.at(values, j) - .at(values, k))
+  if (j == top) return(gap + abs(.at(a, j, k)) + abs(.at(a, k, j)))
+  size <- function(i) .schur_size(.at(own, i, k))
+  growth <- .greatest(.generate(k, size)) / .greater(size(top), size(.schur_bottom(a, k)))
+  growth * (gap + .epsilon() * .greater(.schur_size(.at(values, k)), .epsilon()))
+}
+
+# A repeated value comes out as two real ones or as a complex pair, so rounding can decide the type of R's result unless
+# another value is clearly complex. Those outside the places `low` to `high` are exact.
+.schur_check_type <- function(a, values, own, low, high) {
+  reach <- 16 * sqrt(.epsilon()) * .greatest(abs(.bare(a)))
+  for (k in .linear_span(low + 1L, if (.count(abs(Im(values)) > reach) == 0L) high else low)) {
+    for (j in .linear_span(low, k - 1L)) {
+      is_near <- .rarely(.schur_size(.at(values, j) - .at(values, k)) <= reach)
+      if (is_near && !isTRUE(.schur_split(a, values, own, j, k) < 20 * .epsilon() * abs(Re(.at(values, k))))) {
+        .leave_to_r("An eigenvalue is repeated, so rounding decides whether it is complex.")
+      }
+    }
+  }
+}
+
 .eigen_general <- function(x) {
   .quietly({
     n <- nrow(x)
     shift <- .moment_shift(.bare(x))
-    form <- .schur_balance(x * .ldexp(1, -shift))
-    form <- .schur_hessenberg(form$a, form$basis)
+    balanced <- .schur_balance(x * .ldexp(1, -shift))
+    form <- .schur_hessenberg(balanced$a, balanced$basis)
     form <- .schur_iterate(form$a, form$basis)
     values <- .generate_matrix(n, 1L, function(i, j) 0i)
     for (k in .any_order(n)) .at(values, k) <- .schur_value(form$a, k)
     moduli <- .generate(n, function(k) .hypot(Re(.at(values, k)), Im(.at(values, k))))
     .schur_check_order(values, moduli)
-    vectors <- .schur_unit_vectors(form$basis, .schur_vectors(form$a, values))
+    own <- .schur_vectors(form$a, values)
+    .schur_check_type(form$a, values, own, balanced$low, balanced$high)
+    vectors <- .schur_unit_vectors(form$basis, own)
     positions <- .descending_positions(moduli, FALSE)
     unit <- .ldexp(1, shift)
     list(
