@@ -121,6 +121,16 @@ test_that("what would differ from R is refused or left to it", {
   expect_error(outcome(survreg(Surv(t, e) ~ x + strata(s), d)), class = "prelude_refusal")
   expect_error(outcome(coxph(Surv(t, 0 * e) ~ x, d)), class = "prelude_left_to_r")
   expect_error(outcome(survreg(Surv(t, e * b) ~ b, d)), class = "prelude_left_to_r")
+  # R's scale runs away to 1e-148 without a warning, and then R runs out of iterations.
+  runaway <- data.frame(
+    t = c(0.4, 0.995, 2.5, 0.0991, 0.471, 0.439), e = c(1, 0, 0, 1, 0, 1), x = c(-0.51, 0.45, 0.97, -0.91, 0.93, -0.37)
+  )
+  slow <- data.frame(
+    t = c(0.342, 1.03, 0.995, 0.323, 1.14, 0.0161), e = c(0, 1, 1, 0, 1, 0), x = c(-1.09, 0.73, 0.05, -0.46, 0.49, 0.11)
+  )
+  for (few in list(runaway, slow)) {
+    expect_error(outcome(survreg(Surv(t, e) ~ x, few)), "stop short", class = "prelude_left_to_r")
+  }
   # The columns are collinear, and the likelihood has no maximum.
   tangled <- data.frame(t = c(1, 2, 3, 3, 4, 5, 7), e = c(1, 1, 0, 0, 1, 0, 1), b = c(0, 0, 0, 1, 0, 0, 1))
   expect_error(outcome(coxph(Surv(t, e) ~ b + I(1 - b), tangled)), class = "prelude_left_to_r")

@@ -93,3 +93,12 @@ case("each element chooses its distribution", tol = 1e-6, {
     AIC(survival::survreg(survival::Surv(futime, fustat) ~ age, ovarian, dist = dist))
   })
 })
+
+case("survreg with a scale that is small beside the spread of the times", tol = 1e-5, needs_doubles = TRUE, {
+  gpuReplicate(3, {
+    x <- rnorm(60)
+    event <- rweibull(60, 3, exp(x))
+    fit <- survival::survreg(survival::Surv(pmin(event, 4), event < 4) ~ x)
+    c(coef(fit), fit$scale)
+  }, .seed = 42L)
+})

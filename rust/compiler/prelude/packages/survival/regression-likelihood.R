@@ -52,14 +52,15 @@
   c(log_mass, .survreg_end(z, family, log_mass, if (is_low) 1 else -1), 0, 0, 0)
 }
 
-.survreg_pass <- function(model, parameters) {
+# The `squares` of the rows' scores are summed only on request.
+.survreg_pass <- function(model, parameters, has_squares = FALSE) {
   q <- length(parameters)
   is_free <- is.null(model$precision)
   precision <- if (is_free) .at(parameters, q) else model$precision
   cells <- .survival_triangle(q)
   is_last <- as.double(seq_len(q) == q)
   score <- .generate(q, function(j) 0)
-  information <- .generate(length(cells$rows), function(cell) 0)
+  information <- squares <- .generate(length(cells$rows), function(cell) 0)
   loglik <- 0
   .quietly({
     for (i in seq_along(model$y)) {
@@ -77,13 +78,21 @@
         information <- information - .at(terms, 6L) * .survival_crossed(cells, along, along) -
           .at(terms, 5L) * (.survival_crossed(cells, a, along) + .survival_crossed(cells, along, a))
       }
+      if (has_squares) {
+        own <- .at(terms, 2L) * a +
+          is_free * (.at(terms, 4L) * width + .at(model$weights, i) * (.at(model$status, i) == 1) / precision) * is_last
+        squares <- squares + .survival_crossed(cells, own, own) / .at(model$weights, i)
+      }
     }
     if (is_free) {
       score <- score + model$exact / precision * is_last
       information <- information + model$exact / precision^2 * .survival_crossed(cells, is_last, is_last)
     }
   })
-  list(loglik = loglik + model$exact * .log(precision), score = score, information = .survival_square(information, q))
+  list(
+    loglik = loglik + model$exact * .log(precision), score = score, information = .survival_square(information, q),
+    squares = if (has_squares) .survival_square(squares, q)
+  )
 }
 
 # Newton's method, with steps halved until they gain. It has not `converged` if there is no single maximum.
@@ -113,8 +122,8 @@
   list(parameters = parameters, variance = variance, loglik = state$loglik, converged = converged)
 }
 
-# The coefficients `beta`, the `scale`, the `variance` of beta and log(scale), and the log likelihood. The search is
-# made on standardised data. `scale` is NULL unless it is fixed.
+# The coefficients `beta`, the `scale`, the `variance` of beta and log(scale), and the log likelihood. The fit is
+# made on standardised data, which are kept as `search`. `scale` is NULL unless it is fixed.
 .survreg_estimates <- function(model, x, has_intercept, scale) {
   n <- nrow(x)
   p <- ncol(x)
@@ -144,6 +153,6 @@
   })
   list(
     beta = beta + middle * (seq_len(p) == 1L), scale = scale, variance = variance, converged = found$converged,
-    loglik = found$loglik - model$exact * .log(unit)
+    loglik = found$loglik - model$exact * .log(unit), search = list(model = model, unit = unit, top = found$loglik)
   )
 }

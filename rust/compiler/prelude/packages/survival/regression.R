@@ -54,6 +54,7 @@
   if (!found$converged) .leave_to_r("The likelihood of survreg() has no single maximum.")
   is_null <- length(parts$terms) == 0L
   null <- if (is_null) found else .survreg_estimates(model, .generate_matrix(n, 1L, function(i, j) 1), TRUE, scale)
+  .survreg_check_reach(found, if (!is_null) null)
   variance <- found$variance
   # R labels it unless it has standardised a column.
   if (is_null || !parts$intercept || .count(x != 0 & x != 1) == 0L) {
