@@ -55,6 +55,12 @@ test_that("arima agrees, also where a moving average ends up inverted or is fixe
   )
 })
 
+test_that("arima is left to R where a long search meets its limit", {
+  x <- c(2.3, -1.2, -0.7, -0.4, -1, -0.9, 0.7, -0.1, 0.2, 2.2, 0.4, 2.7, 2.3, 0.3, 1.9, 0.5, -0.9, -0.3, 0, 1)
+  expect_error(prelude$arima(x, c(1, 0, 1), include.mean = FALSE, method = "CSS"), "long", class = "prelude_left_to_r")
+  expect_like_r(arima(x, c(1, 0, 1), method = "CSS", optim.control = list(maxit = 5))$coef, tolerance = 1e-6)
+})
+
 test_that("density has the grid of R 4.4 from that version on", {
   prelude$.r_version <- function() 405L
   # As R 4.5.3 gave them.

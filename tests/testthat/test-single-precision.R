@@ -30,3 +30,25 @@ test_that("samples from populations that a float cannot count are those of doubl
   draw <- function() gpuSapply(c(1e9, 2^31), function(n) sample.int(n, 3), .seed = 1)
   expect_identical(in_floats(draw()), draw())
 })
+
+test_that("the months of a series are told apart, and R is left with its days", {
+  monthly <- function(i) c(window(ts(1:40 * i, start = c(1949, 2), frequency = 12), c(1950, 3), c(1951, i)))
+  expect_identical(in_floats(gpuLapply(4:5, monthly)), lapply(4:5, monthly))
+  expect_equal(gpuLastRun()$elements_in_r, 0)
+  daily <- function(i) c(diff(ts(1:40 * i, start = c(2020, 5), frequency = 365)))
+  expect_identical(in_floats(gpuLapply(1:2, daily)), lapply(1:2, daily))
+  expect_equal(gpuLastRun()$elements_in_r, 2)
+})
+
+test_that("the variances of arima are refused", {
+  variance <- function(i) arima(lh * i, c(1, 0, 0))$var.coef
+  expect_error(in_floats(gpuSapply(1:2, variance)), "differences", class = "gpuapply_unsupported")
+})
+
+test_that("numDeriv's differences are refused, and its complex step is not", {
+  skip_if_not_installed("numDeriv")
+  differences <- function(k) numDeriv::grad(function(x) exp(k * x), 1)
+  expect_error(in_floats(gpuSapply(1:2, differences)), "differences", class = "gpuapply_unsupported")
+  complex_step <- function(k) numDeriv::grad(function(x) exp(k * x), 1, method = "complex")
+  expect_equal(in_floats(gpuSapply(1:2, complex_step)), 1:2 * exp(1:2), tolerance = 1e-5)
+})

@@ -64,5 +64,5 @@
     }
     if (has_failed) break
   }
-  list(par = x * settings$parscale, convergence = as.integer(gradients >= settings$maxit))
+  list(par = x * settings$parscale, convergence = as.integer(gradients >= settings$maxit), steps = gradients)
 }

@@ -51,8 +51,19 @@
   })
 }
 
+# A long search magnifies rounding, which then decides whether it meets its limit of steps. One by conditional squares
+# runs long where a moving average is not invertible, and may end anywhere; if it meets its limit, it is not used.
+.arima_sure_minimum <- function(f, start, control, is_last) {
+  settings <- .optim_settings(control, length(start), FALSE)
+  found <- .arima_minimum(f, start, settings)
+  if (found$steps > 60L && (if (is_last) found$steps > 0.75 * settings$maxit else found$convergence == 0L)) {
+    .leave_to_r("The search of arima() is so long that rounding decides where it ends.")
+  }
+  found
+}
+
 # Runs the stages from `first` to `last`, of which 1 minimises the conditional squares and 2 the deviance. Gives the
-# `coefficients` as the last search saw them, its `code`, and the `hessian`.
+# `coefficients` as the last search saw them, its `code`, and in double precision the `hessian`.
 .arima_search <- function(problem, start, first, last, method, control) {
   .refuse_derivative("arima()")
   arma <- problem$arma
@@ -79,7 +90,7 @@
     if (length(free) > 0L) {
       staged <- function(values) objective(values, is_conditional)
       found <- if (identical(method, "BFGS")) {
-        .arima_minimum(staged, .values_at(start, free), .optim_settings(control, length(free), FALSE))
+        .arima_sure_minimum(staged, .values_at(start, free), control, stage == last)
       } else {
         optim(.values_at(start, free), staged, method = method, control = control)
       }
@@ -91,7 +102,8 @@
     if (stage == last) break
     stage <- stage + 1L
   }
-  hessian <- .arima_hessian(function(values) objective(values, last == 1L), .values_at(start, free), control)
+  final <- function(values) objective(values, last == 1L)
+  hessian <- if (!.is_single()) .arima_hessian(final, .values_at(start, free), control)
   if (code > 0L) warning(sprintf("possible convergence problem: optim gave code = %d", code))
   list(coefficients = start, code = code, hessian = hessian)
 }

@@ -112,7 +112,9 @@ arima <- function(x, order = c(0L, 0L, 0L), seasonal = list(order = c(0L, 0L, 0L
   labels <- c(.arima_names(arma), .arima_regressor_names(xreg, .written_text(xreg), has_intercept))
   fit <- .arima_summary(problem, coefficients, .arima_errors(y, regressors, coefficients, lags), method == "CSS")
   covariance <- numeric()
-  if (length(free) > 0L) {
+  if (.is_single()) {
+    covariance <- .unsupported("The variances of arima() are differences, which keep few digits in single precision.")
+  } else if (length(free) > 0L) {
     covariance <- .arima_covariance(search, problem, reported, coefficients)
     dimnames(covariance) <- list(.values_at(labels, free), .values_at(labels, free))
   }

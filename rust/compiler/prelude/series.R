@@ -18,6 +18,15 @@
 # How far apart two times may be and count as one. A float cannot tell the hours of a year.
 .series_slack <- function(time) if (.is_single()) 1e-5 + 4 * .epsilon() * abs(time) else 1e-5
 
+# What R's own functions are given for the option "ts.eps" in single precision, as a share of one period.
+.series_float_tolerance <- function() max(0.01, .option("ts.eps"))
+
+# Whether floats hold the times well within that. Steps of a power of two are exact.
+.series_suits_floats <- function(times) {
+  periods <- max(abs(times[1:2])) * times[3L]
+  !isTRUE(periods * .epsilon() >= if (times[3L] == .ldexp(1, .ilogb(times[3L]))) 0.5 else 0.004)
+}
+
 .series_check <- function(x) {
   if (is.list(x) || is.character(x) || is.complex(x) || is.null(x) || length(dim(x)) > 2L) {
     .refuse("A time series is compiled only for a vector or matrix of real numbers.")
@@ -62,6 +71,7 @@ embed <- function(x, dimension = 1) {
   if (!is.numeric(times) || length(times) != 3L) stop("'tsp' attribute must be numeric of length three")
   times <- c(.at(times, 1L), .at(times, 2L), .at(times, 3L)) + 0
   if (rows == 0L) stop("cannot assign 'tsp' to zero-length vector")
+  if (.is_single() && !.series_suits_floats(times)) .leave_to_r("A float cannot tell the times of a series apart.")
   if (times[3L] <= 0 || abs(times[2L] - times[1L] - (rows - 1L) / times[3L]) > .series_slack(times[2L])) {
     stop("invalid time series parameters specified")
   }

@@ -111,7 +111,7 @@ case("uniroot finds no change of sign", errors = TRUE, {
   gpuSapply(1:2, function(a) uniroot(function(x) x^2 + a, c(0, 1), extendInt = "yes", maxiter = 20)$root)
 })
 
-case("numDeriv's jacobian, with arguments and a simple method", tol = 1e-7, {
+case("numDeriv's jacobian, with arguments and a simple method", tol = 1e-7, needs_doubles = TRUE, {
   f <- function(p, k) c(sum(p^k), prod(sin(p)))
   gpuLapply(2:3, function(k) {
     list(numDeriv::jacobian(f, c(1, 2, 0), k = k), numDeriv::grad(function(p) f(p, k)[1], c(1, 2), method = "simple"))

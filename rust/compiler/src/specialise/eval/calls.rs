@@ -88,6 +88,7 @@ impl Evaluator<'_, '_> {
             return self
                 .prepare_twin(closure, args, dispatch, &mut |this, matched| this.run_twin(closure, matched, caller));
         }
+        self.check_suits_floats(closure, &args)?;
         let mut matched = match_arguments(&formals_of(closure), args).or_else(|fault| self.mismatch(fault, None))?;
         matched.dispatch = dispatch;
         if self.is_recursive(closure, &matched, caller)? {

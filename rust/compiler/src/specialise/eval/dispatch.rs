@@ -90,6 +90,9 @@ impl Evaluator<'_, '_> {
         frame: FrameId,
         compile: impl Fn(&mut Self) -> Flow<Value>,
     ) -> Flow<Value> {
+        if let Some(tolerance) = self.tolerance_for_floats(name, call, frame)? {
+            return Ok(tolerance);
+        }
         if makes_formula(name) && self.knowledge.apart == Apart::No && !self.is_invariant(call, frame) {
             self.knowledge.apart = Apart::CouldHelp;
         }

@@ -6,6 +6,7 @@ mod calls;
 mod dispatch;
 mod element;
 mod expressions;
+mod floats;
 mod forcing;
 pub mod forms;
 mod frames;

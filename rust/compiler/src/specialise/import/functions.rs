@@ -50,7 +50,7 @@ impl Importer<'_, '_> {
         Value::Library(name.into())
     }
 
-    fn home(&mut self, function: Node) -> Option<Home> {
+    pub fn home(&mut self, function: Node) -> Option<Home> {
         if let Answer::Home(home) = self.inquiry.ask(Question::Home(function)) { home } else { None }
     }
 
