@@ -131,6 +131,8 @@ test_that("what would differ from R is refused or left to it", {
   for (few in list(runaway, slow)) {
     expect_error(outcome(survreg(Surv(t, e) ~ x, few)), "stop short", class = "prelude_left_to_r")
   }
+  wide <- data.frame(t = c(1e-9, 1e-7, 0.01, 3, 50, 900))
+  expect_error(outcome(survreg(Surv(t) ~ 1, wide, dist = "exp")), "stop short", class = "prelude_left_to_r")
   # The columns are collinear, and the likelihood has no maximum.
   tangled <- data.frame(t = c(1, 2, 3, 3, 4, 5, 7), e = c(1, 1, 0, 0, 1, 0, 1), b = c(0, 0, 0, 1, 0, 0, 1))
   expect_error(outcome(coxph(Surv(t, e) ~ b + I(1 - b), tangled)), class = "prelude_left_to_r")

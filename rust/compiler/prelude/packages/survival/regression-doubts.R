@@ -45,6 +45,8 @@
     for (pass in seq_len(20L)) {
       state <- .survreg_pass(model, parameters, TRUE)
       if (isTRUE(state$loglik > best)) {
+        # R's steps go astray where a row's likelihood underflows.
+        if (state$least < -700) break
         accepted <- parameters
         best <- state$loglik
         step <- .survreg_step_as_r(model, state, parameters)

@@ -52,8 +52,8 @@
   c(log_mass, .survreg_end(z, family, log_mass, if (is_low) 1 else -1), 0, 0, 0)
 }
 
-# The `squares` of the rows' scores are summed only on request.
-.survreg_pass <- function(model, parameters, has_squares = FALSE) {
+# Only if it `is_rehearsal` does it give the `squares` of the rows' scores, and the `least` of their log likelihoods.
+.survreg_pass <- function(model, parameters, is_rehearsal = FALSE) {
   q <- length(parameters)
   is_free <- is.null(model$precision)
   precision <- if (is_free) .at(parameters, q) else model$precision
@@ -61,7 +61,7 @@
   is_last <- as.double(seq_len(q) == q)
   score <- .generate(q, function(j) 0)
   information <- squares <- .generate(length(cells$rows), function(cell) 0)
-  loglik <- 0
+  loglik <- least <- 0
   .quietly({
     for (i in seq_along(model$y)) {
       y <- .at(model$y, i)
@@ -78,10 +78,11 @@
         information <- information - .at(terms, 6L) * .survival_crossed(cells, along, along) -
           .at(terms, 5L) * (.survival_crossed(cells, a, along) + .survival_crossed(cells, along, a))
       }
-      if (has_squares) {
+      if (is_rehearsal) {
         own <- .at(terms, 2L) * a +
           is_free * (.at(terms, 4L) * width + .at(model$weights, i) * (.at(model$status, i) == 1) / precision) * is_last
         squares <- squares + .survival_crossed(cells, own, own) / .at(model$weights, i)
+        least <- min(least, .at(terms, 1L) / .at(model$weights, i))
       }
     }
     if (is_free) {
@@ -91,7 +92,7 @@
   })
   list(
     loglik = loglik + model$exact * .log(precision), score = score, information = .survival_square(information, q),
-    squares = if (has_squares) .survival_square(squares, q)
+    squares = if (is_rehearsal) .survival_square(squares, q), least = least
   )
 }
 
