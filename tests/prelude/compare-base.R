@@ -3,7 +3,7 @@
 source("load.R")
 
 prelude <- load_prelude(c(
-  "apply", "arrays", "binding", "complex", "cumulative", "elementary", "functionals", "gpumagic",
+  "apply", "arrays", "binding", "complex", "cumulative", "elementary", "functionals", "gpumagic", "growth",
   "matrices", "operands", "predicates", "reductions", "rounding", "choosing", "sequences", "vectors"
 ))
 prelude$.data_frame_matrix <- as.matrix

@@ -11,10 +11,7 @@ lapply <- function(X, FUN, ...) {
 # Whether every item is a single value. Where that is not known while compiling, it is the odd case.
 .one_value_each <- function(size) if (.is_constant(size)) size == 1L else .rarely(size == 1L)
 
-.flatten_items <- function(items, use.names) {
-  if (is.list(items[[1L]])) return(unlist(items, recursive = FALSE, use.names = use.names))
-  unlist(items, use.names = use.names)
-}
+.flatten_items <- function(items, use.names) unlist(items, recursive = FALSE, use.names = use.names)
 
 .simplify_items <- function(items, higher) {
   if (.rarely(length(items) == 0L)) return(items)
@@ -157,7 +154,7 @@ apply <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
   if (!isTRUE(simplify) || is.list(items[[1L]])) return(.over_axes(items, x, axes))
   size <- .common_length(items)
   if (.rarely(size < 0L)) return(.over_axes(items, x, axes))
-  joined <- unlist(items, use.names = FALSE)
+  joined <- .flatten_items(items, FALSE)
   if (.rarely(size == 0L)) return(joined)
   values <- as.vector(joined)
   if (.one_value_each(size)) return(.over_axes(if (length(axes) == 1L) joined else values, x, axes))

@@ -133,17 +133,19 @@ rbind <- function(..., deparse.level = 1) {
   .bind(list(...), .bind_tags(deparse.level, ...), 1L)
 }
 
-# Binds a list whose length is known only when running, and whose items therefore share a type and a rank.
+# Binds a list whose length is known only when running.
 .bind_many <- function(items, along) {
   count <- length(items)
   if (.rarely(count == 0L)) return(NULL)
-  first <- items[[1L]]
+  first <- .first_item_with(items, function(x) is.list(x) || is.matrix(x))
   if (is.data.frame(first) && along == 1L) return(.frame_rbind_many(items))
   if (is.list(first)) .refuse("A list of lists cannot be bound in compiled code.", "Return vectors instead.")
-  if (is.matrix(first)) return(.bind_many_matrices(items, along))
+  if (is.matrix(first)) return(.bind_many_matrices(items, dim(first)[[3L - along]], along))
   n <- .common_length(items)
   if (.rarely(n < 1L)) return(.bind_many_ragged(items, along))
-  .bind_shape(unlist(items, use.names = FALSE), n, count, along, names(first), names(items))
+  labels <- names(.first_item_with(items, function(x) !is.null(names(x))))
+  values <- unlist(if (is.factor(first)) .each(items, .bare) else items, use.names = FALSE)
+  .bind_shape(values, n, count, along, labels, names(items))
 }
 
 .bind_many_ragged <- function(items, along) {
@@ -153,14 +155,14 @@ rbind <- function(..., deparse.level = 1) {
   kept <- which(sizes > 0L)
   for (k in kept) .bind_check_recycling(.at(sizes, k), n, along, k)
   values <- unlist(lapply(kept, function(k) rep_len(.bare(items[[k]]), n)), use.names = FALSE)
-  .bind_shape(values, n, length(kept), along, names(items[[.which_greatest(sizes)]]), names(items)[kept])
+  labelled <- .first_item_with(items, function(x) !is.null(names(x)) && length(x) == n)
+  .bind_shape(values, n, length(kept), along, if (length(labelled) == n) names(labelled), names(items)[kept])
 }
 
-.bind_many_matrices <- function(items, along) {
-  first <- items[[1L]]
-  n <- dim(first)[[3L - along]]
+.bind_many_matrices <- function(items, n, along) {
   count <- 0L
   for (k in seq_along(items)) {
+    if (is.null(items[[k]]) && n > 0L) next
     if (!is.matrix(items[[k]])) .leave_to_r("A list to be bound mixes matrices and vectors.")
     if (dim(items[[k]])[[3L - along]] != n) {
       stop("number of ", if (along == 2L) "rows" else "columns", " of matrices must match (see arg ", k, ")")
@@ -168,8 +170,12 @@ rbind <- function(..., deparse.level = 1) {
     count <- count + dim(items[[k]])[[along]]
   }
   gather <- function(part) unlist(lapply(seq_along(items), function(k) part(items[[k]])), use.names = FALSE)
-  labels <- if (!is.null(.axis_names(first, along))) gather(function(x) .axis_names(x, along))
-  .bind_shape(gather(function(x) .bind_lines(x, n, along)), n, count, along, .axis_names(first, 3L - along), labels)
+  first_labels <- function(axis) .axis_names(.first_item_with(items, function(x) !is.null(.axis_names(x, axis))), axis)
+  own_labels <- function(x) {
+    if (is.matrix(x) && is.null(.axis_names(x, along))) character(dim(x)[[along]]) else .axis_names(x, along)
+  }
+  labels <- if (!is.null(first_labels(along))) gather(own_labels)
+  .bind_shape(gather(function(x) .bind_lines(x, n, along)), n, count, along, first_labels(3L - along), labels)
 }
 
 .bind_list <- function(items, along) {

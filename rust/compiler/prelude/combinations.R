@@ -31,8 +31,8 @@ combn <- function(x, m, FUN = NULL, simplify = TRUE, ...) {
   f <- if (is.null(FUN)) identity else match.fun(FUN)
   items <- lapply(seq_len(count), function(k) f(values[positions[(k - 1L) * size + seq_len(size)]], ...))
   if (!simplify) return(items)
-  first <- items[[1L]]
-  if (is.list(first) || is.array(first)) .refuse("combn() can simplify only vectors.", "Set simplify = FALSE.")
+  is_odd <- function(item) is.list(item) || is.array(item) || is.factor(item)
+  if (is_odd(.first_item_with(items, is_odd))) .refuse("combn() can simplify only vectors.", "Set simplify = FALSE.")
   width <- .common_length(items)
   if (width < 1L) .leave_to_r("The results of combn() differ in length.")
   results <- unlist(items, use.names = FALSE)

@@ -3,7 +3,7 @@
 .aggregate_column <- function(column, members, filled, summarise) {
   answers <- lapply(filled, function(g) summarise(column[members$of(g)]))
   size <- .common_length(answers)
-  first <- answers[[1L]]
+  first <- .first_item_with(answers, is.list)
   if (is.list(first) || (.is_constant(size) && size != 1L)) {
     .refuse("aggregate() is compiled only for a function that gives one value.", "Use sapply() and split().")
   }
@@ -14,6 +14,7 @@
   if (!is.null(names(first)) || !(is.factor(first) || identical(class(first), "Date") || !.has_method("c", first))) {
     .refuse("aggregate() cannot join results of this class.", "Return plain numbers.")
   }
+  if (is.ordered(first)) return(.factor_combine(answers))
   if (inherits(first, "Date")) class(values) <- "Date"
   values
 }
@@ -39,7 +40,8 @@
     values <- lapply(values, function(column) column[complete])
     keys <- lapply(keys, function(key) key[complete])
   }
-  layout <- .group_layout(keys)
+  # NaN is a level elsewhere, but here it is as missing as NA.
+  layout <- .group_layout(lapply(keys, function(key) if (is.double(key)) .replace_missing(key, NA_real_) else key))
   members <- .group_members(layout$cells, layout$size)
   filled <- .keep(seq_len(layout$size), members$counts > 0L)
   if (length(filled) == 0L) .leave_to_r("There are no rows to aggregate.")

@@ -5,13 +5,23 @@
   if (is.list(x) && !is.null(names(x))) {
     if (length(x) != length(model)) stop("numbers of columns of arguments do not match")
     items <- .frame_items(x)
+    .frame_check_names(items)
     for (name in names(model)) if (is.null(items[[name]])) stop("names do not match previous names")
     if (!is.data.frame(x) && .count(lengths(items) != 1L) > 0L) .leave_to_r("A list adds several rows to a data frame.")
-    return(lapply(names(model), function(name) items[[name]]))
+    if (is.data.frame(x)) return(lapply(names(model), function(name) items[[name]]))
+    return(lapply(names(model), function(name) .frame_new_cell(items[[name]], model[[name]])))
   }
   if (!is.null(dim(x)) || is.factor(x)) .refuse("Only data frames, lists and vectors can be added as rows.")
   if (length(x) != length(model) || .count(lengths(x) != 1L) > 0L) .leave_to_r("A new row does not fit its data frame.")
-  lapply(seq_along(model), function(j) x[[j]])
+  lapply(seq_along(model), function(j) .frame_new_cell(x[[j]], model[[j]]))
+}
+
+# Only data frames bring new levels to a factor.
+.frame_new_cell <- function(value, column) {
+  if (!is.factor(column) || !(is.factor(value) || is.character(value))) return(value)
+  label <- as.character(value)
+  if (.rarely(!is.na(label) && !label %in% levels(column))) .leave_to_r("A new row has a value that is not a level.")
+  .factor_like(match(label, levels(column)), column)
 }
 
 # How many values come before the first piece with names. R names those NA.
@@ -19,6 +29,10 @@
   count <- 0L
   for (piece in pieces) if (is.null(names(piece))) count <- count + length(piece) else return(count)
   count
+}
+
+.frame_mixes_numbers <- function(pieces) {
+  .has_item(pieces, is.logical) + .has_item(pieces, is.integer) + .has_item(pieces, is.double) > 1L
 }
 
 # The column of the first part keeps its attributes, unless it is a factor.
@@ -31,6 +45,10 @@
       if (is.factor(piece)) .refuse("A factor cannot be added to a column that is not one.")
       .with_names(.bare(piece), names(piece))
     }))
+    # R widens the column part by part, so TRUE may become 1 and then "1".
+    if (is.character(values) && .rarely(.frame_mixes_numbers(pieces))) {
+      .leave_to_r("Several types of number are stacked in a column of text.")
+    }
     if (!is.null(names(values))) names(values)[seq_len(.frame_unnamed_lead(pieces))] <- NA
     return(.with_other_attributes(values, first))
   }
@@ -39,8 +57,6 @@
     if (is.factor(piece)) piece else factor(piece, unique(piece))
   }))
 }
-
-.frame_part_height <- function(x) if (is.data.frame(x)) .frame_height(x) else 1L
 
 # R keeps the parts' own row names if they are all different. Otherwise it makes some up.
 .frame_stack_names <- function(parts, n, labelled) {

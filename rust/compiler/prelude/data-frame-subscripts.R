@@ -1,15 +1,11 @@
 # Reading and replacing parts of a data frame.
 
-.frame_column_positions <- function(x, j) {
+.frame_select <- function(x, j) {
   positions <- if (is.character(j)) match(j, names(x)) else seq_along(.bare(x))[.bare(j)]
   if (.count(is.na(positions)) > 0L) stop("undefined columns selected")
-  positions
-}
-
-.frame_select <- function(x, j) {
-  positions <- .frame_column_positions(x, j)
-  if (!is.logical(j) && .rarely(anyDuplicated(positions) > 0L)) .leave_to_r("A column is selected twice.")
-  .frame_items(x)[.bare(j)]
+  columns <- .frame_items(x)[.bare(j)]
+  .frame_check_names(columns)
+  columns
 }
 
 # The columns that a lone subscript picks.
@@ -61,6 +57,7 @@
     }
   }
   columns <- if (missing(j)) .frame_items(x) else .frame_select(x, j)
+  if (missing(i) && missing(j)) .frame_check_names(columns)
   labels <- attr(x, "row.names")
   if (!missing(i)) {
     columns <- lapply(columns, function(column) .frame_take(column, rows))
@@ -104,7 +101,9 @@
 #' @takes any
 `[[<-.data.frame` <- function(x, i, j, value) {
   if (!missing(j)) .refuse("`x[[i, j]] <- value` is not supported on a data frame.", "Write `x[i, j] <- value`.")
-  .frame_set_column(x, i, value)
+  result <- .frame_set_column(x, i, value)
+  if (length(result) > length(x)) .frame_check_names(result)
+  result
 }
 
 # What `x[i, j] <- value` puts in the k-th of `width` chosen columns, over `n` rows.
@@ -182,6 +181,7 @@
   if (.rarely(.count(is.na(targets)) > 0L || anyDuplicated(targets) > 0L)) {
     .leave_to_r("An assignment to a data frame repeats a column or adds one by number.")
   }
+  adds_column <- is.character(targets) && !all(targets %in% names(columns))
   # Looping over a list unrolls the loop, so that each column keeps its own type.
   for (k in lapply(seq_along(targets), function(k) k)) {
     part <- .frame_replacement(value, k, n, length(targets))
@@ -192,9 +192,12 @@
       if (!is.null(column)) .frame_check_vector(column)
       if (is.null(column) && is.matrix(part)) .refuse("A matrix cannot fill some rows of a new column.")
       if (is.null(column)) column <- .frame_fill(rep(part[NA_integer_], 1L), .frame_height(x))
-      column[rows] <- part
+      # R skips an assignment to no rows, unless it adds a column.
+      widens <- !is.factor(column) && .type_order(typeof(part)) > .type_order(typeof(column))
+      if (!(widens && .rarely(n == 0L && !adds_column))) column[rows] <- part
     }
     columns[[targets[k]]] <- column
   }
+  if (adds_column) .frame_check_names(columns)
   .frame_like(columns, x)
 }

@@ -82,6 +82,7 @@ expand.grid <- function(..., KEEP.OUT.ATTRS = TRUE, stringsAsFactors = TRUE) {
     x[.generate(n, function(i) (i - 1L) %/% .at(strides, j) %% length(x) + 1L)]
   })
   names(columns) <- labels
+  if (KEEP.OUT.ATTRS && .rarely(n == 0L)) .leave_to_r("expand.grid() was given an empty vector.")
   if (KEEP.OUT.ATTRS) attr(columns, "out.attrs") <- list(dim = sizes, dimnames = .grid_labels(values, labels))
   .frame_build(columns, seq_len(n))
 }
@@ -96,11 +97,11 @@ expand.grid <- function(..., KEEP.OUT.ATTRS = TRUE, stringsAsFactors = TRUE) {
   }), labels)
 }
 
-.frame_of_table <- function(x) {
+.frame_of_table <- function(x, as_factors) {
   margins <- dimnames(x)
   if (is.null(margins)) .refuse("A table needs dimnames to become a data frame.")
-  columns <- .frame_items(expand.grid(margins, KEEP.OUT.ATTRS = FALSE))
-  columns$Freq <- .bare(x)
+  columns <- .frame_items(expand.grid(margins, KEEP.OUT.ATTRS = FALSE, stringsAsFactors = as_factors))
+  columns <- c(columns, list(Freq = .bare(x)))
   names(columns) <- .syntactic_names(names(columns))
   .frame_build(columns, seq_along(x))
 }

@@ -23,6 +23,13 @@ is.data.frame <- function(x) inherits(x, "data.frame")
   .frame_items(x)
 }
 
+# Where columns share a name, R renames some, or takes them by position.
+.frame_check_names <- function(columns) {
+  labels <- names(columns)
+  firsts <- if (.is_constant(labels)) .set_scan(labels, labels) else .set_first(labels)
+  if (.rarely(.count(firsts != seq_along(labels)) > 0L)) .leave_to_r("Two columns of a data frame have the same name.")
+}
+
 #' @makes data.frame
 .frame_build <- function(columns, rows, classes = "data.frame") {
   attr(columns, "row.names") <- rows
@@ -232,7 +239,7 @@ as.data.frame <- function(x, row.names = NULL, optional = FALSE, ..., stringsAsF
   if (is.null(x)) return(data.frame())
   if (!is.null(row.names) || optional || ...length() > 0L) .refuse("`as.data.frame()` cannot take these options.")
   if (is.data.frame(x)) return(`oldClass<-`(x, oldClass(x)[match("data.frame", oldClass(x)):length(oldClass(x))]))
-  if (inherits(x, "table")) return(.frame_of_table(x))
+  if (inherits(x, "table")) return(.frame_of_table(x, missing(stringsAsFactors) || stringsAsFactors))
   if (is.list(x)) return(data.frame(x, stringsAsFactors = stringsAsFactors))
   if (length(dim(x)) != 2L || (stringsAsFactors && is.character(x))) {
     .refuse("`as.data.frame()` needs a list or a matrix.", "Write `data.frame(name = value)`.")

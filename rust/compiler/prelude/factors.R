@@ -21,6 +21,10 @@ nlevels <- function(x) length(attr(x, "levels"))
 
 .factor_like <- function(codes, x) .factor_build(codes, levels(x), is.ordered(x))
 
+.factor_check_levels <- function(x) {
+  if (is.factor(x) && .rarely(anyNA(levels(x)))) .leave_to_r("A factor has NA as a level.")
+}
+
 # `as.character()` for labels: fractions get strings that matter only if someone looks at them.
 .factor_labels <- function(values) {
   if (is.factor(values)) return(as.character.factor(values))
@@ -71,6 +75,11 @@ nlevels <- function(x) length(attr(x, "levels"))
 .factor_lookup <- function(x, levels) {
   as_numbers <- .r_version() >= 405L && !is.character(x) && !is.factor(x) && !is.character(levels)
   if (!as_numbers && is.logical(x) != is.logical(levels)) return(match(.factor_labels(x), .factor_labels(levels)))
+  # As text, the double 100000 is "1e+05" and the integer is not.
+  if (!as_numbers && is.numeric(x) && is.numeric(levels) && typeof(x) != typeof(levels)) {
+    is_round <- abs(levels) >= 1e5 & levels == 1e5 * floor(levels / 1e5)
+    if (.rarely(.count(is_round) > 0L)) .leave_to_r("Integers and doubles may be written differently as levels.")
+  }
   codes <- match(x, levels)
   if (is.numeric(x) && is.numeric(levels) && (is.double(x) || is.double(levels))) {
     .factor_leave_close_values(.count(.generate(length(x), function(i) {
@@ -85,7 +94,7 @@ nlevels <- function(x) length(attr(x, "levels"))
   labels <- .set_plain(labels)
   first <- .set_first(labels)
   fresh <- first == seq_along(labels)
-  numbers <- .scan(fresh, 0L, function(count, new) if (new) count + 1L else count)
+  numbers <- .running_count(fresh)
   list(codes = numbers[first][codes], levels = .factor_labels(.keep(labels, fresh)))
 }
 
@@ -131,6 +140,7 @@ ordered <- function(x = character(), ...) factor(x, ..., ordered = TRUE)
     attr(x, "levels") <- value
     return(x)
   }
+  if (is.list(value)) .refuse("New levels are compiled only as a vector.")
   if (length(value) < nlevels(x)) stop("number of levels differs")
   if (.rarely(.count(is.na(value)) > 0L)) .leave_to_r("A new level of a factor is missing.")
   coded <- .factor_relabel(.bare(x), value)
@@ -139,9 +149,15 @@ ordered <- function(x = character(), ...) factor(x, ..., ordered = TRUE)
   result
 }
 
+# Where R matches a factor's labels again, missing values join a level that is NA.
+.factor_missing_as_level <- function(codes, levels) {
+  if (.rarely(anyNA(levels))) .replace_missing(codes, match(NA, levels)) else codes
+}
+
 .factor_drop_unused <- function(x) {
-  used <- .table_count(.bare(x), nlevels(x)) > 0L
-  codes <- .scan(used, 0L, function(count, present) if (present) count + 1L else count)[.bare(x)]
+  old <- .factor_missing_as_level(.bare(x), levels(x))
+  used <- .table_count(old, nlevels(x)) > 0L
+  codes <- .running_count(used)[old]
   names(codes) <- names(x)
   .factor_build(codes, .keep(levels(x), used), is.ordered(x))
 }
@@ -264,7 +280,7 @@ as.logical.factor <- function(x, ...) as.logical(levels(x))[.bare(x)]
     if (!all(alike)) .leave_to_r("Ordered factors with different levels are combined.")
   }
   codes <- unlist(lapply(.bare(factors), function(x) .with_names(match(levels(x), joined)[.bare(x)], names(x))))
-  .factor_build(codes, joined, is.ordered(first))
+  .factor_build(.factor_missing_as_level(codes, joined), joined, is.ordered(first))
 }
 
 gl <- function(n, k, length = n * k, labels = seq_len(n), ordered = FALSE) {
@@ -279,5 +295,5 @@ relevel <- function(x, ref) {
   if (!is.factor(x)) stop("'relevel' only for (unordered) factors")
   first <- if (is.character(ref)) match(ref, levels(x)) else as.integer(ref)
   if (length(first) != 1L || is.na(first) || first < 1L || first > nlevels(x)) .leave_to_r("`ref` is not one level.")
-  factor(x, c(levels(x)[first], levels(x)[-first]))
+  factor(x, c(levels(x)[first], levels(x)[-first]), exclude = NULL)
 }

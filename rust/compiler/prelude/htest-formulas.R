@@ -1,9 +1,5 @@
 # Tests whose samples come from a formula. R evaluates their `data` twice, and uses the second value.
 
-.htest_check_groups <- function(group) {
-  if (is.factor(group) && .rarely(anyNA(levels(group)))) .leave_to_r("A group of a test has NA as a level.")
-}
-
 # The sides of `response ~ group`. A test that `may_be_alone` also takes `response ~ 1` and `Pair(x, y) ~ 1`.
 .htest_variables <- function(formula, data, subset, na.action, may_be_alone = FALSE) {
   parts <- .formula(formula)
@@ -17,7 +13,7 @@
     return(list(response = .bare(unclass(response)[, 1L]), partner = .bare(unclass(response)[, 2L]), left = parts$left))
   }
   for (column in columns) if (.constant(NCOL(column)) != 1L) .refuse("A variable of this test is a matrix.")
-  if (!is_alone) .htest_check_groups(columns[[2L]])
+  if (!is_alone) .factor_check_levels(columns[[2L]])
   group <- if (!is_alone) columns[[2L]]
   list(response = .htest_numbers(response), group = group, left = parts$left, right = parts$names)
 }

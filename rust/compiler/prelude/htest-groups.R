@@ -13,7 +13,7 @@
   }
   if (length(x) != length(g)) stop("'x' and 'g' must have the same length")
   .htest_check_rows(x, g)
-  .htest_check_groups(g)
+  .factor_check_levels(g)
   complete <- !is.na(.bare(x)) & !is.na(.bare(g))
   kept <- .keep(g, complete)
   groups <- if (is.factor(g)) .factor_drop_unused(.factor_like(kept, g)) else factor(kept)

@@ -39,6 +39,12 @@ binom.test <- function(x, n, p = 0.5, alternative = c("two.sided", "less", "grea
     less = exp(.binomial_tail(hits, size, chance, TRUE)), greater = exp(.binomial_tail(hits - 1, size, chance, FALSE)),
     .htest_at_most_one(.htest_unlikely_mass(function(k) .dbinom_scalar(k, size, chance, FALSE), hits, 0, size))
   )
+  # R's sum of two tails takes the name of a count that it was computed from.
+  if (alternative == "two.sided" && !is.null(names(x))) {
+    if (hits != size * chance) names(value) <- names(x)[1L]
+  } else if (alternative == "two.sided" && !has_failures && !is.null(names(n)) && hits < size * chance) {
+    names(value) <- names(n)
+  }
   outside <- if (alternative == "two.sided") (1 - conf.level) / 2 else 1 - conf.level
   .htest(
     statistic = c("number of successes" = hits), parameter = c("number of trials" = as.double(trials)), p.value = value,

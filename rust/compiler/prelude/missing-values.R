@@ -57,6 +57,9 @@ na.omit <- function(object, ...) {
 #' @generic @takes factor
 `is.na<-` <- function(x, value) {
   if (is.list(x)) .refuse("`is.na<-` can be compiled only for plain vectors and matrices.", "Assign NA instead.")
-  x[value] <- NA
-  x
+  if (!is.factor(x)) return(replace(x, value, NA))
+  # A factor's own assignment would pick a level that is NA.
+  codes <- replace(unclass(x), value, NA)
+  class(codes) <- oldClass(x)
+  codes
 }

@@ -17,6 +17,17 @@
   type
 }
 
+# The items of a list may differ in form. Where they cannot, a test of form is answered while compiling.
+.items_marked <- function(items, test) .each(.bare(items), function(x) if (test(x)) TRUE)
+
+.has_item <- function(items, test) length(items) > 0L && .common_length(.items_marked(items, test)) != 0L
+
+# The first item of a non-empty list that passes the test, or else the first of all.
+.first_item_with <- function(items, test) {
+  marks <- .items_marked(items, test)
+  if (.rarely(.common_length(marks) < 0L)) items[[.which_greatest(lengths(marks))]] else items[[1L]]
+}
+
 .as_type <- function(x, type) {
   switch(type,
     logical = as.logical(x), integer = as.integer(x), double = as.double(x), complex = as.complex(x),

@@ -132,8 +132,14 @@ seq <- function(from = 1, to = 1, by, length.out = NULL, along.with = NULL, ...)
   # R may give such an end back as it is.
   if (is.logical(start) || is.logical(end)) .leave_to_r("An end of a sequence is logical.")
   step <- if (!missing(by)) .seq_number(.at(by, 1L))
-  if (is.null(count)) return(.seq_by(start, end, step))
-  .seq_counted(if (!missing(from)) start, if (!missing(to)) end, step, .seq_number(count))
+  values <- if (is.null(count)) {
+    .seq_by(start, end, step)
+  } else {
+    .seq_counted(if (!missing(from)) start, if (!missing(to)) end, step, .seq_number(count))
+  }
+  is_named <- !missing(by) && !is.null(c(names(from), names(to), names(by)))
+  if (is_named && .rarely(length(values) == 1L)) .leave_to_r("A sequence of one value may take the name of an end.")
+  values
 }
 
 .seq_number <- function(x) if (is.logical(x)) as.integer(x) else x

@@ -44,7 +44,7 @@ tabulate <- function(bin, nbins = max(1L, bin, na.rm = TRUE)) {
 }
 
 .table_margin <- function(x, useNA) {
-  if (useNA == "no") return(.table_group(x, if (is.double(x)) c(NA, NaN) else NA))
+  if (useNA == "no") return(.table_group(x, c(NA, if (is.double(x)) NaN else if (is.character(x)) "NaN")))
   group <- .table_group(x, NULL)
   labels <- group$levels
   present <- if (is.factor(x)) .count(is.na(labels)) > 0L else .count(.set_match(x, NA) > 0L) > 0L
@@ -173,7 +173,10 @@ split <- function(x, f, drop = FALSE, ...) {
   if (given > 0L && n %% given != 0L) warning("data length is not a multiple of split variable")
   members <- .group_members(rep_len(layout$cells, n), layout$size)
   groups <- seq_len(layout$size)
-  if (drop) groups <- .keep(groups, .table_count(layout$cells, layout$size) > 0L)
+  if (drop) {
+    if (is.list(f)) .factor_check_levels(f[[1L]]) else .factor_check_levels(f)
+    groups <- .keep(groups, .table_count(layout$cells, layout$size) > 0L)
+  }
   pieces <- lapply(groups, function(g) if (is.data.frame(x)) x[members$of(g), , drop = FALSE] else x[members$of(g)])
   names(pieces) <- layout$margins[[1L]][groups]
   pieces
@@ -193,7 +196,9 @@ tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE) {
   if (simplify && .rarely(length(filled) == 0L)) {
     result <- rep_len(default, layout$size)
   } else if (simplify && .common_length(answers) == 1L) {
-    if (is.list(answers[[1L]])) .refuse("`tapply()` cannot simplify lists.", "Use `lapply(split(X, INDEX), FUN)`.")
+    if (is.list(.first_item_with(answers, is.list))) {
+      .refuse("`tapply()` cannot simplify lists.", "Use `lapply(split(X, INDEX), FUN)`.")
+    }
     result <- rep_len(default, layout$size)
     result[filled] <- .bare(unlist(answers))
   } else {

@@ -94,11 +94,11 @@ modifyList <- function(x, val, keep.null = FALSE) {
   n <- .as_count(value, "invalid value")
   if (is.null(x)) return(if (n > 0L) .leave_to_r("NULL is given a length."))
   if (!is.vector(x) && .rarely(n == length(x))) return(x)
-  if (inherits(x, "factor")) return(x[seq_len(n)])
-  labels <- names(x)
-  resized <- .bare(x)[seq_len(n)]
-  if (is.null(labels)) return(resized)
-  .with_names(resized, .generate(n, function(i) if (i <= length(labels)) .at(labels, i) else ""))
+  resized <- .grown_to(.bare(x), names(x), n)
+  if (!inherits(x, "factor")) return(resized)
+  attr(resized, "levels") <- attr(x, "levels")
+  class(resized) <- oldClass(x)
+  resized
 }
 
 #' @generic @takes factor data.frame
