@@ -51,3 +51,18 @@ test_that("operators agree with R", {
 test_that("the Math group agrees with R", {
   expect_as_r(log(cars), log(cars, 2), round(cars / 7, 1), signif(cars, 1), sqrt(cars), cumsum(cars), round(d[["g"]]))
 })
+
+test_that("what R renames, renumbers or converts in steps is left to R", {
+  twice <- cbind(d[1:2], d[1:2])
+  one <- function(a) data.frame(a)
+  levelled <- addNA(factor(c("u", NA)))
+  left <- expression(
+    twice[1:4], twice[, ], twice[, c(TRUE, FALSE)], `[[<-`(twice, "z", value = 1), `[<-`(twice, "z", value = 1),
+    rbind(d, list(1L, 2, "new")), rbind(one(TRUE), one(2.5), one("x")), data.frame(list(a = 1, 2)),
+    data.frame(a = setNames(1:2, c("p", NA))), as.data.frame(table(numeric())), expand.grid(1:2, numeric()),
+    duplicated(d[0]), split(1:2, levelled, drop = TRUE), factor(100000L, 1e5), seq(c(a = 1), 1.5, by = 1)
+  )
+  data <- list2env(list(d = d, twice = twice, one = one, levelled = levelled), parent = prelude)
+  for (call in left) expect_error(eval(call, data), class = "prelude_left_to_r", label = deparse1(call))
+  expect_as_r(rbind(d[3, 1:2], c(1, 2)))
+})

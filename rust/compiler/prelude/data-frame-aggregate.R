@@ -8,13 +8,12 @@
     .refuse("aggregate() is compiled only for a function that gives one value.", "Use sapply() and split().")
   }
   if (size != 1L) .leave_to_r("The function given to aggregate() did not give one value.")
-  values <- unlist(answers, use.names = FALSE)
+  values <- if (is.ordered(first)) .factor_combine(answers) else unlist(answers, use.names = FALSE)
   if (!is.object(first)) return(values)
   # R joins objects with c(), which keeps their names.
   if (!is.null(names(first)) || !(is.factor(first) || identical(class(first), "Date") || !.has_method("c", first))) {
     .refuse("aggregate() cannot join results of this class.", "Return plain numbers.")
   }
-  if (is.ordered(first)) return(.factor_combine(answers))
   if (inherits(first, "Date")) class(values) <- "Date"
   values
 }

@@ -71,7 +71,8 @@
     plain <- all(unlist(lapply(parts, function(x) is.character(own(x))))) && anyDuplicated(rows) == 0L
     return(.generate(n, function(k) if (plain) .at(rows, k) else .unknown_strings(1L)))
   }
-  distinct <- anyDuplicated(rows) == 0L && .count(.frame_is_text(rows)) == 0L
+  # A row that is given as a vector is numbered by its place.
+  distinct <- !.has_item(parts, is.atomic) && anyDuplicated(rows) == 0L && .count(.frame_is_text(rows)) == 0L
   .generate(n, function(k) if (distinct) .at(rows, k) else NA_real_)
 }
 

@@ -100,6 +100,7 @@ expand.grid <- function(..., KEEP.OUT.ATTRS = TRUE, stringsAsFactors = TRUE) {
 .frame_of_table <- function(x, as_factors) {
   margins <- dimnames(x)
   if (is.null(margins)) .refuse("A table needs dimnames to become a data frame.")
+  if (.rarely(length(x) == 0L)) .leave_to_r("An empty table becomes a data frame.")
   columns <- .frame_items(expand.grid(margins, KEEP.OUT.ATTRS = FALSE, stringsAsFactors = as_factors))
   columns <- c(columns, list(Freq = .bare(x)))
   names(columns) <- .syntactic_names(names(columns))

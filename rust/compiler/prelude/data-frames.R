@@ -157,6 +157,7 @@ row.names <- function(x) dimnames(x)[[1L]]
   if (inherits(x, "AsIs")) .refuse("A list or a matrix cannot be kept as one column of a new data frame.")
   if (is.list(x)) {
     if (is.null(names(x))) .refuse("Each column of a data frame needs a name.")
+    if (!is.data.frame(x) && .rarely(.count(names(x) == "") > 0L)) .leave_to_r("A column of a data frame has no name.")
     columns <- if (is.data.frame(x)) .frame_items(x) else lapply(.frame_items(x), .frame_new_column)
     rows <- if (is.data.frame(x) && !.frame_is_automatic(x)) attr(x, "row.names")
     if (!is.data.frame(x)) for (item in .bare(x)) if (is.null(rows)) rows <- names(item)
@@ -212,7 +213,8 @@ data.frame <- function(..., row.names = NULL, check.rows = FALSE, check.names = 
   if (missing(row.names)) {
     for (part in parts) {
       if (is.null(rows) && !is.null(part$rows)) {
-        unfit <- is.character(part$rows) && (anyDuplicated(part$rows) > 0L || .count(part$rows != "") == 0L)
+        unfit <- is.character(part$rows) &&
+          (anyDuplicated(part$rows) > 0L || .count(part$rows != "") == 0L || anyNA(part$rows))
         if (.rarely(length(part$rows) != n || unfit)) {
           .leave_to_r("The names of a column cannot serve as row names.")
         }

@@ -109,6 +109,7 @@ is.element <- function(el, table) .set_match(el, table) > 0L
   ids <- numeric(n)
   refine <- function(ids, column) as.double(.set_first(ids * n + .set_first(.set_plain(unclass(column)))))
   if (is.data.frame(x)) {
+    if (length(.bare(x)) == 0L) .leave_to_r("A data frame with no columns is searched for duplicates.")
     for (column in .frame_vectors(x)) ids <- refine(ids, column)
   } else {
     for (j in seq_len(dim(x)[2L])) ids <- refine(ids, .generate(n, function(i) .at(x, i, j)))
