@@ -1,4 +1,4 @@
-# R's built-in constants, and what every topic may ask about the device.
+# R's built-in constants, and the small questions that every topic may ask.
 
 pi <- 3.141592653589793
 `T` <- TRUE # nolint: T_and_F_symbol_linter.
@@ -62,3 +62,5 @@ month.name <- c(
 
 # `values[places]` for plain values, and places that are known to be in range.
 .values_at <- function(values, places) .generate(length(places), function(k) .at(values, .at(places, k)))
+
+.is_real <- function(x) (is.double(x) || is.integer(x) || is.logical(x)) && !inherits(x, "factor")

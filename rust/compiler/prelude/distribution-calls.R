@@ -1,7 +1,5 @@
 # What the d, p and q functions share: recycling, missing values, options and warnings.
 
-.distribution_is_number <- function(x) (is.double(x) || is.integer(x) || is.logical(x)) && !inherits(x, "factor")
-
 .distribution_is_na <- function(x) is.na(x) && !is.nan(x)
 
 # As in R, an option is its first value, and NA counts as TRUE.
@@ -16,8 +14,7 @@
   count <- if (missing(v)) 1L else if (missing(w)) 2L else 3L
   second <- if (count < 2L) 0 else v
   third <- if (count < 3L) 0 else w
-  numbers <- .distribution_is_number(x) && .distribution_is_number(u) &&
-    .distribution_is_number(second) && .distribution_is_number(third)
+  numbers <- .is_real(x) && .is_real(u) && .is_real(second) && .is_real(third)
   if (!numbers) stop("Non-numeric argument to mathematical function")
   evaluate <- function(g, x, u, v, w) if (count == 1L) g(x, u) else if (count == 2L) g(x, u, v) else g(x, u, v, w)
   scalar <- function(x, u, v, w) {

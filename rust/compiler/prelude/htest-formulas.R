@@ -42,7 +42,7 @@
   if (.is_constant(labels) && length(labels) == 2L) return(labels)
   seen <- .keep(.bare(group) + 0L, !is.na(variables$response) & !is.na(.bare(group)))
   ends <- c(.least(seen), .greatest(seen))
-  if (is.logical(group)) c("FALSE", "TRUE") else if (is.null(labels)) as.character(ends) else .qr_pivoted(labels, ends)
+  if (is.logical(group)) c("FALSE", "TRUE") else if (is.null(labels)) as.character(ends) else .values_at(labels, ends)
 }
 
 .htest_named <- function(result, variables, link = " by ") {

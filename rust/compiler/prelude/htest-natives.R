@@ -112,7 +112,3 @@
 .stats_C_wilcox_free <- function() NULL
 
 .stats_C_signrank_free <- function() NULL
-
-.internal_row <- function(extents) .generate_matrix(extents[[1L]], extents[[2L]], function(i, j) i)
-
-.internal_col <- function(extents) .generate_matrix(extents[[1L]], extents[[2L]], function(i, j) j)

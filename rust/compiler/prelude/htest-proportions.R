@@ -1,18 +1,5 @@
 # Tests of proportions, exact and approximate.
 
-.htest_whole_counts <- function(x) {
-  counts <- .htest_numbers(x)
-  if (.rarely(.count(!is.finite(counts) | counts < 0 | counts != floor(counts)) > 0L)) {
-    .leave_to_r("The data of a test are not counts.")
-  }
-  counts
-}
-
-.htest_check_open_level <- function(level) {
-  .htest_check_level(level)
-  if (level == 0 || level == 1) stop("'conf.level' must be a single number between 0 and 1")
-}
-
 # The mass of the outcomes from `least` to `most` that are no likelier than the one that was seen.
 .htest_unlikely_mass <- function(density, seen, least, most) {
   bound <- density(seen) * (1 + 1e-7)

@@ -119,13 +119,11 @@
   .qr_reflect(qr, part, FALSE, count)
 }
 
-.qr_pivoted <- function(labels, pivot) .generate(length(pivot), function(j) .at(labels, .at(pivot, j)))
-
 # The factors with the attributes of the matrix that they came from.
 .qr_labelled <- function(factors, x) {
   if (!is.matrix(x)) return(.linear_solution(factors$qr, factors$qr, names(x)))
   a <- .like(.bare(factors$qr), x)
-  if (!is.null(colnames(x))) colnames(a) <- .qr_pivoted(colnames(x), factors$pivot)
+  if (!is.null(colnames(x))) colnames(a) <- .values_at(colnames(x), factors$pivot)
   a
 }
 

@@ -1,4 +1,4 @@
-# What is read off a fitted linear model, and summary().
+# What is read off a fitted linear model.
 
 .lm_check <- function(object, others = FALSE) {
   if (!(is.list(object) && (class(object)[1L] == "lm" || class(object)[1L] == "aov" || others))) {
@@ -171,29 +171,14 @@ BIC <- function(object, ...) {
   variance
 }
 
-#' @generic @takes factor @forces object
-summary <- function(object, ..., digits, quantile.type = 7) {
-  if (!is.numeric(object) || is.matrix(object) || !.lm_is_plain(object)) {
-    .refuse("summary() is compiled only for a numeric vector and for the result of lm().")
-  }
-  x <- .keep(object, !is.na(object))
-  q <- as.double(quantile(x, names = FALSE, type = quantile.type))
-  result <- c(Min. = q[1L], "1st Qu." = q[2L], Median = q[3L], Mean = mean(x), "3rd Qu." = q[4L], Max. = q[5L])
-  if (!missing(digits)) result <- signif(result, digits)
-  absent <- length(object) - length(x)
-  if (.rarely(absent > 0L)) result <- c(result, if (.r_version() >= 406L) c(NAs = absent) else c("NA's" = absent))
-  class(result) <- c("summaryDefault", "table")
-  result
-}
-
 .lm_table <- function(object, covariance, headings, p_value) {
   rank <- object$rank
   used <- .generate(rank, function(i) .at(object$qr$pivot, i))
-  estimate <- .qr_pivoted(object$coefficients, used)
+  estimate <- .values_at(object$coefficients, used)
   error <- .quietly(sqrt(.generate(rank, function(i) .at(covariance, i, i))))
   table <- c(estimate, error, estimate / error, .elementwise(p_value, estimate / error))
   dim(table) <- c(rank, 4L)
-  dimnames(table) <- list(.qr_pivoted(names(object$coefficients), used), c("Estimate", "Std. Error", headings))
+  dimnames(table) <- list(.values_at(names(object$coefficients), used), c("Estimate", "Std. Error", headings))
   table
 }
 

@@ -132,8 +132,6 @@
   .moment_complete_pair(x, y, method, correlate, use == "pairwise.complete.obs")
 }
 
-.moment_data <- function(x) if (is.data.frame(x)) .data_frame_matrix(x) else x
-
 .moment_check_not_factor <- function(x) {
   if (is.factor(x)) {
     stop(paste0(
@@ -149,7 +147,7 @@ var <- function(x, y = NULL, na.rm = FALSE, use) {
   .moment_check_not_factor(x)
   .moment_check_not_factor(y)
   rule <- if (!missing(use)) .moment_use(use) else if (na.rm) "na.or.complete" else "everything"
-  .moment_covariance(.moment_data(x), .moment_data(y), rule, "pearson", FALSE)
+  .moment_covariance(.matrix_if_frame(x), .matrix_if_frame(y), rule, "pearson", FALSE)
 }
 
 #' @ignores ts @forces na.rm x
@@ -171,7 +169,7 @@ cov <- function(x, y = NULL, use = "everything", method = c("pearson", "kendall"
   .moment_check_two(x, y)
   if (is.factor(x) || is.factor(y)) .refuse("`cov()` cannot take a factor.")
   if (method != "pearson" && use == "pairwise.complete.obs") stop("cannot handle 'pairwise.complete.obs'")
-  .moment_covariance(.moment_data(x), .moment_data(y), use, method, FALSE)
+  .moment_covariance(.matrix_if_frame(x), .matrix_if_frame(y), use, method, FALSE)
 }
 
 #' @takes data.frame @ignores ts @forces use method y x
@@ -181,7 +179,7 @@ cor <- function(x, y = NULL, use = "everything", method = c("pearson", "kendall"
   .moment_check_two(x, y)
   if (is.null(x) || is.factor(x) || is.character(x)) stop("'x' must be numeric")
   if (is.factor(y) || is.character(y)) stop("'y' must be numeric")
-  .moment_covariance(.moment_data(x), .moment_data(y), use, method, TRUE)
+  .moment_covariance(.matrix_if_frame(x), .matrix_if_frame(y), use, method, TRUE)
 }
 
 #' @generic
@@ -218,7 +216,7 @@ weighted.mean <- function(x, w, ..., na.rm = FALSE) {
 #' @generic @takes data.frame @open center scale
 scale <- function(x, center = TRUE, scale = TRUE) {
   if (is.complex(x)) .refuse("scale() cannot be compiled for complex numbers.")
-  x <- as.matrix(.moment_data(x))
+  x <- as.matrix(.matrix_if_frame(x))
   if (is.logical(center)) center <- if (center) .scale_statistic(x, function(v, n) .sum(v, n))
   if (!is.null(center)) {
     if (length(center) != dim(x)[2L]) stop("length of 'center' must equal the number of columns of 'x'")

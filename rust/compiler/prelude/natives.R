@@ -49,6 +49,10 @@
 
 .internal_array <- function(data, dim, dimnames) array(.bare(data), dim, dimnames)
 
+.internal_row <- function(extents) .generate_matrix(extents[[1L]], extents[[2L]], function(i, j) i)
+
+.internal_col <- function(extents) .generate_matrix(extents[[1L]], extents[[2L]], function(i, j) j)
+
 .native_matrix <- function(x, rows, columns) matrix(.bare(x), rows, columns)
 
 .internal_colSums <- function(x, m, n, na.rm) colSums(.native_matrix(x, m, n), na.rm)

@@ -180,6 +180,21 @@ fivenum <- function(x, na.rm = TRUE) {
   })
 }
 
+#' @generic @takes factor @forces object
+summary <- function(object, ..., digits, quantile.type = 7) {
+  if (!is.numeric(object) || is.matrix(object) || !is.null(attr(object, "class"))) {
+    .refuse("summary() is compiled only for a numeric vector and for the result of lm().")
+  }
+  x <- .keep(object, !is.na(object))
+  q <- as.double(quantile(x, names = FALSE, type = quantile.type))
+  result <- c(Min. = q[1L], "1st Qu." = q[2L], Median = q[3L], Mean = mean(x), "3rd Qu." = q[4L], Max. = q[5L])
+  if (!missing(digits)) result <- signif(result, digits)
+  absent <- length(object) - length(x)
+  if (.rarely(absent > 0L)) result <- c(result, if (.r_version() >= 406L) c(NAs = absent) else c("NA's" = absent))
+  class(result) <- c("summaryDefault", "table")
+  result
+}
+
 ecdf <- function(x) {
   sorted <- .sort_ascending(.quantile_values(x, TRUE))
   if (length(sorted) == 0L) stop("'x' must have 1 or more non-missing values")

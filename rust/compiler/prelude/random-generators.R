@@ -153,7 +153,7 @@ rnbinom <- function(n, size, prob, mu) {
 
 # How many values a call with these arguments draws.
 .random_length <- function(n, a, b) {
-  if (is.null(n) || !.random_is_number(a) || !.random_is_number(b)) stop("invalid arguments")
+  if (is.null(n) || !.is_real(a) || !.is_real(b)) stop("invalid arguments")
   if (length(n) != 1L) return(length(n))
   if (is.list(n)) stop("invalid arguments")
   count <- .at(n, 1L)
@@ -161,8 +161,6 @@ rnbinom <- function(n, size, prob, mu) {
   if (count > .largest_count()) .leave_to_r("A vector of random numbers is longer than 2^31 - 1.")
   as.integer(count)
 }
-
-.random_is_number <- function(x) is.double(x) || is.logical(x) || (is.integer(x) && !inherits(x, "factor"))
 
 .random_finite <- function(x) !is.na(x) && abs(x) < Inf
 

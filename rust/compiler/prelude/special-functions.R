@@ -2,7 +2,7 @@
 
 .special_check <- function(x) {
   if (is.complex(x)) stop("unimplemented complex function")
-  if (!.distribution_is_number(x)) stop("non-numeric argument to mathematical function")
+  if (!.is_real(x)) stop("non-numeric argument to mathematical function")
 }
 
 # Maps scalar `f`, which sees no missing value, over `x`.
