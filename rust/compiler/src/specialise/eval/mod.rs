@@ -18,6 +18,7 @@ mod literals;
 mod lookup;
 mod methods;
 mod options;
+mod origins;
 mod promises;
 mod purity;
 mod raw;
@@ -37,7 +38,7 @@ use gpuapply_syntax::{Expr, Function};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::frames::Frames;
-use self::invariant::Origins;
+use self::origins::Origins;
 use self::promises::Promises;
 use self::recursion::Recursion;
 use crate::inputs::{Node, Path};

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use gpuapply_syntax::{Arg as Written, Call, Expr, ExprKind, Name};
 
 use super::Evaluator;
-use super::invariant::Derivation;
+use super::origins::Derivation;
 use super::purity::Names;
 use super::usage::{Usage, symbol};
 use crate::specialise::flow::Flow;
