@@ -12,8 +12,7 @@ use crate::specialise::value::{FrameId, Type, Value};
 /// R gives this before it has stored its generator's state, so a handler that leaves or draws loses the call's draws.
 const AMID_DRAWS: &str = "NAs produced";
 
-/// Parts of the errors whose classes differ between versions of R.
-const CLASSED_LATER: [&str; 4] = ["not subsettable", "is missing", "not found", "nested too deeply"];
+const ONLY_R: &str = "it gave a condition that only R can bring to its handler";
 
 #[derive(Clone)]
 pub enum Action {
@@ -71,11 +70,12 @@ impl Codegen {
     }
 
     /// What `stop` or `warning` makes of a text.
-    pub fn condition(&mut self, message: Value, classes: &[String]) -> Value {
+    pub fn condition(&mut self, message: Value, has_call: bool, classes: &[String]) -> Value {
         let call = Value::opaque(
             "The call of a condition is not known on a device.".into(),
             Some("Use its class, or conditionMessage()."),
         );
+        let call = if has_call { call } else { Value::Null };
         let names = self.texts([Some("message"), Some("call")]);
         let classes = self.texts(classes.iter().map(|class| Some(&**class)));
         self.list(vec![message, call]).with("names", Some(names)).with("class", Some(classes)).into()
@@ -103,15 +103,15 @@ impl Codegen {
         if self.doubt().is_some() || self.may_assume(assumption) {
             return self.assume(assumption, failed).map(|()| true);
         }
-        let is_odd = message == AMID_DRAWS || CLASSED_LATER.iter().any(|part| message.contains(part));
         match action {
-            Action::Exit(frame) if !is_odd => self.only_if(failed, &mut |this| {
+            _ if message == AMID_DRAWS => self.leave_if(failed, ONLY_R),
+            Action::Exit(frame) => self.only_if(failed, &mut |this| {
                 let message = this.wording(message, exact);
-                let condition = this.condition(message, &classes);
+                let condition = this.condition(message, true, &classes);
                 this.exit(ExitKind::Catch, frame, condition)
             }),
-            Action::Call(..) if is_warning && !is_odd => self.make_wait(failed, message, exact),
-            _ => self.leave_if(failed, "it gave a condition that only R can bring to its handler"),
+            Action::Call(..) if is_warning => self.make_wait(failed, message, exact),
+            _ => self.leave_if(failed, ONLY_R),
         }?;
         Ok(true)
     }
@@ -119,6 +119,16 @@ impl Codegen {
     pub(super) fn only_if(&mut self, condition: Var, body: &mut dyn FnMut(&mut Self) -> Flow<()>) -> Flow<()> {
         let mut arm = |this: &mut Self, holds| if holds { body(this) } else { Ok(()) }.map(|()| Value::Null);
         self.branch(condition, &mut arm).map(drop)
+    }
+
+    /// Raises an error that no handler on a device may take: its class differs between versions of R, or R may not
+    /// raise it at all.
+    pub fn fail_beyond_handlers<T>(&mut self, message: &str) -> Flow<T> {
+        if self.mode.handlers.is_some() { self.leave(ONLY_R) } else { self.fail(message) }
+    }
+
+    pub fn fail_as_missing<T>(&mut self) -> Flow<T> {
+        self.fail_beyond_handlers("an argument is missing, with no default")
     }
 
     /// Hands the element to the host here.

@@ -53,7 +53,7 @@ impl Codegen {
             Value::Vector(vector) => Ok(vector.clone()),
             Value::Null => Ok(Rc::new(self.items(Type::Logical, Vec::new()))),
             Value::Opaque(opaque) => self.refuse(opaque.reason.clone(), opaque.hint.as_deref()),
-            Value::Missing => self.fail("an argument is missing, with no default"),
+            Value::Missing => self.fail_as_missing(),
             Value::Union(_) => self.refuse("The type of this value depends on the data, and here it must not.", None),
             _ => self.refuse("A function, a formula, code or an environment is used here where data is needed.", None),
         }

@@ -35,7 +35,8 @@ impl Evaluator<'_, '_> {
             Value::Closure(closure) => self.call_closure(closure, args, caller, None),
             Value::Union(_) => self.split(callee, &mut |this, callee| this.call(callee, args.clone(), caller)),
             Value::Opaque(opaque) => self.refuse(opaque.reason.clone(), opaque.hint.as_deref()),
-            _ => self.fail("attempt to apply non-function"),
+            // R would look further for a function of a name that only some elements have given to data.
+            _ => self.fail_beyond_handlers("attempt to apply non-function"),
         }
     }
 

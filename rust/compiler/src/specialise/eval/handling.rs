@@ -80,7 +80,7 @@ impl Evaluator<'_, '_> {
             this.waiting_in(mode).iter().try_for_each(|waiting| {
                 this.if_bound(&this.bindings().get(waiting.binding).clone(), &mut |this| {
                     let message = this.wording(&waiting.message, waiting.exact);
-                    let condition = this.condition(message, &simple_classes(SiteKind::Warning));
+                    let condition = this.condition(message, true, &simple_classes(SiteKind::Warning));
                     this.raise(&condition, SiteKind::Warning, &waiting.message, waiting.exact)
                 })
             })

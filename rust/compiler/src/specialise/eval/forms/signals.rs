@@ -64,7 +64,9 @@ fn constant_text(this: &mut Evaluator, arg: &Arg) -> Flow<Option<String>> {
 fn signal(this: &mut Evaluator, call: &Call, frame: FrameId, kind: SiteKind) -> Flow<Option<String>> {
     let matched = this.match_lazily(call, frame, &["...", "call.", "immediate.", "noBreaks.", "domain"])?;
     if this.mode().handlers.is_some() && !this.is_in_prelude(frame) {
-        return signal_to_handlers(this, &matched.dots, frame, kind);
+        let flag = this.value_of(matched.formals[1].as_ref())?;
+        let has_call = !flag.as_vector().is_some_and(|flag| this.is_constant(flag)) || this.known_flag(&flag, true)?;
+        return signal_to_handlers(this, &matched.dots, has_call, frame, kind);
     }
     let parts = matched.dots.iter().map(|arg| constant_text(this, arg)).collect::<Flow<Vec<_>>>()?;
     if kind == SiteKind::Warning && this.frames[frame].source.origin == Origin::User {
@@ -82,7 +84,13 @@ fn signal(this: &mut Evaluator, call: &Call, frame: FrameId, kind: SiteKind) -> 
 }
 
 /// A handler may look at the text, and the element may go on, so the arguments are evaluated as R evaluates them.
-fn signal_to_handlers(this: &mut Evaluator, dots: &[Arg], frame: FrameId, kind: SiteKind) -> Flow<Option<String>> {
+fn signal_to_handlers(
+    this: &mut Evaluator,
+    dots: &[Arg],
+    has_call: bool,
+    frame: FrameId,
+    kind: SiteKind,
+) -> Flow<Option<String>> {
     let parts = dots.iter().map(|part| value_of_part(this, part)).collect::<Flow<Vec<_>>>()?;
     this.split_all(&parts, &mut |this, parts| {
         if let [condition @ Value::Vector(object)] = parts {
@@ -95,7 +103,7 @@ fn signal_to_handlers(this: &mut Evaluator, dots: &[Arg], frame: FrameId, kind: 
         let message = joined.unwrap_or_else(|| this.wording("", false));
         let text = message.as_vector().and_then(|message| this.constant_texts(message).pop());
         let exact = text.is_some() && this.frames[frame].source.origin == Origin::User;
-        let condition = this.condition(message, &simple_classes(kind));
+        let condition = this.condition(message, has_call, &simple_classes(kind));
         this.raise(&condition, kind, text.as_deref().unwrap_or("..."), exact)
     })?;
     Ok(None)
