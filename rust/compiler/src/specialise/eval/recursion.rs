@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use gpuapply_syntax::Name;
+
 use super::Evaluator;
 use super::arguments::{Dispatch, Matched};
 use super::frames::Frame;
@@ -9,16 +11,19 @@ use super::usage::Usage;
 use crate::ir::{Label, Stmt, Var};
 use crate::specialise::codegen::{Action, Changes, Checkpoint, Emitter, HandlerId, Mode, Trials};
 use crate::specialise::flow::{Flow, Stop, reached};
-use crate::specialise::value::{Closure, FrameId, JoinPoint, Value, instantiate};
+use crate::specialise::value::{Arg, Closure, FrameId, JoinPoint, Value, instantiate};
 
 /// A function may be inside itself this often before it counts as recursive, as a helper that is handed a
 /// function which uses the helper again may be.
 const MOST_NESTED: usize = 3;
 const MOST_TRIALS: usize = 20;
+/// A function that adds to its dots takes a new route with every call.
+const MOST_ROUTES: usize = 8;
 /// The form of a tree doubles with each trial, so it must be given up early.
 const MOST_LEAVES: usize = 500;
 const KEEPS_CHANGING: &str =
     "The form of this recursive function's arguments, result or outer variables keeps changing.";
+const ENDLESS: &str = "evaluation nested too deeply: infinite recursion / options(expressions=)?";
 
 /// A recursive function whose body is being specialised.
 pub struct Recursion {
@@ -41,11 +46,27 @@ pub struct Recursion {
     handlers: Option<HandlerId>,
 }
 
-/// For a method, its generic and the classes after its own, on which its body may depend.
-type Route = Option<(String, Vec<String>)>;
+/// What a function's body may depend on besides the values of its arguments. It is specialised once for each.
+#[derive(PartialEq)]
+struct Route {
+    /// For a method, its generic and the classes after its own.
+    dispatch: Option<(String, Vec<String>)>,
+    /// For each argument: its formal, its name where that can be told, and whether it is missing.
+    arguments: Vec<(Option<usize>, Option<Name>, bool)>,
+}
 
-fn route(matched: &Matched) -> Route {
-    matched.dispatch.as_ref().map(|dispatch| (dispatch.generic.clone(), dispatch.classes_left.clone()))
+impl Route {
+    fn of(matched: &Matched, usage: &Usage) -> Route {
+        let describe = |(formal, arg): (Option<usize>, &Arg)| {
+            (formal, arg.name.clone().filter(|_| formal.is_none() || usage.inspects_call), arg.value == Value::Missing)
+        };
+        let mut arguments: Vec<_> = matched.in_order().map(describe).collect();
+        if !usage.inspects_call {
+            arguments.sort_by_key(|&(formal, ..)| formal);
+        }
+        let dispatch = matched.dispatch.as_ref().map(|found| (found.generic.clone(), found.classes_left.clone()));
+        Route { dispatch, arguments }
+    }
 }
 
 impl Evaluator<'_, '_> {
@@ -89,21 +110,25 @@ impl Evaluator<'_, '_> {
                 Some("Compute it into a variable before the call."),
             );
         }
-        match self.recursions.iter().rposition(|open| open.closure == *closure && open.route == route(&matched)) {
-            Some(open) => self.recurse(open, &matched.values()),
-            None => {
-                let mode = if self.mode().handlers.is_some() { self.handling("", Action::Cut) } else { self.mode() };
-                self.in_mode(mode, |this| this.define_recursive(closure, &matched, caller))
-            }
+        // One body serves many calls, so the code of none of them is its own.
+        matched.in_order_mut().for_each(|(_, arg)| arg.code = None);
+        let route = Route::of(&matched, &self.usage(&*closure.function, Usage::of_function));
+        if let Some(open) = self.recursions.iter().rposition(|open| open.closure == *closure && open.route == route) {
+            return self.recurse(open, &matched.values());
         }
+        if self.recursions.iter().filter(|open| open.closure == *closure).count() >= MOST_ROUTES {
+            return self.refuse(
+                "A recursive function is called with too many different sets of arguments.",
+                Some("Give every call the same arguments, with a vector in place of a growing `...`."),
+            );
+        }
+        let mode = if self.mode().handlers.is_some() { self.handling("", Action::Cut) } else { self.mode() };
+        self.in_mode(mode, |this| this.define_recursive(closure, route, &matched, caller))
     }
 
     fn recurse(&mut self, open: usize, values: &[Value]) -> Flow<Value> {
         let Recursion { label, join_point, params, result, .. } = &self.recursions[open];
         let (label, join_point, params, result) = (*label, join_point.clone(), params.clone(), result.clone());
-        if params.len() != values.len() {
-            return self.refuse("A recursive function is called with different numbers of arguments in `...`.", None);
-        }
         if self.mode().handlers != self.recursions[open].handlers {
             return self.refuse(
                 "A function calls itself under a handler of its own.",
@@ -127,7 +152,7 @@ impl Evaluator<'_, '_> {
         let mut results = Vec::new();
         let value = result.map(|template| self.returned(open, &template, &mut results));
         self.ir().push(Stmt::Recurse { label, args, results });
-        value.map_or_else(|| self.fail("evaluation nested too deeply: infinite recursion / options(expressions=)?"), Ok)
+        value.map_or_else(|| self.fail_beyond_handlers(ENDLESS), Ok)
     }
 
     /// Adds the variables from outside to `args`, and widens their templates to what they now hold.
@@ -169,12 +194,18 @@ impl Evaluator<'_, '_> {
         value
     }
 
-    fn define_recursive(&mut self, closure: &Rc<Closure>, matched: &Matched, caller: FrameId) -> Flow<Value> {
+    fn define_recursive(
+        &mut self,
+        closure: &Rc<Closure>,
+        route: Route,
+        matched: &Matched,
+        caller: FrameId,
+    ) -> Flow<Value> {
         let join_point = Rc::new(JoinPoint { widens: true, ..JoinPoint::at(self.vars().watermark()) });
         let (label, params) = (self.vars_mut().label(), matched.values());
         self.recursions.push(Recursion {
             closure: closure.clone(),
-            route: route(matched),
+            route,
             label,
             join_point,
             params,
