@@ -153,7 +153,7 @@ impl Evaluator<'_, '_> {
     pub(super) fn evaluate(&mut self, arg: &mut Arg) -> Flow<()> {
         arg.value = match (&arg.value, &arg.code) {
             (Value::Unbound | Value::Promise(_), Some((expr, frame)))
-                if symbol(expr).is_some_and(|name| self.is_missing(*frame, name, false)) =>
+                if symbol(expr).is_some_and(|name| self.is_missing(*frame, name)) =>
             {
                 Value::Missing
             }

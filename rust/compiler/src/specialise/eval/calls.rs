@@ -47,6 +47,11 @@ impl Evaluator<'_, '_> {
         if is_listed {
             self.force_all(Pending::new(builtin.name, &builtin.formals, &mut matched), &builtin.traits.forcing)?;
         }
+        // Only a subscript may name a missing argument. The prelude passes on what it was not given.
+        let names_missing = |(_, arg): (_, &Arg)| arg.value == Value::Missing && arg.code.is_some();
+        if !builtin.name.starts_with('[') && !self.is_in_prelude(frame) && matched.in_order().any(names_missing) {
+            return self.fail_as_missing();
+        }
         let mut invoke = |this: &mut Self, values: &[Value]| {
             this.check_not_raw(builtin.name, values)?;
             if builtin.traits.reads_cells {

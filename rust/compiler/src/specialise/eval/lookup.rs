@@ -5,16 +5,19 @@ use std::rc::Rc;
 use gpuapply_syntax::{ExprKind, Name};
 
 use super::Evaluator;
-use super::usage::{Usage, call_to, symbol};
+use super::usage::{Usage, call_to, dots_position, symbol};
 use crate::inputs::{Node, Path};
 use crate::prelude;
 use crate::specialise::codegen::Branches;
 use crate::specialise::flow::Flow;
 use crate::specialise::value::{Arg, BindingId, Closure, Flavour, FrameId, Scope, Source, Type, Value};
 
+/// Defaults may name each other in a circle.
+const LONGEST_CHAIN: usize = 1000;
+
 impl Evaluator<'_, '_> {
     pub(super) fn read(&mut self, name: &Name, frame: FrameId) -> Flow<Value> {
-        if let Some(position) = name.strip_prefix("..").and_then(|digits| digits.parse::<usize>().ok()) {
+        if let Some(position) = dots_position(name) {
             let Some(arg) = self.dots(frame)?.get(position.wrapping_sub(1)).cloned() else {
                 return self.fail(&format!("the ... list contains fewer than {position} elements"));
             };
@@ -26,7 +29,7 @@ impl Evaluator<'_, '_> {
     pub(super) fn read_from(&mut self, scope: Scope, name: &Name) -> Flow<Value> {
         match self.search(scope, name, false)? {
             Some(value) => Ok(value),
-            None => self.fail(&format!("object '{name}' not found")),
+            None => self.fail_beyond_handlers(&format!("object '{name}' not found")),
         }
     }
 
@@ -34,7 +37,7 @@ impl Evaluator<'_, '_> {
         match self.search(Scope::Frame(frame), name, true)? {
             Some(function) => Ok(function),
             None if self.frames[frame].source.is_prelude() => Ok(Value::Library(name.clone())),
-            None => self.fail(&format!("could not find function \"{name}\"")),
+            None => self.fail_beyond_handlers(&format!("could not find function \"{name}\"")),
         }
     }
 
@@ -104,7 +107,7 @@ impl Evaluator<'_, '_> {
             }
             match this.search(outer, name, functions_only)? {
                 Some(value) => Ok(value),
-                None => this.fail(&format!("object '{name}' not found")),
+                None => this.fail_beyond_handlers(&format!("object '{name}' not found")),
             }
         })
     }
@@ -113,7 +116,7 @@ impl Evaluator<'_, '_> {
     pub(super) fn contents(&mut self, held: &Value, name: &str) -> Flow<Value> {
         match held {
             Value::Promise(promise) => self.force(promise),
-            Value::Missing => self.fail(&format!("argument \"{name}\" is missing, with no default")),
+            Value::Missing => self.fail_beyond_handlers(&format!("argument \"{name}\" is missing, with no default")),
             Value::Dots(_) => self.fail("'...' used in an incorrect context"),
             value => Ok(value.clone()),
         }
@@ -173,17 +176,22 @@ impl Evaluator<'_, '_> {
         self.fail("'...' used in an incorrect context")
     }
 
-    /// As `missing(name)`; a default counts as missing only if `or_default`.
-    pub(super) fn is_missing(&self, frame: FrameId, name: &str, or_default: bool) -> bool {
-        match self.frames[frame].variables.get(name).map(|&binding| self.bindings().get(binding)) {
-            Some(Value::Missing) => true,
+    /// Whether the variable is an argument without a value, or names one. A default is a value.
+    pub(super) fn is_missing(&self, frame: FrameId, name: &str) -> bool {
+        match self.passed_on(frame, name) {
             Some(Value::Dots(args)) => args.is_empty(),
-            Some(Value::Promise(promise)) if promise.is_default => or_default,
-            Some(Value::Promise(promise)) => {
-                symbol(&promise.expr).is_some_and(|outer| self.is_missing(promise.frame, outer, or_default))
-            }
-            _ => false,
+            held => held == Some(&Value::Missing),
         }
+    }
+
+    /// What a variable holds, once promises that only name another variable have been followed.
+    pub(super) fn passed_on(&self, frame: FrameId, name: &str) -> Option<&Value> {
+        let contents = |frame, name: &str| Some(self.bindings().get(*self.frames[frame].variables.get(name)?));
+        let named = |held: &&Value| match held {
+            Value::Promise(promise) => contents(promise.frame, symbol(&promise.expr)?),
+            _ => None,
+        };
+        std::iter::successors(contents(frame, name), named).take(LONGEST_CHAIN).last()
     }
 
     pub fn host_variable(&mut self, closure: Node, name: &str, functions_only: bool) -> Flow<Option<Value>> {

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::Evaluator;
-use super::usage::{Usage, assigned_name, call_to, symbol};
+use super::usage::{Usage, assigned_name, call_to, dots_position, symbol};
 use crate::inputs::{Node, Path};
 use crate::prelude::Purity;
 use crate::specialise::flow::Flow;
@@ -40,6 +40,9 @@ impl Names {
 
     fn visit(&mut self, expr: &Expr, within: Within) {
         match &expr.kind {
+            ExprKind::Symbol(name) if dots_position(name).is_some() => {
+                self.visit(&Expr { kind: ExprKind::Symbol("...".into()), span: expr.span }, within)
+            }
             ExprKind::Symbol(name) if !within.locals.is_some_and(|locals| locals.contains(name)) => {
                 *self.variables.entry(name.clone()).or_insert(true) &= within.formula;
             }

@@ -22,6 +22,9 @@ use crate::specialise::value::{Arg, Closure, Data, Value};
 /// Where a class attribute is kept while a twin, or native code, must take the object for plain data.
 const HIDDEN_CLASS: &str = "#class";
 
+/// The primitives that take an argument which names a missing one as not given.
+const TAKE_MISSING: [&str; 4] = ["rep", "log", "round", "signif"];
+
 /// How well a twin suits the classes of its arguments, from best to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
@@ -65,6 +68,7 @@ impl Evaluator<'_, '_> {
         // What stands for native code hands on the options that R's source was given.
         let has_users_options = !caller.is_prelude || self.frames[caller.frame].source.name.starts_with(".internal_");
         let mut by_fit = |this: &mut Self, matched| {
+            this.check_defaults_apply(&call, &matched)?;
             if has_users_options {
                 this.check_options(&twin, traits, &matched)?;
             }
@@ -82,6 +86,25 @@ impl Evaluator<'_, '_> {
                 _ => Err(Stop::Declined),
             },
         )
+    }
+
+    /// An argument that names a missing one does not get the default, unless R's function asks whether it is missing.
+    fn check_defaults_apply(&mut self, call: &TwinCall, matched: &Matched) -> Flow<()> {
+        for (param, arg) in call.twin.function.params.iter().zip(&matched.formals) {
+            let Some(Arg { value: Value::Missing, code: Some((_, written_in)), .. }) = arg else { continue };
+            if param.default.is_none() || self.is_in_prelude(*written_in) {
+                continue;
+            }
+            let asks = match self.importer.original(&mut self.code, call.original)? {
+                Original::Source(source) => source.source.text.contains(&format!("missing({})", param.name)),
+                Original::Primitive => TAKE_MISSING.contains(&call.original),
+                Original::Absent => true,
+            };
+            if !asks {
+                return self.leave("it passed on an argument that was missing");
+            }
+        }
+        Ok(())
     }
 
     fn call_by_fit(&mut self, call: &TwinCall, matched: Matched) -> Flow<Value> {

@@ -89,8 +89,25 @@ impl Usage {
     }
 }
 
+/// Whether the function mentions the variable before a statement of its body has given it a value.
+pub fn may_read_unset(function: &Function, name: &Name) -> bool {
+    let mentions = |expr: &Expr| Usage::of_expr(expr).mentions.contains_key(name);
+    let defaults = function.params.iter().filter_map(|param| param.default.as_ref());
+    let statements = call_to(&function.body, "{").into_iter().flat_map(|body| &body.args).flat_map(|arg| &arg.value);
+    defaults.chain(statements).chain([&function.body]).find(|expr| mentions(expr)).is_some_and(|first| {
+        let assignment = call_to(first, "<-").or_else(|| call_to(first, "="));
+        let sides: Vec<&Expr> = assignment.iter().flat_map(|call| &call.args).flat_map(|arg| &arg.value).collect();
+        !matches!(sides[..], [target, source] if symbol(target) == Some(name) && !mentions(source))
+    })
+}
+
 pub fn symbol(expr: &Expr) -> Option<&Name> {
     if let ExprKind::Symbol(name) = &expr.kind { Some(name) } else { None }
+}
+
+/// The number in a name such as `..2`.
+pub fn dots_position(name: &str) -> Option<usize> {
+    name.strip_prefix("..")?.parse().ok()
 }
 
 /// The call, if `expr` calls the function written as `name`.

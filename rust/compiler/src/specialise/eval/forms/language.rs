@@ -5,15 +5,15 @@ use std::rc::Rc;
 use gpuapply_syntax::{Call, ExprKind};
 
 use super::quoting::LONGEST_DEPARSED;
-use crate::ir::Op;
+use crate::ir::{Op, Var};
 use crate::specialise::codegen::{Axis, Branches, partial_match};
 use crate::specialise::eval::Evaluator;
 use crate::specialise::eval::arguments::Matched;
 use crate::specialise::eval::table::Run::{Special, Split, Whole};
 use crate::specialise::eval::table::{Invocation, Table};
-use crate::specialise::eval::usage::assigned_name;
+use crate::specialise::eval::usage::{assigned_name, dots_position};
 use crate::specialise::flow::Flow;
-use crate::specialise::value::{Arg, FrameId, Origin, Type, Value};
+use crate::specialise::value::{Arg, FrameId, Origin, Type, Value, Vector};
 
 pub const TABLE: Table = &[
     ("missing", "@framed", Special(missing)),
@@ -45,28 +45,32 @@ fn missing(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Fl
     let [ExprKind::Symbol(name) | ExprKind::String(Some(name))] = this.operands(call)?.map(|expr| &expr.kind) else {
         return this.fail("invalid use of 'missing'");
     };
-    if let Some(position) = name.strip_prefix("..").and_then(|digits| digits.parse::<usize>().ok()) {
-        let dots = this.dots(frame)?;
-        let is_missing = dots.get(position.wrapping_sub(1)).is_none_or(|arg| match &arg.value {
-            Value::Promise(promise) => {
-                promise.expr.as_symbol().is_some_and(|outer| this.is_missing(promise.frame, outer, true))
-            }
-            value => *value == Value::Missing,
-        });
-        return Ok(this.flag(is_missing));
+    if let Some(position) = dots_position(name) {
+        let held = this.dots(frame)?.get(position.wrapping_sub(1)).map_or(Value::Missing, |arg| arg.value.clone());
+        return is_missing(this, &held, true);
     }
-    let held = this.frames[frame].variables.get(name).map(|&binding| this.bindings().get(binding).clone());
-    match held {
-        None => this.fail("'missing' can only be used for arguments"),
-        Some(held @ Value::Union(_)) => this.split(&held, &mut |this, form| {
-            Ok(this
-                .flag(matches!(form, Value::Missing) || matches!(form, Value::Promise(promise) if promise.is_default)))
-        }),
-        Some(_) => {
-            let is_missing = this.is_missing(frame, name, true);
-            Ok(this.flag(is_missing))
+    is_formal_missing(this, name, frame)
+}
+
+fn is_formal_missing(this: &mut Evaluator, name: &str, frame: FrameId) -> Flow<Value> {
+    let Some(&binding) = this.frames[frame].variables.get(name) else {
+        return this.fail("'missing' can only be used for arguments");
+    };
+    let held = this.bindings().get(binding).clone();
+    is_missing(this, &held, true)
+}
+
+/// A default counts as missing only for the function that it `is_own` to, and not for one that it is passed to.
+fn is_missing(this: &mut Evaluator, held: &Value, is_own: bool) -> Flow<Value> {
+    this.split(held, &mut |this, form| match form {
+        Value::Promise(promise) if promise.is_default => Ok(this.flag(is_own)),
+        Value::Promise(promise) => {
+            let outer = promise.expr.as_symbol().and_then(|name| this.passed_on(promise.frame, name));
+            is_missing(this, &outer.cloned().unwrap_or(Value::Null), false)
         }
-    }
+        Value::Dots(args) => Ok(this.flag(args.is_empty())),
+        form => Ok(this.flag(*form == Value::Missing)),
+    })
 }
 
 fn match_arg(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
@@ -83,7 +87,13 @@ fn match_arg(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> 
         };
         choices = this.eval(default, frame);
     }
-    let (given, choices, several) = (given?, this.known_texts(&choices?)?, this.known_flag(&several?, false)?);
+    let (given, listed, several) = (given?, choices?, this.known_flag(&several?, false)?);
+    let (choices, has_names) = (this.known_texts(&listed)?, listed.as_vector().and_then(Vector::names).is_some());
+    let with_names = |this: &mut Evaluator, texts: Vector, positions: Vec<Var>| {
+        let positions = this.items(Type::Integer, positions).into();
+        if has_names { this.call_library("[", vec![listed.clone(), positions]) } else { Ok(texts.into()) }
+    };
+    let is_null = given == Value::Null;
     if given.as_vector().is_some_and(|given| given.ty != Type::Character) {
         return this.fail("'arg' must be NULL or a character vector");
     }
@@ -93,11 +103,12 @@ fn match_arg(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> 
         let position = this.position_of_name(code, Axis { extent: names.length, names: Some(&names) })?;
         let absent = this.is_na(position, Type::Integer);
         this.leave_if(absent, "`match.arg` was given other than one of its choices in full")?;
-        return Ok(this.scalar(Type::Character, code));
+        let text = this.items(Type::Character, vec![code]);
+        return with_names(this, text, vec![position]);
     };
     let chosen: Vec<usize> = match &given[..] {
         _ if choices.is_empty() => Vec::new(),
-        [] => vec![0],
+        [] if is_null => vec![0],
         _ if !several && given == choices => vec![0],
         [_, _, ..] if !several => return this.fail("'arg' must be of length 1"),
         _ => given.iter().flatten().filter_map(|text| partial_match(text, &choices)).collect(),
@@ -105,7 +116,9 @@ fn match_arg(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> 
     if chosen.is_empty() {
         return this.fail("'arg' should be one of the choices");
     }
-    Ok(this.texts(chosen.into_iter().map(|at| choices[at].as_deref())).into())
+    let texts = this.texts(chosen.iter().map(|&at| choices[at].as_deref()));
+    let positions = chosen.iter().map(|&at| this.ir().int(at as i32 + 1)).collect();
+    with_names(this, texts, positions)
 }
 
 fn recall(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flow<Value> {
@@ -147,12 +160,10 @@ fn has_argument(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) 
     let ([name], supplied) = (this.operands(call)?.map(assigned_name), supplied(this, frame)?);
     let Some(name) = name else { return this.fail("invalid 'name' argument") };
     let closure = this.frames[frame].closure.as_ref();
-    let is_given = match closure.is_some_and(|closure| closure.function.params.iter().any(|param| param.name == *name))
-    {
-        true => !this.is_missing(frame, name, true),
-        false => supplied.dots.iter().any(|arg| arg.name.as_ref() == Some(name)),
-    };
-    Ok(this.flag(is_given))
+    if closure.is_some_and(|closure| closure.function.params.iter().any(|param| param.name == *name)) {
+        return is_formal_missing(this, name, frame).and_then(|missing| this.call_library("!", vec![missing]));
+    }
+    Ok(this.flag(supplied.dots.iter().any(|arg| arg.name.as_ref() == Some(name))))
 }
 
 fn dots_item(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
