@@ -39,3 +39,35 @@ case("the inner subscript of a nested assignment is drawn twice", may_refuse = T
     unlist(urns)
   }, .seed = 42L)
 })
+
+case("within keeps the columns that only a loop assigns to", {
+  d <- data.frame(a = 1:2, s = 0, k = 0L)
+  gpuLapply(21:23, function(n) within(d, for (k in 1:n) s <- k * a))
+})
+
+case("before R 4.4, a method reads the variables of its generic", may_refuse = TRUE, {
+  k <- 1
+  scaled <- function(x) {
+    k <- 10
+    UseMethod("scaled")
+  }
+  scaled.default <- function(x) x * k
+  gpuSapply(1:3, function(i) scaled(i))
+})
+
+case("a method sets a variable that its generic has too", {
+  scaled <- function(x) {
+    n <- length(x)
+    stopifnot(n > 0)
+    UseMethod("scaled")
+  }
+  scaled.default <- function(x) {
+    n <- 3
+    x * n
+  }
+  gpuSapply(1:3, function(i) scaled(i))
+})
+
+case("a missing string takes the case of a switch that is named NA", {
+  gpuSapply(c("a", NA, "z"), function(key) switch(key, a = 1, `NA` = 2, 3), USE.NAMES = FALSE)
+})

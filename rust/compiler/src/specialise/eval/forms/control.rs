@@ -248,6 +248,9 @@ fn switch(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flo
         this.fail_if(other, "EXPR must be a length 1 vector")?;
         let cell = this.cell_at(&vector, 0);
         if vector.ty == Type::Character {
+            if cases.iter().filter(|case| case.name.is_none()).count() > 1 {
+                return this.fail("duplicate 'switch' defaults");
+            }
             this.observe_string(cell)?;
             return switch_on_text(this, cell, &cases, 0);
         }
@@ -274,16 +277,24 @@ fn switch(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> Flo
 fn switch_on_text(this: &mut Evaluator, code: Var, cases: &[Arg], from: usize) -> Flow<Value> {
     let Some((at, name)) = cases.iter().enumerate().skip(from).find_map(|(at, case)| Some((at, case.name.as_ref()?)))
     else {
-        return cases
-            .iter()
-            .find(|case| case.name.is_none())
-            .map_or(Ok(Value::Null), |default| this.value_of(Some(default)));
+        return value_of_case(this, cases.iter().find(|case| case.name.is_none()));
     };
     let wanted = this.strings_mut().code(Some(name));
-    let matches = this.ir().with(Op::Equal, code, wanted);
-    this.branch(matches, &mut |this, matches| match cases[at..].iter().find(|case| case.value != Value::Missing) {
-        _ if !matches => switch_on_text(this, code, cases, at + 1),
-        Some(case) => this.value_of(Some(case)),
-        None => Ok(Value::Null),
+    let mut matches = this.ir().with(Op::Equal, code, wanted);
+    if &**name == "NA" {
+        let missing = this.is_na(code, Type::Character);
+        matches = this.ir().or(matches, missing);
+    }
+    this.branch(matches, &mut |this, matches| match matches {
+        true => value_of_case(this, cases[at..].iter().find(|case| case.value != Value::Missing)),
+        false => switch_on_text(this, code, cases, at + 1),
     })
+}
+
+fn value_of_case(this: &mut Evaluator, case: Option<&Arg>) -> Flow<Value> {
+    match this.value_of(case)? {
+        Value::Missing if case.is_none() => Ok(Value::Null),
+        Value::Missing => this.fail_as_missing(),
+        value => Ok(value),
+    }
 }

@@ -9,9 +9,11 @@ use crate::inputs::{Node, Path};
 use crate::specialise::codegen::{Branches, ExitKind};
 use crate::specialise::eval::Evaluator;
 use crate::specialise::eval::arguments::{Dispatch, Matched, first_argument};
+use crate::specialise::eval::calls::formals_of;
 use crate::specialise::eval::dispatch::Caller;
 use crate::specialise::eval::table::Run::{Special, Split};
 use crate::specialise::eval::table::{Invocation, Table};
+use crate::specialise::eval::usage::may_read_unset;
 use crate::specialise::flow::Flow;
 use crate::specialise::import::bare_name;
 use crate::specialise::value::{Arg, Closure, FrameId, Scope, Value};
@@ -62,6 +64,7 @@ fn use_method(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) ->
         let dispatch = Dispatch { definer, ..this.start_dispatch(&generic, object, caller)? };
         let classes = dispatch.classes_left.clone();
         let Some(method) = this.next_method(dispatch, true)? else { return no_method(this, &generic, &classes) };
+        check_no_variable_is_forwarded(this, &closure, &method.function, frame)?;
         // The method sees only the form that it was chosen for.
         let mut args = supplied.arguments();
         if let (None, Some(at)) = (&matched.formals[1], first_argument(&closure.function.params[0].name, &args)) {
@@ -70,6 +73,20 @@ fn use_method(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) ->
         this.call_method(method, args, Caller { frame: caller, is_prelude: false })
     })?;
     this.exit(ExitKind::Return, frame, value)
+}
+
+/// Before R 4.4, a method starts with the variables that its generic has made.
+fn check_no_variable_is_forwarded(this: &mut Evaluator, generic: &Closure, method: &Value, frame: FrameId) -> Flow<()> {
+    let (Value::Closure(method), ..404) = (method, this.r_version()) else { return Ok(()) };
+    let is_formal = |name: &str| [generic, method].iter().any(|function| formals_of(function).contains(&name));
+    let mut made = this.frames[frame].usage.assigned.iter();
+    match made.find(|&name| !is_formal(name) && may_read_unset(&method.function, name)) {
+        Some(name) => this.refuse(
+            format!("The generic sets `{name}`, which this version of R hands on to the method."),
+            Some("Set it in the method, or pass it as an argument."),
+        ),
+        None => Ok(()),
+    }
 }
 
 fn has_method(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {

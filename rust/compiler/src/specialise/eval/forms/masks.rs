@@ -26,7 +26,7 @@ fn variables_among(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: boo
         return this.refuse("The code for `within` must be written in the call.", None);
     };
     let fields = this.eval(data, frame).and_then(|data| this.as_arguments(&data))?;
-    let usage = Usage::of_expr(&promise.expr);
+    let mut usage = Usage::of_expr(&promise.expr);
     let is_new = |name: &&_| fields.iter().all(|field| field.name.as_ref() != Some(name));
     let is_unordered = usage.assigned.iter().filter(is_new).count() > 1
         && CONTROL.iter().any(|&name| usage.mentions.contains_key(name));
@@ -35,6 +35,9 @@ fn variables_among(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: boo
             .refuse("`within` makes new columns under a condition or in a loop.", Some("Use `d$name <- value`."));
     }
     let inner = among_frame(this, fields, &promise.expr, promise.frame);
+    // Every variable is read at the end, so no loop may forget one.
+    usage.mentions.values_mut().for_each(|count| *count += 1);
+    this.frames[inner].usage = Rc::new(usage);
     this.with_exit(ExitKind::Return, inner, &mut |this| {
         this.eval_as(&promise.expr, inner, false)?;
         let mut variables = Vec::from_iter(this.frames[inner].variables.clone());
