@@ -1,13 +1,15 @@
 //! `c`.
 
-use super::unlist::flatten_list;
+use std::collections::BTreeSet;
+
+use super::unlist::flatten_in_steps;
 use crate::inputs::SHORT;
 use crate::ir::{Op, Var};
 use crate::specialise::codegen::{Branches, Codegen, Collects, Generates};
 use crate::specialise::eval::Run::Whole;
 use crate::specialise::eval::{Evaluator, Invocation, Table};
 use crate::specialise::flow::Flow;
-use crate::specialise::value::{Arg, Data, Type, Value, Vector};
+use crate::specialise::value::{Arg, Data, Type, Value, Vector, item_templates};
 use crate::strings::{EMPTY_STRING, UNKNOWN_STRING};
 
 const LONGEST_CONSTANT: usize = 4096;
@@ -19,23 +21,65 @@ fn c(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     if call.dots.iter().any(|arg| arg.value == Value::Missing) {
         return this.fail("an argument is empty");
     }
-    combine_parts(this, &call.dots, recursive, use_names)
-}
-
-pub(super) fn combine_parts(this: &mut Evaluator, parts: &[Arg], recursive: bool, use_names: bool) -> Flow<Value> {
-    combine_forms(this, parts, Manner { recursive, use_names, is_whole: true })
+    let values: Vec<Value> = call.dots.iter().map(|arg| arg.value.clone()).collect();
+    converting_once(this, &values, Manner::new(recursive, use_names), &|this, manner| {
+        combine_forms(this, &call.dots, manner)
+    })
 }
 
 #[derive(Clone, Copy)]
-struct Manner {
+pub(super) struct Manner {
     recursive: bool,
-    use_names: bool,
+    pub use_names: bool,
     /// An empty whole has no names, but an empty part that has some gives them to the whole.
     is_whole: bool,
+    /// The result is of at least this type.
+    least: Type,
+}
+
+impl Manner {
+    pub fn new(recursive: bool, use_names: bool) -> Manner {
+        Manner { recursive, use_names, is_whole: true, least: Type::Logical }
+    }
+}
+
+/// Unions and inner lists are joined in steps, by which `TRUE` could become 1 on its way to text or into a list. Where
+/// the result turns out to be one of those, `join` makes it again with every value converted directly.
+pub(super) fn converting_once(
+    this: &mut Evaluator,
+    parts: &[Value],
+    manner: Manner,
+    join: &dyn Fn(&mut Evaluator, Manner) -> Flow<Value>,
+) -> Flow<Value> {
+    let (joined, mut types) = (join(this, manner)?, BTreeSet::new());
+    parts.iter().for_each(|part| add_types(part, manner.recursive, &mut types));
+    let takes_steps = parts.iter().any(|part| matches!(part, Value::Union(_)) || (manner.recursive && is_list(part)));
+    if !takes_steps || types.len() < 3 || types.last() < Some(&Type::Character) {
+        return Ok(joined);
+    }
+    this.split(&joined, &mut |this, form| match form.as_vector() {
+        Some(vector) if vector.ty >= Type::Character => join(this, Manner { least: vector.ty, ..manner }),
+        _ => Ok(form.clone()),
+    })
+}
+
+fn add_types(part: &Value, recursive: bool, types: &mut BTreeSet<Type>) {
+    for form in part.alternatives().iter().filter(|form| **form != Value::Null) {
+        match form.as_vector() {
+            Some(list) if recursive && list.ty == Type::List => {
+                item_templates(list).iter().for_each(|item| add_types(item, true, types))
+            }
+            vector => drop(types.insert(vector.map_or(Type::List, |vector| vector.ty))),
+        }
+    }
+}
+
+fn is_list(value: &Value) -> bool {
+    value.as_vector().is_some_and(|vector| vector.ty == Type::List)
 }
 
 /// Unions are taken one at a time, so that the code does not grow with the product of their alternatives.
-fn combine_forms(this: &mut Evaluator, parts: &[Arg], manner: Manner) -> Flow<Value> {
+pub(super) fn combine_forms(this: &mut Evaluator, parts: &[Arg], manner: Manner) -> Flow<Value> {
     let Some(at) = parts.iter().rposition(|part| matches!(part.value, Value::Union(_))) else {
         return combine_known(this, parts, manner);
     };
@@ -48,13 +92,13 @@ fn combine_forms(this: &mut Evaluator, parts: &[Arg], manner: Manner) -> Flow<Va
 }
 
 fn combine_known(this: &mut Evaluator, parts: &[Arg], manner: Manner) -> Flow<Value> {
-    let Manner { recursive, use_names, is_whole } = manner;
-    let is_list = |part: &Arg| part.value.as_vector().is_some_and(|vector| vector.ty == Type::List);
-    if recursive && parts.iter().any(is_list) {
+    let Manner { recursive, use_names, is_whole, least } = manner;
+    if recursive && parts.iter().any(|part| is_list(&part.value)) {
         let flat = parts.iter().map(|part| match &part.value {
-            Value::Vector(list) if is_list(part) => {
-                check_nested_names(this, part, list)?;
-                Ok(Arg { value: flatten_list(this, list, true, use_names)?, ..part.clone() })
+            Value::Vector(list) if list.ty == Type::List => {
+                let value = flatten_in_steps(this, list, Manner { is_whole: true, ..manner })?;
+                check_nested_names(this, part, &value)?;
+                Ok(Arg { value, ..part.clone() })
             }
             _ => Ok(part.clone()),
         });
@@ -81,7 +125,7 @@ fn combine_known(this: &mut Evaluator, parts: &[Arg], manner: Manner) -> Flow<Va
         };
         vectors.push((part.name.as_deref(), vector));
     }
-    let Some(ty) = vectors.iter().map(|(_, vector)| vector.ty).max() else { return Ok(Value::Null) };
+    let Some(ty) = vectors.iter().map(|(_, vector)| vector.ty.max(least)).max() else { return Ok(Value::Null) };
     let converted = vectors.iter().map(|(_, vector)| this.coerce(&vector.bare(), ty)).collect::<Flow<Vec<_>>>()?;
     let result = concatenate(this, ty, &converted)?;
     let is_named = |(tag, vector): &(Option<&str>, Vector)| tag.is_some() || vector.names().is_some();
@@ -99,10 +143,17 @@ fn combine_known(this: &mut Evaluator, parts: &[Arg], manner: Manner) -> Flow<Va
 }
 
 /// R numbers the unnamed items of a partly named inner list in a way of its own.
-pub(super) fn check_nested_names(this: &mut Codegen, part: &Arg, list: &Vector) -> Flow<()> {
-    let Some(names) = list.names().filter(|_| part.name.is_some()) else { return Ok(()) };
-    let blank = this.any_cell(names, &mut |this, name| Ok(this.ir().with(Op::Equal, name, EMPTY_STRING)))?;
-    this.leave_if(blank, "it flattened a list inside a list that was only partly named")
+fn check_nested_names(this: &mut Codegen, part: &Arg, flat: &Value) -> Flow<()> {
+    let is_named_list = |value: &Value| is_list(value) && value.as_vector().and_then(Vector::names).is_some();
+    if part.name.is_none() || !part.value.contains(&is_named_list) {
+        return Ok(());
+    }
+    let mut check = |this: &mut Codegen, form: &Value| {
+        let Some(names) = form.as_vector().and_then(Vector::names) else { return Ok(Value::Null) };
+        let blank = this.any_cell(names, &mut |this, name| Ok(this.ir().with(Op::Equal, name, EMPTY_STRING)))?;
+        this.leave_if(blank, "it flattened a list inside a list that was only partly named").map(|()| Value::Null)
+    };
+    this.split(flat, &mut check).map(drop)
 }
 
 /// The names that `c(tag = vector)` has.

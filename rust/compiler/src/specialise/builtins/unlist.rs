@@ -1,6 +1,6 @@
 //! `unlist`.
 
-use super::combine::{combine_parts, part_names};
+use super::combine::{Manner, combine_forms, converting_once, part_names};
 use crate::ir::{FoldOp, Op, Ty, Var};
 use crate::specialise::codegen::{Branches, Codegen, Collects, Generates};
 use crate::specialise::eval::Run::Split;
@@ -16,12 +16,17 @@ const TYPES: [Type; 6] = [Type::Logical, Type::Integer, Type::Double, Type::Comp
 type Cells<'f, 'i, 'h> = &'f mut dyn FnMut(&mut Evaluator<'i, 'h>, &Value, Var) -> Flow<Vector>;
 
 pub(super) fn flatten_list(this: &mut Evaluator, list: &Vector, recursive: bool, use_names: bool) -> Flow<Value> {
-    let names = list.names().filter(|_| use_names);
+    let flatten = |this: &mut Evaluator, manner| flatten_in_steps(this, list, manner);
+    converting_once(this, item_templates(list), Manner::new(recursive, use_names), &flatten)
+}
+
+pub(super) fn flatten_in_steps(this: &mut Evaluator, list: &Vector, manner: Manner) -> Flow<Value> {
+    let names = list.names().filter(|_| manner.use_names);
     // No argument can have a missing name.
     let are_tags = |names: &Vector| this.is_constant(names) && !this.cell_fact(names).missing;
     if list.fields().is_some() && names.is_none_or(are_tags) {
         let parts = this.as_arguments(&list.clone().with("names", names.cloned()).into())?;
-        return combine_parts(this, &parts, recursive, use_names);
+        return combine_forms(this, &parts, manner);
     }
     let mut forms = item_templates(list).iter().flat_map(Value::alternatives);
     if forms.any(|item| item.as_vector().is_some_and(|item| this.inherits(item, "factor"))) {
@@ -36,7 +41,7 @@ pub(super) fn flatten_list(this: &mut Evaluator, list: &Vector, recursive: bool,
     }
     let flat = this.collect(list.length, &mut |this, index| {
         let item = Arg::of(this.item(list, index)?);
-        combine_parts(this, &[item], recursive, use_names)
+        combine_forms(this, &[item], manner)
     })?;
     let forms: Vec<Value> = item_templates(&flat).iter().flat_map(Value::alternatives).cloned().collect();
     let Some(widest) = forms.iter().filter_map(Value::as_vector).map(|vector| vector.ty).max() else {
@@ -44,7 +49,7 @@ pub(super) fn flatten_list(this: &mut Evaluator, list: &Vector, recursive: bool,
     };
     if widest == Type::List {
         let is_list = |form: &Value| form.as_vector().is_some_and(|vector| vector.ty == Type::List);
-        if let Some(each) = shared_length(this, &flat).filter(|_| !use_names && forms.iter().all(is_list)) {
+        if let Some(each) = shared_length(this, &flat).filter(|_| !manner.use_names && forms.iter().all(is_list)) {
             let length = this.multiply_lengths(each, flat.length)?;
             let joined = this.collect(length, &mut |this, index| {
                 let [within, at] = [Op::Remainder, Op::Divide].map(|op| this.ir().binary(op, index, each));
@@ -155,8 +160,19 @@ pub(super) fn shared_length(this: &mut Codegen, list: &Vector) -> Option<Var> {
 
 fn unlist(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (recursive, use_names) = (this.known_flag(&call[1], true)?, this.known_flag(&call[2], true)?);
-    match &*this.vector(&call[0])? {
-        list if list.ty == Type::List => flatten_list(this, list, recursive, use_names),
-        _ => Ok(call[0].clone()),
+    let list = this.vector(&call[0])?;
+    if list.ty != Type::List {
+        return Ok(call[0].clone());
     }
+    let flat = flatten_list(this, &list, recursive, use_names)?;
+    // Unlike `c`, it keeps no order among the levels.
+    let is_ordered = |form: &Value| form.as_vector().is_some_and(|factor| this.inherits(factor, "ordered"));
+    if flat.alternatives().iter().any(is_ordered) { with_class(this, &flat, "factor") } else { Ok(flat) }
+}
+
+/// Gives the class to each form of the value but `NULL`.
+pub(super) fn with_class(this: &mut Codegen, value: &Value, class: &str) -> Flow<Value> {
+    this.split(value, &mut |this, form| {
+        Ok(form.as_vector().map_or(Value::Null, |vector| vector.clone().with("class", Some(this.text(class))).into()))
+    })
 }

@@ -88,6 +88,13 @@ impl Evaluator<'_, '_> {
         }))
     }
 
+    /// Whether a call of the library's generic `name`, written in `frame`, would go to a method for the operand.
+    pub fn has_method_for(&mut self, name: &str, operand: &Value, frame: FrameId) -> Flow<bool> {
+        let builtins = self.builtins;
+        let Some(traits) = builtins.traits(name) else { return Ok(false) };
+        Ok(self.method_for(name, traits, operand, Caller { frame, is_prelude: false })?.is_some())
+    }
+
     /// Whether the library's form of the generic does what R's `method` does for the operands.
     pub(super) fn twin_stands_for(&mut self, method: &Method, generic: &Traits, operands: &[Value]) -> Flow<bool> {
         let is_plain = |operand: &Value| operand.as_vector().is_some() && !operand.is_object();
