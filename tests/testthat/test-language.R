@@ -38,3 +38,21 @@ test_that("text that a device cannot build is refused only if it is used", {
   expect_error(gpuExplain(1:2, function(i) paste(i, i) == "1 1"), "compared", class = "gpuapply_unsupported")
   expect_identical(gpuExplain(1:2, function(i) length(paste(i, i)))$result, "integer[1]")
 })
+
+test_that("R computes the elements that meet its odder rules for lists, names and functions", {
+  needs_device()
+  as_r <- function(f) {
+    expect_message(values <- gpuLapply(1:2, f), class = "gpuapply_elements_in_r")
+    expect_identical(values, lapply(1:2, f))
+  }
+  as_r(function(i) unlist(list(a = list(list(x = i), 2))))
+  as_r(function(i) as.character(list(c(a = i))))
+  as_r(function(i) replace(matrix(list(1, 2, 3, 4), 2), i, NULL))
+  as_r(function(i) `attr<-`(c(a = i, b = 2), "dim", 2L))
+  as_r(function(i) tryCatch(!character(i - 1), error = function(e) NA))
+  as_r(function(i) {
+    total <- if (i > 1) 3 else function(x) 0
+    sum <- total
+    tryCatch(sum(i), error = function(e) NA)
+  })
+})

@@ -50,6 +50,7 @@ unname <- function(obj, force = FALSE) {
 
 .with_attribute <- function(x, name, value) {
   if (name == "row.names") return(.frame_store_rows(x, value))
+  if (name == "class" && is.double(x) && any(value == "factor")) storage.mode(x) <- "integer"
   attr(x, name) <- value
   x
 }
@@ -61,7 +62,7 @@ structure <- function(.Data, ...) {
   if (length(values) > 0L && .caller() != "prelude" && is.integer(attr(.Data, "row.names", exact = TRUE))) {
     .Data <- .frame_store_rows(.Data, attr(.Data, "row.names"))
   }
-  # Setting `dim` removes names and dimnames, so it goes first.
+  # Setting `dim` removes dimnames, so it goes first.
   for (shape in list(TRUE, FALSE)) {
     k <- 0L
     for (value in values) {

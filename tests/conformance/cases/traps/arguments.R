@@ -27,3 +27,46 @@ case("an expression for replicate is drawn afresh each time", may_refuse = TRUE,
 case("three colons reach a function that is not exported", may_refuse = TRUE, {
   gpuSapply(1:3, function(i) stats:::Pillai(c(0.5, i), 2, 10))
 })
+
+case("an argument that names one with a default is not missing", {
+  scaled <- function(x, by = 5) c(if (missing(by)) 0 else x * by, methods::hasArg(by))
+  gpuSapply(1:4, function(i, by = 2) scaled(i, by))
+})
+
+case("an argument is missing only for the elements that have not assigned to it", {
+  is_missing <- function(z) missing(z)
+  gpuSapply(1:4, function(i, a) {
+    if (i > 2) a <- 1
+    c(is_missing(a), methods::hasArg(a))
+  })
+})
+
+case("a missing argument that is passed on does not get the default of R's function", errors = TRUE, {
+  gpuSapply(1:3, function(x, spread) dnorm(x, sd = spread))
+})
+
+case("a missing argument that is passed to a primitive is an error", errors = TRUE, {
+  gpuSapply(1:3, function(x, a) is.null(a) + x)
+})
+
+case("a missing argument cannot be the value of a switch", errors = TRUE, {
+  gpuSapply(1:3, function(i, a) is.null(switch(c("p", "q", "r")[i], p = a, 2)))
+})
+
+case("some functions take a missing argument as not given", {
+  gpuLapply(1:3, function(i, a, b = a) c(round(i / 3, a), seq(1, i, by = a), rep(i, each = a), diag(2)[b, 1]))
+})
+
+case("match.arg keeps the names of its choices", {
+  pick <- function(how = c(Mean = "mean", Median = "median")) match.arg(how)
+  gpuLapply(1:2, function(i) c(pick(), pick("med"), pick(c("mean", "median")[i])))
+})
+
+case("do.call evaluates code that is among its arguments", may_refuse = TRUE, {
+  gpuSapply(1:3, function(x) do.call(function(v) is.numeric(v), list(quote(x))))
+})
+
+case("R evaluates a call that reads one of the dots by its number", {
+  code_of <- function(...) utf8ToInt(..1)
+  gpuSapply(1:3, function(i) code_of("a") + i)
+})

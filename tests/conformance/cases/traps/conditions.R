@@ -21,3 +21,23 @@ case("a warning from the first pass is given before the second pass fails", {
   capped_sum <- function(i) sum(sapply(sqrt(20 - x * i), function(v) if (v > 4) stop("too large") else v))
   tryCatch(gpuSapply(1:2, capped_sum), warning = function(w) "warning", error = function(e) "error")
 })
+
+case("a condition made with call. = FALSE has no call", {
+  gpuSapply(1:3, function(i) tryCatch(stop("no", call. = FALSE), error = function(e) is.null(conditionCall(e)) + i))
+})
+
+case("a handler takes an error whose words are like R's for a missing argument", {
+  gpuSapply(1:4, function(i) tryCatch({ stopifnot("value is missing" = i < 3); i }, error = function(e) -1L))
+})
+
+case("a handler is not given an error for a list of dimnames that R accepts", may_refuse = TRUE, {
+  gpuLapply(1:2, function(i) tryCatch({
+    m <- diag(2)
+    dimnames(m) <- lapply(seq_len(i), function(k) c("a", "b"))
+    m
+  }, error = function(e) NA))
+})
+
+case("a switch with two defaults is an error even if a case matches", errors = TRUE, {
+  gpuSapply(c("a", "b"), function(key) switch(key, a = 1, b = 2, 3, 4))
+})

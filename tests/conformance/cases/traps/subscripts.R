@@ -43,3 +43,8 @@ case("thousands of strings are matched, looked up and counted", {
   values <- setNames(as.double(seq_along(keys)), rev(keys))
   gpuSapply(1:2, function(i) c(match(rev(keys)[-i], keys)[7], values[keys[-i]][[9]], length(unique(keys[-i]))))
 })
+
+case("a matrix subscript may not pass the end of an array of one dimension", errors = TRUE, {
+  counts <- array(1:3)
+  gpuSapply(3:4, function(i) counts[cbind(i)])
+})

@@ -1,5 +1,6 @@
 //! The arithmetic and bitwise operators.
 
+use super::logic::is_structural;
 use super::recycling::zip_cells;
 use crate::ir::{Fact, Op, Var};
 use crate::specialise::codegen::{Codegen, Emitter, Generates, Mode};
@@ -23,7 +24,9 @@ fn arithmetic(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
         }
         let ty = a.ty.max(Type::Integer);
         let result = if call.name == "-" { negate(this, &a, ty)? } else { a.bare() };
-        return Ok(Vector { ty, ..result }.with_attributes_of(&a).into());
+        let mut result = Vector { ty, ..result }.with_attributes_of(&a);
+        result.attributes.retain(|(name, _)| a.ty != Type::Logical || is_structural(name));
+        return Ok(result.into());
     }
     let b = this.vector(&call[1])?;
     let common = a.ty.max(b.ty).max(if matches!(call.name, "/" | "^") { Type::Double } else { Type::Integer });
@@ -170,7 +173,8 @@ fn bitwise(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let all_bits = this.constant(Type::Integer, -1);
     let (a, b) =
         (this.atomic(&call[0])?.bare(), this.atomic(if call.name == "bitwNot" { &all_bits } else { &call[1] })?.bare());
-    if [a.ty, b.ty].iter().any(|ty| !matches!(ty, Type::Integer | Type::Double)) {
+    let is_number = |ty: Type| matches!(ty, Type::Integer | Type::Double);
+    if !is_number(a.ty) || !(is_number(b.ty) || call.name.starts_with("bitwShift")) {
         return this.fail("unsupported operand types");
     }
     let op = match call.name {

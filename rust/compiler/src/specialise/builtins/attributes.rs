@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::ranges::count_from;
+use super::stores::padded;
 use super::subset::gather;
 use crate::inputs::Path;
 use crate::ir::Op;
@@ -11,6 +12,7 @@ use crate::specialise::eval::Run::Split;
 use crate::specialise::eval::{Evaluator, Invocation, Table};
 use crate::specialise::flow::Flow;
 use crate::specialise::value::{Closure, Type, Value, Vector};
+use crate::strings::EMPTY_STRING;
 
 pub const TABLE: Table = &[
     ("length", "x @internal", Split(|this, call| length_of(this, &call[0]))),
@@ -131,13 +133,26 @@ fn set_any(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
         "row.names" if !this.is_in_prelude(call.frame) => {
             this.call_library(".frame_store_rows", vec![call[0].clone(), call[2].clone()])
         }
+        "dim" => reshape_keeping_names(this, call),
         name => set(this, &call[0], name, &call[2]),
     }
 }
 
+/// Of the ways to set dimensions, only `dim<-` takes the names away.
+fn reshape_keeping_names(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    let shaped = set(this, &call[0], "dim", &call[2])?;
+    let Some(names) = call[0].as_vector().and_then(|target| target.attribute("names")) else { return Ok(shaped) };
+    // `structure` makes them the labels of a lone dimension, but `attr<-` leaves them beside it.
+    if shaped.as_vector().and_then(Vector::dim).is_some_and(|dim| dim.len() == 1) && !this.is_in_prelude(call.frame) {
+        return this.leave("it gave one dimension to a vector that has names");
+    }
+    set(this, &shaped, "names", names)
+}
+
 /// The name of a plain type converts the value instead.
 fn set_class(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
-    let plain = ["numeric", "integer", "logical", "character", "complex", "list", "function", "matrix", "array"];
+    let plain =
+        ["numeric", "double", "integer", "logical", "character", "complex", "list", "function", "matrix", "array"];
     match &this.known_as_texts(&call[1])?[..] {
         [Some(class)] if plain.contains(&class.as_str()) => {
             let unclassed = set(this, &call[0], "class", &Value::Null)?;
@@ -232,6 +247,9 @@ fn with_dimnames(this: &mut Evaluator, array: &Vector, value: &Value) -> Flow<Va
     if value.is_object() {
         return this.refuse("A list with a class cannot be compiled as `dimnames`.", Some("Use unclass() on it."));
     }
+    if given.ty == Type::List && given.fields().is_none() {
+        return this.refuse("The length of this list of `dimnames` is not known until the function runs.", None);
+    }
     let (Some(extents), Some(fields)) = (array.dim(), given.fields()) else {
         return this.fail(if array.dim().is_none() {
             "'dimnames' applied to non-array"
@@ -244,7 +262,9 @@ fn with_dimnames(this: &mut Evaluator, array: &Vector, value: &Value) -> Flow<Va
     }
     let mut checked = vec![Value::Null; extents.len()];
     for (at, field) in fields.iter().enumerate().filter(|(_, field)| **field != Value::Null) {
-        let names = labels(this, field)?;
+        // Unlike `names<-`, it asks no method for the text, so that a date becomes its number.
+        let plain = field.as_vector().filter(|_| field.is_object() && !this.is_factor(field));
+        let names = labels(this, &plain.map_or(field.clone(), |object| object.bare().into()))?;
         let empty = this.ir().with(Op::Equal, names.length, 0);
         let empty = this.rarely(empty, "a dimension that is labelled is not empty")?;
         checked[at] = this.branch(empty, &mut |this, empty| {
@@ -261,8 +281,13 @@ fn with_dimnames(this: &mut Evaluator, array: &Vector, value: &Value) -> Flow<Va
                 .into())
         })?;
     }
+    let (blank, rank) = (this.ir().int(EMPTY_STRING), this.ir().int(extents.len() as i32));
+    let mut titles = given.names().cloned();
+    if let Some(short) = titles.as_mut().filter(|_| fields.len() < extents.len()) {
+        *short = padded(this, short, given.length, rank, blank)?;
+    }
     this.split_all(&checked, &mut |this, checked| {
-        let dimnames = (!fields.is_empty()).then(|| this.list(checked.to_vec()).with("names", given.names().cloned()));
+        let dimnames = (!fields.is_empty()).then(|| this.list(checked.to_vec()).with("names", titles.clone()));
         Ok(array.clone().with("dimnames", dimnames).into())
     })
 }

@@ -82,6 +82,8 @@ fn connective(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
 fn negation(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let vector = this.vector(&call[0])?;
     if vector.ty > Type::Complex || call[0] == Value::Null {
+        let is_empty = this.ir().with(Op::Equal, vector.length, 0);
+        this.leave_if(is_empty, "it negated an empty vector that is not of numbers")?;
         return this.fail("invalid argument type");
     }
     let result = this.map(&vector, Type::Logical, &mut |this, cell| {

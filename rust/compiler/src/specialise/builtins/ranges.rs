@@ -65,6 +65,9 @@ fn only_cell(this: &mut Codegen, value: &Value, if_empty: &str) -> Flow<(Type, V
 }
 
 fn colon(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    if this.is_factor(&call[0]) && this.is_factor(&call[1]) {
+        return this.refuse("`:` cannot be compiled for two factors.", Some("Use interaction()."));
+    }
     let mut end = |value: &Value| -> Flow<Var> {
         let (ty, cell) = only_cell(this, value, "argument of length 0")?;
         let missing = this.is_na(cell, ty);

@@ -171,6 +171,9 @@ pub(super) fn set_item(this: &mut Codegen, list: &Vector, position: Var, item: &
 }
 
 pub(super) fn without_items(this: &mut Evaluator, list: &Vector, positions: &Vector) -> Flow<Value> {
+    if list.dim().is_some() {
+        return this.leave("it removed items from a list that has dimensions");
+    }
     let kept = this.filter(Type::Integer, list.length, &[positions], &mut |this, index| {
         let position = this.ir().with(Op::Add, index, 1);
         let removed = this.any_cell(positions, &mut |this, at| Ok(this.ir().binary(Op::Equal, at, position)))?;

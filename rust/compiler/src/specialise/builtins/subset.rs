@@ -110,16 +110,13 @@ fn subset(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
         [] | [Arg { value: Value::Missing, .. }] => Ok(table_class(this, &source)
             .map_or(call[0].clone(), |class| (*source).clone().with("class", Some(class)).into())),
         [subscript] if source.dim().is_none_or(|dim| dim.len() > 1) => {
-            let positions = match positions_of_cells(this, &subscript.value, &source)? {
-                Some(positions) => positions,
-                None => positions_of(this, subscript, Axis { extent: source.length, names: source.names() })?,
-            };
+            let positions = flat_positions(this, subscript, &source)?;
             let names = source.names().map(|names| gather(this, names, source.length, &positions)).transpose()?;
             let class = table_class(this, &source).filter(|_| source.dim().is_none());
             Ok(gather(this, &source, source.length, &positions)?.with("names", names).with("class", class).into())
         }
         [subscript] => {
-            let positions = positions_of(this, subscript, Axis { extent: source.length, names: source.names() })?;
+            let positions = flat_positions(this, subscript, &source)?;
             let cells = gather(this, &source, source.length, &positions)?;
             let mut short = this.ir().with(Op::Less, positions.length, 2);
             short = if drop { this.rarely(short, "part of a table has several cells")? } else { this.ir().bool(false) };
@@ -149,6 +146,14 @@ fn subset(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
                 false => labelled.as_array(this, &extents),
             })
         }
+    }
+}
+
+/// The positions that a lone subscript selects, which may be a matrix with a row for each cell.
+fn flat_positions(this: &mut Evaluator, subscript: &Arg, source: &Vector) -> Flow<Vector> {
+    match positions_of_cells(this, &subscript.value, source)? {
+        Some(positions) => Ok(positions),
+        None => positions_of(this, subscript, Axis { extent: source.length, names: source.names() }),
     }
 }
 

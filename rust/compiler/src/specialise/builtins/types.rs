@@ -2,15 +2,16 @@
 
 use gpuapply_syntax::{Expr, ExprKind};
 
-use crate::specialise::codegen::{Codegen, Generates};
+use crate::ir::Var;
+use crate::specialise::codegen::{Branches, Codegen, Generates};
 use crate::specialise::eval::Run::Split;
 use crate::specialise::eval::{Evaluator, Invocation, Table};
 use crate::specialise::flow::Flow;
-use crate::specialise::value::{Language, Type, Value};
+use crate::specialise::value::{Language, Type, Value, Vector};
 
 pub const TABLE: Table = &[
     ("is.null", "x", Split(|this, call| Ok(this.flag(call[0] == Value::Null)))),
-    ("typeof", "x", Split(|this, call| type_name(this, &call[0]).map(|name| this.text(name)))),
+    ("typeof", "x", Split(type_of)),
     ("is.logical is.integer is.double is.complex is.character is.list is.function", "x", Split(has_type)),
     ("as.logical as.integer as.double as.numeric as.complex as.character", "x ... @internal", Split(convert)),
 ];
@@ -24,6 +25,13 @@ fn type_name(this: &mut Codegen, value: &Value) -> Flow<&'static str> {
         function if function.is_function() => "closure",
         _ => this.vector(value)?.ty.name(),
     })
+}
+
+fn type_of(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
+    if matches!(call[0], Value::Library(_)) && !this.is_in_prelude(call.frame) {
+        return this.refuse("Only R knows the type of one of its own functions.", Some("Use is.function()."));
+    }
+    type_name(this, &call[0]).map(|name| this.text(name))
 }
 
 fn has_type(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
@@ -52,7 +60,24 @@ fn convert(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     }
     let cells = this.generate(ty, vector.length, &[], &mut |this, index| {
         let item = this.item(&vector, index)?;
-        this.single_of_any(&item, ty)
+        if ty == Type::Character { item_as_text(this, &item) } else { this.single_of_any(&item, ty) }
     })?;
     Ok(cells.into())
+}
+
+/// R deparses an item that is not text, so a missing number becomes the string "NA", and a name is written out.
+fn item_as_text(this: &mut Codegen, item: &Value) -> Flow<Var> {
+    let text = this.split(item, &mut |this, item| {
+        let (ty, cell) = this.single(item)?;
+        let mut code = this.coerce_cell(cell, ty, Type::Character)?;
+        if ty != Type::Character {
+            if item.as_vector().and_then(Vector::names).is_some() {
+                return this.leave("it made text of a named number in a list");
+            }
+            let (missing, letters) = (this.is_na(code, Type::Character), this.string("NA"));
+            code = this.ir().select(missing, letters, code);
+        }
+        Ok(this.scalar(Type::Character, code))
+    })?;
+    this.single_as(&text, Type::Character)
 }

@@ -127,12 +127,13 @@ impl Codegen {
 
     pub(super) fn parse_string(&mut self, code: Var, to: Type) -> Flow<Var> {
         if let Some(Some(text)) = self.ir.vars.as_int(code).and_then(|code| self.strings().text(code)) {
-            let text = text.trim();
+            let text = text.as_str();
             if to == Type::Logical {
                 let truth = ["TRUE", "true", "T", "True"].contains(&text);
                 let known = truth || ["FALSE", "false", "F", "False"].contains(&text);
                 return Ok(self.ir.int(if known { i32::from(truth) } else { NA_INTEGER }));
             }
+            let text = text.trim_ascii();
             let plain = text.len() <= 15 && text.bytes().all(|byte| b"0123456789.+-eE".contains(&byte));
             if let Some(number) = text.parse::<f64>().ok().filter(|_| plain) {
                 let number = self.ir.real(number);
