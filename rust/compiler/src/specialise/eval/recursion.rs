@@ -17,8 +17,8 @@ use crate::specialise::value::{Arg, Closure, FrameId, JoinPoint, Value, instanti
 /// function which uses the helper again may be.
 const MOST_NESTED: usize = 3;
 const MOST_TRIALS: usize = 20;
-/// A function that adds to its dots takes a new route with every call.
-const MOST_ROUTES: usize = 8;
+/// The body for each route holds one for each of the others, so the code grows with the factorial of their number.
+const MOST_ROUTES: usize = 4;
 /// The form of a tree doubles with each trial, so it must be given up early.
 const MOST_LEAVES: usize = 500;
 const KEEPS_CHANGING: &str =
@@ -116,7 +116,8 @@ impl Evaluator<'_, '_> {
         if let Some(open) = self.recursions.iter().rposition(|open| open.closure == *closure && open.route == route) {
             return self.recurse(open, &matched.values());
         }
-        if self.recursions.iter().filter(|open| open.closure == *closure).count() >= MOST_ROUTES {
+        let is_same_method = |open: &&Recursion| open.closure == *closure && open.route.dispatch == route.dispatch;
+        if self.recursions.iter().filter(is_same_method).count() >= MOST_ROUTES {
             return self.refuse(
                 "A recursive function is called with too many different sets of arguments.",
                 Some("Give every call the same arguments, with a vector in place of a growing `...`."),
