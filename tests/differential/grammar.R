@@ -84,8 +84,9 @@ rules <- list(
     again(eh, ev)
   })),
   AROUND = expression(
-    N - DEEPER * N, max(V, DEEPER, V), sum(c(V, DEEPER) * V), if (C) DEEPER else N + DEEPER, c(DEEPER, DEEPER, N)[J][1L],
-    sum(vapply(1:2, function(e) as.numeric(N + DEEPER), 0)), Reduce(function(e, f) e - DEEPER + f, head(V, 2L), N),
+    N - DEEPER * N, max(V, DEEPER, V), sum(c(V, DEEPER) * V), if (C) DEEPER else N + DEEPER,
+    c(DEEPER, DEEPER, N)[J][1L], sum(vapply(1:2, function(e) as.numeric(N + DEEPER), 0)),
+    Reduce(function(e, f) e - DEEPER + f, head(V, 2L), N),
     c(which.min(V), which.max(V), DEEPER)[J][1L], tryCatch(RISKY, error = function(problem) N) + DEEPER,
     (function(e) sum(vapply(1:2, function(f) as.numeric(DRAW + e), 0)))(DEEPER), c(bump(N), DEEPER, s)[J][1L]
   ),

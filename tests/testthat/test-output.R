@@ -75,7 +75,8 @@ test_that("an element that fails gives just the output that comes before its err
     }
   )
   for (code in bodies) {
-    f <- as.function(c(alist(i = ), code))
+    f <- function(i) NULL
+    body(f) <- code
     expect_identical(
       capture_output(suppressWarnings(gpuSapply(1:3, f, .on_error = "na"))),
       capture_output(for (i in 1:3) try(f(i), silent = TRUE))
