@@ -101,24 +101,37 @@ fn replace(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     this.branch(is_idle, &mut |this, is_idle| if is_idle { Ok(unchanged.clone()) } else { replace_part(this, call) })
 }
 
-/// R makes an array a vector when it is assigned to by name, even if it has that name.
-fn unshaped_for_names(target: Vector, subscripts: &[Arg]) -> Vector {
+/// R makes an array a vector when it is assigned to by a new name, and before 4.6 by any name.
+fn loses_shape(this: &mut Evaluator, target: &Vector, subscripts: &[Arg]) -> Flow<Var> {
     let is_names = |index: &Vector| index.ty == Type::Character && index.dim().is_none_or(|dim| dim.len() != 2);
-    if target.dim().is_none() || !matches!(subscripts, [only] if only.value.as_vector().is_some_and(is_names)) {
-        return target;
+    let is_by_name = target.dim().is_some() && matches!(subscripts, [it] if it.value.as_vector().is_some_and(is_names));
+    if !is_by_name || this.r_version() < 406 {
+        return Ok(this.ir().bool(is_by_name));
     }
-    let names = target.names().map(|names| Vector { length: target.length, ..names.clone() });
-    target.with("dim", None::<Value>).with("dimnames", None::<Value>).with("names", names)
+    let positions = positions_of(this, &subscripts[0], Axis { extent: target.length, names: target.names() })?;
+    let grows = this.any_cell(&positions, &mut |this, at| Ok(this.is_na(at, Type::Integer)))?;
+    this.rarely(grows, "a subscript adds no name to an array")
+}
+
+fn unshaped(array: &Vector) -> Vector {
+    let names = array.names().map(|names| Vector { length: array.length, ..names.clone() });
+    array.clone().with("dim", None::<Value>).with("dimnames", None::<Value>).with("names", names)
 }
 
 fn replace_part(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (target, value) = (this.vector(&call[0])?, this.vector(&call[2])?);
-    let ty = target.ty.max(value.ty);
     // A vector that becomes a list keeps only its names.
-    let becomes_list = ty == Type::List && target.ty != Type::List;
+    let becomes_list = value.ty == Type::List && target.ty != Type::List;
     let target = if becomes_list { target.bare().with("names", target.names().cloned()) } else { (*target).clone() };
-    let target = unshaped_for_names(target, &call.dots);
-    let (target, value) = (this.coerce(&target, ty)?, this.coerce(&value.bare(), ty)?);
+    let loses_shape = loses_shape(this, &target, &call.dots)?;
+    this.branch(loses_shape, &mut |this, loses_shape| {
+        replace_in(this, &if loses_shape { unshaped(&target) } else { target.clone() }, &value, call)
+    })
+}
+
+fn replace_in(this: &mut Evaluator, target: &Vector, value: &Vector, call: &Invocation) -> Flow<Value> {
+    let ty = target.ty.max(value.ty);
+    let (target, value) = (this.coerce(target, ty)?, this.coerce(&value.bare(), ty)?);
     let everything = [Arg::of(Value::Missing)];
     let subscripts = if call.dots.is_empty() { &everything[..] } else { &call.dots };
     match subscripts {

@@ -157,9 +157,10 @@ fn flat_positions(this: &mut Evaluator, subscript: &Arg, source: &Vector) -> Flo
     }
 }
 
-/// Part of a table, if it keeps the rank or is still a matrix, is a table of no subclass.
+/// Part of a table, if it keeps the rank or is still a matrix, is a table. Before R 4.6 it is of no subclass.
 fn table_class(this: &mut Codegen, source: &Vector) -> Option<Value> {
-    this.inherits(source, "table").then(|| this.text("table"))
+    let class = source.attribute("class").filter(|_| this.inherits(source, "table"))?;
+    Some(if this.r_version() < 406 { this.text("table") } else { class.clone() })
 }
 
 /// The cells read from an array, and the labels along each of its dimensions.
