@@ -188,6 +188,7 @@ primitive_models <- list(
   .callers_variable = function(name) get(name, parent.frame(2)),
   .written_text = function(x) "<unknown>",
   .written_call = model_unsupported,
+  .is_taken_as_real = function() FALSE,
   .worded = function(.function, .n, ...) baseenv()[[.function]](...),
   .say = function(.function, ...) baseenv()[[.function]](...),
   .unknown_strings = function(n) rep("<unknown>", n),

@@ -56,3 +56,25 @@ test_that("R computes the elements that meet its odder rules for lists, names an
     tryCatch(sum(i), error = function(e) NA)
   })
 })
+
+test_that("R decides the type of repeated eigenvalues wherever the function could tell it", {
+  shown <- expression(
+    is.complex(e$values), c(Re(e$values), Im(e$values)), (function() is.complex(2 * e$values[1]))(),
+    {
+      Mod <- is.complex # nolint: object_name_linter.
+      Mod(e$values)
+    },
+    {
+      for (k in 1:2) if (k == 2) return(is.complex(later)) else later <- e$values
+    }
+  )
+  for (code in shown) {
+    f <- function(i) NULL
+    body(f) <- bquote({
+      e <- eigen(outer(1:4, c(0.3, i, 2, 0.7)))
+      .(code)
+    })
+    expect_identical(suppressMessages(gpuLapply(1:3, f)), lapply(1:3, f))
+    expect_gt(gpuLastRun()$elements_in_r, 0)
+  }
+})

@@ -132,7 +132,7 @@ eigen <- function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
   if (n != ncol(a)) stop("non-square matrix in 'eigen'")
   if (.count(!is.finite(a)) > 0L) stop("infinite or missing values in 'x'")
   if (if (missing(symmetric)) .rarely(!.is_nearly_symmetric(a)) else !symmetric) {
-    found <- .eigen_general(a)
+    found <- .eigen_general(a, .is_taken_as_real())
     if (found$is_complex) return(.eigen_result(found$values, found$vectors, only.values))
     return(.eigen_result(Re(found$values), Re(found$vectors), only.values))
   }

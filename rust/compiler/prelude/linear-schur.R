@@ -288,13 +288,13 @@
     for (j in .linear_span(low, k - 1L)) {
       is_near <- .rarely(.schur_size(.at(values, j) - .at(values, k)) <= reach)
       if (is_near && !isTRUE(.schur_split(a, values, own, j, k) < 20 * .epsilon() * abs(Re(.at(values, k))))) {
-        .leave_to_r("An eigenvalue is repeated, so rounding decides whether it is complex.")
+        .leave_to_r("An eigenvalue is repeated, so rounding decides whether it is complex. Re() avoids that.")
       }
     }
   }
 }
 
-.eigen_general <- function(x) {
+.eigen_general <- function(x, is_taken_as_real) {
   .quietly({
     n <- nrow(x)
     shift <- .moment_shift(.bare(x))
@@ -306,7 +306,7 @@
     moduli <- .generate(n, function(k) .hypot(Re(.at(values, k)), Im(.at(values, k))))
     .schur_check_order(values, moduli)
     own <- .schur_vectors(form$a, values)
-    .schur_check_type(form$a, values, own, balanced$low, balanced$high)
+    if (!is_taken_as_real) .schur_check_type(form$a, values, own, balanced$low, balanced$high)
     vectors <- .schur_unit_vectors(form$basis, own)
     positions <- .descending_positions(moduli, FALSE)
     unit <- .ldexp(1, shift)

@@ -26,6 +26,14 @@ case("a discriminant direction, a stationary distribution and a chain with equal
   })
 })
 
+case("the greatest root of a MANOVA, whose other roots rounding may make complex", tol = 1e-8, {
+  gpuSapply(1:8, function(i) {
+    E <- crossprod(matrix(rnorm(60), 12))
+    roots <- eigen(solve(E) %*% tcrossprod(rnorm(5)), only.values = TRUE)[["values"]]
+    c(max(Re(roots)), Re(sum(roots / (1 + roots))), Mod(roots[1]))
+  }, .seed = 1)
+})
+
 case("eigen of a matrix with a missing value", errors = TRUE, {
   gpuSapply(c(1, NA), function(r) eigen(diag(3) + r)$values)
 })

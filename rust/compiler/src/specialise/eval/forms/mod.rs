@@ -13,6 +13,7 @@ mod natives;
 mod operands;
 mod pipe;
 mod quoting;
+mod real_parts;
 mod scopes;
 mod signals;
 mod stock;
@@ -36,6 +37,7 @@ pub const TABLES: &[(&str, Table)] = &[
     ("private", natives::TABLE),
     ("private", operands::TABLE),
     ("private", pipe::TABLE),
+    ("private", real_parts::TABLE),
     ("private", stock::TABLE),
     ("private", super::raw::TABLE),
 ];
