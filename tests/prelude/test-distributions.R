@@ -59,7 +59,7 @@ test_that("the normal quantile is R's to the last bit", {
 
 test_that("the normal quantile inverts pnorm beyond the range of doubles", {
   z <- -c(39, 100, 1e3, 1e8, 1e150)
-  expect_lt(max(sweep_errors(prelude$qnorm(pnorm(z, log.p = TRUE), log.p = TRUE), z)), 1e-13)
+  expect_lt(max(sweep_errors(vapply(pnorm(z, log.p = TRUE), prelude$.qnorm, 0, TRUE, TRUE), z)), 1e-13)
 })
 
 test_that("small factorials and binomial coefficients are exact", {

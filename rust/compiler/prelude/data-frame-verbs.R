@@ -39,8 +39,9 @@ transform <- .lazy(function(`_data`, ...) {
     if (is.list(value)) .refuse("A new column must be a vector or a factor.")
     x[[name]] <- if (is_new) .frame_transformed_column(value) else value
   }
-  # R makes the result anew with data.frame().
-  .frame_build(setNames(.frame_items(x), .syntactic_names(names(x))), attr(x, "row.names"))
+  # R makes the result anew with data.frame(), which before 4.4 mends the names.
+  labels <- if (.r_version() >= 404L) names(x) else .syntactic_names(names(x))
+  .frame_build(setNames(.frame_items(x), labels), attr(x, "row.names"))
 })
 
 #' @generic @takes data.frame

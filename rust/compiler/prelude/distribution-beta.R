@@ -46,7 +46,9 @@ dbeta <- function(x, shape1, shape2, ncp = 0, log = FALSE) {
 
 pbeta <- function(q, shape1, shape2, ncp = 0, lower.tail = TRUE, log.p = FALSE) {
   if (!missing(ncp)) return(.distribution_tail(.noncentral_pbeta, lower.tail, log.p, q, shape1, shape2, ncp))
-  tail <- .distribution_except(.pbeta_scalar, function(x, a, b, ...) (b == 0 || a == Inf) && x >= 1)
+  tail <- .distribution_except(.pbeta_scalar, function(x, a, b, ...) {
+    (x >= 1 && (b == 0 || a == Inf)) || (.r_version() >= 403L && x <= 0 && (a == 0 || b == Inf))
+  })
   .distribution_tail(tail, lower.tail, log.p, q, shape1, shape2)
 }
 

@@ -36,9 +36,11 @@
   values <- .elementwise(
     function(x, u, v, w) scalar(as.double(x), as.double(u), as.double(v), as.double(w)), x, u, second, third
   )
-  # An empty result loses its attributes, unless they are those of the first of two arguments.
+  # An empty result loses its attributes, unless they are those of the first argument: before R 4.4, the first of two.
   labelled <- !is.null(dim(values)) || !is.null(names(values))
-  if (labelled && .rarely(length(values) == 0L) && (count > 1L || length(x) > 0L)) .bare(values) else values
+  may_keep <- count == 1L || .r_version() >= 404L
+  if (!labelled || !.rarely(length(values) == 0L)) return(values)
+  if (may_keep && length(x) == 0L) .like(.bare(values), x) else .bare(values)
 }
 
 # A d function, from f(x, parameters, log).

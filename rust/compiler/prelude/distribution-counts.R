@@ -26,7 +26,10 @@
   if (prob < 0 || prob > 1 || .count_is_invalid(size)) return(NaN)
   size <- .rint(size)
   if (x < 0 || x > size) return(.distribution_zero(log))
-  if (size == Inf) return(if (prob == 0 || prob == 1 || x == 0) .tail_edge(prob == 0 && x == 0, TRUE, log) else NaN)
+  if (size == Inf) {
+    is_defined <- prob == 0 || prob == 1 || x == 0 || (.r_version() >= 405L && x < Inf)
+    return(if (is_defined) .tail_edge(prob == 0 && x == 0, TRUE, log) else NaN)
+  }
   .tail_scaled(.binomial_kernel(x, size - x, prob, 1 - prob), log)
 })
 

@@ -3,8 +3,8 @@
 .pnorm <- .routine(function(q, lower, log) {
   if (is.na(q)) return(q)
   z <- if (lower) q else -q
-  # R gives zero for what would be subnormal.
-  if (!log) return(if (z <= -37.5193) 0 else 0.5 * .erfc(-z * 0.70710678118654752440))
+  # Before 4.5 R gives zero for what would be subnormal.
+  if (!log) return(if (.r_version() < 405L && z <= -37.5193) 0 else 0.5 * .erfc(-z * 0.70710678118654752440))
   if (z < -37) {
     w <- 1 / (z * z)
     mills <- w * (-1 + w * (3 + w * (-15 + w * (105 - w * 945))))
@@ -98,6 +98,7 @@
 })
 
 .qnorm_scalar <- function(p, mean, sd, lower, log) {
+  if (.r_version() < 403L && log && p < -729 && p > -Inf) .leave_to_r("Before R 4.3 qnorm() is rough so far out.")
   z <- .qnorm(p, lower, log)
   if (is.na(z) || abs(z) == Inf) z else if (sd < 0) NaN else mean + sd * z
 }

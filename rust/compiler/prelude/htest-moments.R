@@ -12,9 +12,10 @@ t.test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"),
     if (length(x) != length(y)) stop("not all arguments have the same length")
     y <- .htest_numbers(y)
     x <- .keep(x - y, !is.na(x) & !is.na(y))
-    if (anyNA(x)) stop("missing value where TRUE/FALSE needed")
+    if (anyNA(x)) .t_stop_for_infinite()
   }
   fit <- if (paired || is.null(y)) .t_one_sample(x, paired) else .t_two_samples(x, .htest_numbers(y), var.equal)
+  if (.rarely(is.na(fit$stderr))) .t_stop_for_infinite()
   if (fit$stderr < 10 * .Machine$double.eps * fit$size) .stop_as_r("data are essentially constant")
   null <- .bare(mu)
   t <- (fit$effect - null) / fit$stderr
@@ -32,6 +33,11 @@ t.test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"),
     conf.int = interval, estimate = fit$estimate, null.value = null, stderr = fit$stderr, alternative = alternative,
     method = fit$method, data.name = if (is.null(y)) .written_text(x) else .both(.written_text(x), .written_text(y))
   )
+}
+
+.t_stop_for_infinite <- function() {
+  if (.r_version() >= 405L) .leave_to_r("The data of a t-test are not finite.")
+  stop("missing value where TRUE/FALSE needed")
 }
 
 .t_one_sample <- function(x, paired) {

@@ -62,7 +62,9 @@
   values <- numeric(length(starts) - 1L)
   for (k in seq_along(values)) {
     before <- .at(starts, k) - 1L
-    value <- collapse(.generate(.at(starts, k + 1L) - before - 1L, function(i) .at(points$y, before + i)))
+    tied <- .generate(.at(starts, k + 1L) - before - 1L, function(i) .at(points$y, before + i))
+    if (length(tied) > 1L && .rarely(anyNA(tied))) .leave_to_r("A tied point to interpolate has no value.")
+    value <- collapse(tied)
     if (length(value) != 1L) .leave_to_r("The function for ties did not give one number.")
     .at(values, k) <- as.double(.at(value, 1L))
   }

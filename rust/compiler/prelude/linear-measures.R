@@ -135,6 +135,7 @@ mahalanobis <- function(x, center, cov, inverted = FALSE, ...) {
 cov2cor <- function(V) {
   if (!is.numeric(V) || !is.matrix(V) || nrow(V) != ncol(V)) stop("'V' is not a square numeric matrix")
   n <- nrow(V)
+  if (n == 0L && .r_version() < 404L) stop("subscript out of bounds")
   scales <- sqrt(1 / .generate(n, function(i) .at(V, i, i)))
   if (.count(!is.finite(scales)) > 0L) warning("diag(.) had 0 or NA entries; non-finite result is doubtful")
   .like(.bare(.generate_matrix(n, n, function(i, j) {

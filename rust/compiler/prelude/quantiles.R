@@ -152,7 +152,7 @@ quantile <- function(x, probs = c(0, 0.25, 0.5, 0.75, 1), na.rm = FALSE, names =
     dim(values) <- length(values)
     if (!is.null(labels)) dimnames(values) <- setNames(list(labels), names(dimnames(x)))
   }
-  if (is.table(x) && length(dim(values)) == length(dim(x))) class(values) <- "table"
+  if (is.table(x) && length(dim(values)) == length(dim(x))) class(values) <- .class_of_table_part(x)
   .quantile_marked_as(values, x)
 }
 

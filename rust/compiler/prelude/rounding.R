@@ -70,5 +70,6 @@ signif <- function(x, digits = 6) {
 zapsmall <- function(x, digits) {
   if (missing(digits)) .refuse("zapsmall() reads options(\"digits\") by default.", "Pass `digits`.")
   largest <- .greatest(.replace_missing(as.double(abs(x)), 0))
+  if (largest == Inf && digits == Inf) .leave_to_r("zapsmall() is given infinite values and digits.")
   round(x, if (largest > 0) max(0, digits - log10(largest)) else as.double(digits))
 }

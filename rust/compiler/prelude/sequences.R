@@ -48,11 +48,13 @@ rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
 #' @internal @takes any
 rep.int <- function(x, times) {
   if (is.factor(times)) times <- .bare(times)
+  if (is.factor(x) && .r_version() >= 406L) return(.factor_like(rep.int(.bare(x), times), x))
   if (is.factor(x) || .has_method("rep", x)) rep(x, times) else .rep_times(.bare(x), times, 1L, "invalid 'times' value")
 }
 
 #' @internal @takes any
 rep_len <- function(x, length.out) {
+  if (is.factor(x) && .r_version() >= 406L) return(.factor_like(rep_len(.bare(x), length.out), x))
   if (is.factor(x) || .has_method("rep", x)) return(rep(x, length.out = length.out))
   .rep_to_length(.bare(x), .as_count(length.out, "invalid 'length.out' value"), 1L)
 }
@@ -170,8 +172,9 @@ sequence <- function(nvec, from = 1L, by = 1L, ...) {
   if (.count(is.na(sizes) | sizes < 0L) > 0L) stop("'nvec' must be a vector of non-negative integers")
   is_odd <- function(x) length(x) == 0L || .count(!is.finite(x)) > 0L
   if (is_odd(from) || is_odd(by)) .leave_to_r("The starts or steps of a sequence are missing.")
-  runs <- .greater_count(length(nvec), .greater_count(length(from), length(by)))
-  counts <- rep_len(sizes, runs)
+  runs <- length(nvec)
+  if (length(from) > runs || length(by) > runs) .leave_to_r("A sequence has more starts or steps than lengths.")
+  counts <- .bare(sizes)
   before <- cumsum(counts) - counts
   run <- .rep_positions(counts, 1L, "invalid 'times' value")
   starts <- as.integer(rep_len(from, runs))

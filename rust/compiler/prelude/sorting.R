@@ -208,7 +208,9 @@ sort.int <- function(x, partial = NULL, na.last = NA, decreasing = FALSE,
   }
   margins <- list(labels)
   names(margins) <- names(dimnames(x))
-  .table_build(sorted, length(sorted), margins)
+  sorted <- .table_build(sorted, length(sorted), margins)
+  class(sorted) <- .class_of_table_part(x)
+  sorted
 }
 
 #' @internal @takes factor

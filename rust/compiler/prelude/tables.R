@@ -86,6 +86,8 @@ table <- function(..., exclude, useNA = c("no", "ifany", "always"), dnn, deparse
 #' @takes any
 is.table <- function(x) inherits(x, "table")
 
+.class_of_table_part <- function(x) if (.r_version() >= 406L) class(x) else "table"
+
 proportions <- function(x, margin = NULL) {
   if (!is.numeric(x) && !is.logical(x)) .refuse("Proportions need a table, a matrix or a numeric vector.")
   values <- as.double(.bare(x))

@@ -153,13 +153,15 @@ fn reshape_keeping_names(this: &mut Evaluator, call: &Invocation) -> Flow<Value>
 fn set_class(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let plain =
         ["numeric", "double", "integer", "logical", "character", "complex", "list", "function", "matrix", "array"];
-    match &this.known_as_texts(&call[1])?[..] {
-        [Some(class)] if plain.contains(&class.as_str()) => {
-            let unclassed = set(this, &call[0], "class", &Value::Null)?;
-            this.call_library(".as_plain_class", vec![unclassed, call[1].clone()])
+    let class = match &this.known_as_texts(&call[1])?[..] {
+        [Some(class)] if plain.contains(&class.as_str()) => call[1].clone(),
+        [Some(first), Some(second)] if first == "matrix" && second == "array" && this.r_version() >= 403 => {
+            this.text("matrix")
         }
-        _ => set(this, &call[0], "class", &call[1]),
-    }
+        _ => return set(this, &call[0], "class", &call[1]),
+    };
+    let unclassed = set(this, &call[0], "class", &Value::Null)?;
+    this.call_library(".as_plain_class", vec![unclassed, class])
 }
 
 fn set(this: &mut Evaluator, target: &Value, name: &str, value: &Value) -> Flow<Value> {
