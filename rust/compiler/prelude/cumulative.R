@@ -65,7 +65,9 @@ diff <- function(x, lag = 1L, differences = 1L, ...) {
   }
   if (lag != floor(lag) || differences != floor(differences)) .leave_to_r("diff() was given a fractional count.")
   if (.rarely(lag * differences >= .diff_extent(x))) {
-    if (.r_version() >= 406L && (is.matrix(x) || is.logical(x))) .leave_to_r("diff() has nothing left.")
+    if (.r_version() >= 406L && (is.matrix(x) || is.logical(x) || lag * differences == Inf)) {
+      .leave_to_r("diff() has nothing left.")
+    }
     return(x[0L])
   }
   changes <- .diff_once(x, as.integer(lag))

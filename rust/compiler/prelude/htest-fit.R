@@ -171,6 +171,7 @@ ks.test <- function(x, y, ..., alternative = c("two.sided", "less", "greater"), 
     },
     exact = found$exact
   )
+  if (.r_version() >= 404L) result$data <- NULL
   class(result) <- c("ks.test", "htest")
   result
 }

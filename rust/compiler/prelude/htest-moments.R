@@ -109,7 +109,7 @@ var.test <- function(x, y, ratio = 1, alternative = c("two.sided", "less", "grea
   if (pairs > 0L) .plain_sum(.keep(products, !is.na(products))) / (pairs + lag) else NA_real_
 }
 
-#' @forces x type lag fitdf @single lag fitdf
+#' @forces x @single lag fitdf
 Box.test <- function(x, lag = 1, type = c("Box-Pierce", "Ljung-Box"), fitdf = 0) {
   if (NCOL(x) > 1L) stop("x is not a vector or univariate time series")
   type <- match.arg(type)

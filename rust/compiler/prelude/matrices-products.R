@@ -52,6 +52,7 @@ kronecker <- function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
   if (is.matrix(x)) unclass(x) else .bare(x)
 }
 
+#' @positional 404
 crossprod <- function(x, y = NULL) {
   left <- .product_operand(x)
   right <- if (is.null(y)) left else .product_operand(y)
@@ -96,6 +97,7 @@ crossprod <- function(x, y = NULL) {
   })
 }
 
+#' @positional 404
 tcrossprod <- function(x, y = NULL) {
   left <- .product_operand(x)
   right <- if (is.null(y)) left else .product_operand(y)

@@ -43,7 +43,8 @@
     .leave_to_r("A knot of a spline basis is not between its ends.")
   }
   all <- c(rep(as.double(ends[[1L]]), order), .sort_ascending(as.double(inner)), rep(as.double(ends[[2L]]), order))
-  list(inner = inner, ends = ends, all = all, shares = if (!is.null(count)) shares)
+  # Before R 4.3 the knots are named for their shares.
+  list(inner = inner, ends = ends, all = all, shares = if (!is.null(count) && .r_version() < 403L) shares)
 }
 
 # Rows for NA have been computed at some other point.

@@ -156,7 +156,7 @@ quantile <- function(x, probs = c(0, 0.25, 0.5, 0.75, 1), na.rm = FALSE, names =
   .quantile_marked_as(values, x)
 }
 
-#' @ignores ts
+#' @ignores ts @forces x
 IQR <- function(x, na.rm = FALSE, type = 7) {
   quartiles <- quantile(as.double(x), c(0.25, 0.75), na.rm = na.rm, names = FALSE, type = type)
   .at(quartiles, 2L) - .at(quartiles, 1L)

@@ -24,21 +24,22 @@
   if (.set_is_short(weights, 8L) && p > 0L) {
     # The recent values stay in registers, and the loop can fuse with the draws that feed it.
     step <- function(recent, value) {
+      is_lost <- .r_version() >= 403L && is.na(value)
       for (j in as.list(seq_len(p))) value <- value + .at(recent, j) * .at(weights, j)
-      if (is.na(value) && (.r_version() >= 405L || .count(is.na(recent)) > 0L)) value <- NA_real_
+      if (is.na(value) && (is_lost || .count(is.na(recent)) > 0L)) value <- NA_real_
       .generate(p, function(j) if (j == 1L) value else .at(recent, j - 1L))
     }
     return(.scan(x, before, step, function(recent) .at(recent, 1L)))
   }
   .quietly(for (i in seq_along(x)) {
     total <- .at(x, i)
-    is_lost <- FALSE
+    is_lost <- .r_version() >= 403L && is.na(total)
     for (j in seq_len(p)) {
       earlier <- if (j < i) .at(x, i - j) else .at(before, j - i + 1L)
       is_lost <- is_lost | is.na(earlier)
       total <- total + earlier * .at(weights, j)
     }
-    .at(x, i) <- if (is_lost || (.r_version() >= 405L && is.na(total))) NA_real_ else total
+    .at(x, i) <- if (is_lost) NA_real_ else total
   })
   x
 }

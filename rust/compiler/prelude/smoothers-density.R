@@ -141,6 +141,7 @@ density <- function(x, bw = "nrd0", adjust = 1,
   if (.rarely(from > to || ext < 0)) .leave_to_r("The grid of density() runs backwards.")
   low <- from - ext * spread
   high <- to + ext * spread
+  if (.rarely(!isTRUE(high - low > 0 && high - low < Inf))) .leave_to_r("The grid of density() has no finite width.")
   cells <- 512L
   while (cells < n) cells <- 2L * cells
   masses <- .density_masses(values, function(i) if (is.null(weights)) 1 / count else .at(weights, i), low, high, cells)

@@ -35,6 +35,8 @@ pub enum Forcing {
 #[derive(Clone, Debug, Default)]
 pub struct Traits {
     pub forcing: Forcing,
+    /// The version of R from which it pays no heed to the names of its arguments.
+    pub positional_from: Option<i32>,
     pub dispatching: Dispatching,
     /// The generic of which it is another name.
     pub alias_of: Option<&'static str>,
@@ -66,6 +68,7 @@ impl Traits {
                 "framed" => traits.purity = Purity::Framed,
                 "acts" => traits.purity = Purity::Acts,
                 "primitive" => traits.forcing = Forcing::AsWritten,
+                "positional" => traits.positional_from = words.next().and_then(|version| version.parse().ok()),
                 "forces" => traits.forcing = Forcing::Listed(words.collect()),
                 "takes" => traits.takes.extend(words),
                 "ignores" => traits.ignores.extend(words),

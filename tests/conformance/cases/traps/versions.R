@@ -29,3 +29,18 @@ case("names of a transformed frame, and classes that are set again", {
     list(attributes(m), names(transform(odd, `c d` = 1)), class(quantile(counts * i)), class(sort(counts * i)))
   })
 })
+
+case("fields of a test, knots of a spline and gaps in a recursive filter", {
+  gpuLapply(1:2, function(i) {
+    x <- sin(i * 1:8)
+    gaps <- list(c(i, NaN, 1), c(i, -Inf, Inf, 1))
+    list(
+      names(ks.test(x, x + 0.1)), attr(splines::bs(x, 5), "knots"), attr(splines::ns(x, 2), "knots"),
+      lapply(gaps, function(gap) is.nan(c(filter(gap, 0.5, "recursive"), filter(gap, rep(0.1, 9), "recursive"))))
+    )
+  })
+})
+
+case("crossprod heeds the names of its arguments until it is a primitive", {
+  gpuSapply(1:2, function(i) c(crossprod(y = matrix(runif(4), 2), x = matrix(runif(4), 2))), .seed = 1)
+})

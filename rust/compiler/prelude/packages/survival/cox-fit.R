@@ -171,9 +171,9 @@
   if (!is_null) fit$means <- covariates$means
   if (!is_null && line$has_entries) fit <- c(fit, list(first = fit$iter, info = fit$iter))
   absent <- .unsupported(.survival_absence)
-  fit <- c(fit, list(
-    method = options$ties, n = n, nevent = .plain_sum(status), terms = absent, assign = .cox_assignment(design$x, parts)
-  ))
+  fit <- c(fit, list(method = options$ties, n = n, nevent = .plain_sum(status)))
+  if (options$has_id && .package_version("survival") >= 307L) fit$n.id <- sampling$subjects
+  fit <- c(fit, list(terms = absent, assign = .cox_assignment(design$x, parts)))
   if (!is_null) {
     if (sampling$is_robust) {
       robust <- .cox_robust(kept, fit$var, fit$linear.predictors, start, control)
@@ -202,8 +202,9 @@
   is_dependent <- !is.null(cluster) &&
     (!options$has_id || .count(.timeline_totals(status, clusters$codes, clusters$count) > 1) > 0L)
   is_robust <- if (is.null(options$robust)) is_dependent || .survival_is_sampled(observed) else options$robust
+  subjects <- clusters$count
   if (options$has_id && !is_robust) clusters <- .cox_clusters(NULL, length(status))
-  list(clusters = clusters, is_robust = is_robust, is_clustered = !is.null(cluster))
+  list(clusters = clusters, is_robust = is_robust, is_clustered = !is.null(cluster), subjects = subjects)
 }
 
 # The fields that describe the data and the call.

@@ -9,7 +9,7 @@ use crate::specialise::flow::Flow;
 use crate::specialise::value::{Arg, Data, Type, Value, Vector, item_templates};
 use crate::strings::{EMPTY_STRING, UNKNOWN_STRING};
 
-pub const TABLE: Table = &[("unlist", "x recursive use.names @internal @forces x recursive use.names", Split(unlist))];
+pub const TABLE: Table = &[("unlist", "x recursive use.names @internal @forces x", Split(unlist))];
 
 const TYPES: [Type; 6] = [Type::Logical, Type::Integer, Type::Double, Type::Complex, Type::Character, Type::List];
 /// Gives the cells that one item of a list adds.

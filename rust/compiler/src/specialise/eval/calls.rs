@@ -107,11 +107,15 @@ impl Evaluator<'_, '_> {
     pub(super) fn prepare_twin(
         &mut self,
         twin: &Closure,
-        args: Vec<Arg>,
+        mut args: Vec<Arg>,
         dispatch: Option<Rc<Dispatch>>,
         go_on: &mut dyn FnMut(&mut Self, Matched) -> Flow<Value>,
     ) -> Flow<Value> {
         let (formals, name) = (formals_of(twin), &twin.source.name);
+        if prelude::traits(name).and_then(|traits| traits.positional_from).is_some_and(|from| self.r_version() >= from)
+        {
+            args.iter_mut().for_each(|arg| arg.name = None);
+        }
         let mut matched =
             match_arguments(&formals, args).or_else(|fault| self.mismatch(fault, Some(bare_name(name))))?;
         matched.dispatch = dispatch;
