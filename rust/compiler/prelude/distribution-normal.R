@@ -122,6 +122,9 @@ qnorm <- function(p, mean = 0, sd = 1, lower.tail = TRUE, log.p = FALSE) {
   if (sdlog == 0) return(.distribution_spike(x >= 0 && log_x == meanlog, log))
   if (x <= 0) return(.distribution_zero(log))
   z <- (log_x - meanlog) / sdlog
+  spread <- x * sdlog
+  # Where nothing can leave the range, a quotient keeps the digits that the exponential of a sum would lose.
+  if (!log && spread > 1e-30 && spread < 1e30 && z * z < 100) return(0.39894228040143267794 * exp(-z * z / 2) / spread)
   .tail_scaled(-0.5 * z * z - .log_root_two_pi - .log(sdlog) - log_x, log)
 })
 

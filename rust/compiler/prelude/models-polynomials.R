@@ -24,6 +24,9 @@
 
 #' @makes poly
 poly <- function(x, ..., degree = 1, coefs = NULL, raw = FALSE, simple = FALSE) {
+  # R's basis comes from a factorisation.
+  known <- if (is.null(coefs) && !raw) .by_r("stats::poly", x, ..., degree = degree, simple = simple)
+  if (!is.null(known)) return(known)
   if (...length() == 1L) degree <- ..1
   if (...length() > 1L || !.known_scalar(degree) || !is.numeric(x) || !is.null(dim(x))) {
     .refuse("poly() is compiled for one numeric vector.")

@@ -193,3 +193,9 @@ case("a function of the user's called na.omit is not R's", may_refuse = TRUE, {
   na.omit <- function(frame) replace(frame, is.na(frame), 0)
   gpuSapply(1:2, function(i) coef(lm(i * y ~ x, d, na.action = na.omit)))
 })
+
+case("what no element changes is factored by R, to the last digit", tol = 0, atol = 0, {
+  hilbert <- 1 / (outer(1:9, 1:9, "+") - 1)
+  x <- sqrt(1:10)
+  gpuLapply(1:2, function(i) list(qr(hilbert, tol = 1e-10), poly(x, 3), poly(cbind(x, 10:1), degree = 2), i))
+})
