@@ -28,7 +28,7 @@ formals_difference <- function(own, theirs) {
   if (!identical(reached, names(theirs)[seq_along(reached)])) return(paste("has the formals", toString(names(own))))
   for (name in intersect(names(own), names(theirs))) {
     defaults <- list(constant_default(own, name), constant_default(theirs, name))
-    differs <- all(lengths(defaults)) && !isTRUE(all.equal(defaults[[1]], defaults[[2]], tolerance = 0))
+    differs <- all(lengths(defaults)) && !identical(defaults[[1]], defaults[[2]])
     if (differs) return(paste("has another default for", name))
   }
   NULL

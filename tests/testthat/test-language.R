@@ -58,6 +58,7 @@ test_that("R computes the elements that meet its odder rules for lists, names an
 })
 
 test_that("R decides the type of repeated eigenvalues wherever the function could tell it", {
+  needs_device()
   shown <- expression(
     is.complex(e$values), c(Re(e$values), Im(e$values)), (function() is.complex(2 * e$values[1]))(),
     {

@@ -1,4 +1,5 @@
 test_that("oddities that differ between versions of R are as in this one", {
+  needs_device()
   oddities <- expression(
     zapsmall(c(i, Inf), digits = Inf), sequence(c(i, 2), from = 1:4), t.test(c(1:3, Inf) * i)$statistic,
     approx(c(1, 1, 2), c(NA, i, 3), 1.5, na.rm = FALSE, ties = min)$y, pbeta(c(-1, 0, 1, 2), 0, i - 1),
