@@ -174,9 +174,8 @@ sequence <- function(nvec, from = 1L, by = 1L, ...) {
   if (is_odd(from) || is_odd(by)) .leave_to_r("The starts or steps of a sequence are missing.")
   runs <- length(nvec)
   if (length(from) > runs || length(by) > runs) .leave_to_r("A sequence has more starts or steps than lengths.")
-  counts <- .bare(sizes)
-  before <- cumsum(counts) - counts
-  run <- .rep_positions(counts, 1L, "invalid 'times' value")
+  before <- cumsum(sizes) - sizes
+  run <- .rep_positions(sizes, 1L, "invalid 'times' value")
   starts <- as.integer(rep_len(from, runs))
   steps <- as.integer(rep_len(by, runs))
   starts[run] + (seq_along(run) - before[run] - 1L) * steps[run]

@@ -74,7 +74,7 @@ fn add_types(part: &Value, recursive: bool, types: &mut BTreeSet<Type>) {
     }
 }
 
-fn is_list(value: &Value) -> bool {
+pub(super) fn is_list(value: &Value) -> bool {
     value.as_vector().is_some_and(|vector| vector.ty == Type::List)
 }
 

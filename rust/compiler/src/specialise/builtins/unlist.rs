@@ -1,6 +1,6 @@
 //! `unlist`.
 
-use super::combine::{Manner, combine_forms, converting_once, part_names};
+use super::combine::{Manner, combine_forms, converting_once, is_list, part_names};
 use crate::ir::{FoldOp, Op, Ty, Var};
 use crate::specialise::codegen::{Branches, Codegen, Collects, Generates};
 use crate::specialise::eval::Run::Split;
@@ -48,7 +48,6 @@ pub(super) fn flatten_in_steps(this: &mut Evaluator, list: &Vector, manner: Mann
         return Ok(Value::Null);
     };
     if widest == Type::List {
-        let is_list = |form: &Value| form.as_vector().is_some_and(|vector| vector.ty == Type::List);
         if let Some(each) = shared_length(this, &flat).filter(|_| !manner.use_names && forms.iter().all(is_list)) {
             let length = this.multiply_lengths(each, flat.length)?;
             let joined = this.collect(length, &mut |this, index| {

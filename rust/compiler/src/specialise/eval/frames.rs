@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use gpuapply_syntax::{Call, Expr, Name};
+use gpuapply_syntax::{Call, Expr, Name, deparse_exactly};
 use rustc_hash::FxHashMap;
 
 use super::Evaluator;
@@ -93,6 +93,13 @@ impl Evaluator<'_, '_> {
             scope = self.frames[frame].parent;
         }
         if let Scope::Host(node) = scope { Some(node) } else { None }
+    }
+
+    /// The call of the library that opened `frame`, unless another function, such as `do.call`, stands between them.
+    pub(super) fn call_by_own_name(&self, frame: FrameId) -> Option<&Rc<Call>> {
+        let Frame { caller, source, .. } = &self.frames[frame];
+        let written = self.frames[(*caller)?].calling.as_ref()?;
+        (deparse_exactly(&written.callee).rsplit(':').next() == source.name.rsplit(':').next()).then_some(written)
     }
 
     pub(super) fn quote(&self, expr: &Expr, frame: FrameId) -> Quoted {

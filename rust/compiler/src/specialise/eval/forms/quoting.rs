@@ -105,11 +105,9 @@ fn written_call(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) 
 }
 
 fn matched_call(this: &Evaluator, frame: FrameId) -> Option<Expr> {
-    let Frame { closure, supplied, caller, source, .. } = &this.frames[frame];
-    let (written, supplied) = (this.frames[(*caller)?].calling.as_ref()?, supplied.as_ref()?);
-    let own_name = source.name.rsplit(':').next();
-    let has_dots = written.args.iter().any(|arg| arg.value.as_ref().and_then(Expr::as_symbol) == Some("..."));
-    if has_dots || deparse_exactly(&written.callee).rsplit(':').next() != own_name {
+    let Frame { closure, supplied, .. } = &this.frames[frame];
+    let (written, supplied) = (this.call_by_own_name(frame)?, supplied.as_ref()?);
+    if written.args.iter().any(|arg| arg.value.as_ref().and_then(Expr::as_symbol) == Some("...")) {
         return None;
     }
     let mut given = Vec::new();

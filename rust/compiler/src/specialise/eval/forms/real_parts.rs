@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use gpuapply_syntax::{Call, Expr, ExprKind, Function, Name, deparse_exactly};
+use gpuapply_syntax::{Call, Expr, ExprKind, Function, Name};
 use indexmap::IndexSet;
 
 use crate::specialise::eval::Evaluator;
@@ -17,13 +17,10 @@ pub const TABLE: Table =
 
 fn is_taken_as_real(this: &mut Evaluator, frame: FrameId) -> Flow<bool> {
     let Some(caller) = this.frames[frame].caller else { return Ok(false) };
-    let (Some(call), Some(closure)) = (this.frames[caller].calling.clone(), this.frames[caller].closure.clone()) else {
+    let (Some(call), Some(closure)) = (this.call_by_own_name(frame).cloned(), this.frames[caller].closure.clone())
+    else {
         return Ok(false);
     };
-    // Another function, such as `do.call`, may stand between them.
-    if deparse_exactly(&call.callee).rsplit(':').next() != this.frames[frame].source.name.rsplit(':').next() {
-        return Ok(false);
-    }
     let mut trace = Trace { source: Some(call), ..Trace::default() };
     loop {
         let known = trace.holders.len();
