@@ -61,14 +61,16 @@ survive <- function(programs, options) {
   do.call(c, unname(lapply(halves, survive, options)))
 }
 
-report <- function(number, program, seen, options) {
+# `pack` has the numbers of the functions in its kernel, since a driver's fault may need them all.
+report <- function(pack, program, seen, options) {
   if (seen$kind == "wrong" && is.null(seen$crashed) && options$shrink > 0) {
     under <- if (is.null(seen$unoptimised)) identity else without_passes
     shrunk <- function() under(shrink(program, seen, options$shrink, options$pack))
     seen <- c(in_child(shrunk, options, options$shrink + 300), seen)
   }
   rows <- if (length(seen$rows)) paste(" on row", toString(seen$rows)) else ""
-  again <- sprintf("--seed=%.0f --first=%.0f --count=1 --settings=%.0f", options$seed, number, options$settings)
+  again <- sprintf("--seed=%.0f --first=%.0f --count=%d", options$seed, pack[1L], length(pack))
+  again <- sprintf("%s --pack=%.0f --scale=%.0f --settings=%.0f", again, options$pack, options$scale, options$settings)
   if (!is.na(options$schedule)) again <- paste0(again, " --schedule=", options$schedule)
   if (nzchar(options$having)) again <- paste0(again, " --having=", shQuote(options$having))
   title <- paste0(seen$kind, ": ", again, rows, if (!is.null(seen$unoptimised)) ", with no passes")
@@ -87,7 +89,7 @@ run_batch <- function(numbers, options) {
   outcomes <- survive(programs, options)
   kinds <- vapply(outcomes, `[[`, "", "kind")
   for (at in which(kinds == "wrong" | (options$verbose & kinds != "right"))) {
-    report(numbers[at], programs[[at]], outcomes[[at]], options)
+    report(in_groups(numbers, options$pack)[[(at - 1L) %/% options$pack + 1L]], programs[[at]], outcomes[[at]], options)
   }
   if (options$progress) cat(sprintf("%.0f to %.0f: %s\n", numbers[1L], max(numbers), tally(kinds)))
   kinds
