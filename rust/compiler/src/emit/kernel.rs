@@ -2,7 +2,7 @@
 
 use super::parameters::EntryPoint;
 use super::routines::Outlined;
-use super::{Emitter, KERNEL_NAME, Target, notes, status, support};
+use super::{Emitter, KERNEL_NAME, Target, notes, returning, status, support};
 use crate::form::{ResultField, ResultLayout};
 use crate::host::Kind;
 use crate::ir::Var;
@@ -77,7 +77,7 @@ pub fn kernel(plan: &Plan, target: Target, packing: &Packing) -> KernelSource {
     );
     let text = support::needed_by(&own, &emitter.support(&outlined)) + &own;
     KernelSource {
-        text,
+        text: if target.has_warps && !target.readable { returning::through_memory(&text) } else { text },
         tables,
         literals: emitter.as_bytes(&emitter.literals.words),
         arguments: emitter.literals.arguments,
@@ -113,10 +113,9 @@ impl Emitter<'_> {
         );
         let settings = format!(
             "#pragma OPENCL FP_CONTRACT OFF\n#define APART static __attribute__((noinline))\n#define LANES {lanes}\n\
-             #define SCRATCH {space}\n#define CELL(index) {cell}\ntypedef {} Result;\n#define TOO_DEEP {}\n#define POWER_LINKAGE {}\n{}",
+             #define SCRATCH {space}\n#define CELL(index) {cell}\ntypedef {} Result;\n#define TOO_DEEP {}\n{}",
             if matches!(self.plan.result, ResultLayout::Dense { kind: Kind::Double, .. }) { "real" } else { "int" },
             self.plan.sites().len(),
-            self.linkage(outlined.power),
             self.reporting_macros()
         );
         let (size, (loops, values)) = (self.team_size().unwrap_or(1), self.plan.split_loops());
@@ -139,7 +138,7 @@ impl Emitter<'_> {
             },
             if self.target.has_warps && !self.target.plain { UNSEEN_BY_NVIDIA } else { "#define unseen(x) (x)\n" },
             include_str!("cl/exponential.cl"),
-            include_str!("cl/powers.cl"),
+            &include_str!("cl/powers.cl").replace("POWER_LINKAGE", self.linkage(outlined.power)),
             include_str!("cl/sums.cl"),
             include_str!("cl/polling.cl"),
             &notes::support(),

@@ -20,6 +20,7 @@ mod recursion;
 mod repetition;
 mod reports;
 mod resuming;
+mod returning;
 mod routines;
 mod scans;
 mod statements;

@@ -104,6 +104,19 @@ fn a_large_draft_for_a_gpu_keeps_its_loops_rolled() {
     assert_eq!([is_rolled(true, false), is_rolled(false, false), is_rolled(true, true)], [true, false, false]);
 }
 
+#[test]
+fn no_function_that_nvidia_calls_gives_its_result_in_a_register() {
+    let areas = "integrate(function(t) t^i, 0, 1)$value + integrate(function(t) t^i, 0, 2)$value";
+    let script = script(&format!("paste({areas}, log(sum(runif(16))), pt(i, 3), pt(i, 4), x[1]^i, y[1]^i)"));
+    for draft in [false, true] {
+        let target = Target { draft, has_warps: true, keeps_nan: true, ..Target::default() };
+        let kernel = plan(&call(&script, 100, 1.0)).kernel(target, &Packing::default());
+        let apart = || kernel.text.lines().filter(|line| line.contains("APART") && !line.starts_with('#'));
+        assert!(apart().count() > 4, "{}", kernel.text);
+        assert_eq!(apart().find(|line| !line.starts_with("APART void ")), None);
+    }
+}
+
 /// The labels that a `goto` reaches from outside a loop that holds them. A loop is a C loop, or what lies between a
 /// label and the last jump back to it.
 fn labels_entered_sideways(kernel: &str) -> Vec<&str> {
