@@ -1,7 +1,7 @@
 source("load.R")
 prelude <- load_prelude(c("random", "sampling"))
 # R's own quantile function keeps these tests about the samplers alone.
-prelude$.qnorm <- function(p, lower, log) stats::qnorm(p, lower.tail = lower, log.p = log)
+prelude$.qnorm_drawn <- stats::qnorm
 # The model finds the type of an empty result by a trial call, which has to read past the end.
 prelude$.at <- function(x, i) if (length(x)) .subset2(x, i) else x[NA_integer_]
 prelude$`.at<-` <- function(x, ..., value) {

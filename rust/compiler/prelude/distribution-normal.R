@@ -56,14 +56,15 @@
   sqrt(half_square) * 1.4142135623730950488
 }
 
-.qnorm <- .routine(function(p, lower, log) {
-  if (is.na(p)) return(p)
+# A `p` that is drawn needs no checks.
+.qnorm_of <- function(p, lower, log, is_drawn) {
+  if (!is_drawn && is.na(p)) return(p)
   q <- .tail_plain(p, lower, log) - 0.5
-  is_middle <- abs(q) <= 0.425
+  is_middle <- isTRUE(abs(q) <= 0.425)
   r <- 0.180625 - q * q
   factor <- q
   if (!is_middle) {
-    if (.tail_invalid(p, log)) return(NaN)
+    if (!is_drawn && .tail_invalid(p, log)) return(NaN)
     given_is_small <- (q < 0) == lower
     log_tail <- if (log && given_is_small) p else .log(.tail_plain(p, given_is_small, log))
     r <- sqrt(-log_tail)
@@ -72,7 +73,10 @@
     r <- r - 1.6
   }
   .qnorm_usual(r, factor, is_middle)
-})
+}
+
+.qnorm <- .routine(function(p, lower, log) .qnorm_of(p, lower, log, FALSE))
+.qnorm_drawn <- .routine(function(p) .qnorm_of(p, TRUE, FALSE, TRUE))
 
 .dnorm_quick <- function(x, mean, sd, log) {
   inverse <- 1 / .distribution_positive(sd)

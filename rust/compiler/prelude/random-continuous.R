@@ -9,7 +9,7 @@
 # Inversion. One uniform has too few bits for the tails, so a second refines the first's top 27.
 .random_standard_normal <- function() {
   coarse <- floor(134217728 * .uniform())
-  .qnorm((coarse + .uniform()) / 134217728, TRUE, FALSE)
+  .qnorm_drawn((coarse + .uniform()) / 134217728)
 }
 
 .random_normal <- function(mean, sd) {
