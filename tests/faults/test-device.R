@@ -109,3 +109,19 @@ test_that("a long call stays under a GPU's watchdog, shows a bar and spins no co
     expect_true(seen$works)
   }
 })
+
+test_that("a large result is made in two launches once its speed is known, and is the same", {
+  seen <- in_child(
+    {
+      x <- c(seq_len(4e6 - 1), -1)
+      run <- function() tryCatch(gpuSapply(x, function(v) sin(v) * sqrt(v)), warning = conditionMessage)
+      run()
+      warned <- run()
+      x[4e6] <- 1
+      counts <- growth(device_usage, values <- run())
+      list(warned = warned, launches = counts[["launches"]], is_same = isTRUE(all.equal(values, sin(x) * sqrt(x))))
+    },
+    faulty("gpu")
+  )
+  expect_equal(seen, list(warned = "NaNs produced (element 4000000)", launches = 2, is_same = TRUE))
+})

@@ -30,6 +30,9 @@ const OVERLAPPED_BYTES: usize = 64 << 20;
 const OVERLAPPED_LAUNCHES: usize = 4;
 /// Fewer bytes than this are downloaded in less time than overlapping would cost.
 const WORTH_OVERLAPPING: usize = 256 << 10;
+const DOWNLOADED_PER_SECOND: f64 = 20e9;
+/// A further launch costs up to half of this, as the device empties and fills.
+const WORTH_HIDING_SECONDS: f64 = 1e-3;
 /// The scratch of the elements that one work-item runs in its lanes.
 const MOST_LANES_BYTES: usize = 128 << 20;
 
@@ -100,6 +103,7 @@ impl<'w> Worker<'w> {
             // A small remainder would leave most of the device idle.
             let size =
                 if queue.len() <= size + size / 4 && shared_by == 1 { queue.len() } else { size.min(queue.len()) };
+            let size = if size == all { all - self.last_to_hide_download(books.profile) } else { size };
             self.owed = queue.start..queue.start + size;
             queue.start += size;
             self.owes_too_much = false;
@@ -108,6 +112,17 @@ impl<'w> Worker<'w> {
             self.launch_owed(books)?;
         }
         Ok(())
+    }
+
+    /// The items to keep for a second launch, which runs for about as long as the first one's results take to download.
+    fn last_to_hide_download(&self, profile: &Profile) -> usize {
+        let (all, wave) = (self.work.elements, self.launcher.wave());
+        let download = (all * self.launcher.result_bytes_per_element(profile)) as f64 / DOWNLOADED_PER_SECOND;
+        let kernel = profile.seconds_per_item.get(&self.device().info().index).map_or(0.0, |each| each * all as f64);
+        let share = download / (kernel + download);
+        let last = ((share * all as f64) as usize).max(wave);
+        let pays = self.overlaps && share * kernel > WORTH_HIDING_SECONDS && last + wave <= all;
+        if pays { last } else { 0 }
     }
 
     /// Has the kernel optimised if its draft, with the items that are `left`, would take a good part of the build's time.
