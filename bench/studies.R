@@ -5,7 +5,7 @@ library(gpuapply)
 
 seconds <- function(call) {
   call()
-  min(replicate(5, {
+  min(replicate(15, {
     gc()
     start <- Sys.time()
     call()
