@@ -1,6 +1,6 @@
 //! When a kernel is built as a *draft*. Most first calls have little work, so the build is what the user waits for.
 //! A draft's text outlasts nearly any edit of a number. Its build is shorter, since PoCL is told not to
-//! optimise it and a GPU's driver not to unroll it. It gives the same results, and is replaced once its running
+//! optimise it and a GPU is given it in pieces. It gives the same results, and is replaced once its running
 //! time begins to tell.
 
 use gpuapply_compiler::{Plan, Workload};

@@ -36,8 +36,11 @@ typedef uint real_bits;
 #define WHOLE_FROM 8388608.0f
 ";
 
+const IN_ONE_PIECE: &str = "#define LITERALS literals\n#define RESERVE RESERVE_IN_LINE\n";
+
 /// A driver may not move or merge volatile reads, and so spends no time on trying.
-const ROLLED: &str = "#define LITERALS ((volatile global const real_bits*)literals)
+const IN_PIECES: &str = "#define LITERALS ((volatile global const real_bits*)literals)
+#define RESERVE RESERVE_BY_CALL
 #define ROLLED _Pragma(\"unroll 1\")
 ";
 
@@ -127,7 +130,7 @@ impl Emitter<'_> {
             if self.target.single_precision { SINGLE_PRECISION } else { DOUBLE_PRECISION },
             if self.target.declares_builtins { include_str!("cl/builtins.cl") } else { "" },
             &settings,
-            if self.is_rolled { ROLLED } else { "#define LITERALS literals\n" },
+            if self.is_in_pieces { IN_PIECES } else { IN_ONE_PIECE },
             include_str!("cl/rounding.cl"),
             include_str!("cl/numbers.cl"),
             &support::elementary("double", "ulong", "own_"),
@@ -156,7 +159,7 @@ impl Emitter<'_> {
             &random,
             &self.lanes_support(),
         ];
-        parts.join("\n")
+        parts.join("\n").replace("BULKY", if self.is_in_pieces { "APART" } else { "static inline" })
     }
 
     fn elements(&mut self) {

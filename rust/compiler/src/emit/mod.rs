@@ -60,8 +60,9 @@ struct Emitter<'p> {
     plan: &'p Plan,
     vars: &'p Vars,
     target: Target,
-    /// Whether the text is for a GPU's driver to build quickly. It has no switch for that, so loops are kept rolled.
-    is_rolled: bool,
+    /// Whether the text is for a GPU's driver to build quickly. It has no switch for that, and its time grows faster
+    /// than a function's size. So loops stay rolled, and all that is large is a function of its own.
+    is_in_pieces: bool,
     text: String,
     depth: usize,
     /// The number of the statement being written, as the memory plan counts.
@@ -121,14 +122,15 @@ impl<'p> Emitter<'p> {
         // A return from a recursive call, and the next phase of a split loop, must find their places in one function.
         let is_one_piece =
             target.plain || plan.memory.recurses || matches!(target.schedule, Schedule::Team { split: true, .. });
-        let is_rolled = target.draft && !target.cpu && plan.size() > SMALL_DRAFT;
-        let repeated = if is_one_piece { FxHashSet::default() } else { repetition::repeated_statements(&plan.program) };
+        let is_in_pieces = target.draft && !target.cpu && plan.size() > SMALL_DRAFT;
+        let repeated =
+            if is_one_piece { FxHashSet::default() } else { repetition::statements_apart(&plan.program, is_in_pieces) };
         let (text, scope, parts, tables, literals, last_quote, declarations, calls) = Default::default();
         Emitter {
             plan,
             vars: &plan.program.vars,
             target,
-            is_rolled,
+            is_in_pieces,
             text,
             depth: 0,
             place: 0,
@@ -155,8 +157,8 @@ impl<'p> Emitter<'p> {
     fn line(&mut self, line: impl AsRef<str>) {
         let line = line.as_ref();
         self.depth -= usize::from(line.starts_with('}'));
-        let hint = if self.is_rolled && line.starts_with("for (") { "ROLLED " } else { "" };
-        self.text.extend(std::iter::repeat_n("  ", self.depth).chain([hint, line, "\n"]));
+        let rolled = (self.is_in_pieces && line.contains("for (")).then(|| line.replace("for (", "ROLLED for ("));
+        self.text.extend(std::iter::repeat_n("  ", self.depth).chain([rolled.as_deref().unwrap_or(line), "\n"]));
         self.depth += usize::from(line.ends_with('{') && !line.starts_with("//"));
     }
 

@@ -56,7 +56,7 @@ impl Emitter<'_> {
     }
 
     fn can_use_strips(&self, body: &[Stmt]) -> bool {
-        let is_simple = self.in_routine || self.target.plain || self.is_rolled;
+        let is_simple = self.in_routine || self.target.plain || self.is_in_pieces;
         !is_simple && !self.plan.memory.recurses && !has_inner_work(body)
     }
 

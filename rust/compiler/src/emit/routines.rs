@@ -75,7 +75,7 @@ impl Outlined {
 
 impl Emitter<'_> {
     pub fn linkage(&self, stays_apart: bool) -> &'static str {
-        if stays_apart && !self.target.plain { "APART" } else { "static" }
+        if (stays_apart || self.is_in_pieces) && !self.target.plain { "APART" } else { "static" }
     }
 
     pub fn routine(&mut self, number: usize, stays_apart: bool) {

@@ -95,13 +95,16 @@ fn code_that_recurs_is_written_once() {
 }
 
 #[test]
-fn a_large_draft_for_a_gpu_keeps_its_loops_rolled() {
-    let script = script("optim(c(1, i), function(p) sum(abs(y - p[1] - p[2] * x)))$value");
-    let is_rolled = |draft: bool, cpu: bool| {
-        let target = Target { draft, cpu, ..Target::default() };
-        plan(&call(&script, 100, 1.0)).kernel(target, &Packing::default()).text.contains("ROLLED for")
-    };
-    assert_eq!([is_rolled(true, false), is_rolled(false, false), is_rolled(true, true)], [true, false, false]);
+fn a_large_draft_for_a_gpu_has_shorter_functions_and_only_rolled_loops() {
+    let script = script("optim(c(1, i), function(p) sum(abs(y - p[1] - p[2] * x)))$value + median(x * i)");
+    let plan = plan(&call(&script, 100, 1.0));
+    let [draft, usual, for_cpu] = [(true, false), (false, false), (true, true)]
+        .map(|(draft, cpu)| plan.kernel(Target { draft, cpu, ..Target::default() }, &Packing::default()).text.clone());
+    let longest = |text: &str| text.split("\n}\n").map(|function| function.lines().count()).max().unwrap();
+    assert!(longest(&draft) < longest(&usual), "{} lines in a draft, else {}", longest(&draft), longest(&usual));
+    let own = &draft[draft.find("Part0;").unwrap()..];
+    assert_eq!(own.matches("for (").count(), own.matches("ROLLED for (").count());
+    assert!(!usual.contains("ROLLED") && !for_cpu.contains("ROLLED"));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 // Every member must call these. The order of combining is fixed, and all get the same bits.
 #define TEAM_CELLS (TEAM + FAN_IN)
 
-static inline Partial team_reduce(int op, Partial own, local Partial* cells) {
+BULKY Partial team_reduce(int op, Partial own, local Partial* cells) {
 #if TEAM > 1
   const int member = get_local_id(0);
   cells[member] = own;
@@ -26,7 +26,7 @@ static inline bool team_any(bool own, local Partial* cells) {
 }
 
 // Gives `total` with the values of the members before this one, and adds those of all to it.
-static inline Partial team_scan(int op, Partial own, Partial* total, local Partial* cells) {
+BULKY Partial team_scan(int op, Partial own, Partial* total, local Partial* cells) {
   const int member = get_local_id(0), span = TEAM / FAN_IN;
   cells[member] = own;
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -24,7 +24,7 @@ static inline double modest_exp(double x) {
 
 APART double drivers_exp(double x) { return KEEP_NAN(exp, x); }
 
-static inline double any_exp(double x) { return is_modest_exponent(x) ? modest_exp(x) : x < -746 ? 0 : drivers_exp(x); }
+BULKY double any_exp(double x) { return is_modest_exponent(x) ? modest_exp(x) : x < -746 ? 0 : drivers_exp(x); }
 
 static inline bool is_positive_normal(double x) { return as_uint2(x).y - 0x00100000u < 0x7FE00000u; }
 
@@ -48,4 +48,4 @@ static inline double normal_log(double x) {
 
 APART double drivers_log(double x) { return log(x); }
 
-static inline double any_log(double x) { return is_positive_normal(x) ? normal_log(x) : x == 0 ? -INFINITY : drivers_log(x); }
+BULKY double any_log(double x) { return is_positive_normal(x) ? normal_log(x) : x == 0 ? -INFINITY : drivers_log(x); }

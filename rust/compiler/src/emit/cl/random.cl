@@ -33,7 +33,7 @@ static inline Stream stream_jump(Stream s, global const uint* jump) {
 
 // The table holds the states of elements 0 to 255. Then, for each higher byte of an element's number and each value
 // of that byte, come the jump matrices of both components, row by row.
-static inline Stream stream_start(uint element, global const uint* table) {
+BULKY Stream stream_start(uint element, global const uint* table) {
   global const uint* near = table + 6 * (element & 255);
   Stream s = {near[0], near[1], near[2], near[3], near[4], near[5]};
   table += 6 * 256;
@@ -42,7 +42,7 @@ static inline Stream stream_start(uint element, global const uint* table) {
 }
 
 // The state after some draws. The table has a jump for each value of each 12 bits of their number.
-static inline Stream stream_leap(Stream s, ulong draws, global const uint* table) {
+BULKY Stream stream_leap(Stream s, ulong draws, global const uint* table) {
   for (; draws != 0; draws >>= 12, table += 18 << 12) s = stream_jump(s, table + 18 * (draws & 4095));
   return s;
 }

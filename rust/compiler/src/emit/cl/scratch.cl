@@ -14,11 +14,21 @@ static inline Slot with_room(Slot slot, long cells, long* top) {
   return (Slot){(int)at, (int)room, slot.length};
 }
 
-#define RESERVE(CELLS, slot, cells) \
+#define RESERVE_IN_LINE(CELLS, slot, cells) \
   if ((cells) > slot.room) { \
     slot = with_room(slot, cells, &CELLS##_top); \
     if (CELLS##_top > CELLS##_room) goto out_of_scratch; \
   } \
   slot.length = (cells)
+
+// Slots that a call changes stay in memory, which spares a driver much work.
+APART void reserve(Slot* slot, long cells, long* top) {
+  if (cells > slot->room) *slot = with_room(*slot, cells, top);
+  slot->length = cells;
+}
+
+#define RESERVE_BY_CALL(CELLS, slot, cells) \
+  reserve(&slot, cells, &CELLS##_top); \
+  if (CELLS##_top > CELLS##_room) goto out_of_scratch
 
 #define SWAP(a, b) { const Slot held = a; a = b; b = held; }

@@ -18,12 +18,13 @@ static inline real2 exact_join(real2 a, real2 b) {
   return (real2)(rounded, fma((a.x - (rounded - taken)) + (b.x - taken), WIDE, a.y + b.y));
 }
 
-// The factor is a power of two.
+// The factor is a power of two. NVIDIA's compiler would not drop a product with 1.
 static inline real exact_times(real2 sum, real factor) {
+  if (factor == 1) return isfinite(sum.x) ? fma(sum.x, WIDE, sum.y) : sum.x;
   return isfinite(sum.x) ? fma(sum.x, WIDE * factor, sum.y * factor) : sum.x;
 }
 
-static inline real exact_quotient(real2 sum, real over) {
+BULKY real exact_quotient(real2 sum, real over) {
   if (isfinite(sum.x)) sum = exact_add((real2)(sum.x, 0), sum.y);
   const real rough = sum.x / over, correction = fma(fma(-rough, over, sum.x), WIDE, sum.y) / over;
   return isfinite(correction) ? fma(rough, WIDE, correction) : rough * WIDE;
@@ -40,7 +41,7 @@ static inline int whole_total(long sum) { return abs(sum) > INT_MAX ? NA_INTEGER
 // The number (high + low) * 2^exponent.
 typedef struct { real high, low; long exponent; } Product;
 
-static inline Product product_join(Product a, Product b) {
+BULKY Product product_join(Product a, Product b) {
   const real rough = fabs(a.high * b.high);
   if (!(rough > SMALLEST_SAFE && rough < 1 / SMALLEST_SAFE)) {
     if (a.high == 0 || b.high == 0 || !isfinite(a.high) || !isfinite(b.high)) return (Product){a.high * b.high, 0, 0};
@@ -52,7 +53,7 @@ static inline Product product_join(Product a, Product b) {
   return (Product){high, fma(a.low, b.high, fma(a.high, b.low, fma(a.high, b.high, -high))), a.exponent + b.exponent};
 }
 
-static inline real product_total(Product p) {
+BULKY real product_total(Product p) {
   const real rounded = p.low == 0 ? p.high : p.high + p.low;
   return p.exponent == 0 ? rounded : ldexp(rounded, (int)clamp(p.exponent, -9999L, 9999L));
 }

@@ -19,7 +19,7 @@ static inline Partial of_lane(int op, Partial own, int lane) {
   return own;
 }
 
-static inline Partial team_reduce(int op, Partial own, local Partial* cells) {
+BULKY Partial team_reduce(int op, Partial own, local Partial* cells) {
   const int member = get_local_id(0);
 #pragma unroll
   for (int step = 16; step > 0; step /= 2) own = combine(op, own, of_lane(op, own, member ^ step));
@@ -38,7 +38,7 @@ static inline bool team_any(bool own, local Partial* cells) {
   return any;
 }
 
-static inline Partial team_scan(int op, Partial own, Partial* total, local Partial* cells) {
+BULKY Partial team_scan(int op, Partial own, Partial* total, local Partial* cells) {
   const int member = get_local_id(0), lane = member % 32;
 #pragma unroll
   for (int step = 1; step < 32; step *= 2) {
