@@ -45,3 +45,21 @@ case("exp is right up to its ends and past them", tol = 1e-15, {
   x <- c(seq(-707.9, 707.9, length.out = 280), -708.5, 709.7, 709.8, -746.5, -1e300, 1e300, -Inf, Inf, NA, NaN, 0)
   gpuSapply(c(1, -1), function(sign) exp(sign * x))
 })
+
+case("long sums keep their last digits, whatever the signs and sizes of their terms", tol = 0, {
+  # All partial sums fit a long double, and hardly any fits a double.
+  small <- (seq_len(1203) %% 7 + 1) * 2^-20
+  shapes <- list(
+    c(2^36, small), -c(2^36, small), c(small, 2^36), c(2^36, -small), c(small[1:601], 2^36, small[602:1203]),
+    c(2^36, small * (-1)^(seq_along(small) %/% 300)), c(2^36, small[1:600], -2^37, small[601:1201], 2^37),
+    c(small[1:600] * 2^(1:600 %/% 20), 2^36, small[601:1203])
+  )
+  terms <- rbind(do.call(cbind, shapes), c(-1, 1, -1, -1, -1, -1, -1, -1) * 2^36)
+  terms <- cbind(terms, replace(terms[, 1], 700, NA), replace(terms[, 1], 700, Inf))
+  gpuSapply(seq_len(ncol(terms)), function(j) c(sum(terms[, j]), sum(terms[, j], na.rm = TRUE)))
+})
+
+case("long sums of tiny terms lose nothing", tol = 0, {
+  x <- seq_len(900) %% 11
+  gpuSapply(2^c(-1074, -1030, -995, 1000), function(scale) sum(x * scale))
+})

@@ -75,6 +75,7 @@ impl Emitter<'_> {
             (FoldOp::Dot, _) => format!("{total} = fma(({x}).x, ({x}).y, {total});"),
             (FoldOp::WholeSum, _) => format!("{total}_wide += {x};"),
             (FoldOp::Product, _) => format!("{total}_wide = product_join({total}_wide, (Product){{{x}, 0, 0}});"),
+            _ if self.hope.is_some() && self.adds_by_batch(fold) => format!("terms_{total}[lag] = {x};"),
             (FoldOp::ExactSum, Ty::Real) => format!("{total} = exact_add({total}, {x});"),
             (FoldOp::ExactSum, _) => format!("{total} = exact_add_parts({total}, {x});"),
             // The best so far starts as NaN, against which any number wins.

@@ -1,16 +1,18 @@
 //! A second form of a tight loop, for a GPU, in the hope that nothing odd happens. It notes its checks and the branches
 //! for odd values without taking them, so a driver can overlap several passes. If a batch of passes did meet one, the
-//! state is put back and the ordinary loop goes on from there.
+//! state is put back and the ordinary loop goes on from there. An exact sum takes a batch's terms together, for less.
 
 use super::Emitter;
 use super::expressions::c_type;
-use crate::ir::{Block, Def, For, Label, Math, Op, SHORT, Stmt, Var, Vars, count_statements};
+use crate::ir::{Block, Def, Fold, FoldOp, For, Label, Math, Op, SHORT, Stmt, Ty, Var, Vars, count_statements};
 
 /// The most simple instructions in a batch, and the most passes.
 const LARGEST_BATCH: usize = 320;
 const MOST_PASSES: usize = 4;
 /// In a kernel of more statements, only loops inside others repay the longer build.
 const SMALL_KERNEL: usize = 400;
+/// A sum of fewer terms doubles too often to gain from batches.
+const LONG_SUM: usize = 256;
 
 /// Set while the hopeful form is written.
 #[derive(Clone, Copy)]
@@ -80,8 +82,13 @@ impl UsualWay {
 }
 
 impl Emitter<'_> {
-    /// The passes in a batch, if the loop is to have a hopeful form.
-    fn batch_size(&self, each: &For) -> Option<usize> {
+    pub fn adds_by_batch(&self, fold: &Fold) -> bool {
+        let is_exact = fold.op == FoldOp::ExactSum && self.vars.ty(fold.value) == Ty::Real;
+        is_exact && !self.target.single_precision && self.plan.statements() < SMALL_KERNEL
+    }
+
+    /// The passes in a batch, if the loop is to have a hopeful form, and whether that is only for its sums.
+    fn batch_size(&self, each: &For) -> Option<(usize, bool)> {
         let (vars, target) = (self.vars, self.target);
         let is_nested = !self.scope.c_loops.is_empty() || self.scope.part.is_some();
         let is_modest = target.cpu || target.draft || target.plain || self.plan.memory.recurses;
@@ -94,19 +101,27 @@ impl Emitter<'_> {
         let mut way = UsualWay::default();
         let is_plain = suits_kernel && suits_loop && way.add(vars, &each.body).is_some();
         let passes = MOST_PASSES.min(LARGEST_BATCH / way.cost.max(1));
-        (is_plain && way.has_dropped_any && passes > 1 && !self.plan.program.effects(&each.body).leaves)
-            .then_some(passes)
+        let may_be_long = vars.fact(each.length).high > LONG_SUM as f64;
+        let gains = way.has_dropped_any || (may_be_long && each.folds.iter().any(|fold| self.adds_by_batch(fold)));
+        (is_plain && gains && passes > 1 && !self.plan.program.effects(&each.body).leaves)
+            .then_some((passes, !way.has_dropped_any))
     }
 
     /// Moves `cursor` over as many batches before `end` as meet nothing odd.
     pub fn hopeful_passes(&mut self, each: &For, place: usize, [cursor, end, step]: [&str; 3], polls: bool) {
-        let Some(passes) = self.batch_size(each) else { return };
+        let Some((passes, is_for_sums)) = self.batch_size(each) else { return };
         let mut state = Vec::new();
         for carried in &each.carried {
             state.push((c_type(self.vars.ty(carried.param)), self.name(carried.param)));
         }
         each.folds.iter().for_each(|fold| state.extend(self.state_of_fold(fold, each)));
+        let sums: Vec<&Fold> = each.folds.iter().filter(|fold| self.adds_by_batch(fold)).collect();
+        let sums: Vec<String> = sums.into_iter().map(|fold| self.name(fold.result)).collect();
+        let is_long = format!("({end} - {cursor}) / {step} > {LONG_SUM}");
+        self.line(if is_for_sums { format!("if ({is_long}) {{") } else { "{".into() });
+        sums.iter().for_each(|sum| self.line(format!("Signs signs_{sum} = {is_long} ? NO_SIGNS : BOTH_SIGNS;")));
         self.line(format!("for (; {cursor} < {end} - {} * {step}; {cursor} += {passes} * {step}) {{", passes - 1));
+        sums.iter().for_each(|sum| self.line(format!("real terms_{sum}[{passes}] = {{0}};")));
         if polls {
             self.poll_after(&passes.to_string());
         }
@@ -124,7 +139,11 @@ impl Emitter<'_> {
         self.pass(each, place);
         (self.hope, self.place) = (None, first_place);
         let restored: String = state.iter().map(|(_, name)| format!("{name} = kept_{name}; ")).collect();
-        self.lines(&format!("}}\nif (odd) {{ {restored}break; }}\n}}"));
+        self.lines(&format!("}}\nif (odd) {{ {restored}break; }}"));
+        for sum in sums {
+            self.line(format!("{sum} = exact_add_batch({sum}, terms_{sum}, {passes}, &signs_{sum});"));
+        }
+        self.lines("}\n}");
     }
 
     fn usual_case(&mut self, result: Var, operand: Var, [test, function]: [&str; 2]) {

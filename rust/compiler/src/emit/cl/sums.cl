@@ -11,6 +11,33 @@ static inline real2 exact_add(real2 sum, real term) {
   return (real2)(settled, fma(settled - rounded, -WIDE, lost));
 }
 
+// The high words of all the terms so far, joined by OR and by AND.
+typedef struct { uint any, all; } Signs;
+#define NO_SIGNS (Signs){0, ~0u}
+#define BOTH_SIGNS (Signs){~0u, 0}
+
+// The same bits as from exact_add, for doubles. While terms of one sign do not double the sum, each is smaller than it,
+// and Dekker's shorter two-sum is exact. Once signs have differed it is not tried, since neighbours would part ways.
+static inline real2 exact_add_batch(real2 sum, const real* terms, int count, Signs* signs) {
+#pragma unroll
+  for (int k = 0; k < count; k++) {
+    signs->any |= as_uint2(terms[k]).y;
+    signs->all &= as_uint2(terms[k]).y;
+  }
+  if ((signs->any ^ signs->all) >> 31 == 0) {
+    real2 quick = sum;
+#pragma unroll
+    for (int k = 0; k < count; k++) {
+      const real rounded = fma(terms[k], NARROW, quick.x);
+      quick = (real2)(rounded, quick.y + fma(rounded - quick.x, -WIDE, terms[k]));
+    }
+    if (as_uint2(quick.x).y - as_uint2(sum.x).y < 1u << 20) return quick;
+  }
+#pragma unroll
+  for (int k = 0; k < count; k++) sum = exact_add(sum, terms[k]);
+  return sum;
+}
+
 static inline real2 exact_add_parts(real2 sum, real2 term) { return exact_add((real2)(sum.x, sum.y + term.y), term.x); }
 
 static inline real2 exact_join(real2 a, real2 b) {
