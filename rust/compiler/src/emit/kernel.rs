@@ -2,7 +2,7 @@
 
 use super::parameters::EntryPoint;
 use super::routines::Outlined;
-use super::{Emitter, KERNEL_NAME, Target, notes, returning, status, support};
+use super::{Emitter, KERNEL_NAME, Target, lifetimes, notes, returning, status, support};
 use crate::form::{ResultField, ResultLayout};
 use crate::host::Kind;
 use crate::ir::Var;
@@ -78,9 +78,13 @@ pub fn kernel(plan: &Plan, target: Target, packing: &Packing) -> KernelSource {
         EntryPoint::Main.fixed_declarations(),
         emitter.literal_parameters()
     );
+    let is_for_nvidia = target.has_warps && !target.readable;
+    // A team's kernel would take more registers, and so have fewer teams at once.
+    let wants_labels = is_for_nvidia && (target.draft || emitter.team_size().is_none());
+    let own = if wants_labels { lifetimes::with_labels(&own) } else { own };
     let text = support::needed_by(&own, &emitter.support(&outlined)) + &own;
     KernelSource {
-        text: if target.has_warps && !target.readable { returning::through_memory(&text) } else { text },
+        text: if is_for_nvidia { returning::through_memory(&text) } else { text },
         tables,
         literals: emitter.as_bytes(&emitter.literals.words),
         arguments: emitter.literals.arguments,

@@ -7,6 +7,7 @@ mod folds;
 mod hopeful;
 mod kernel;
 mod lanes;
+mod lifetimes;
 mod literals;
 mod loops;
 mod naming;

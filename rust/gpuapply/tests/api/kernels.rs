@@ -120,6 +120,15 @@ fn no_function_that_nvidia_calls_gives_its_result_in_a_register() {
     }
 }
 
+#[test]
+fn each_loop_for_nvidia_starts_with_a_label() {
+    let script = script("{ while (i < x[1]) i <- i * y[i]; i }");
+    let target = Target { has_warps: true, ..Target::default() };
+    let kernel = plan(&call(&script, 100, 1.0)).kernel(target, &Packing::default());
+    let loops = || kernel.text.lines().filter(|line| line.contains("for ("));
+    assert!(loops().count() > 1 && loops().all(|line| line.ends_with(":;")), "{}", kernel.text);
+}
+
 /// The labels that a `goto` reaches from outside a loop that holds them. A loop is a C loop, or what lies between a
 /// label and the last jump back to it.
 fn labels_entered_sideways(kernel: &str) -> Vec<&str> {
