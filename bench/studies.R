@@ -4,16 +4,17 @@
 library(gpuapply)
 
 seconds <- function(call) {
+  gc()
+  start <- Sys.time()
   call()
-  min(replicate(15, {
-    gc()
-    start <- Sys.time()
-    call()
-    as.numeric(Sys.time() - start, units = "secs")
-  }))
+  as.numeric(Sys.time() - start, units = "secs")
 }
 
-report <- function(name, call, plain) cat(sprintf("%-46s %6.2f\n", name, seconds(call) / plain))
+# The two take turns, since a host's speed drifts by more than they differ.
+report <- function(name, call, plain) {
+  times <- replicate(16, c(seconds(call), seconds(plain)))[, -1]
+  cat(sprintf("%-46s %6.2f\n", name, median(times[1, ] / times[2, ])))
+}
 
 # A share of the designs is singular, which is an error of the library's.
 slope <- function(singular) {
@@ -24,7 +25,7 @@ slope <- function(singular) {
 guarded <- function(singular) tryCatch(slope(singular), error = function(e) NA_real_)
 fits <- function(f, singular, ...) function() suppressWarnings(gpuSapply(rep(singular, 5e4), f, .seed = 1, ...))
 
-bare <- seconds(fits(slope, 0))
+bare <- fits(slope, 0)
 report("tryCatch, no element fails", fits(guarded, 0), bare)
 report("tryCatch, a tenth fail", fits(guarded, 0.1), bare)
 report(".on_error = \"na\", a tenth fail", fits(slope, 0.1, .on_error = "na"), bare)
@@ -32,7 +33,7 @@ report(".on_error = \"na\", a tenth fail", fits(slope, 0.1, .on_error = "na"), b
 numbers <- function(i) c(a = i, b = i / 2, c = sqrt(i), d = -i, e = 1)
 rows <- function(f, simplify) function() gpuSapply(seq_len(1e6), f, simplify = simplify)
 
-as_matrix <- seconds(rows(numbers, TRUE))
+as_matrix <- rows(numbers, TRUE)
 report("a million named vectors as a data frame", rows(numbers, "data.frame"), as_matrix)
 record <- function(i) list(a = i, b = i / 2, c = sqrt(i), d = -i, e = 1)
 report("a million lists", rows(record, "data.frame"), as_matrix)
