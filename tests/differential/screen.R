@@ -39,12 +39,27 @@ watched_extract <- function(x, ...) {
 # R 4.2 reads past the end of one sorted integer, and so at times finds it twice.
 watched_any_duplicated <- function(x) if (is.integer(x) && length(x) == 1L) unspecified() else anyDuplicated(x)
 
+# A vector that grows to 20 cells or more gets spare room. If it is made an array and grows into that room, R before 4.6
+# leaves it a `dim` that no longer fits. Watching copies the vector, so its length has to stand for it.
+watched_replacement <- function(name) {
+  original <- get(name)
+  function(x, ..., value) {
+    replaced <- original(x, ..., value = value)
+    if (length(replaced) > max(length(x), 19L) && getRversion() < "4.6") {
+      if (is.array(x) && length(x) %in% noted$grown_to) unspecified()
+      noted$grown_to <- union(noted$grown_to, length(replaced))
+    }
+    replaced
+  }
+}
+
 watchers <- local({
   watch <- function(names, objects_to) sapply(names, watched, objects_to, simplify = FALSE)
   is_huge <- function(values) any(is.finite(values) & abs(values) > 2^52)
   sums <- c("sum", "mean", "cumsum", "prod", "var", "colSums", "rowMeans", "%*%", "crossprod")
   list2env(parent = globalenv(), c(
     list("[[" = watched_extract, anyDuplicated = watched_any_duplicated),
+    sapply(c("[<-", "[[<-"), watched_replacement),
     watch(c("+", "-", "*", "/", "^", "diff", "outer", "cummax", "cummin", "complex"), mixes_missing),
     watch(c("%%", "%/%"), function(values) mixes_missing(values) || is_huge(values)),
     watch(sums, function(values) mixes_missing(values) || is_ill_conditioned(values)),
@@ -68,6 +83,7 @@ is_specified <- function(program, rows) {
   setTimeLimit(cpu = 1)
   on.exit(setTimeLimit())
   noted$unspecified <- FALSE
+  noted$grown_to <- integer()
   started <- proc.time()[[1L]]
   error <- harness$observe(call_on_rows(as_function(program, watchers), rows), harness$reference_api)$error
   exhausted <- !is.null(error) && grepl("time limit|memory|allocate|stack|too deeply", conditionMessage(error))

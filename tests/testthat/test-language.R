@@ -79,3 +79,16 @@ test_that("R decides the type of repeated eigenvalues wherever the function coul
     expect_gt(gpuLastRun()$elements_in_r, 0)
   }
 })
+
+test_that("an array that grows becomes a vector, though R before 4.6 leaves the old dim on some", {
+  needs_device()
+  grown <- function(n) {
+    v <- numeric(n)
+    for (pass in 1:3) {
+      dim(v) <- length(v)
+      v["b"] <- 10
+    }
+    v
+  }
+  expect_identical(gpuLapply(c(2, 20), grown), lapply(c(2, 20), function(n) c(numeric(n), 10, 10, b = 10)))
+})
