@@ -22,7 +22,11 @@ pure_functions <- list(
     "type.convert", "unstack"
   ),
   tools = c("file_ext", "file_path_sans_ext", "toTitleCase"),
-  methods = c("is", "slot", "slotNames")
+  methods = c("is", "slot", "slotNames"),
+  numDeriv = c("genD", "grad", "hessian", "jacobian"),
+  pracma = c(
+    "fderiv", "grad", "hessdiag", "hessian", "hessvec", "jacobian", "laplacian", "numderiv", "numdiff", "taylor"
+  )
 )
 
 is_pure <- function(request, package, name) {

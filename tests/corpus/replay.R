@@ -9,7 +9,6 @@ local(envir = new.env(parent = parent.env(globalenv())), {
   harness <- new.env(parent = parent.env(globalenv()))
   sys.source(file.path(here, "..", "conformance", "harness.R"), harness)
   sys.source(file.path(here, "..", "conformance", "children.R"), environment())
-  last_digits <- readLines(file.path(here, "last-digits.txt"))
 
   observe <- function(file, api) {
     recording <- readRDS(file)
@@ -30,8 +29,7 @@ local(envir = new.env(parent = parent.env(globalenv())), {
 
   row <- function(file, verdict) {
     name <- sub("[.]rds$", "", basename(file))
-    outcome <- if (verdict[1] == "wrong" && name %in% last_digits) "last_digits" else verdict[1]
-    data.frame(example = name, outcome = outcome, reason = substr(gsub("\\s+", " ", verdict[2]), 1, 200))
+    data.frame(example = name, outcome = verdict[1], reason = substr(gsub("\\s+", " ", verdict[2]), 1, 200))
   }
 
   judge_all <- function(files) {
@@ -46,5 +44,5 @@ local(envir = new.env(parent = parent.env(globalenv())), {
   rows <- in_children(files, judge_all, function(file, reason) row(file, c("crashed", reason)), size = 20)
   faults <- rows[rows$outcome %in% c("wrong", "crashed"), ]
   writeLines(sprintf("%s: %s: %s", faults$outcome, faults$example, faults$reason))
-  finish(rows, "examples", c("pass", "in_r", "refused", "last_digits", "wrong", "crashed", "invalid"))
+  finish(rows, "examples", c("pass", "in_r", "refused", "wrong", "crashed", "invalid"))
 })

@@ -9,6 +9,7 @@ use super::Evaluator;
 use super::arguments::{Dispatch, first_argument};
 use super::calls::formals_of;
 use super::element::{Apart, makes_formula};
+use super::floats::takes_differences;
 use super::methods::Method;
 use super::table::{Advice, Run};
 use super::usage::{Usage, symbol};
@@ -83,7 +84,8 @@ impl Evaluator<'_, '_> {
         self.host_closure(frame).is_some_and(|closure| !self.importer.s4_signature(closure).is_empty())
     }
 
-    /// R computes an invariant call that has no twin, that turns out not to compile, or that works on text of R's.
+    /// R computes an invariant call that has no twin, that turns out not to compile, that works on text of R's, or
+    /// that would magnify a difference in the last digits.
     fn compile_or_compute(
         &mut self,
         name: &str,
@@ -102,14 +104,15 @@ impl Evaluator<'_, '_> {
         if prefers_r {
             return self.compute_in_r(call, frame)?.map_or_else(|| compile(self), Ok);
         }
-        let (texts_before, mut reads_text) = (self.origins.texts_computed, false);
+        let (texts_before, mut is_for_r) = (self.origins.texts_computed, false);
         let tried = self.trial(|this| {
             let value = compile(this)?;
-            reads_text = this.origins.texts_computed > texts_before && this.is_invariant(call, frame);
-            if reads_text { Err(Stop::Declined) } else { Ok(value) }
+            let is_better_in_r = this.origins.texts_computed > texts_before || takes_differences(name);
+            is_for_r = is_better_in_r && this.is_invariant(call, frame);
+            if is_for_r { Err(Stop::Declined) } else { Ok(value) }
         })?;
         match tried {
-            Tried::Declined if reads_text => self.compute_in_r(call, frame)?.map_or_else(
+            Tried::Declined if is_for_r => self.compute_in_r(call, frame)?.map_or_else(
                 // R would decline the calls around this one too, so they need not be compiled twice.
                 || compile(self).inspect(|_| self.origins.texts_computed = texts_before),
                 Ok,

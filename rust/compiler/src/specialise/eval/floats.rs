@@ -12,6 +12,12 @@ const DIFFERENCES: &[(&str, &str)] = &[
     ("pracma", "fderiv grad hessdiag hessian hessvec jacobian laplacian numderiv numdiff taylor"),
 ];
 
+/// Whether the function, named with its package, magnifies the last digits of what it is given.
+pub(super) fn takes_differences(name: &str) -> bool {
+    let Some((package, name)) = name.split_once("::") else { return false };
+    DIFFERENCES.iter().any(|(own, names)| *own == package && names.split(' ').any(|listed| listed == name))
+}
+
 fn is_text(code: &Expr, wanted: &str) -> bool {
     matches!(&code.kind, ExprKind::String(Some(text)) if &**text == wanted)
 }
@@ -21,14 +27,14 @@ impl Evaluator<'_, '_> {
         let (Scope::Host(node), true) = (closure.scope, self.vars().are_single()) else { return Ok(()) };
         let Some(home) = self.importer.home(node) else { return Ok(()) };
         let name = home.name.as_deref().unwrap_or_default().trim_end_matches(".default");
-        let mut lists = DIFFERENCES.iter().filter(|(package, _)| *package == home.package);
-        let is_listed = lists.any(|(_, names)| names.split(' ').any(|listed| listed == name));
+        let name = format!("{}::{name}", home.package);
         // A complex step subtracts nothing.
-        if !is_listed || args.iter().any(|arg| arg.code.as_ref().is_some_and(|(code, _)| is_text(code, "complex"))) {
+        let is_complex = args.iter().any(|arg| arg.code.as_ref().is_some_and(|(code, _)| is_text(code, "complex")));
+        if !takes_differences(&name) || is_complex {
             return Ok(());
         }
         self.refuse(
-            format!("`{}::{name}` takes differences, which keep few digits or none in single precision.", home.package),
+            format!("`{name}` takes differences, which keep few digits or none in single precision."),
             Some("Use gpuGrad(), gpuJacobian() or gpuHessian()."),
         )
     }
