@@ -1,6 +1,7 @@
 //! The primitives that make a vector by calling a function of the prelude for each cell.
 
 use super::recycling::recycled_length;
+use crate::inputs::SHORT;
 use crate::ir::{Carried, Fact, Op, Ty, Var};
 use crate::specialise::codegen::{Branches, Codegen, Defers, Emitter, Generates, Mode, Trials};
 use crate::specialise::eval::Run::Split;
@@ -46,8 +47,11 @@ fn one_by_one<'i, 'h>(
     for at in 0..count as i32 {
         let index = this.ir().int(at);
         cells.push(compute(this, index).and_then(|value| this.single_widest(&value))?);
-        let varies = || cells.iter().all(|&(ty, cell)| ty != Type::Character && !this.vars().is_constant(cell));
-        if may_decline && at == 1 && varies() && this.is_too_long_to_unroll(start, 2, count) {
+        let varies = |&(ty, cell): &(Type, Var)| ty != Type::Character && !this.vars().is_constant(cell);
+        // A long vector is here only in the hope of constants, but the function may read more than its operands.
+        let is_in_vain = count > SHORT && cells.last().is_some_and(varies);
+        let is_large = at == 1 && cells.iter().all(varies) && this.is_too_long_to_unroll(start, 2, count);
+        if may_decline && (is_in_vain || is_large) {
             return Err(Stop::Declined);
         }
     }
@@ -179,14 +183,18 @@ fn scan(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
         };
         Ok((next, this.single_of_any(&shown, ty)?))
     };
-    let mut state = cells(this, &init);
-    if this.unrolled(vector.length, &[&vector]).is_some() {
-        let scanned = this.generate(ty, vector.length, &[&vector], &mut |this, index| {
+    let state = cells(this, &init);
+    if let Some(count) = this.unrolled(vector.length, &[&vector]) {
+        let mut state = state.clone();
+        let mut next_cell = |this: &mut Evaluator, index: Var| {
             let (next, cell) = step(this, &state, index)?;
             state = next;
-            Ok(cell)
-        });
-        return scanned.map(Value::from);
+            if count > SHORT && !this.vars().is_constant(cell) { Err(Stop::Declined) } else { Ok(cell) }
+        };
+        let listed = this.trial(|this| this.generate(ty, vector.length, &[&vector], &mut next_cell))?;
+        if let Some(scanned) = listed.unless_refused()? {
+            return Ok(scanned.into());
+        }
     }
     let params: Vec<Var> = (0..width).map(|_| this.vars_mut().bound(init.ty.cell(), init.ty.fact())).collect();
     let (mut each, made) = this.each_pass(vector.length, &mut |this, index| step(this, &params, index))?;
