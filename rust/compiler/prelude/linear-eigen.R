@@ -113,6 +113,12 @@
   .plain_sum(gaps) <= tolerance * (if (size > tolerance * count) size else count)
 }
 
+# Most matrices are symmetric, but not those that are written with unequal constants across the diagonal.
+.takes_as_symmetric <- function(a) {
+  differs <- .count(.bare(a) != .bare(t(a))) > 0L
+  if (.is_constant(differs) && differs) .rarely(.is_nearly_symmetric(a)) else !.rarely(!.is_nearly_symmetric(a))
+}
+
 .eigen_result <- function(values, vectors, only.values) {
   if (only.values) return(list(values = values, vectors = NULL))
   result <- list(values = values, vectors = vectors)
@@ -131,7 +137,7 @@ eigen <- function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
   if (n == 0L) stop("0 x 0 matrix")
   if (n != ncol(a)) stop("non-square matrix in 'eigen'")
   if (.count(!is.finite(a)) > 0L) stop("infinite or missing values in 'x'")
-  if (if (missing(symmetric)) .rarely(!.is_nearly_symmetric(a)) else !symmetric) {
+  if (if (missing(symmetric)) !.takes_as_symmetric(a) else !symmetric) {
     found <- .eigen_general(a, .is_taken_as_real())
     if (found$is_complex) return(.eigen_result(found$values, found$vectors, only.values))
     return(.eigen_result(Re(found$values), Re(found$vectors), only.values))

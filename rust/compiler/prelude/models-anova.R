@@ -19,10 +19,12 @@
 
 # The table's columns: a row for each term, then the residuals.
 .anova_columns <- function(terms, df, squares) {
-  f <- terms$squares / terms$df / (squares / df)
+  # Cell by cell, since a stratum often has no terms.
+  means <- .generate(length(terms$df), function(k) .at(terms$squares, k) / .at(terms$df, k))
+  f <- .generate(length(means), function(k) .at(means, k) / (squares / df))
   p <- .generate(length(f), function(k) .pf(.at(f, k), as.double(.at(terms$df, k)), as.double(df), FALSE, FALSE))
   list(
-    Df = c(terms$df, df), "Sum Sq" = c(terms$squares, squares), "Mean Sq" = c(terms$squares / terms$df, squares / df),
+    Df = c(terms$df, df), "Sum Sq" = c(terms$squares, squares), "Mean Sq" = c(means, squares / df),
     "F value" = c(f, NA), "Pr(>F)" = c(p, NA)
   )
 }

@@ -26,6 +26,9 @@ const GPU_AS_CORES: usize = 8;
 const WORTH_A_CHANGE: f64 = 0.7;
 /// The least share of an element's instructions that is worth a kernel of its own.
 const LEAST_PREPARED: f64 = 0.1;
+const LARGE_KERNEL: usize = 1000;
+/// The instructions, for each statement of a large kernel, that are too few to wait for a longer build.
+const BRIEF_PER_STATEMENT: f64 = 1e4;
 
 /// What the choice needs to know about a device.
 #[derive(Clone, Copy, Debug)]
@@ -138,6 +141,12 @@ impl Plan {
         alone.max(each * work.elements as f64 / cores as f64) < instructions
     }
 
+    /// Whether a GPU's driver takes so much longer than the work that the plainest kernel is the quickest way.
+    fn is_mostly_build(&self, work: &Workload) -> bool {
+        let (size, is_gpu) = (self.size(), !work.machine.cpu);
+        is_gpu && size >= LARGE_KERNEL && self.is_briefer_than(BRIEF_PER_STATEMENT * size as f64, work)
+    }
+
     /// The crew for which to compile the call too. That takes time, so the work must be long.
     pub fn promising_crew(&self, work: &Workload) -> Option<Crew> {
         let crew = match (work.forced, work.machine.cpu) {
@@ -173,7 +182,8 @@ impl Plan {
     /// The plan in two steps, if it pays to compute once what no element changes.
     pub fn worth_preparing(&self, work: &Workload) -> Option<&Prepared> {
         let plain = Estimate::of(self, work);
-        if !work.forced.map_or(plain.is_long(), |forced| forced == Forced::Prepared) {
+        let may_pay = || plain.is_long() && !self.is_mostly_build(work);
+        if !work.forced.map_or_else(may_pay, |forced| forced == Forced::Prepared) {
             return None;
         }
         let prepared = self.rewritings.prepared.get_or_init(|| prepare::prepared(self).map(Box::new)).as_deref()?;

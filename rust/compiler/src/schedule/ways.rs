@@ -10,9 +10,6 @@ use crate::target::Schedule;
 const LOCKSTEP: usize = 4;
 const TEAM_SIZES: [usize; 4] = [32, 64, 128, 256];
 const MOST_PARTS: usize = 1024;
-const LARGE_KERNEL: usize = 1000;
-/// The instructions, for each statement of a large kernel, that are too few to wait for a team's build.
-const BRIEF_PER_STATEMENT: f64 = 1e4;
 /// For lanes that are asked for where the device is not known to want any.
 const FEWEST_LANES: usize = 4;
 
@@ -93,9 +90,7 @@ impl<'p: 'w, 'w> Ways<'p, 'w> {
 
     /// A team's kernel takes a GPU's driver about twice as long to build, which for a large one is seconds.
     fn repays_team(&self) -> bool {
-        let Ways { plan, work, estimate, .. } = self;
-        let is_brief = || plan.is_briefer_than(BRIEF_PER_STATEMENT * plan.size() as f64, work);
-        estimate.is_long() && (plan.program.crew == Crew::Team || plan.size() < LARGE_KERNEL || !is_brief())
+        self.estimate.is_long() && (self.plan.program.crew == Crew::Team || !self.plan.is_mostly_build(self.work))
     }
 
     fn shares(&self) -> Option<Shares> {
