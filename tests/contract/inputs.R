@@ -7,6 +7,8 @@ awkward_inputs <- list(
     tied = c(2, 1, 2, 2, 1, 3)
   ),
   list(empty = numeric()),
+  list(`named and empty` = c(a = 1)[0]),
+  list(`NULL` = NULL),
   list(`length one` = 2, zero = 0, `one Inf` = Inf),
   list(`one NA` = NA_real_, `one NaN` = NaN),
   list(named = c(a = 2, b = 0.5, c = 1, d = 3, e = 1.5, f = 4)),

@@ -1,5 +1,5 @@
 #!/usr/bin/env Rscript
-# Usage: run.R [--parts=A,B] [--only=REGEX] [--sample=N] [--jobs=N] [--device=ID] [--out=FILE.tsv]
+# Usage: run.R [--parts=A,B] [--only=REGEX] [--inputs=REGEX] [--sample=N] [--jobs=N] [--device=ID] [--out=FILE.tsv]
 # Holds every function in gpuFunctions() to R's own. README.md describes the parts. Exits 1 if any call is wrong.
 
 here <- dirname(normalizePath(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1])))
@@ -24,13 +24,14 @@ local(envir = new.env(parent = contract), {
     chunks <- split(calls, ceiling(seq_along(calls) / calls_in_a_kernel))
     unlist(lapply(chunks, function(chunk) lapply(groups, function(inputs) list(chunk, inputs))), recursive = FALSE)
   }
+  chosen_inputs <- Filter(function(group) any(grepl(option("inputs", ""), names(group))), awkward_inputs)
   part <- function(name) {
     ordinary <- list(list(ordinary = 0))
     switch(name,
       forcing = batches(all_of(function(f, sets) lapply(forcing_calls(f, sets), forcing_probe, name = f)), ordinary),
       ordinary = batches(all_of(ordinary_calls), ordinary),
-      inputs = batches(all_of(input_calls), awkward_inputs),
-      handled = batches(lapply(all_of(input_calls), handled_call), awkward_inputs)
+      inputs = batches(all_of(input_calls), chosen_inputs),
+      handled = batches(lapply(all_of(input_calls), handled_call), chosen_inputs)
     )
   }
   parts <- strsplit(option("parts", "formals,forcing,ordinary,inputs"), ",")[[1]]

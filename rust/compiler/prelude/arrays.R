@@ -145,14 +145,15 @@ as.matrix <- function(x, ...) {
   .check_no_dots(...)
   if (inherits(x, "data.frame")) return(.data_frame_matrix(x))
   if (inherits(x, "dist")) return(.dist_matrix(x))
-  if (is.matrix(x)) x else .with_dimnames(matrix(x), names(x), NULL)
+  if (is.matrix(x)) x else matrix(x, dimnames = if (!is.null(names(x))) list(names(x), NULL))
 }
 
 #' @generic
 as.array <- function(x, ...) {
   if (is.array(x)) return(x)
   if (!is.null(attr(x, "class"))) .refuse("as.array() can be compiled only for plain vectors.")
-  .with_other_attributes(array(x, length(x), if (!is.null(names(x))) list(names(x))), x)
+  is_named <- !is.null(names(x)) && !.rarely(length(x) == 0L)
+  .with_other_attributes(array(x, length(x), if (is_named) list(names(x))), x)
 }
 
 #' @generic @takes data.frame

@@ -90,6 +90,7 @@ complex <- function(length.out = 0L, real = numeric(), imaginary = numeric(), mo
     n <- .greater_count(least, .greater_count(length(real), length(imaginary)))
     return(.generate(n, function(i) .complex(part(real, i), part(imaginary, i))))
   }
+  if (.rarely(length(modulus) == 0L || length(argument) == 0L)) .leave_to_r("A modulus or an argument is empty.")
   n <- .greater_count(least, .greater_count(length(modulus), length(argument)))
   .elementwise(.complex_polar, as.double(rep_len(modulus, n)), as.double(rep_len(argument, n)))
 }

@@ -88,7 +88,7 @@
     if (is.na(x + ranges + means + df)) x + ranges + means + df + 0 else f(x + 0, means + 0, df + 0, ranges + 0)
   }, x, nranges, nmeans, df)
   if (.rarely(.count(is.nan(values) | nmeans + nranges == Inf) > 0L)) .leave_to_r("A studentised range is undefined.")
-  values
+  if (.rarely(length(values) == 0L)) numeric() else values
 }
 
 #' @forces q nranges nmeans df lower.tail log.p

@@ -29,7 +29,7 @@ log <- function(x, base = exp(1)) {
   if (is.complex(x) || is.complex(base)) {
     return(.elementwise(function(z, b) .complex_log(as.complex(z)) / .complex_log(as.complex(b)), x, base))
   }
-  .elementwise(function(v, b) .log_in_base(as.double(v), as.double(b)), x, base)
+  .real_pairs(.log_in_base, x, base)
 }
 
 logb <- function(x, base = exp(1)) if (missing(base)) log(x) else log(x, base)
@@ -41,7 +41,7 @@ atan2 <- function(y, x) {
   .check_real_operand(y)
   .check_real_operand(x)
   angle <- function(a, b) if (is.na(a) || is.na(b)) .missing_of(a, b) else .atan2(a, b)
-  .elementwise(function(a, b) angle(as.double(a), as.double(b)), y, x)
+  .real_pairs(angle, y, x)
 }
 
 # What is left of `x` after whole periods, in (-period / 2, period / 2]. Exact, as the period is 1 or 2.

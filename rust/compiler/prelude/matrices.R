@@ -54,6 +54,7 @@ row <- function(x, as.factor = FALSE) .matrix_positions(x, as.factor, "row", fun
 col <- function(x, as.factor = FALSE) .matrix_positions(x, as.factor, "col", function(i, j) j)
 
 .matrix_mask <- function(x, cell) {
+  if (is.null(x)) stop("'data' must be of a vector type, was 'NULL'")
   if (length(dim(x)) == 2L) .generate_matrix(nrow(x), ncol(x), cell) else .generate_matrix(length(x), 1L, cell)
 }
 

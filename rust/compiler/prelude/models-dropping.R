@@ -57,7 +57,7 @@ drop1 <- function(object, scope, ..., test = c("none", "Chisq"), k = 2) {
   .lm_check(object, general)
   test <- if (missing(test)) "none" else match.arg(test, c("none", "Chisq", "F", if (general) "LRT"))
   parts <- .model_parts(object)
-  dropped <- .drop_scope(parts, if (!missing(scope)) scope)
+  dropped <- .drop_scope(parts, if (!missing(scope)) .not_null(scope))
   smaller <- .anova_refits(object, length(dropped), function(terms, k) terms != .at(dropped, k))
   if (.rarely(.count(smaller$ranks == object$rank) > 0L || object$df.residual == 0L)) {
     .leave_to_r("A model is saturated, or a term adds nothing to it.")

@@ -252,12 +252,12 @@ vcov <- function(object, complete = !inherits(object, "aov"), ...) {
 #' @generic @takes lm @single level
 confint <- function(object, parm, level = 0.95, ...) {
   .lm_check(object)
-  .lm_intervals(object, if (!missing(parm)) parm, level, function(p) qt(p, object$df.residual))
+  .lm_intervals(object, if (!missing(parm)) .not_null(parm), level, function(p) qt(p, object$df.residual))
 }
 
 #' @single level
 confint.default <- function(object, parm, level = 0.95, ...) {
-  .lm_intervals(object, if (!missing(parm)) parm, level, qnorm)
+  .lm_intervals(object, if (!missing(parm)) .not_null(parm), level, qnorm)
 }
 
 .lm_intervals <- function(object, parm, level, quantile) {

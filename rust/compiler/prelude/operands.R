@@ -50,6 +50,15 @@
   .check_math_operand(x)
 }
 
+# An empty second operand lends the result no attributes.
+.real_pairs <- function(f, x, y) {
+  if (!is.null(attributes(y)) && .rarely(length(y) == 0L)) y <- .bare(y)
+  .elementwise(function(a, b) f(as.double(a), as.double(b)), x, y)
+}
+
+# For an optional argument, where the library's own code takes NULL for one that is not given.
+.not_null <- function(x) if (is.null(x)) .leave_to_r("An argument is NULL.") else x
+
 .check_no_dots <- function(...) {
   if (...length() > 0L) .refuse("This function cannot be compiled with these extra arguments.")
 }

@@ -39,6 +39,7 @@ median <- function(x, na.rm = FALSE, ...) {
 #' @ignores ts @forces na.rm x constant low center high
 mad <- function(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = FALSE, high = FALSE) {
   if (na.rm) x <- x[!is.na(x)]
+  if (!is.null(names(x)) && .rarely(length(x) == 0L)) .leave_to_r("`mad()` met no value at all.")
   deviations <- abs(x - center)
   distances <- as.double(deviations)
   n <- length(distances)

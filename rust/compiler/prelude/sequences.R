@@ -1,7 +1,11 @@
 # Repetition and regular sequences.
 
 .rep_to_length <- function(x, n, each) {
-  if (.rarely(length(x) == 0L)) return(x[.generate(n, function(i) NA_integer_)])
+  if (.rarely(length(x) == 0L)) {
+    gaps <- x[.generate(n, function(i) NA_integer_)]
+    if (!is.null(names(x))) names(gaps) <- character(n)
+    return(gaps)
+  }
   .take(x, n, function(i) .wrap_index(if (each == 1L) i else .quietly((i - 1L) %/% each + 1L), length(x)))
 }
 
@@ -31,7 +35,10 @@
 #' @internal @takes factor @primitive
 rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
   .check_no_dots(...)
-  if (is.null(x)) return(NULL)
+  if (is.null(x)) {
+    if (isTRUE(length.out[1L] >= 1)) warning("'x' is NULL so the result will be NULL")
+    return(NULL)
+  }
   if (length(each) != 1L || length(length.out) != 1L) .leave_to_r("rep() was given several lengths.")
   copies <- if (is.na(each)) 1L else .as_count(each, "invalid 'each' argument")
   if (.rarely(length(x) == 0L) && is.na(length.out)) return(x)
@@ -47,6 +54,7 @@ rep <- function(x, times = 1L, length.out = NA, each = 1L, ...) {
 
 #' @internal @takes any
 rep.int <- function(x, times) {
+  if (is.null(x)) .leave_to_r("NULL is repeated.")
   if (is.factor(times)) times <- .bare(times)
   if (is.factor(x) && .r_version() >= 406L) return(.factor_like(rep.int(.bare(x), times), x))
   if (is.factor(x) || .has_method("rep", x)) rep(x, times) else .rep_times(.bare(x), times, 1L, "invalid 'times' value")
@@ -56,7 +64,10 @@ rep.int <- function(x, times) {
 rep_len <- function(x, length.out) {
   if (is.factor(x) && .r_version() >= 406L) return(.factor_like(rep_len(.bare(x), length.out), x))
   if (is.factor(x) || .has_method("rep", x)) return(rep(x, length.out = length.out))
-  .rep_to_length(.bare(x), .as_count(length.out, "invalid 'length.out' value"), 1L)
+  n <- .as_count(length.out, "invalid 'length.out' value")
+  if (is.null(x)) return(if (n > 0L) stop("cannot replicate NULL to a non-zero length"))
+  # Only an empty vector keeps its names here.
+  .rep_to_length(if (!is.null(names(x)) && .rarely(length(x) == 0L)) x else .bare(x), n, 1L)
 }
 
 .seq_end <- function(x, name) {
@@ -122,6 +133,7 @@ rep_len <- function(x, length.out) {
 #' @generic @forces ..1 along.with length.out from to by
 seq <- function(from = 1, to = 1, by, length.out = NULL, along.with = NULL, ...) {
   .check_no_dots(...)
+  if (!missing(length.out) && .caller() != "prelude") .not_null(length.out)
   count <- if (missing(along.with)) length.out else length(along.with)
   if (!missing(from) && missing(to) && missing(by) && is.null(count)) {
     one_number <- is.numeric(from) && if (.known_scalar(from)) TRUE else .rarely(length(from) == 1L)
@@ -150,6 +162,7 @@ seq <- function(from = 1, to = 1, by, length.out = NULL, along.with = NULL, ...)
 #' @internal
 seq.int <- function(...) {
   values <- seq(...)
+  for (argument in list(...)) .not_null(argument)
   if (.seq_by_logical(...)) .leave_to_r("The step of `seq.int()` is logical.")
   if (is.integer(values) || !(.seq_has_length(...) || (.r_version() >= 405L && .seq_by_one(...)))) return(values)
   fractional <- .count(is.na(values) | values != floor(values) | abs(values) > .largest_count()) > 0L

@@ -47,6 +47,7 @@ split <- function(x, f, drop = FALSE, ...) {
   if (...length() > 0L || (is.list(f) && length(f) != 1L)) {
     .refuse("`split()` takes one grouping and no further options.", "Combine the groupings into one number.")
   }
+  if (is.null(x)) stop("first argument must be a vector")
   if (!inherits(x, "table")) x <- .unshaped(x)
   layout <- .group_layout(f)
   n <- if (is.data.frame(x)) dim(x)[1L] else length(x)

@@ -58,7 +58,7 @@ unname <- function(obj, force = FALSE) {
 #' @takes any
 structure <- function(.Data, ...) {
   values <- list(...)
-  if (is.null(.Data) && length(values) > 0L) .leave_to_r("structure() is given NULL.")
+  if (is.null(.Data)) .leave_to_r("structure() is given NULL.")
   # R sets the old attributes again, after which row names no longer count as automatic.
   if (length(values) > 0L && .caller() != "prelude" && is.integer(attr(.Data, "row.names", exact = TRUE))) {
     .Data <- .frame_store_rows(.Data, attr(.Data, "row.names"))

@@ -181,3 +181,12 @@ case("draws outlast a short sort whose direction is drawn", {
     weighted.mean(w = sort(runif(4L), decreasing = runif(1) < 0.5), x = runif(4L))
   }, .seed = 11L)
 })
+
+case("an empty vector with names is repeated to blank names", {
+  u <- c(a = 2, b = 3)
+  gpuLapply(0:2, function(k) list(rep(u[k], length.out = 2), rep_len(u[k], 2), rep(as.list(u)[k], length.out = 1)))
+})
+
+case("NULL cannot be repeated to a length", errors = TRUE, {
+  gpuLapply(0:2, function(k) rep_len(names(k), k))
+})

@@ -62,6 +62,7 @@
     .leave_to_r("rlm() has invalid data, weights or 'maxit'.")
   }
   roots <- if (is.null(.weights)) 1 else sqrt(.weights)
+  .not_null(k2)
   found <- .rlm_iterate(x * roots, y * roots, tuned, if (match.arg(scale.est) != "MAD") k2, maxit, acc)
   fitted <- setNames(.bare(x %*% found$coefficients), rownames(.x))
   absent <- .unsupported("The last least-squares step of rlm() is not kept.")
@@ -84,7 +85,7 @@
   .rlm_check_method(match.arg(method), match.arg(wt.method))
   if (!missing(w)) .refuse("rlm() is not compiled with starting weights 'w'.")
   if (is.null(colnames(x))) .refuse("rlm() is compiled for a formula, or a matrix with column names.")
-  fit <- .rlm_fit(x, y, if (!missing(weights)) weights, ...)
+  fit <- .rlm_fit(x, y, if (!missing(weights)) .not_null(weights), ...)
   class(fit) <- c("rlm", "lm")
   fit
 }

@@ -157,11 +157,11 @@
 #' @forces x rows cols
 `matrixStats::rowRanks` <- function(x, rows = NULL, cols = NULL, ties.method, ..., useNames) {
   view <- .margin_view(x, rows, cols, 1L, FALSE, FALSE, useNames, ...)
-  .margin_ranks(view, if (!missing(ties.method)) ties.method, 1L)
+  .margin_ranks(view, if (!missing(ties.method)) .not_null(ties.method), 1L)
 }
 
 #' @forces x rows cols
 `matrixStats::colRanks` <- function(x, rows = NULL, cols = NULL, ties.method, ..., preserveShape = FALSE, useNames) {
   view <- .margin_view(x, rows, cols, 2L, FALSE, FALSE, useNames, ...)
-  .margin_ranks(view, if (!missing(ties.method)) ties.method, if (preserveShape) 2L else 1L)
+  .margin_ranks(view, if (!missing(ties.method)) .not_null(ties.method), if (preserveShape) 2L else 1L)
 }

@@ -268,7 +268,8 @@
     warning("a variable appears on both the left and right sides of the formula")
   }
   .cox_fit(observed, control, list(
-    ties = ties, robust = if (!missing(robust)) .survival_flag(robust), init = if (!missing(init)) init,
+    ties = ties, robust = if (!missing(robust)) .survival_flag(robust),
+    init = if (!missing(init)) .not_null(init),
     singular.ok = .survival_flag(singular.ok), model = .survival_flag(model), x = .survival_flag(x),
     y = .survival_flag(y), nocenter = nocenter, has_id = !missing(id)
   ))

@@ -115,6 +115,9 @@ fn class_of(this: &mut Codegen, value: &Value) -> Flow<Vec<String>> {
 
 fn inherits(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let (own, wanted) = (class_of(this, &call[0])?, this.known_texts(&call[1])?);
+    if call[1] == Value::Null {
+        return this.fail("'what' must be a character vector");
+    }
     if call[2].as_vector().is_some_and(|which| which.ty != Type::Logical) {
         return this.fail("'which' must be a length 1 logical vector");
     }

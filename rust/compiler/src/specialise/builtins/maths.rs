@@ -122,7 +122,7 @@ fn is_missing(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
 
 fn part(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
     let vector = this.vector(&call[0])?;
-    if vector.ty > Type::Complex || this.is_factor(&call[0]) {
+    if vector.ty > Type::Complex || call[0] == Value::Null || this.is_factor(&call[0]) {
         return this.fail("non-numeric argument to function");
     }
     let result = this.map(&vector, Type::Double, &mut |this, cell| match (vector.ty, call.name) {

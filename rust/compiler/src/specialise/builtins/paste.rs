@@ -13,12 +13,12 @@ pub const TABLE: Table = &[
     (
         "paste",
         "... sep collapse recycle0 @forces ... sep collapse recycle0",
-        Split(|this, call| paste(this, call, &call[1], &call[2], &call[3])),
+        Split(|this, call| paste(this, call, Some(&call[1]), &call[2], &call[3])),
     ),
     (
         "paste0",
         "... collapse recycle0 @forces ... collapse recycle0",
-        Split(|this, call| paste(this, call, &Value::Null, &call[1], &call[2])),
+        Split(|this, call| paste(this, call, None, &call[1], &call[2])),
     ),
     ("sprintf", "fmt ... @forces fmt ...", Split(sprintf)),
 ];
@@ -111,14 +111,15 @@ fn most_rows(this: &mut Codegen, columns: &[Column]) -> Var {
 fn paste(
     this: &mut Evaluator,
     call: &Invocation,
-    separator: &Value,
+    separator: Option<&Value>,
     collapse: &Value,
     recycle0: &Value,
 ) -> Flow<Value> {
     let separator = match separator {
-        Value::Missing => " ".into(),
-        Value::Null => String::new(),
-        given => this.known_text(given)?,
+        None => String::new(),
+        Some(Value::Missing) => " ".into(),
+        Some(Value::Null) => return this.fail("invalid separator"),
+        Some(given) => this.known_text(given)?,
     };
     let given = call.dots.iter().map(|arg| column_of(this, &arg.value)).collect::<Flow<Vec<_>>>()?;
     let (mut rows, mut columns) = (most_rows(this, &given), Vec::new());

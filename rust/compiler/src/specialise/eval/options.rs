@@ -12,7 +12,7 @@ use crate::ir::Op;
 use crate::prelude::{self, Traits};
 use crate::specialise::flow::Flow;
 use crate::specialise::import::bare_name;
-use crate::specialise::value::{Closure, Type, Vector};
+use crate::specialise::value::{Closure, Type, Value, Vector};
 
 /// The twins of the distributions take any value for these, as R does.
 const LENIENT_FLAGS: [&str; 3] = ["log", "lower.tail", "log.p"];
@@ -56,6 +56,18 @@ impl OptionKind {
     }
 }
 
+/// A list of choices takes `NULL` for its first, but no single option has a meaning for it.
+fn is_odd_as_null(param: &Param, traits: &Traits) -> bool {
+    let is_single = |default: &Expr| {
+        matches!(
+            default.kind,
+            ExprKind::Logical(Some(_)) | ExprKind::String(_) | ExprKind::Double(_) | ExprKind::Integer(_)
+        )
+    };
+    let is_nullable = param.default.as_ref().is_some_and(|default| matches!(default.kind, ExprKind::Null));
+    !is_nullable && (traits.single.contains(&&*param.name) || param.default.as_ref().is_some_and(is_single))
+}
+
 pub(super) fn is_option(twin: &Closure, formal: &str) -> bool {
     let traits = prelude::traits(&twin.source.name).filter(|_| prelude::is_public(&twin.source.name));
     let param = twin.function.params.iter().find(|param| &*param.name == formal);
@@ -65,6 +77,9 @@ pub(super) fn is_option(twin: &Closure, formal: &str) -> bool {
 impl Evaluator<'_, '_> {
     pub(super) fn check_options(&mut self, twin: &Closure, traits: &Traits, matched: &Matched) -> Flow<()> {
         for (param, arg) in twin.function.params.iter().zip(&matched.formals) {
+            if arg.as_ref().is_some_and(|arg| arg.value == Value::Null) && is_odd_as_null(param, traits) {
+                return self.leave(&format!("`{}` of `{}` was NULL", param.name, bare_name(&twin.source.name)));
+            }
             let given = arg.as_ref().and_then(|arg| arg.value.as_vector());
             if let Some((given, kind)) = given.zip(OptionKind::of(param, traits)) {
                 let event = format!("`{}` of `{}` was not {}", param.name, bare_name(&twin.source.name), kind.wanted());
