@@ -14,7 +14,12 @@ awkward_inputs <- list(
   list(named = c(a = 2, b = 0.5, c = 1, d = 3, e = 1.5, f = 4)),
   list(matrix = matrix(c(2, 0.5, 1, 3, 1.5, 4), 3)),
   list(factor = factor(c("u", "w", "u", "v", "w", "u"))),
-  list(integer = c(2L, 5L, 1L, 3L, 6L, 4L))
+  list(integer = c(2L, 5L, 1L, 3L, 6L, 4L)),
+  list(logical = c(TRUE, FALSE, TRUE, TRUE, NA, FALSE)),
+  list(`one with a name` = c(a = 2)),
+  list(`one in a matrix` = matrix(2)),
+  list(`no rows` = matrix(0, 0, 2)),
+  list(`one dimension` = array(c(2, 0.5, 1, 3, 1.5, 4), 6, list(letters[1:6])))
 )
 
 #' For each formal, a call in which it is the variable `input`. Every other one has its arguments by position.

@@ -16,13 +16,16 @@ local(envir = new.env(parent = contract), {
   calls_in_a_kernel <- 12
   # Some of R's functions plot.
   grDevices::pdf(NULL)
+  # purrr warns of a deprecated call only the first time, so R would not agree with itself.
+  options(lifecycle_verbosity = "quiet")
   set.seed(1)
   names <- grep(option("only", ""), contract_functions(), value = TRUE)
   delayedAssign("sets", lapply(stats::setNames(nm = names), argument_sets))
   all_of <- function(calls_for) unlist(Map(calls_for, names, sets), recursive = FALSE, use.names = FALSE)
   batches <- function(calls, groups) {
     chunks <- split(calls, ceiling(seq_along(calls) / calls_in_a_kernel))
-    unlist(lapply(chunks, function(chunk) lapply(groups, function(inputs) list(chunk, inputs))), recursive = FALSE)
+    batch <- function(inputs, chunk) list(Filter(function(call) !crashes_r(call, inputs[[1]]), chunk), inputs)
+    unlist(lapply(chunks, function(chunk) lapply(groups, batch, chunk)), recursive = FALSE)
   }
   chosen_inputs <- Filter(function(group) any(grepl(option("inputs", ""), names(group))), awkward_inputs)
   part <- function(name) {

@@ -102,6 +102,7 @@ nlevels <- function(x) length(attr(x, "levels"))
 factor <- function(x = character(), levels, labels = levels, exclude = NA, ordered = is.ordered(x), nmax = NA) {
   if (!missing(nmax)) .refuse("`factor()` cannot take `nmax`.", "Leave it out.")
   if (missing(levels)) {
+    if (is.logical(exclude) && !is.logical(x) && .count(!is.na(exclude)) > 0L) .leave_to_r("A logical is excluded.")
     coded <- .factor_encode(x, exclude)
   } else {
     given <- .set_plain(levels)

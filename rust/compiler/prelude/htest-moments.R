@@ -1,6 +1,6 @@
 # Hypothesis tests built on means and variances.
 
-#' @generic @takes data.frame @forces x alternative mu conf.level y paired
+#' @generic @takes data.frame @forces x alternative mu conf.level y paired @single mu
 t.test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"), mu = 0, paired = FALSE,
                    var.equal = FALSE, conf.level = 0.95, ...) {
   alternative <- match.arg(alternative)
@@ -74,7 +74,7 @@ t.test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"),
   )
 }
 
-#' @generic @takes data.frame @forces x ratio alternative conf.level y
+#' @generic @takes data.frame @forces x ratio alternative conf.level y @single ratio
 var.test <- function(x, y, ratio = 1, alternative = c("two.sided", "less", "greater"), conf.level = 0.95, ...) {
   if (length(ratio) != 1L || !is.finite(ratio) || ratio <= 0) stop("'ratio' must be a single positive number")
   alternative <- match.arg(alternative)
@@ -113,6 +113,7 @@ var.test <- function(x, y, ratio = 1, alternative = c("two.sided", "less", "grea
 Box.test <- function(x, lag = 1, type = c("Box-Pierce", "Ljung-Box"), fitdf = 0) {
   if (NCOL(x) > 1L) stop("x is not a vector or univariate time series")
   type <- match.arg(type)
+  if (is.logical(x) || !is.null(names(c(lag, fitdf)))) .leave_to_r("Box.test() has logical data, or a named lag.")
   x <- .htest_numbers(x)
   moments <- .htest_moments(x)
   n <- moments$n

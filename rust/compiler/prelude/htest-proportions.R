@@ -12,6 +12,7 @@
 binom.test <- function(x, n, p = 0.5, alternative = c("two.sided", "less", "greater"), conf.level = 0.95) {
   alternative <- match.arg(alternative)
   if (!is.null(names(p))) .refuse("A probability with a name is not compiled here.", "Wrap it in unname().")
+  if (is.matrix(x) || (!missing(n) && is.array(n))) .leave_to_r("The counts of a test are in a matrix.")
   has_failures <- missing(n) || .constant(length(x)) == 2L
   trials <- if (has_failures) sum(x) else .bare(n)
   if (length(x) != 1L + has_failures || length(trials) != 1L) .leave_to_r("The counts of a test have other lengths.")
@@ -73,6 +74,7 @@ prop.test <- function(x, n, p = NULL, alternative = c("two.sided", "less", "grea
     n <- sum(x)
     x <- .at(x, 1L)
   } else if (!is.matrix(x)) {
+    if (is.array(x) && !is.table(x)) .leave_to_r("The counts of a test are in an array.")
     name <- paste(name, "out of", .written_text(n))
   } else {
     if (ncol(x) != 2L) stop("'x' must have 2 columns")

@@ -37,7 +37,7 @@
   masses
 }
 
-#' @generic @takes data.frame @forces x alternative mu conf.int y paired exact digits.rank @single digits.rank
+#' @generic @takes data.frame @forces x alternative mu conf.int y paired exact digits.rank @single mu digits.rank
 wilcox.test <- function(x, y = NULL, alternative = c("two.sided", "less", "greater"), mu = 0, paired = FALSE,
                         exact = NULL, correct = TRUE, conf.int = FALSE, conf.level = 0.95, tol.root = 1e-04,
                         digits.rank = Inf, ...) {

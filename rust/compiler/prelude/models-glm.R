@@ -189,6 +189,7 @@ glm.fit <- function(x, y, weights = NULL, start = NULL, etastart = NULL, mustart
   if (missing(family)) family <- gaussian()
   if (!is.matrix(x) || !is.list(family)) .refuse("glm.fit() is compiled for a matrix and a family object.")
   if (!is.null(attributes(weights)) || !is.null(attributes(offset))) .refuse("Weights and offsets must be plain here.")
+  if (length(dim(y)) == 1L) .leave_to_r("The response of glm.fit() is an array of one dimension.")
   for (values in list(y, weights, offset)) {
     if (!is.null(values) && .rarely(NROW(values) != nrow(x) || anyNA(values))) {
       .leave_to_r("The arguments of glm.fit() differ in length, or hold NA.")

@@ -270,6 +270,7 @@ confint.default <- function(object, parm, level = 0.95, ...) {
   upper <- estimate + reach
   labels <- names(estimate)
   if (!is.null(parm)) {
+    if (is.logical(parm)) .leave_to_r("The coefficients of an interval are chosen by logicals.")
     labels <- if (is.character(parm)) parm else labels[parm]
     lower <- lower[parm]
     upper <- upper[parm]

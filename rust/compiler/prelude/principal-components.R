@@ -35,6 +35,7 @@ princomp <- function(x, cor = FALSE, scores = TRUE, covmat = NULL, subset, fix_s
   if (!is.null(covmat) || ...length() > 0L) .refuse("princomp() is not compiled with 'covmat'.", "Use eigen().")
   known <- if (!fix_sign) .by_r("stats::princomp", x, cor, scores, subset = subset, fix_sign = FALSE)
   if (!is.null(known)) return(known)
+  if (length(dim(x)) == 1L) .leave_to_r("princomp() got an array of one dimension.")
   x <- as.matrix(.matrix_if_frame(x))
   if (!missing(subset)) x <- x[subset, , drop = FALSE]
   a <- .linear_matrix(x)

@@ -214,7 +214,7 @@ ecdf <- function(x) {
 
 ppoints <- function(n, a = if (n <= 10) 3 / 8 else 1 / 2) {
   if (.rarely(length(n) == 0L)) .leave_to_r("ppoints() was given no values.")
-  if (length(n) > 1L) n <- length(n)
+  if (length(n) > 1L) n <- length(n) else if (is.array(n)) .leave_to_r("The count of ppoints() is in an array.")
   n <- as.double(n)
   if (.rarely(n < 1)) .leave_to_r("ppoints() was asked for less than one point.")
   (seq_len(floor(n)) - a) / (n + 1 - 2 * a)

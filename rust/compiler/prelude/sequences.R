@@ -142,6 +142,7 @@ seq <- function(from = 1, to = 1, by, length.out = NULL, along.with = NULL, ...)
   start <- .seq_end(from, "from")
   end <- .seq_end(to, "to")
   if (!missing(by) && length(by) != 1L) stop("'by' must be of length 1")
+  if (!missing(by) && is.array(by)) .leave_to_r("The step of a sequence is in an array.")
   if (missing(by) && is.null(count)) return(start:end)
   # R may give such an end back as it is.
   if (is.logical(start) || is.logical(end)) .leave_to_r("An end of a sequence is logical.")

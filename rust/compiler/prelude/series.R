@@ -59,6 +59,7 @@ embed <- function(x, dimension = 1) {
   series <- NCOL(x)
   if (dimension < 1 || dimension > n) stop("wrong embedding dimension")
   if (.rarely(dimension != floor(dimension))) .leave_to_r("The dimension of `embed()` is not a whole number.")
+  if (!is.null(names(dimension))) .leave_to_r("The dimension of `embed()` has a name.")
   lags <- as.integer(dimension)
   values <- if (is.null(dim(x))) x else as.double(x)
   .generate_matrix(n - lags + 1L, lags * series, function(i, j) {

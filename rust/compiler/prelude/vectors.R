@@ -177,6 +177,7 @@ tail <- function(x, n = 6L, keepnums = TRUE, ...) {
   kept <- x[rows, , drop = FALSE]
   if (!is.matrix(x) || !keepnums || !is.null(rownames(x))) return(kept)
   numbers <- .tail_positions(.constant(.at(n, 1L)), .constant(nrow(x)))
+  if (is.null(dimnames(kept))) dimnames(kept) <- list(NULL, NULL)
   if (length(numbers) > 0L) rownames(kept) <- .tail_row_labels(numbers)
   kept
 }

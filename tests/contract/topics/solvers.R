@@ -19,3 +19,8 @@ viewed_through <- c(viewed_through, alist(
   nlm = round(c(.$minimum, .$estimate), 3), nlminb = round(c(.$objective, .$par), 3),
   nls = round(c(coef(.), deviance(.)), 3), `deSolve::ode` = round(.[, ], 2), `deSolve::lsoda` = round(.[, ], 2)
 ))
+
+# deSolve's C code reads the first of no tolerances, and at times crashes.
+crashes_r <- function(call, input) {
+  length(input) == 0L && grepl("lsoda[(].*(tol = |half, (, )?)input[)]", gsub(" +", " ", deparse1(call)))
+}

@@ -232,6 +232,9 @@ fn checked_names(this: &mut Evaluator, vector: &Vector, value: &Value) -> Flow<V
 
 fn checked_dim(this: &mut Codegen, vector: &Vector, value: &Value) -> Flow<Value> {
     let given = this.atomic(value)?;
+    if given.dim().is_some() {
+        return this.leave("the extents of an array were in an array themselves");
+    }
     let Some(rank) = this.listed_length(&given)?.filter(|&rank| rank > 0) else {
         return this.refuse("The number of an array's dimensions must be known before the function runs.", None);
     };

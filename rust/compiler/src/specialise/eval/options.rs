@@ -51,7 +51,10 @@ impl OptionKind {
             // Some take `FALSE` or a list in place of their text.
             OptionKind::Text => given.ty >= Type::Character || given.ty == Type::Logical,
             // Some flags have a third value, as in `simplify = "array"`.
-            _ => given.attribute("class").is_none() && !matches!(given.ty, Type::List | Type::Complex),
+            _ => {
+                !matches!(given.ty, Type::List | Type::Complex)
+                    && given.attribute("class").or(given.attribute("dim")).is_none()
+            }
         }
     }
 }
