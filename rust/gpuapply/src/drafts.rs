@@ -12,6 +12,7 @@ const BUILD_VARIABLE: &str = "GPUAPPLY_BUILD";
 /// Roughly what an optimised build takes.
 const BUILD_SECONDS: f64 = 0.1;
 const BUILD_SECONDS_PER_STATEMENT: f64 = 1e-3;
+const SAVED_BY_PIECES: f64 = 0.4;
 /// What one CPU core does in the time of a build, as far as it is worth risking in a draft.
 const INSTRUCTIONS_PER_BUILD_SECOND: f64 = 2e8;
 /// Below this size, the optimiser adds little to a build.
@@ -45,7 +46,14 @@ impl<'d> Drafting<'d> {
     }
 
     pub fn is_wanted(self, work: &Workload, profile: &Profile) -> Result<bool, DeviceError> {
-        let saved = if self.skips_optimiser { self.build_seconds() } else { BUILD_SECONDS };
+        let share = if self.skips_optimiser {
+            1.0
+        } else if work.machine.cpu {
+            0.0
+        } else {
+            SAVED_BY_PIECES
+        };
+        let saved = (share * self.build_seconds()).max(BUILD_SECONDS);
         let is_brief = || self.plan.is_briefer_than(INSTRUCTIONS_PER_BUILD_SECOND * saved, work);
         Ok(forced()?.unwrap_or_else(|| !self.has_run_long(profile.draft_seconds) && is_brief()))
     }

@@ -45,7 +45,8 @@ impl Edits {
         history.varied.extend((0..numbers.len()).filter(|&at| Some(&numbers[at]) != history.first.get(at)));
         let is_varied = |small: &usize| history.varied.iter().any(|&at| numbers.get(at) == Some(&(*small as f64)));
         let numbers: BTreeSet<usize> = (2..=SHORT).filter(is_varied).collect();
-        let draft = |plan: &Plan| plan.kernel(Target { draft: true, ..Target::default() }, &Packing::default());
+        let draft =
+            |plan: &Plan| plan.kernel(Target { draft: true, cpu: true, ..Target::default() }, &Packing::default());
         if !numbers.is_empty() && history.exact.iter().all(|earlier| draft(earlier).text != draft(plan).text) {
             return Looseness { numbers, skeleton };
         }

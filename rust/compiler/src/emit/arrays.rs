@@ -33,7 +33,11 @@ impl Emitter<'_> {
     }
 
     pub fn slot_name(&self, slot: usize) -> String {
-        format!("s{}", self.scope.part.as_ref().and_then(|own| own.get_index_of(&slot)).unwrap_or(slot))
+        match self.scope.part.as_ref().and_then(|own| own.get_index_of(&slot)) {
+            // There the slots are in memory anyway, so a part takes their addresses.
+            Some(own) if self.is_in_pieces => format!("(*s{own})"),
+            own => format!("s{}", own.unwrap_or(slot)),
+        }
     }
 
     /// A complex number takes two cells.

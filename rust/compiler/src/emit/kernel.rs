@@ -36,10 +36,14 @@ typedef uint real_bits;
 #define WHOLE_FROM 8388608.0f
 ";
 
-const IN_ONE_PIECE: &str = "#define LITERALS literals\n#define RESERVE RESERVE_IN_LINE\n";
+const IN_ONE_PIECE: &str = "#define LITERALS literals
+#define INT_LITERAL(k) as_int((uint)LITERALS[k])
+#define RESERVE RESERVE_IN_LINE
+";
 
 /// A driver may not move or merge volatile reads, and so spends no time on trying.
 const IN_PIECES: &str = "#define LITERALS ((volatile global const real_bits*)literals)
+#define INT_LITERAL(k) (*(volatile global const int*)(literals + (k)))
 #define RESERVE RESERVE_BY_CALL
 #define ROLLED _Pragma(\"unroll 1\")
 ";

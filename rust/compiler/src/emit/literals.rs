@@ -22,13 +22,18 @@ pub struct Literals {
 }
 
 impl Emitter<'_> {
-    /// Whether the constant is left out of the text. A draft leaves out nearly all. Otherwise, small integers and the
+    /// Whether the constant is left out of the text. A draft leaves out nearly all, though one in pieces keeps the
+    /// ones that step its subscripts. Otherwise, small integers and the
     /// library's own numbers stay, since a driver makes better code of them.
     pub fn is_editable(&self, constant: Var) -> bool {
         !self.in_routine
             && match *self.vars.def(constant) {
                 Def::Int(0 | NA_INTEGER) => false,
+                Def::Int(1 | -1) if self.is_in_pieces => false,
                 Def::Int(value) => self.target.draft || (SHORT as u32 + 1..HUGE).contains(&value.unsigned_abs()),
+                Def::Real(bits) if self.is_in_pieces && f64::from_bits(bits).abs() == 1.0 => {
+                    self.vars.is_from_literal(constant)
+                }
                 Def::Real(bits) if self.target.draft => f64::from_bits(bits).is_normal(),
                 _ => self.vars.is_from_literal(constant),
             }
@@ -45,7 +50,8 @@ impl Emitter<'_> {
     /// The expression that reads a number which is given at the launch.
     pub fn literal(&mut self, literal: Literal) -> String {
         let (bits, reader, shown) = match literal {
-            Literal::Int(value) => ((value as u32).into(), "INT_LITERAL", value.to_string()),
+            // In both halves of its word, so that a kernel may read either.
+            Literal::Int(value) => (u64::from(value as u32) * 0x1_0000_0001, "INT_LITERAL", value.to_string()),
             Literal::Real(value) if self.target.single_precision => {
                 (single_precision(value).to_bits().into(), "REAL_LITERAL", format!("{value:?}"))
             }

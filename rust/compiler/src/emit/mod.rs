@@ -15,6 +15,7 @@ mod notes;
 mod packing;
 mod parameters;
 mod parts;
+mod pieces;
 mod polling;
 mod product;
 mod recursion;
@@ -69,9 +70,12 @@ struct Emitter<'p> {
     /// The number of the statement being written, as the memory plan counts.
     place: usize,
     in_routine: bool,
+    /// Whether it is inside a statement that recurs.
+    in_copy: bool,
     scope: Scope,
     /// The places of the statements that are written as functions, and those functions.
     repeated: FxHashSet<usize>,
+    pieces: pieces::Pieces,
     parts: parts::Parts,
     tables: tables::Tables,
     literals: literals::Literals,
@@ -124,8 +128,8 @@ impl<'p> Emitter<'p> {
         let is_one_piece =
             target.plain || plan.memory.recurses || matches!(target.schedule, Schedule::Team { split: true, .. });
         let is_in_pieces = target.draft && !target.cpu && plan.size() > SMALL_DRAFT;
-        let repeated =
-            if is_one_piece { FxHashSet::default() } else { repetition::statements_apart(&plan.program, is_in_pieces) };
+        let repeated = if is_one_piece { FxHashSet::default() } else { repetition::repeated(&plan.program) };
+        let pieces = if is_in_pieces && !is_one_piece { pieces::pieces(plan, &repeated) } else { Default::default() };
         let (text, scope, parts, tables, literals, last_quote, declarations, calls) = Default::default();
         Emitter {
             plan,
@@ -136,8 +140,10 @@ impl<'p> Emitter<'p> {
             depth: 0,
             place: 0,
             in_routine: false,
+            in_copy: false,
             scope,
             repeated,
+            pieces,
             parts,
             tables,
             literals,

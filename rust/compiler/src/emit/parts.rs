@@ -1,4 +1,4 @@
-//! Writes a statement as a function of its own, a *part*. What it reads from outside comes as arguments. What it
+//! Writes statements as a function of their own, a *part*. What it reads from outside comes as arguments. What it
 //! changes comes back in a struct, with the number of the way by which it left. Statements share a part if their texts
 //! are the same, so sharing rests on no analysis.
 
@@ -38,6 +38,8 @@ const SURROUNDINGS: &[(&str, &str, bool, &[&str])] = &[
     ("global const real_bits* restrict", "tables", false, &[]),
 ];
 
+type Write<E> = fn(&mut E, &Stmt, Option<Label>);
+
 /// By the text without comments.
 pub type Parts = IndexMap<String, Part>;
 
@@ -76,9 +78,10 @@ struct Call {
 }
 
 impl Emitter<'_> {
-    pub fn call_part(&mut self, stmt: &Stmt, tail: Option<Label>) {
+    /// `write` writes each of the statements, and `results` are the scalars among theirs that later code may read.
+    pub fn call_part(&mut self, block: &[Stmt], results: &[Var], tail: Option<Label>, write: Write<Self>) {
         let (mut slots, mut labels, mut own) = (IndexSet::new(), IndexMap::new(), VarSet::default());
-        walk(std::slice::from_ref(stmt), &mut |inner| {
+        walk(block, &mut |inner| {
             let mut mentioned = [inner.params(), inner.results()].concat();
             own.extend(&mentioned);
             mentioned.extend(inner.operands(self.vars).into_iter().chain(inner.yields()));
@@ -93,7 +96,11 @@ impl Emitter<'_> {
         let scope = Scope { part: Some(slots), first_literal: self.literals.words.len(), ..Scope::default() };
         let outer = (std::mem::replace(&mut self.scope, scope), self.depth, self.nesting);
         (self.depth, self.nesting) = (1, 2);
-        let (part, call) = self.write_part(stmt, &labels, &own);
+        for (&label, targets) in &labels {
+            self.open(label, targets);
+        }
+        let body = self.captured(|this| block.iter().for_each(|stmt| write(this, stmt, None)));
+        let (part, call) = self.part_around(body, results, &labels, &own);
         let inner = std::mem::replace(&mut self.scope, outer.0);
         (self.depth, self.nesting) = (outer.1, outer.2);
         let entry =
@@ -102,13 +109,15 @@ impl Emitter<'_> {
         self.write_call(number, &fields, &call, &inner, tail);
     }
 
-    fn write_part(&mut self, stmt: &Stmt, labels: &IndexMap<Label, Vec<Var>>, own: &VarSet) -> (Part, Call) {
+    fn part_around(
+        &mut self,
+        mut body: String,
+        results: &[Var],
+        labels: &IndexMap<Label, Vec<Var>>,
+        own: &VarSet,
+    ) -> (Part, Call) {
         let (mut part, mut call) = (Part::default(), Call::default());
-        for (&label, targets) in labels {
-            self.open(label, targets);
-        }
-        let mut body = self.captured(|this| this.statement_in_place(stmt, None));
-        for result in stmt.results().into_iter().filter(|&result| !self.vars.ty(result).is_array()) {
+        for &result in results {
             let name = self.name(result);
             body += &format!("  out.{name} = {name};\n");
             part.fields.push((c_type(self.vars.ty(result)).into(), name));
@@ -166,8 +175,9 @@ impl Emitter<'_> {
             let ty = if ty.is_array() { format!("const {}*", c_type(ty)) } else { c_type(ty).into() };
             state.push((ty, self.name(var), is_target, Link::Variable(var)));
         }
-        let slots = self.scope.part.iter().flatten();
-        state.extend(slots.map(|&slot| ("Slot".into(), self.slot_name(slot), true, Link::Slot(slot))));
+        let (ty, is_copied) = if self.is_in_pieces { ("Slot* restrict", false) } else { ("Slot", true) };
+        let slots = self.scope.part.iter().flatten().enumerate();
+        state.extend(slots.map(|(at, &slot)| (ty.into(), format!("s{at}"), is_copied, Link::Slot(slot))));
         for &(ty, name, changes, macros) in SURROUNDINGS {
             let is_used = macros.iter().chain([&name]).any(|word| mentioned.contains(word));
             state.extend(is_used.then(|| (ty.into(), name.into(), changes, Link::Surrounding(name))));
@@ -193,6 +203,7 @@ impl Emitter<'_> {
             Link::Variable(var) if self.vars.ty(var).is_array() && matches!(self.vars.def(var), Def::Input(_)) => {
                 format!("{0}, {0}_length", self.name(var))
             }
+            Link::Slot(slot) if self.is_in_pieces => format!("&{}", self.slot_name(slot)),
             Link::Literals => format!("literals + {}", inner.first_literal - self.scope.first_literal),
             _ => self.linked_name(*link),
         };
@@ -234,6 +245,8 @@ impl Emitter<'_> {
     /// The definitions of the parts, each before those that call it. One that has a single caller is left to the driver.
     pub fn define_parts(&self, main: &str) -> String {
         let callers = || self.parts.values().map(|part| &*part.body).chain([main]);
+        // Fields that a way out leaves unset are not used after it.
+        let blank = if self.is_in_pieces { "; out.exit = 0" } else { " = {0}" };
         let define = |(number, part): (usize, &Part)| {
             let call = format!("= part{number}(");
             let linkage = self.linkage(callers().map(|text| text.matches(&call).count()).sum::<usize>() > 1);
@@ -241,7 +254,7 @@ impl Emitter<'_> {
             let parameters = if part.parameters.is_empty() { "void".into() } else { part.parameters.join(", ") };
             format!(
                 "typedef struct {{ int exit, site;{fields} }} Part{number};\n\
-                 {linkage} Part{number} part{number}({parameters}) {{\n  Part{number} out = {{0}};\n{}  return out;\n}}\n\n",
+                 {linkage} Part{number} part{number}({parameters}) {{\n  Part{number} out{blank};\n{}  return out;\n}}\n\n",
                 part.body
             )
         };

@@ -38,6 +38,9 @@ impl Emitter<'_> {
         if self.in_routine {
             return;
         }
+        if !self.counts_passes() {
+            return self.line(format!("if ({IS_UNWANTED}) {}", self.quit()));
+        }
         let (ticks, lanes) = (self.ticks(), self.look_at_lanes());
         let look = match (self.in_shared_loop, self.team_size()) {
             (true, _) => format!("if ({IS_UNWANTED}) {}", self.give_up("ABANDONED")),
@@ -49,6 +52,11 @@ impl Emitter<'_> {
             (false, None) => format!("if ({IS_UNWANTED}) {}", self.quit()),
         };
         self.line(format!("if (({ticks} += {passes}) > {PASSES_BETWEEN_LOOKS}) {{ {ticks} = 0; {look}{lanes} }}"));
+    }
+
+    /// To look at every pass is slower to run, and quicker to build. A team would need a barrier each time.
+    fn counts_passes(&self) -> bool {
+        !self.is_in_pieces || self.team_size().is_some()
     }
 
     fn ticks(&self) -> &'static str {
@@ -95,7 +103,7 @@ impl Emitter<'_> {
             self.line(format!("while ({index} < {length}) {{"));
             self.line(format!("const int strip = min({length} - {index}, {STRIP}), strip_end = {index} + strip;"));
             self.poll_after("strip");
-        } else if !self.in_routine && self.nesting > 1 {
+        } else if !self.in_routine && self.nesting > 1 && self.counts_passes() {
             self.line(format!("{} += min({length}, {PASSES_BETWEEN_LOOKS});", self.ticks()));
         }
         let end = if in_strips { "strip_end" } else { length };

@@ -3,7 +3,6 @@
 
 use std::hash::{Hash, Hasher};
 use std::mem::discriminant;
-use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
@@ -15,10 +14,6 @@ const SMALL_KERNEL: usize = 600;
 const SMALLEST_WITH_LOOP: usize = 20;
 const SMALLEST_STRAIGHT: usize = 60;
 const LEAST_SAVING: usize = 40;
-/// Smaller pieces cost a driver more in calls than they save it.
-const PIECE_WITH_LOOP: usize = 150;
-const STRAIGHT_PIECE: usize = 200;
-const CALL_SIZE: usize = 5;
 
 /// Statements of one outline have the same operations in the same order, so they are likely to have the same text.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,33 +23,10 @@ struct Outline {
     has_loop: bool,
 }
 
-/// The places, in the order of writing, of the statements that recur and, if `in_pieces`, of all that are large.
-pub fn statements_apart(program: &Program, in_pieces: bool) -> FxHashSet<usize> {
+/// The places, in the order of writing, of the statements that recur.
+pub fn repeated(program: &Program) -> FxHashSet<usize> {
     let mut outlines = Vec::new();
     program.main.block.iter().for_each(|stmt| outline(program, stmt, &mut outlines));
-    let mut apart = repeated(&outlines);
-    if in_pieces {
-        cut_into_pieces(&outlines, 0..outlines.len(), &mut apart);
-    }
-    apart
-}
-
-/// Sets apart the statements at these `places` that are large without their own parts. Returns the size that remains.
-fn cut_into_pieces(outlines: &[Outline], places: Range<usize>, apart: &mut FxHashSet<usize>) -> usize {
-    let (mut place, mut remaining) = (places.start, 0);
-    while place < places.end {
-        let Outline { size, has_loop, .. } = outlines[place];
-        let own = 1 + cut_into_pieces(outlines, place + 1..place + size, apart);
-        if own >= if has_loop { PIECE_WITH_LOOP } else { STRAIGHT_PIECE } {
-            apart.insert(place);
-        }
-        remaining += if apart.contains(&place) { CALL_SIZE } else { own };
-        place += size;
-    }
-    remaining
-}
-
-fn repeated(outlines: &[Outline]) -> FxHashSet<usize> {
     if outlines.len() < SMALL_KERNEL {
         return FxHashSet::default();
     }

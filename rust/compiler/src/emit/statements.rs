@@ -17,8 +17,17 @@ impl Emitter<'_> {
     /// Running off the end of the block is the same as jumping to `tail`.
     pub fn block(&mut self, block: &[Stmt], tail: Option<Label>) {
         self.nesting += 1;
-        for (at, stmt) in block.iter().enumerate() {
-            self.statement(stmt, tail.filter(|_| at + 1 == block.len()));
+        let mut rest = block;
+        while !rest.is_empty() {
+            // A team's scan writes some of its statements a second time, one by one.
+            let piece = self.pieces.get(&self.place).filter(|it| !self.in_routine && it.statements <= rest.len());
+            let (taken, others) = rest.split_at(piece.map_or(1, |piece| piece.statements));
+            let tail = tail.filter(|_| others.is_empty());
+            match piece.map(|piece| piece.results.clone()) {
+                Some(results) => self.call_part(taken, &results, tail, Self::statement),
+                None => self.statement(&taken[0], tail),
+            }
+            rest = others;
         }
         self.nesting -= 1;
     }
@@ -30,7 +39,10 @@ impl Emitter<'_> {
         } else if let Some(hope) = self.hope {
             self.statement_in_hope(stmt, hope, tail);
         } else if !self.in_routine && self.repeated.contains(&self.place) {
-            self.call_part(stmt, tail);
+            let results: Vec<Var> = stmt.results().into_iter().filter(|&var| !self.vars.ty(var).is_array()).collect();
+            let outer = std::mem::replace(&mut self.in_copy, true);
+            self.call_part(std::slice::from_ref(stmt), &results, tail, Self::statement_in_place);
+            self.in_copy = outer;
         } else {
             self.statement_in_place(stmt, tail);
         }
@@ -137,7 +149,7 @@ impl Emitter<'_> {
             return self.warn_if(failed, site);
         }
         // The copies of a part may come from different lines.
-        let site = if self.scope.part.is_some() { self.literal(Literal::Int(site as i32)) } else { site.to_string() };
+        let site = if self.in_copy { self.literal(Literal::Int(site as i32)) } else { site.to_string() };
         self.line(format!("if ({failed}) {}", self.give_up(&site)));
     }
 

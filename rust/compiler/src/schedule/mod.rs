@@ -26,9 +26,11 @@ const GPU_AS_CORES: usize = 8;
 const WORTH_A_CHANGE: f64 = 0.7;
 /// The least share of an element's instructions that is worth a kernel of its own.
 const LEAST_PREPARED: f64 = 0.1;
-const LARGE_KERNEL: usize = 1000;
-/// The instructions, for each statement of a large kernel, that are too few to wait for a longer build.
-const BRIEF_PER_STATEMENT: f64 = 1e4;
+/// Any form of a kernel of fewer statements builds quickly.
+const LARGE_KERNEL: usize = 300;
+/// The instructions, for each statement of a kernel, that a GPU runs in at most a hundredth of its build's time.
+const BRIEF_FOR_ONE: f64 = 2500.0;
+const BRIEF_FOR_ALL: f64 = 8e4;
 
 /// What the choice needs to know about a device.
 #[derive(Clone, Copy, Debug)]
@@ -143,8 +145,8 @@ impl Plan {
 
     /// Whether a GPU's driver takes so much longer than the work that the plainest kernel is the quickest way.
     fn is_mostly_build(&self, work: &Workload) -> bool {
-        let (size, is_gpu) = (self.size(), !work.machine.cpu);
-        is_gpu && size >= LARGE_KERNEL && self.is_briefer_than(BRIEF_PER_STATEMENT * size as f64, work)
+        let most = BRIEF_FOR_ONE.min(BRIEF_FOR_ALL / work.elements as f64) * self.size() as f64;
+        !work.machine.cpu && self.size() >= LARGE_KERNEL && Estimate::lowest(self, work).total() < most
     }
 
     /// The crew for which to compile the call too. That takes time, so the work must be long.

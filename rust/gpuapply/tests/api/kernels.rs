@@ -2,7 +2,7 @@
 
 use gpuapply::embed::with_host;
 use gpuapply::{Call, Script, Value};
-use gpuapply_compiler::{Inquiry, Options, Packing, Plan, Target, compile};
+use gpuapply_compiler::{Inquiry, Machine, Options, Packing, Plan, Schedule, Target, Workload, compile};
 
 /// The body of `function(i, x, y, m)`, and whether it has to keep an array in memory.
 const BODIES: &[(&str, bool)] = &[
@@ -96,15 +96,36 @@ fn code_that_recurs_is_written_once() {
 
 #[test]
 fn a_large_draft_for_a_gpu_has_shorter_functions_and_only_rolled_loops() {
-    let script = script("optim(c(1, i), function(p) sum(abs(y - p[1] - p[2] * x)))$value + median(x * i)");
+    let steps: String = (1..500).map(|k| format!("if (i > x[{}]) i <- i / {k}.5; ", k % 90 + 1)).collect();
+    let script = script(&format!("{{ {steps} optim(c(1, i), function(p) sum(abs(y - p[1] - p[2] * x)))$value }}"));
     let plan = plan(&call(&script, 100, 1.0));
     let [draft, usual, for_cpu] = [(true, false), (false, false), (true, true)]
         .map(|(draft, cpu)| plan.kernel(Target { draft, cpu, ..Target::default() }, &Packing::default()).text.clone());
     let longest = |text: &str| text.split("\n}\n").map(|function| function.lines().count()).max().unwrap();
-    assert!(longest(&draft) < longest(&usual), "{} lines in a draft, else {}", longest(&draft), longest(&usual));
+    assert!(2 * longest(&draft) < longest(&usual), "{} lines in a draft, else {}", longest(&draft), longest(&usual));
     let own = &draft[draft.find("Part0;").unwrap()..];
     assert_eq!(own.matches("for (").count(), own.matches("ROLLED for (").count());
     assert!(!usual.contains("ROLLED") && !for_cpu.contains("ROLLED"));
+}
+
+#[test]
+fn a_gpu_gets_a_large_kernel_in_its_plainest_form_only_for_brief_work() {
+    let script = script("optim(c(1, i), function(p) sum(abs(y - p[1] - p[2] * x)))$value + median(x * i)");
+    let machine = Machine { cpu: false, compute_units: 132, largest_team: 256, lanes: 1, local_room: 47 << 10 };
+    let schedule_for = |length: usize| {
+        let choose = |host: &dyn gpuapply_compiler::Host, job: gpuapply::embed::Job| {
+            let mut inquiry = Inquiry::new(host, &job.call);
+            let plan = compile(&mut inquiry, &Options::default()).unwrap();
+            let mut strings = plan.strings().clone();
+            let inputs = Vec::from_iter(plan.inputs().iter().map(|&it| inquiry.value(it, &mut strings).as_scalar()));
+            let work =
+                Workload { inputs: &inputs, elements: 20, consecutive: true, least_scratch: 0, machine, forced: None };
+            plan.choose(&work).schedule
+        };
+        with_host(&call(&script, length, 1.0), choose).unwrap()
+    };
+    assert_eq!(schedule_for(200), Schedule::Item);
+    assert!(matches!(schedule_for(100_000), Schedule::Team { .. }));
 }
 
 #[test]

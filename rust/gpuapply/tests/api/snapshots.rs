@@ -33,7 +33,7 @@ fn kernels_of_the_workloads() {
         ("few_long", vec![long(100_000), long(100_000), long(100)]),
         ("column_t", vec![matrix(1000, 100)]),
         ("permutation", vec![long(200)]),
-        ("bootstrap_median", vec![long(501)]),
+        ("bootstrap_median", vec![long(5001)]),
         ("asian_option", vec![252.into()]),
     ];
     for (name, arguments) in workloads {

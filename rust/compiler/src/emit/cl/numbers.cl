@@ -28,5 +28,4 @@ static inline int hash_real(real x) {
 static inline real leading_bits(uint fraction) { return (real)(fraction & ~(0xFFu >> clz(fraction))) * REAL(0x1p-32); }
 
 // The numbers that are given at the launch.
-#define INT_LITERAL(k) as_int((uint)LITERALS[k])
 #define REAL_LITERAL(k) FROM_BITS(LITERALS[k])
