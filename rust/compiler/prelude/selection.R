@@ -92,7 +92,7 @@
   m <- length(ranks)
   at <- numeric(m)
   after <- numeric(m)
-  if (.in_team() || .in_lanes() || m > 8L) {
+  if (.in_team() || .in_lanes() || !.is_constant(m) || m > 8L) {
     sorted <- .sort_ascending(values)
     at <- .generate(m, function(i) .at(sorted, .at(ranks, i)))
     after <- .generate(m, function(i) .at(sorted, .at(ranks, i) + (.at(ranks, i) < length(values))))
