@@ -1,18 +1,18 @@
 #!/usr/bin/env Rscript
 # What handlers, rows and totals cost: warm calls on the default device, as ratios to the plain form, and then memory.
 
+script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1])
+source(file.path(dirname(script), "common.R"))
 library(gpuapply)
 
-seconds <- function(call) {
+timed <- function(call) {
   gc()
-  start <- Sys.time()
-  call()
-  as.numeric(Sys.time() - start, units = "secs")
+  seconds(call())
 }
 
 # The two take turns, since a host's speed drifts by more than they differ.
 report <- function(name, call, plain) {
-  times <- replicate(16, c(seconds(call), seconds(plain)))[, -1]
+  times <- replicate(16, c(timed(call), timed(plain)))[, -1]
   cat(sprintf("%-46s %6.2f\n", name, median(times[1, ] / times[2, ])))
 }
 
