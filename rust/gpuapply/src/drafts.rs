@@ -12,6 +12,7 @@ const BUILD_VARIABLE: &str = "GPUAPPLY_BUILD";
 /// Roughly what an optimised build takes.
 const BUILD_SECONDS: f64 = 0.1;
 const BUILD_SECONDS_PER_STATEMENT: f64 = 1e-3;
+/// The share of a build that a GPU's draft saves.
 const SAVED_BY_PIECES: f64 = 0.4;
 /// What one CPU core does in the time of a build, as far as it is worth risking in a draft.
 const INSTRUCTIONS_PER_BUILD_SECOND: f64 = 2e8;

@@ -22,9 +22,8 @@ pub struct Literals {
 }
 
 impl Emitter<'_> {
-    /// Whether the constant is left out of the text. A draft leaves out nearly all, though one in pieces keeps the
-    /// ones that step its subscripts. Otherwise, small integers and the
-    /// library's own numbers stay, since a driver makes better code of them.
+    /// Whether the constant is left out of the text. A draft leaves out nearly all, but in pieces keeps 1 and -1, which
+    /// are everywhere. Otherwise, small integers and the library's numbers stay, since a driver makes better code of them.
     pub fn is_editable(&self, constant: Var) -> bool {
         !self.in_routine
             && match *self.vars.def(constant) {
