@@ -54,9 +54,9 @@ impl Emitter<'_> {
         self.line(format!("if (({ticks} += {passes}) > {PASSES_BETWEEN_LOOKS}) {{ {ticks} = 0; {look}{lanes} }}"));
     }
 
-    /// To look at every pass is slower to run, and quicker to build. A team would need a barrier each time.
+    /// To look at every pass is slower to run, and quicker for NVIDIA to build. A team would need a barrier each time.
     fn counts_passes(&self) -> bool {
-        !self.is_in_pieces || self.team_size().is_some()
+        !(self.is_in_pieces && self.target.has_warps) || self.team_size().is_some()
     }
 
     fn ticks(&self) -> &'static str {
