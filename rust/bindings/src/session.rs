@@ -80,14 +80,15 @@ impl Session for RSession<'_> {
 
     fn allocate_columns(&mut self, kinds: &[Option<DenseKind>], length: usize) {
         self.columns = kinds.iter().map(|kind| kind.map_or_else(|| ().into(), |kind| vector(kind, length))).collect();
-        DenseBuffer::fault_in(self.columns.iter_mut().map(cells));
+        DenseBuffer::fault_in(self.columns());
     }
 
-    fn column(&mut self, at: usize, kind: DenseKind, length: usize) -> Option<DenseBuffer<'_>> {
-        if Sexp::from(&self.columns[at]).kind() != type_of(kind) {
-            self.columns[at] = vector(kind, length);
-        }
-        Some(cells(&mut self.columns[at]))
+    fn reallocate_column(&mut self, at: usize, kind: DenseKind, length: usize) {
+        self.columns[at] = vector(kind, length);
+    }
+
+    fn columns(&mut self) -> Vec<DenseBuffer<'_>> {
+        self.columns.iter_mut().map(cells).collect()
     }
 
     fn word(&mut self, function: &str, calls: Vec<Object>) -> Vec<Option<Vec<String>>> {

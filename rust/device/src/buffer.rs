@@ -104,9 +104,14 @@ impl Buffer<'_> {
 
     /// Reads after all earlier work on this buffer.
     pub fn read(&self, offset: usize, bytes: &mut [u8]) -> Result<()> {
-        self.check_range(offset, bytes.len())?;
+        self.read_parts(vec![(offset, bytes)])
+    }
+
+    /// Reads each part from its offset, which can be quicker than one after another.
+    pub fn read_parts(&self, parts: Vec<(usize, &mut [u8])>) -> Result<()> {
+        parts.iter().try_for_each(|(offset, part)| self.check_range(*offset, part.len()))?;
         self.settle()?;
-        self.device.receive(&self.block, offset, bytes)
+        self.device.receive_parts(&self.block, parts)
     }
 
     /// Reads once `launch` is complete, beside later kernels, which must not write this part of the buffer.

@@ -2,13 +2,9 @@
 
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::slice;
 use std::sync::Arc;
-use std::{ptr, slice};
 
-use opencl3::command_queue::{enqueue_map_buffer, enqueue_unmap_mem_object};
-use opencl3::memory::CL_MAP_READ;
-
-use crate::event::Event;
 use crate::process::prefer_huge_pages;
 use crate::{Buffer, Device, Launch, Result};
 
@@ -74,22 +70,6 @@ impl<'a> Output<'a> {
             return device.receive(&self.buffer.block, offset, destination);
         }
         // A driver may work on a copy of host memory; mapping brings that back, and is free when there is none.
-        let (queue, memory) = (device.transfer_queue.raw(), self.buffer.raw());
-        // SAFETY: the range lies in the buffer, the pointer is the one just mapped, and both events are new.
-        device.attempt("read a result", || unsafe {
-            let mut mapped = ptr::null_mut();
-            let _map = Event::new(enqueue_map_buffer(
-                queue,
-                memory,
-                0,
-                CL_MAP_READ,
-                offset,
-                length,
-                &mut mapped,
-                0,
-                ptr::null(),
-            )?);
-            Event::new(enqueue_unmap_mem_object(queue, memory, mapped, 0, ptr::null())?).block()
-        })
+        device.view(&self.buffer.block, offset..offset + length, |_| ())
     }
 }

@@ -5,9 +5,9 @@
 //! the device works on the other.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
-use std::{mem, ptr, thread};
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+use std::{mem, ptr, slice, thread};
 
 use opencl3::command_queue as cl;
 use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE};
@@ -15,6 +15,7 @@ use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING};
 
 use crate::event::Event;
 use crate::handle::Handle;
+use crate::host_memory::{CHUNK, LEAST_CHUNK, MOST_THREADS, copy_parts, threads_for};
 use crate::pool::Block;
 use crate::process::{is_forked_child, prefer_huge_pages};
 use crate::{Device, DeviceKind, Result, lock};
@@ -22,50 +23,6 @@ use crate::{Device, DeviceKind, Result, lock};
 /// The most bytes that a write copies aside rather than wait for the device.
 pub(crate) const SMALL_WRITE: usize = 64 << 10;
 const MOST_PENDING_WRITES: usize = 256;
-const CHUNK: usize = 2 << 20;
-const LEAST_CHUNK: usize = 256 << 10;
-/// Fewer bytes do not repay the start of a thread.
-const BYTES_PER_THREAD: usize = 1 << 20;
-const MOST_LANES: usize = 8;
-
-static MAX_THREADS: AtomicUsize = AtomicUsize::new(usize::MAX);
-
-/// Limits the threads that one transfer uses, the caller's included. A driver's own threads are not affected.
-pub fn set_max_threads(threads: usize) {
-    MAX_THREADS.store(threads, Ordering::Relaxed);
-}
-
-/// Has the system supply the pages of fresh memory now, which can take longer than a download into it. Some of the
-/// bytes become zero.
-pub fn fault_in<'f>(fresh: impl IntoIterator<Item = &'f mut [u8]>) {
-    const PAGE: usize = 4096;
-    let (mut pieces, mut length) = (Vec::new(), 0);
-    for bytes in fresh {
-        prefer_huge_pages(bytes);
-        length += bytes.len();
-        // The ends have small pages, each of which takes a fault, so they are shared out more finely.
-        let (head, rest) = bytes.split_at_mut(bytes.as_ptr().align_offset(CHUNK).min(bytes.len()));
-        let (middle, tail) = rest.split_at_mut(rest.len() / CHUNK * CHUNK);
-        pieces.extend(middle.chunks_mut(CHUNK).chain(head.chunks_mut(LEAST_CHUNK)).chain(tail.chunks_mut(LEAST_CHUNK)));
-    }
-    let (threads, pieces) = (threads_for(length), Mutex::new(pieces.into_iter()));
-    let touch = || {
-        while let Some(piece) = { lock(&pieces).next() } {
-            piece.iter_mut().step_by(PAGE).for_each(|byte| *byte = 0);
-        }
-    };
-    thread::scope(|scope| {
-        // The share of a thread that cannot be started falls to the rest.
-        (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, touch)));
-        touch();
-    });
-}
-
-fn threads_for(bytes: usize) -> usize {
-    static CORES: OnceLock<usize> = OnceLock::new();
-    let cores = *CORES.get_or_init(|| thread::available_parallelism().map_or(1, usize::from));
-    (bytes / BYTES_PER_THREAD).min(cores).min(MAX_THREADS.load(Ordering::Relaxed)).clamp(1, MOST_LANES)
-}
 
 /// Each lane gets two chunks or more, so that it copies one while the device works on the other.
 fn chunk_for(bytes: usize) -> usize {
@@ -142,6 +99,33 @@ impl Device {
         })
     }
 
+    /// Reads each part from its offset, without regard to the compute queue.
+    pub(crate) fn receive_parts(&self, block: &Block, parts: Vec<(usize, &mut [u8])>) -> Result<()> {
+        // A CPU's driver would copy on one thread.
+        if self.info().kind == DeviceKind::Cpu && threads_for(parts.iter().map(|(_, part)| part.len()).sum()) > 1 {
+            let end = parts.iter().map(|(offset, part)| offset + part.len()).max().unwrap_or(0);
+            return self.view(block, 0..end, |source| copy_parts(source, parts));
+        }
+        parts.into_iter().try_for_each(|(offset, part)| self.receive(block, offset, part))
+    }
+
+    /// Maps some bytes, which must lie in the block and not be in use, for as long as `look` runs.
+    pub(crate) fn view(&self, block: &Block, bytes: Range<usize>, look: impl FnOnce(&[u8])) -> Result<()> {
+        let (queue, memory, mut mapped) = (self.transfer_queue.raw(), block.memory.raw(), ptr::null_mut());
+        let (start, length) = (bytes.start, bytes.len());
+        // SAFETY: the driver checks the range, and the event is new.
+        self.attempt("read a buffer", || unsafe {
+            cl::enqueue_map_buffer(queue, memory, CL_BLOCKING, CL_MAP_READ, start, length, &mut mapped, 0, ptr::null())
+                .map(|raw| drop(Event::new(raw)))
+        })?;
+        // SAFETY: this much is mapped until the next step, and no command writes it.
+        look(unsafe { slice::from_raw_parts(mapped.cast(), length) });
+        // SAFETY: the pointer is the one just mapped, and the event is new.
+        self.attempt("read a buffer", || unsafe {
+            Event::new(cl::enqueue_unmap_mem_object(queue, memory, mapped, 0, ptr::null())?).block()
+        })
+    }
+
     /// Runs `work` on a thread for each lane, unless pinned memory would not help or cannot be had.
     fn in_lanes(&self, bytes: usize, work: impl Fn(&mut Lane) -> Result<(), i32> + Sync) -> Option<Result<(), i32>> {
         if self.info().kind == DeviceKind::Cpu || bytes < CHUNK / 2 {
@@ -165,7 +149,7 @@ impl Device {
         if outcome.is_ok() {
             let mut idle = lock(&self.idle_lanes);
             idle.append(&mut lanes);
-            idle.truncate(MOST_LANES);
+            idle.truncate(MOST_THREADS);
         }
         Some(outcome)
     }

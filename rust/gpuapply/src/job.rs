@@ -57,9 +57,11 @@ pub trait Session {
     }
     /// Makes room for the columns of a table that hold numbers, which are those that have a kind.
     fn allocate_columns(&mut self, _kinds: &[Option<DenseKind>], _length: usize) {}
-    /// Room for the column of a table at this place. It keeps what it holds unless it is asked for as another kind.
-    fn column(&mut self, _at: usize, _: DenseKind, _length: usize) -> Option<DenseBuffer<'_>> {
-        None
+    /// Replaces the room of one column, and what it holds.
+    fn reallocate_column(&mut self, _at: usize, _: DenseKind, _length: usize) {}
+    /// The room of each column, which is empty for text.
+    fn columns(&mut self) -> Vec<DenseBuffer<'_>> {
+        Vec::new()
     }
     /// The strings that one of base R's functions gives for each list of arguments, where it gives nothing else.
     fn word(&mut self, _function: &str, calls: Vec<Object>) -> Vec<Option<Vec<String>>> {

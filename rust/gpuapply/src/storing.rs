@@ -192,13 +192,14 @@ fn take_columns<I: Iterator<Item = (usize, usize)>>(
                 }
                 Source::Texts(texts)
             }
-            (Some(ResultField::Int { column }), _) => Source::Numbers(&finished.rows[0], column * count),
-            (Some(ResultField::Real { column, .. }), _) => Source::Numbers(&finished.rows[1], column * count),
+            (Some(ResultField::Int { column } | ResultField::Real { column, .. }), _) => {
+                Source::Numbers(column * count)
+            }
             _ => return Ok(false),
         });
     }
     let first = elements.at(finished.items.start);
-    Ok(table.put_all(first..first + count, &model, sources.into_iter(), session)?)
+    Ok(table.put_all(first..first + count, &model, sources.into_iter(), &finished.rows, session)?)
 }
 
 /// `first` is the lowest element whose row is not `skipped`.

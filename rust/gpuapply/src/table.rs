@@ -9,11 +9,11 @@ use crate::tally::widened;
 use crate::transfer::DeviceCells;
 
 /// Where a launch has the cells of one column.
-pub enum Source<'s> {
+pub enum Source {
     /// All rows have the model's.
     Same,
-    /// From this cell on.
-    Numbers(&'s DeviceCells, usize),
+    /// From this one of the launch's integers or reals on.
+    Numbers(usize),
     Texts(Vec<Option<String>>),
 }
 
@@ -89,51 +89,54 @@ impl Table {
     }
 
     pub fn put(&mut self, element: usize, row: Object, session: &mut dyn Session) -> Result<(), DeviceError> {
-        if !self.put_all(element..element + 1, &row, std::iter::repeat_with(|| Source::Same), session)? {
+        let sources = std::iter::repeat_with(|| Source::Same);
+        if !self.put_all(element..element + 1, &row, sources, &[DeviceCells::NONE; 2], session)? {
             self.others.push((element, row));
         }
         Ok(())
     }
 
     /// Stores rows that have the names, types and attributes of `model`, and says whether that fits the columns.
-    pub fn put_all<'s>(
+    pub fn put_all(
         &mut self,
         elements: Range<usize>,
         model: &Object,
-        sources: impl Iterator<Item = Source<'s>>,
+        sources: impl Iterator<Item = Source>,
+        [integers, reals]: &[DeviceCells; 2],
         session: &mut dyn Session,
     ) -> Result<bool, DeviceError> {
         let Some((_, cells)) = cells_of(model).filter(|(names, cells)| self.admits(names, cells, session)) else {
             return Ok(false);
         };
-        let (length, first) = (self.elements.len(), self.elements.start);
-        let rows = || elements.start - first..elements.end - first;
-        for (at, ((column, cell), source)) in self.columns.iter_mut().zip(cells).zip(sources).enumerate() {
-            if let Some(texts) = &mut column.own.texts {
-                match source {
-                    Source::Texts(own) => texts[rows()].iter_mut().zip(own).for_each(|(to, from)| *to = from),
-                    _ => texts[rows()].fill(cell.text()),
+        for (at, (column, cell)) in self.columns.iter_mut().zip(&cells).enumerate() {
+            widen(column, cell.kind(), (at, self.elements.len()), session);
+        }
+        let rooms = session.columns();
+        if rooms.len() != self.columns.len() {
+            return Ok(false);
+        }
+        let rows = || elements.start - self.elements.start..elements.end - self.elements.start;
+        let (mut integer_runs, mut real_runs) = (Vec::new(), Vec::new());
+        for (((column, cell), source), room) in self.columns.iter_mut().zip(cells).zip(sources).zip(rooms) {
+            match (&mut column.own.texts, room, source) {
+                (Some(texts), _, Source::Texts(own)) => {
+                    texts[rows()].iter_mut().zip(own).for_each(|(to, from)| *to = from)
                 }
-                continue;
-            }
-            match (room_for(column, cell, (at, length), session), source) {
-                (None, _) => return Ok(false),
-                (Some(DenseBuffer::Integers(all)), Source::Numbers(cells, start)) => {
-                    cells.read_integers(start, &mut all[rows()])?
+                (Some(texts), ..) => texts[rows()].fill(cell.text()),
+                (_, DenseBuffer::Integers(all), Source::Numbers(start)) => integer_runs.push((start, &mut all[rows()])),
+                (_, DenseBuffer::Doubles(all), Source::Numbers(start)) if cell.kind() == Some(DenseKind::Double) => {
+                    real_runs.push((start, &mut all[rows()]))
                 }
-                (Some(DenseBuffer::Doubles(all)), Source::Numbers(cells, start))
-                    if cell.kind() == Some(DenseKind::Double) =>
-                {
-                    cells.read_doubles(start, &mut all[rows()])?
+                (_, room, Source::Numbers(start)) => {
+                    let mut narrow = vec![0; rows().len()];
+                    integers.read_integers(start, &mut narrow)?;
+                    fill(room, rows(), narrow.into_iter().map(widened));
                 }
-                (Some(room), Source::Numbers(cells, start)) => {
-                    let mut integers = vec![0; rows().len()];
-                    cells.read_integers(start, &mut integers)?;
-                    fill(room, rows(), integers.into_iter().map(widened));
-                }
-                (Some(room), _) => fill(room, rows(), std::iter::repeat(cell.vector.number(cell.at))),
+                (_, room, _) => fill(room, rows(), std::iter::repeat(cell.vector.number(cell.at))),
             }
         }
+        integers.read_runs(integer_runs)?;
+        reals.read_runs_of_doubles(real_runs)?;
         Ok(true)
     }
 
@@ -164,21 +167,14 @@ impl Table {
     }
 }
 
-/// The room of a column of numbers, whose type is first widened if the cell's is wider.
-fn room_for<'s>(
-    column: &mut Column,
-    cell: Cell,
-    (at, length): (usize, usize),
-    session: &'s mut dyn Session,
-) -> Option<DenseBuffer<'s>> {
-    let (before, kind) = (column.kind?, column.kind.max(cell.kind())?);
-    if kind > before {
-        let DenseBuffer::Integers(cells) = session.column(at, before, length)? else { return None };
-        let cells = cells.to_vec();
-        fill(session.column(at, kind, length)?, 0..length, cells.into_iter().map(widened));
-        column.kind = Some(kind);
-    }
-    session.column(at, kind, length)
+/// Gives a column of numbers the `wanted` type, if that is wider than its own.
+fn widen(column: &mut Column, wanted: Option<DenseKind>, (at, length): (usize, usize), session: &mut dyn Session) {
+    let Some((_, kind)) = column.kind.zip(wanted).filter(|(own, wanted)| wanted > own) else { return };
+    let Some(DenseBuffer::Integers(cells)) = session.columns().into_iter().nth(at) else { return };
+    let cells = cells.to_vec();
+    session.reallocate_column(at, kind, length);
+    fill(session.columns().swap_remove(at), 0..length, cells.into_iter().map(widened));
+    column.kind = Some(kind);
 }
 
 fn fill(room: DenseBuffer, rows: Range<usize>, numbers: impl Iterator<Item = f64>) {

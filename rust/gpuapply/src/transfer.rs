@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use gpuapply_compiler::{Handle, InputValue, Kind, Literal, double_precision, single_precision};
 use gpuapply_device::{Buffer, Device, DeviceError, KernelArg};
 
@@ -62,6 +62,8 @@ pub struct DeviceCells {
 }
 
 impl DeviceCells {
+    pub const NONE: DeviceCells = DeviceCells { buffer: None, count: 0, cell_bytes: 0 };
+
     pub fn allocate(device: &Arc<Device>, count: usize, cell_bytes: usize) -> Result<DeviceCells, DeviceError> {
         let buffer = (count > 0).then(|| device.allocate(count * cell_bytes)).transpose()?;
         Ok(DeviceCells { buffer, count, cell_bytes })
@@ -71,25 +73,34 @@ impl DeviceCells {
         self.count * self.cell_bytes
     }
 
-    fn read(&self, first: usize, bytes: &mut [u8]) -> Result<(), DeviceError> {
-        self.buffer
-            .as_ref()
-            .filter(|_| !bytes.is_empty())
-            .map_or(Ok(()), |buffer| buffer.read(first * self.cell_bytes, bytes))
+    /// Fills each run with the cells from its place on, as they are.
+    pub fn read_runs<T: Pod>(&self, runs: Vec<(usize, &mut [T])>) -> Result<(), DeviceError> {
+        let parts: Vec<_> = runs
+            .into_iter()
+            .filter(|(_, run)| !run.is_empty())
+            .map(|(first, run)| (first * self.cell_bytes, cast_slice_mut(run)))
+            .collect();
+        self.buffer.as_ref().filter(|_| !parts.is_empty()).map_or(Ok(()), |buffer| buffer.read_parts(parts))
+    }
+
+    pub fn read_runs_of_doubles(&self, runs: Vec<(usize, &mut [f64])>) -> Result<(), DeviceError> {
+        if self.cell_bytes == size_of::<f64>() {
+            return self.read_runs(runs);
+        }
+        for (first, run) in runs {
+            let mut singles = vec![0f32; run.len()];
+            self.read_runs(vec![(first, &mut singles[..])])?;
+            run.iter_mut().zip(singles).for_each(|(double, single)| *double = double_precision(single));
+        }
+        Ok(())
     }
 
     pub fn read_integers(&self, first: usize, into: &mut [i32]) -> Result<(), DeviceError> {
-        self.read(first, cast_slice_mut(into))
+        self.read_runs(vec![(first, into)])
     }
 
     pub fn read_doubles(&self, first: usize, into: &mut [f64]) -> Result<(), DeviceError> {
-        if self.cell_bytes == size_of::<f64>() {
-            return self.read(first, cast_slice_mut(into));
-        }
-        let mut singles = vec![0f32; into.len()];
-        self.read(first, cast_slice_mut(&mut singles))?;
-        into.iter_mut().zip(singles).for_each(|(double, single)| *double = double_precision(single));
-        Ok(())
+        self.read_runs_of_doubles(vec![(first, into)])
     }
 
     pub fn integers(&self) -> Result<Vec<i32>, DeviceError> {

@@ -16,6 +16,19 @@ fn bytes_come_back_as_written() {
 }
 
 #[test]
+fn parts_are_read_each_from_its_own_offset() {
+    let bytes = pattern(9_000_000);
+    let buffer = device().upload(&bytes).unwrap();
+    for length in [10, 700_001, 4_500_000] {
+        let (offsets, mut parts) = ([4_500_000, 3, 77], [length, 0, length - 1].map(|length| vec![0; length]));
+        buffer.read_parts(offsets.into_iter().zip(parts.iter_mut().map(Vec::as_mut_slice)).collect()).unwrap();
+        assert!(offsets.iter().zip(&parts).all(|(&offset, part)| bytes[offset..].starts_with(part)), "{length} bytes");
+    }
+    let outcome = buffer.read_parts(vec![(0, &mut vec![0; 4_000_000]), (8_999_999, &mut [0; 2])]);
+    assert!(matches!(outcome, Err(DeviceError::InvalidRequest(_))));
+}
+
+#[test]
 fn many_small_writes_keep_their_order_and_their_data() {
     let buffer = device().allocate(601).unwrap();
     for place in 0..600 {
