@@ -101,8 +101,9 @@ impl Device {
 
     /// Reads each part from its offset, without regard to the compute queue.
     pub(crate) fn receive_parts(&self, block: &Block, parts: Vec<(usize, &mut [u8])>) -> Result<()> {
-        // A CPU's driver would copy on one thread.
-        if self.info().kind == DeviceKind::Cpu && threads_for(parts.iter().map(|(_, part)| part.len()).sum()) > 1 {
+        // A CPU's driver would copy on one thread, and mapping takes only two commands.
+        let is_much = parts.len() > 2 || threads_for(parts.iter().map(|(_, part)| part.len()).sum()) > 1;
+        if self.info().kind == DeviceKind::Cpu && is_much {
             let end = parts.iter().map(|(offset, part)| offset + part.len()).max().unwrap_or(0);
             return self.view(block, 0..end, |source| copy_parts(source, parts));
         }

@@ -30,7 +30,7 @@ const MOST_TURNS: usize = 4;
 const MOST_BUFFER_BYTES: usize = 4 << 30;
 const MOST_RESULT_BYTES: usize = 256 << 20;
 /// Results that a CPU reads only once should still be in its cache.
-const CACHED_RESULT_BYTES: usize = 8 << 20;
+const CACHED_RESULT_BYTES: usize = 16 << 20;
 const SAVED_VALUE_BYTES: usize = 24;
 
 /// Built kernels with their inputs on one device. Pairs are for integers and for reals.

@@ -49,8 +49,8 @@ impl Rows {
         let (count, [integers, reals]) = (finished.items.len(), &finished.rows);
         let (mut integer_row, mut real_row) = (vec![0; integers.count / count], vec![0.0; reals.count / count]);
         let places = || (row..).step_by(count);
-        places().zip(integer_row.chunks_mut(1)).try_for_each(|(at, cell)| integers.read_integers(at, cell))?;
-        places().zip(real_row.chunks_mut(1)).try_for_each(|(at, cell)| reals.read_doubles(at, cell))?;
+        integers.read_runs(places().zip(integer_row.chunks_mut(1)).collect())?;
+        reals.read_runs_of_doubles(places().zip(real_row.chunks_mut(1)).collect())?;
         Ok(Rows { count: 1, integers: integer_row, reals: real_row, ..Rows::default() })
     }
 
