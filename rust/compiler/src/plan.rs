@@ -192,6 +192,20 @@ impl Plan {
         self.size
     }
 
+    pub fn assumes_under_handlers(&self) -> bool {
+        self.program.assumes_under_handlers
+    }
+
+    /// Whether this form of a call leaves the host no more to do than `other` does. Loops hide constants, without which
+    /// some text cannot be made, and R is not asked to factor a matrix.
+    pub fn can_stand_for(&self, other: &Plan) -> bool {
+        let (own, theirs) = (self.hand_overs(), other.hand_overs());
+        let is_shared =
+            |site: &&Site| theirs.iter().any(|it| (&it.message, &it.location) == (&site.message, &site.location));
+        let for_host = |plan: &Plan| (plan.needs.notes, plan.needs.sign_rule);
+        for_host(self) == for_host(other) && own.iter().all(is_shared)
+    }
+
     /// How a team shares out the loop, if it does.
     pub(crate) fn sharing(&self, each: &For) -> Option<&Sharing> {
         self.shared_loops.get_or_init(|| shared_loops(&self.program, &self.memory, self.needs.twister)).get(&each.index)

@@ -68,6 +68,8 @@ pub struct Options {
     /// Whether the results are the rows of a table, and so are written column by column.
     pub gives_rows: bool,
     pub crew: Crew,
+    /// Whether to prefer less code to faster code.
+    pub terse: bool,
     /// Small sizes and literals of these values are not compiled in, so that the kernel's text serves others too.
     pub loose: BTreeSet<usize>,
     /// For tests: a seed that picks half of the assumptions, which are then not made.

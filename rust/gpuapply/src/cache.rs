@@ -4,26 +4,24 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use gpuapply_compiler::{Call, Host, Inquiry, Options, Passing, Plan, Refusal, compile};
-use gpuapply_device::{DeviceError, DeviceInfo};
 
 use crate::edits::Looseness;
-use crate::elements::Elements;
-use crate::job::{Job, Report};
-use crate::open_device::workload;
+use crate::job::Report;
 use crate::profile::Profile;
 
 const MOST_PLANS: usize = 128;
 
 pub struct Entry {
     signature: Vec<(Option<String>, Passing)>,
-    options: Options,
+    pub options: Options,
     pub plan: Arc<Plan>,
     pub profile: Profile,
     /// For the step that computes what no element changes.
     pub setup_profile: Profile,
     /// What may be left out of the kernel's text, once that has been worked out.
     pub looseness: Option<Looseness>,
-    has_no_other_crew: bool,
+    /// The options under which the same call could not be compiled.
+    pub refused_forms: Vec<Options>,
 }
 
 impl Entry {
@@ -71,7 +69,7 @@ impl Cache {
                         profile,
                         setup_profile,
                         looseness: None,
-                        has_no_other_crew: false,
+                        refused_forms: Vec::new(),
                     },
                     inquiry,
                 )
@@ -86,45 +84,13 @@ impl Cache {
         Ok((&mut self.0[last], inquiry))
     }
 
-    /// The entry of the `plain` plan, which must be the last that was asked for, or that of the same call compiled for
-    /// teams, if it would run these elements sooner on this device.
-    pub fn best_form<'h>(
-        &mut self,
-        host: &'h dyn Host,
-        job: &'h Job,
-        options: &Options,
-        (plain, mut inquiry): (Arc<Plan>, Inquiry<'h>),
-        (info, elements): (Option<&DeviceInfo>, &Elements),
-        report: &mut Report,
-    ) -> Result<(&mut Entry, Inquiry<'h>), DeviceError> {
-        let inputs = scalars(&plain, &mut inquiry);
-        let work = workload(info, &inputs, elements)?;
-        if let Some(crew) = plain.promising_crew(&work).filter(|_| !self.last().has_no_other_crew) {
-            match self.entry(host, &job.call, &Options { crew, ..options.clone() }, report) {
-                Ok((entry, mut own)) => {
-                    let inputs = scalars(&entry.plan, &mut own);
-                    if entry.plan.beats(plain.time(&work), &workload(info, &inputs, elements)?) {
-                        return Ok((self.last(), own));
-                    }
-                    let last = self.0.len() - 1;
-                    self.0.swap(last - 1, last);
-                }
-                Err(_) => self.last().has_no_other_crew = true,
-            }
-        }
-        Ok((self.last(), inquiry))
-    }
-
-    fn last(&mut self) -> &mut Entry {
+    pub fn last(&mut self) -> &mut Entry {
         self.0.last_mut().expect("an entry has been asked for")
     }
-}
 
-/// The scalars among a plan's inputs, which is all that choosing a schedule needs.
-pub fn scalars(plan: &Plan, inquiry: &mut Inquiry) -> Vec<Option<f64>> {
-    let mut strings = plan.strings().clone();
-    plan.inputs()
-        .iter()
-        .map(|&input| input.is_scalar().then(|| inquiry.value(input, &mut strings).as_scalar())?)
-        .collect()
+    /// Makes the last entry but one the last again.
+    pub fn put_last_behind(&mut self) {
+        let last = self.0.len() - 1;
+        self.0.swap(last - 1, last);
+    }
 }

@@ -47,6 +47,15 @@ impl<'d> Drafting<'d> {
     }
 
     pub fn is_wanted(self, work: &Workload, profile: &Profile) -> Result<bool, DeviceError> {
+        Ok(forced()?.map_or_else(|| self.pays(work, profile, true), |forced| forced != Forced::Optimised))
+    }
+
+    /// Whether a draft pays even if loops of unknown length make the usual number of passes.
+    pub fn is_surely_wanted(self, work: &Workload, profile: &Profile) -> bool {
+        self.pays(work, profile, false)
+    }
+
+    fn pays(self, work: &Workload, profile: &Profile, is_hopeful: bool) -> bool {
         let share = if self.skips_optimiser {
             1.0
         } else if work.machine.cpu {
@@ -55,18 +64,28 @@ impl<'d> Drafting<'d> {
             SAVED_BY_PIECES
         };
         let saved = (share * self.build_seconds()).max(BUILD_SECONDS);
-        let is_brief = || self.plan.is_briefer_than(INSTRUCTIONS_PER_BUILD_SECOND * saved, work);
-        Ok(forced()?.unwrap_or_else(|| !self.has_run_long(profile.draft_seconds) && is_brief()))
+        !self.has_run_long(profile.draft_seconds)
+            && self.plan.is_briefer_than(INSTRUCTIONS_PER_BUILD_SECOND * saved, work, is_hopeful)
     }
 }
 
-/// Whether the environment asks for drafts, or for none.
-pub fn forced() -> Result<Option<bool>, DeviceError> {
-    match std::env::var_os(BUILD_VARIABLE).filter(|name| !name.is_empty()) {
-        None => Ok(None),
-        Some(name) if name == "draft" || name == "optimised" => Ok(Some(name == "draft")),
-        Some(name) => {
-            Err(DeviceError::InvalidRequest(format!("{BUILD_VARIABLE} is {name:?}, but must be draft or optimised")))
-        }
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Forced {
+    Optimised,
+    Draft,
+    /// A draft of the call's terse form.
+    Terse,
+}
+
+/// The kind of build that the environment asks for, if any.
+pub fn forced() -> Result<Option<Forced>, DeviceError> {
+    let Some(name) = std::env::var_os(BUILD_VARIABLE).filter(|name| !name.is_empty()) else { return Ok(None) };
+    match name.to_str() {
+        Some("optimised") => Ok(Some(Forced::Optimised)),
+        Some("draft") => Ok(Some(Forced::Draft)),
+        Some("terse") => Ok(Some(Forced::Terse)),
+        _ => Err(DeviceError::InvalidRequest(format!(
+            "{BUILD_VARIABLE} is {name:?}, but must be draft or optimised, or terse for tests"
+        ))),
     }
 }

@@ -10,10 +10,11 @@ use gpuapply_compiler::{
 use gpuapply_device::{Device, DeviceError};
 
 use crate::building;
-use crate::cache::{Cache, Entry, scalars};
+use crate::cache::{Cache, Entry};
 use crate::drafts::Drafting;
 use crate::edits::{Edits, Looseness};
 use crate::elements::Elements;
+use crate::forms::{Occasion, scalars};
 use crate::job::{Condition, Explanation, Gathering, Job, JobError, Outcome, Report, Session};
 use crate::open_device::{OpenDevice, OpenDevices, target, workload};
 use crate::progress::{Progress, options_for};
@@ -35,15 +36,17 @@ impl Engine {
         self.warm_up(host, job);
         progress.report.seconds.build += start.elapsed().as_secs_f64();
         let mut ending = self.run_rounds(host, session, &mut progress, None);
+        let falls_short = matches!(ending, Err(JobError::Refused(_))) || !progress.left.is_empty();
+        // Where more paths meet, less is known, so a general kernel can leave elements that the ordinary one computes.
+        let mut has_failed = progress.started_general && falls_short;
         if let Some(looseness) = progress.looseness.take().filter(|looseness| !looseness.numbers.is_empty()) {
             // Some code can be compiled only where those numbers are known, and only there can R factor a matrix.
-            let has_failed =
-                matches!(ending, Err(JobError::Refused(_))) || !progress.left.is_empty() || progress.chose_signs;
+            has_failed = falls_short || progress.chose_signs;
             self.edits.charge(&looseness, if has_failed { f64::INFINITY } else { progress.report.seconds.kernel });
-            if has_failed {
-                progress.restart_exactly();
-                ending = self.run_rounds(host, session, &mut progress, None);
-            }
+        }
+        if has_failed {
+            progress.restart_exactly();
+            ending = self.run_rounds(host, session, &mut progress, None);
         }
         ending?;
         self.hear_failures(host, session, &mut progress)?;
@@ -164,7 +167,7 @@ impl Engine {
             entry.profile.better_speculation = None;
             return self.round(host, session, progress, speculation, None);
         }
-        let start = Instant::now();
+        let (plain, start) = (entry.plan.clone(), Instant::now());
         let devices: Vec<OpenDevice> =
             job.devices.iter().map(|&device| self.devices.open(device)).collect::<Result<_, _>>()?;
         while let Some(build) = devices.iter().find_map(|open| open.device.obstructing_build()) {
@@ -173,15 +176,12 @@ impl Engine {
         }
         progress.report.seconds.build += start.elapsed().as_secs_f64();
         let elements = chosen.map_or(Elements::Range(job.elements.clone()), Elements::Chosen);
-        let plain = (entry.plan.clone(), inquiry);
-        let (entry, mut inquiry) = self.cache.best_form(
-            host,
-            job,
-            &options,
-            plain,
-            (Some(devices[0].info()), &elements),
-            &mut progress.report,
-        )?;
+        let may_start_general = chosen.is_none() && !progress.has_restarted;
+        let occasion = Occasion { host, job, info: Some(devices[0].info()), elements: &elements, may_start_general };
+        let (entry, mut inquiry) = occasion.best_form(&mut self.cache, (plain, inquiry), &mut progress.report)?;
+        if entry.options.speculation != *speculation {
+            (*speculation, progress.started_general) = (entry.options.speculation.clone(), true);
+        }
         let job = &*with_precision_for(job, &entry.plan, &devices)?;
         if entry.plan.needs.stream && progress.streams.is_empty() {
             progress.streams = stream_table(session.first_stream());
@@ -217,8 +217,8 @@ impl Engine {
         let device = job.devices.first().map(|&device| Device::open(device)).transpose()?;
         let (info, elements) = (device.as_ref().map(|device| device.info()), Elements::Range(job.elements.clone()));
         let plain = (entry.plan.clone(), inquiry);
-        let (entry, mut inquiry) =
-            self.cache.best_form(host, job, &options, plain, (info, &elements), &mut Report::default())?;
+        let occasion = Occasion { host, job, info, elements: &elements, may_start_general: false };
+        let (entry, mut inquiry) = occasion.best_form(&mut self.cache, plain, &mut Report::default())?;
         let inputs = scalars(&entry.plan, &mut inquiry);
         let work = workload(info, &inputs, &elements)?;
         let prepared = entry.plan.worth_preparing(&work);

@@ -25,6 +25,7 @@ mod drafts;
 mod edits;
 mod elements;
 mod engine;
+mod forms;
 mod inputs;
 mod job;
 mod kernels;

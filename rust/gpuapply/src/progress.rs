@@ -19,6 +19,9 @@ pub struct Progress<'j> {
     /// The small numbers that the kernels take as arguments, once that is settled.
     pub looseness: Option<Looseness>,
     pub chose_signs: bool,
+    /// Whether the first kernel was one that assumes nothing, to spare a build.
+    pub started_general: bool,
+    pub has_restarted: bool,
     error: Option<Condition>,
     is_first_error: bool,
     warnings: Vec<Condition>,
@@ -40,6 +43,7 @@ pub fn options_for(job: &Job, speculation: Speculation) -> Options {
         survives_errors: job.survives_errors,
         gives_rows: job.gathering == Gathering::Columns,
         crew: Crew::Alone,
+        terse: false,
         loose: BTreeSet::new(),
         doubts: setting("GPUAPPLY_DOUBTS").and_then(|seed| seed.parse().ok()),
     }
@@ -56,6 +60,8 @@ impl<'j> Progress<'j> {
             streams,
             looseness,
             chose_signs: false,
+            started_general: false,
+            has_restarted: false,
             error,
             is_first_error: true,
             warnings,
@@ -67,10 +73,11 @@ impl<'j> Progress<'j> {
         }
     }
 
-    /// Starts again, with every number compiled in. The time spent and the random streams stay.
+    /// Starts again, from the ordinary kernel with every number compiled in. The time spent and the random streams stay.
     pub fn restart_exactly(&mut self) {
         let Progress { report, streams, .. } = std::mem::replace(self, Progress::new(self.job));
         (self.report, self.streams, self.looseness) = (report, streams, Some(Looseness::default()));
+        self.has_restarted = true;
     }
 
     /// Exchanges what a second run over some elements carries on: the time spent, the random streams and the output.

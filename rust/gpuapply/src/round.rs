@@ -7,9 +7,10 @@ use gpuapply_compiler::{InputValue, Inquiry, Prepared, ResultField, ResultLayout
 
 use crate::balance::{Findings, build_ahead, run_batch};
 use crate::batch::Batch;
-use crate::cache::{Entry, scalars};
+use crate::cache::Entry;
 use crate::decode::Decoder;
 use crate::elements::Elements;
+use crate::forms::scalars;
 use crate::inputs::DeviceInputs;
 use crate::job::{Job, JobError, Report, Session};
 use crate::kernels::Books;

@@ -134,9 +134,11 @@ impl Plan {
         work.forced.map_or_else(|| ways.best(), |forced| ways.forced(forced).unwrap_or(ways.item))
     }
 
-    /// Whether the work seems to take less time than one core of a CPU needs for this many instructions.
-    pub fn is_briefer_than(&self, instructions: f64, work: &Workload) -> bool {
-        let (each, machine) = (Estimate::lowest(self, work).total(), work.machine);
+    /// Whether the work seems to take less time than one core of a CPU needs for this many instructions. If
+    /// `is_hopeful`, what cannot be told is taken to be small.
+    pub fn is_briefer_than(&self, instructions: f64, work: &Workload, is_hopeful: bool) -> bool {
+        let estimate = if is_hopeful { Estimate::lowest(self, work) } else { Estimate::of(self, work) };
+        let (each, machine) = (estimate.total(), work.machine);
         // One work-item of a GPU is far slower than a core, and all of them together count as a few.
         let (alone, cores) =
             if machine.cpu { (each, machine.compute_units) } else { (GPU_ITEM_SLOWNESS * each, GPU_AS_CORES) };

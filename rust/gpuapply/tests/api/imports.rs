@@ -7,7 +7,7 @@ const COMPILER: &str = "counts host refusal site target prelude wording ir strin
                         specialise plan schedule emit";
 const SPECIALISER: &str = "flow value codegen import eval builtins refusals";
 const RUNTIME: &str = "tally job elements room profile drafts edits retry streams results transfer inputs open_device cache \
-                       readback objects notes decode table totals transcript storing batch pending building kernels launch \
+                       forms readback objects notes decode table totals transcript storing batch pending building kernels launch \
                        overlap worker balance round progress engine api";
 const API: &str = "error value device output script call host lend runner";
 

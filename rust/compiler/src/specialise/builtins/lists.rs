@@ -15,9 +15,6 @@ use crate::specialise::flow::{Flow, Stop};
 use crate::specialise::value::{Arg, Data, Sequence, Type, Value, Vector, item_templates};
 use crate::strings::EMPTY_STRING;
 
-/// `lapply` over a short vector is unrolled if that makes no more variables than this.
-const UNROLLED_SIZE: u32 = 600;
-
 pub const TABLE: Table = &[
     ("list", "...", Whole(list)),
     ("vector", "mode length @forces mode length", Split(vector)),
@@ -86,7 +83,7 @@ fn each(this: &mut Evaluator, call: &Invocation) -> Flow<Value> {
             unrolled(this, length, u32::MAX)?
         }
         Some(length) if length <= LONGEST_UNROLLED as usize || items.fields().is_some() => {
-            let budget = if length <= SHORT { UNROLLED_SIZE } else { 0 };
+            let budget = if length <= SHORT { this.unrolled_size() } else { 0 };
             match this.first_way(|this| unrolled(this, length, budget))? {
                 Some(results) => results,
                 None => this.first_way(looped)?.map_or_else(|| unrolled(this, length, u32::MAX), Ok)?,

@@ -1,6 +1,7 @@
 //! Making vectors and folds from code for one cell. Short ones are unrolled, and long ones become a loop.
 
 use super::trial::{Checkpoint, Trials};
+use super::unrolling::ALWAYS_UNROLLED;
 use super::{Codegen, Emitter};
 use crate::inputs::SHORT;
 use crate::ir::{Carried, Fact, FoldOp, For, Op, Ty, Var, count_statements};
@@ -9,10 +10,6 @@ use crate::specialise::value::{Data, Type, Vector};
 
 /// Operations on constants are worked out while compiling up to this length.
 const LONGEST_FOLDED: usize = 128;
-
-/// More cells than this are made by a loop if together they would take over the next number of statements.
-const ALWAYS_UNROLLED: usize = 4;
-const MOST_UNROLLED_STATEMENTS: usize = 200;
 
 /// Gives the cell at an index, counted from zero.
 type MakeCell<'f, E> = &'f mut dyn FnMut(&mut E, Var) -> Flow<Var>;
@@ -30,9 +27,14 @@ impl Codegen {
         let longest = match operands.iter().any(is_looped) {
             true => ALWAYS_UNROLLED,
             false if constant => LONGEST_FOLDED,
-            false => SHORT,
+            false => self.unrolling.cells,
         };
         self.ir.known_int(length).map(|length| length as usize).filter(|&length| length <= longest)
+    }
+
+    /// The variables that a short loop of R's may make when it is unrolled.
+    pub fn unrolled_size(&self) -> u32 {
+        self.unrolling.variables
     }
 
     /// A vector of the cells that a loop has made.
@@ -44,7 +46,7 @@ impl Codegen {
     /// Whether `count` cells like the `made` ones since `start` would be too much code.
     pub fn is_too_long_to_unroll(&self, start: Checkpoint, made: usize, count: usize) -> bool {
         let size = count_statements(self.ir.since(start.code));
-        !self.mode.in_routine && count > ALWAYS_UNROLLED && size * count > MOST_UNROLLED_STATEMENTS * made
+        !self.mode.in_routine && count > ALWAYS_UNROLLED && size * count > self.unrolling.statements * made
     }
 
     pub fn undefined_like(&mut self, models: &[Var]) -> Vec<Var> {

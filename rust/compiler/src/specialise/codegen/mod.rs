@@ -21,6 +21,7 @@ mod scalars;
 mod sequence;
 mod spelling;
 mod trial;
+mod unrolling;
 mod vectors;
 mod waiting;
 
@@ -36,6 +37,7 @@ use self::known::Inputs;
 use self::labels::Labels;
 use self::position::Position;
 use self::spelling::Style;
+use self::unrolling::Unrolling;
 use self::waiting::{Rooms, WaitingId};
 use crate::inputs::{Input, NumberStyle};
 use crate::ir::{Body, Builder, Derivative, Derivatives, Fact, For, Mark, Program, Routine, Var, VarSet, Vars};
@@ -99,6 +101,7 @@ pub struct Codegen {
     derivatives: Derivatives,
     /// The short arrays that were not worth unrolling.
     looped: VarSet,
+    unrolling: Unrolling,
     crew: Crew,
     depends_on_crew: bool,
     gives_rows: bool,
@@ -136,6 +139,7 @@ impl Codegen {
             ir,
             checks: Checks::new(options.speculation.clone(), options.doubts),
             inputs: Inputs::new(options.loose.clone()),
+            unrolling: if options.terse { Unrolling::TERSE } else { Unrolling::default() },
             crew: options.crew,
             depends_on_crew: false,
             gives_rows: options.gives_rows,
@@ -155,6 +159,7 @@ impl Codegen {
             deferrals: self.deferrals.restarted(),
             inputs,
             labels,
+            unrolling: self.unrolling,
             crew: self.crew,
             depends_on_crew: self.depends_on_crew,
             gives_rows: self.gives_rows,

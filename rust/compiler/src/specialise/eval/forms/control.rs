@@ -16,9 +16,6 @@ use crate::specialise::eval::usage::{Usage, call_to, symbol};
 use crate::specialise::flow::{Flow, Stop};
 use crate::specialise::value::{Arg, FrameId, Origin, Type, Value, Vector};
 
-/// A short loop is unrolled if that makes no more variables than this.
-const UNROLLED_SIZE: u32 = 600;
-
 pub const TABLE: Table = &[
     ("{", "", Special(braces)),
     (
@@ -151,7 +148,8 @@ fn for_loop(this: &mut Evaluator, call: &Rc<Call>, frame: FrameId, _: bool) -> F
         if length <= 1 || vector.fields().is_some() || (vector.ty == Type::Character && this.is_constant(&vector)) {
             return unrolled(this, u32::MAX);
         }
-        let small = if length <= SHORT { this.first_way(|this| unrolled(this, UNROLLED_SIZE))? } else { None };
+        let budget = this.unrolled_size();
+        let small = if length <= SHORT { this.first_way(|this| unrolled(this, budget))? } else { None };
         if let Some(value) = small {
             return Ok(value);
         }
