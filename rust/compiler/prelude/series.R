@@ -86,7 +86,7 @@ Ops.ts <- function(e1, e2) {
     if (!is.null(dim(e1)) || !is.null(dim(e2))) .refuse("Two time series are combined only if each is a single one.")
     shared <- .series_overlap(e1, e2)
     e1 <- ts(shared$x, start = shared$times[1L], frequency = shared$times[3L])[]
-    e2 <- ts(shared$y, start = shared$times[1L], frequency = shared$times[3L])[]
+    e2 <- .as_series(shared$y, attr(e1, "tsp"))
   }
   NextMethod(.Generic)
 }
