@@ -78,3 +78,42 @@ test_that("R ends cleanly while a build that it gave up on is still running", {
   })
   expect_true(seen)
 })
+
+test_that("brief work is built once, though some elements need a handler or have missing values", {
+  builds <- in_child(variables = c(faulty(), GPUAPPLY_BUILD = "", R_USER_CACHE_DIR = "/dev/null"), {
+    builds_for <- function(X, f) {
+      counts <- growth(device_usage, is_same <- isTRUE(all.equal(gpuSapply(X, f), sapply(X, f))))
+      if (is_same && gpuLastRun()$elements_in_r == 0) counts[["builds"]] else NA
+    }
+    lung <- survival::lung[1:60, ]
+    c(
+      pivot = builds_for(c(5, 0, 10), function(x) {
+        tryCatch(chol(matrix(c(4, 2, 2, x), 2))[2, 2], error = function(e) NA_real_)
+      }),
+      slope = builds_for(2:3, function(k) {
+        tryCatch(coef(lm(I(dist * k) ~ speed, cars))[[k]], error = function(e) NA_real_)
+      }),
+      missing = builds_for(1:3, function(k) {
+        coef(survival::coxph(survival::Surv(time, status) ~ age + sex + wt.loss, data = lung[-k, ]))
+      }),
+      # A terse form would lose the constants that show this matrix not to be symmetric.
+      leslie = builds_for(c(0.2, 0.6), function(young) {
+        Re(eigen(rbind(c(0, 1.2, 2.5, 1), c(young, 0, 0, 0), c(0, 0.7, 0, 0), c(0, 0, 0.5, 0)))$values[1])
+      })
+    )
+  })
+  expect_identical(builds, c(pivot = 1, slope = 1, missing = 1, leslie = 1))
+})
+
+test_that("brief work gets a shorter kernel than long work, with the same values", {
+  seen <- in_child(variables = c(GPUAPPLY_BUILD = ""), {
+    passes <- lapply(1:20, function(k) bquote(x <- rev(x) * cos(x + .(k)) + x / (i + .(k))))
+    mixed <- eval(bquote(splice = TRUE, function(i) {
+      x <- sin(i * 1:12)
+      ..(passes)
+    }))
+    kernel_size <- function(count) sum(nchar(gpuExplain(seq_len(count), mixed)$source))
+    list(is_shorter = kernel_size(3) < kernel_size(1e7), is_same = all.equal(gpuSapply(1:3, mixed), sapply(1:3, mixed)))
+  })
+  expect_identical(seen, list(is_shorter = TRUE, is_same = TRUE))
+})

@@ -197,13 +197,17 @@ impl Plan {
     }
 
     /// Whether this form of a call leaves the host no more to do than `other` does. Loops hide constants, without which
-    /// some text cannot be made, and R is not asked to factor a matrix.
+    /// some text cannot be made, R is not asked to factor a matrix, and the library can guess wrongly what is rare.
     pub fn can_stand_for(&self, other: &Plan) -> bool {
         let (own, theirs) = (self.hand_overs(), other.hand_overs());
         let is_shared =
             |site: &&Site| theirs.iter().any(|it| (&it.message, &it.location) == (&site.message, &site.location));
         let for_host = |plan: &Plan| (plan.needs.notes, plan.needs.sign_rule);
-        for_host(self) == for_host(other) && own.iter().all(is_shared)
+        let is_new_guess = |site: &Site| {
+            matches!(site.kind, SiteKind::Retry(event)
+                if self.program.ruled_out.contains(&event) && !other.program.ruled_out.contains(&event))
+        };
+        for_host(self) == for_host(other) && own.iter().all(is_shared) && !self.program.sites.iter().any(is_new_guess)
     }
 
     /// How a team shares out the loop, if it does.

@@ -21,7 +21,17 @@ impl Default for Speculation {
     }
 }
 
+/// Stands for every assumption that one of the library's checks under a handler passes.
+pub(crate) const NO_HANDLER_IS_NEEDED: Assumption = Assumption(0);
+
 impl Speculation {
+    /// The same, but with or without code that takes each failed check to its handler.
+    pub fn expecting_handlers(&self, is_expected: bool) -> Speculation {
+        let Speculation::AllBut(broken) = self else { return Speculation::None };
+        let others = broken.iter().copied().filter(|&assumption| assumption != NO_HANDLER_IS_NEEDED);
+        Speculation::AllBut(others.chain(is_expected.then_some(NO_HANDLER_IS_NEEDED)).collect())
+    }
+
     pub(crate) fn covers(&self, assumption: Assumption) -> bool {
         matches!(self, Speculation::AllBut(broken) if !broken.contains(&assumption))
     }

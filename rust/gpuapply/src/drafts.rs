@@ -19,6 +19,10 @@ const INSTRUCTIONS_PER_BUILD_SECOND: f64 = 2e8;
 /// Below this size, the optimiser adds little to a build.
 const SMALL_KERNEL: usize = 20;
 
+pub fn build_seconds(plan: &Plan) -> f64 {
+    BUILD_SECONDS + BUILD_SECONDS_PER_STATEMENT * plan.size() as f64
+}
+
 /// The terms on which one plan has drafts on one device.
 #[derive(Clone, Copy)]
 pub struct Drafting<'d> {
@@ -31,13 +35,9 @@ impl<'d> Drafting<'d> {
         Drafting { plan, skips_optimiser: info.is_pocl() && plan.size() > SMALL_KERNEL }
     }
 
-    fn build_seconds(self) -> f64 {
-        BUILD_SECONDS + BUILD_SECONDS_PER_STATEMENT * self.plan.size() as f64
-    }
-
     /// The seconds for which a draft may run within one call.
     pub fn allowance(self) -> f64 {
-        self.build_seconds() * if self.skips_optimiser { 1.0 / 3.0 } else { 3.0 }
+        build_seconds(self.plan) * if self.skips_optimiser { 1.0 / 3.0 } else { 3.0 }
     }
 
     /// Whether drafts have run for so long that the next call should not start with one. Those who call again and
@@ -63,7 +63,7 @@ impl<'d> Drafting<'d> {
         } else {
             SAVED_BY_PIECES
         };
-        let saved = (share * self.build_seconds()).max(BUILD_SECONDS);
+        let saved = (share * build_seconds(self.plan)).max(BUILD_SECONDS);
         !self.has_run_long(profile.draft_seconds)
             && self.plan.is_briefer_than(INSTRUCTIONS_PER_BUILD_SECOND * saved, work, is_hopeful)
     }

@@ -37,8 +37,8 @@ impl Engine {
         progress.report.seconds.build += start.elapsed().as_secs_f64();
         let mut ending = self.run_rounds(host, session, &mut progress, None);
         let falls_short = matches!(ending, Err(JobError::Refused(_))) || !progress.left.is_empty();
-        // Where more paths meet, less is known, so a general kernel can leave elements that the ordinary one computes.
-        let mut has_failed = progress.started_general && falls_short;
+        // Where more paths meet, less is known, so a warier kernel can leave elements that the ordinary one computes.
+        let mut has_failed = progress.started_wary && falls_short;
         if let Some(looseness) = progress.looseness.take().filter(|looseness| !looseness.numbers.is_empty()) {
             // Some code can be compiled only where those numbers are known, and only there can R factor a matrix.
             has_failed = falls_short || progress.chose_signs;
@@ -127,7 +127,7 @@ impl Engine {
             let ordinary = progress.options(Speculation::default());
             let (entry, _) =
                 self.cache.entry(host, &job.call, &ordinary, &mut progress.report).map_err(JobError::Refused)?;
-            entry.profile.better_speculation = Some(history.speculation);
+            entry.profile.better_speculation = Some(history.speculation.expecting_handlers(false));
         }
         progress.leave(unfinished.elements, unfinished.reason);
         Ok(())
@@ -176,11 +176,11 @@ impl Engine {
         }
         progress.report.seconds.build += start.elapsed().as_secs_f64();
         let elements = chosen.map_or(Elements::Range(job.elements.clone()), Elements::Chosen);
-        let may_start_general = chosen.is_none() && !progress.has_restarted;
-        let occasion = Occasion { host, job, info: Some(devices[0].info()), elements: &elements, may_start_general };
+        let may_assume_less = chosen.is_none() && !progress.has_restarted;
+        let occasion = Occasion { host, job, info: Some(devices[0].info()), elements: &elements, may_assume_less };
         let (entry, mut inquiry) = occasion.best_form(&mut self.cache, (plain, inquiry), &mut progress.report)?;
         if entry.options.speculation != *speculation {
-            (*speculation, progress.started_general) = (entry.options.speculation.clone(), true);
+            (*speculation, progress.started_wary) = (entry.options.speculation.clone(), true);
         }
         let job = &*with_precision_for(job, &entry.plan, &devices)?;
         if entry.plan.needs.stream && progress.streams.is_empty() {
@@ -217,7 +217,7 @@ impl Engine {
         let device = job.devices.first().map(|&device| Device::open(device)).transpose()?;
         let (info, elements) = (device.as_ref().map(|device| device.info()), Elements::Range(job.elements.clone()));
         let plain = (entry.plan.clone(), inquiry);
-        let occasion = Occasion { host, job, info, elements: &elements, may_start_general: false };
+        let occasion = Occasion { host, job, info, elements: &elements, may_assume_less: false };
         let (entry, mut inquiry) = occasion.best_form(&mut self.cache, plain, &mut Report::default())?;
         let inputs = scalars(&entry.plan, &mut inquiry);
         let work = workload(info, &inputs, &elements)?;

@@ -6,7 +6,7 @@ use gpuapply_compiler::{Host, Inquiry, Options, Plan, Speculation, Workload};
 use gpuapply_device::{DeviceError, DeviceInfo};
 
 use crate::cache::{Cache, Entry};
-use crate::drafts::{self, Drafting, Forced};
+use crate::drafts::{self, Drafting, Forced, build_seconds};
 use crate::elements::Elements;
 use crate::job::{Job, Report};
 use crate::open_device::workload;
@@ -15,8 +15,9 @@ use crate::open_device::workload;
 const WORTH_SHRINKING: usize = 600;
 /// The share of its size to which a terse form must bring a plan.
 const TERSE_SHARE: f64 = 0.95;
-/// How many times larger a kernel may be, to spare the second one that a handler's first use would need.
-const GENERAL_GROWTH: f64 = 1.4;
+/// How many times longer a build may take to spare a second one. Who writes a handler expects that some element needs it.
+const GROWTH_FOR_HANDLERS: f64 = 1.4;
+const GROWTH_FOR_SURPRISES: f64 = 1.15;
 
 /// Some elements of a job, on one device.
 #[derive(Clone, Copy)]
@@ -25,7 +26,7 @@ pub struct Occasion<'o, 'h> {
     pub job: &'h Job,
     pub info: Option<&'o DeviceInfo>,
     pub elements: &'o Elements<'o>,
-    pub may_start_general: bool,
+    pub may_assume_less: bool,
 }
 
 impl<'h> Occasion<'_, 'h> {
@@ -39,7 +40,6 @@ impl<'h> Occasion<'_, 'h> {
     ) -> Result<(&'c mut Entry, Inquiry<'h>), DeviceError> {
         let inputs = scalars(&plain, &mut inquiry);
         let (work, options) = (workload(self.info, &inputs, self.elements)?, cache.last().options.clone());
-        let may_be_general = self.may_start_general && plain.assumes_under_handlers();
         let other = if let Some(crew) = plain.promising_crew(&work) {
             let beats = |entry: &Entry, own: &Workload| entry.plan.beats(plain.time(&work), own);
             self.try_form(cache, &Options { crew, ..options }, report, beats)?
@@ -47,46 +47,78 @@ impl<'h> Occasion<'_, 'h> {
             let serves = |entry: &Entry, _: &Workload| entry.plan.can_stand_for(&plain);
             let terse = Options { terse: true, ..options };
             if forced == Forced::Terse { self.try_form(cache, &terse, report, serves)? } else { None }
-        } else if (may_be_general || plain.size() >= WORTH_SHRINKING) && self.is_brief(cache.last(), &work) {
-            self.brief_form(cache, &plain, may_be_general, report)?
+        } else if (plain.assumes_under_handlers() || plain.size() >= WORTH_SHRINKING)
+            && self.is_brief(cache.last(), &work)
+        {
+            self.brief_form(cache, report)?
         } else {
             None
         };
         Ok((cache.last(), other.unwrap_or(inquiry)))
     }
 
-    /// Who writes a handler expects that some element needs it, so the kernel that assumes nothing is tried first.
-    fn brief_form(
-        self,
-        cache: &mut Cache,
-        plain: &Plan,
-        may_be_general: bool,
-        report: &mut Report,
-    ) -> Result<Option<Inquiry<'h>>, DeviceError> {
-        let options = cache.last().options.clone();
-        let general = may_be_general.then(|| Options { speculation: Speculation::None, ..options.clone() });
-        let terse = (plain.size() >= WORTH_SHRINKING).then_some(Options { terse: true, ..options });
-        for form in general.into_iter().chain(terse) {
-            let mut is_spent = false;
-            let serves = |entry: &Entry, work: &Workload| {
-                let (plan, share) = (&entry.plan, entry.plan.size() as f64 / plain.size() as f64);
-                let pays = match form.terse {
-                    true => share < TERSE_SHARE && plan.can_stand_for(plain),
-                    false => share < GENERAL_GROWTH && plan.needs.sign_rule == plain.needs.sign_rule,
-                };
-                let is_brief = self.is_brief(entry, work);
-                is_spent = pays && !is_brief && entry.profile.draft_seconds > 0.0;
-                pays && is_brief
+    /// Assumes less where that may spare a second build for little more code, and then unrolls less.
+    fn brief_form(self, cache: &mut Cache, report: &mut Report) -> Result<Option<Inquiry<'h>>, DeviceError> {
+        let (plain, options) = (cache.last().plan.clone(), cache.last().options.clone());
+        let mut found = None;
+        for (speculation, growth) in self.warier_speculations(&plain, &options.speculation) {
+            let pays = |plan: &Plan| {
+                build_seconds(plan) < growth * build_seconds(&plain) && plan.needs.sign_rule == plain.needs.sign_rule
             };
-            if let Some(inquiry) = self.try_form(cache, &form, report, serves)? {
-                return Ok(Some(inquiry));
-            }
-            if is_spent {
-                cache.last().profile.draft_seconds = f64::INFINITY;
+            found = self.try_brief_form(cache, &Options { speculation, ..options.clone() }, report, pays)?;
+            if found.is_some() {
                 break;
             }
         }
-        Ok(None)
+        let (full, terse) = (cache.last().plan.clone(), Options { terse: true, ..cache.last().options.clone() });
+        if full.size() >= WORTH_SHRINKING {
+            let pays =
+                |plan: &Plan| (plan.size() as f64) < TERSE_SHARE * full.size() as f64 && plan.can_stand_for(&full);
+            found = self.try_brief_form(cache, &terse, report, pays)?.or(found);
+        }
+        if found.is_some() && cache.last().profile.draft_seconds.is_infinite() {
+            // No other form is worth optimising.
+            let Ok((entry, _)) = cache.entry(self.host, &self.job.call, &options, report) else { return Ok(found) };
+            (entry.profile.draft_seconds, found) = (f64::INFINITY, None);
+        }
+        Ok(found)
+    }
+
+    /// What to try in place of `usual`, in order, and by how much each may lengthen the build.
+    fn warier_speculations(self, plain: &Plan, usual: &Speculation) -> Vec<(Speculation, f64)> {
+        if !self.may_assume_less || *usual == Speculation::None {
+            Vec::new()
+        } else if plain.assumes_under_handlers() {
+            vec![(Speculation::None, GROWTH_FOR_HANDLERS), (usual.expecting_handlers(true), GROWTH_FOR_HANDLERS)]
+        } else {
+            // Without the optimiser, a build is too quick to insure by another compilation.
+            let is_slow = self.info.is_some_and(|info| !Drafting::new(plain, info).skips_optimiser);
+            Vec::from_iter(is_slow.then_some((Speculation::None, GROWTH_FOR_SURPRISES)))
+        }
+    }
+
+    /// Once the drafts of a form that `pays` have run long, those of the last entry count as having done so too.
+    fn try_brief_form(
+        self,
+        cache: &mut Cache,
+        options: &Options,
+        report: &mut Report,
+        pays: impl FnOnce(&Plan) -> bool,
+    ) -> Result<Option<Inquiry<'h>>, DeviceError> {
+        if cache.last().profile.draft_seconds.is_infinite() {
+            return Ok(None);
+        }
+        let mut is_spent = false;
+        let serves = |entry: &Entry, work: &Workload| {
+            let (pays, is_brief) = (pays(&entry.plan), self.is_brief(entry, work));
+            is_spent = pays && !is_brief && entry.profile.draft_seconds > 0.0;
+            pays && is_brief
+        };
+        let found = self.try_form(cache, options, report, serves)?;
+        if is_spent {
+            cache.last().profile.draft_seconds = f64::INFINITY;
+        }
+        Ok(found)
     }
 
     /// Leaves last in the cache the form for `options` if it `serves`, and otherwise the entry that was last before.

@@ -19,8 +19,8 @@ pub struct Progress<'j> {
     /// The small numbers that the kernels take as arguments, once that is settled.
     pub looseness: Option<Looseness>,
     pub chose_signs: bool,
-    /// Whether the first kernel was one that assumes nothing, to spare a build.
-    pub started_general: bool,
+    /// Whether the first kernel was one that assumes less than the ordinary one, to spare a build.
+    pub started_wary: bool,
     pub has_restarted: bool,
     error: Option<Condition>,
     is_first_error: bool,
@@ -60,7 +60,7 @@ impl<'j> Progress<'j> {
             streams,
             looseness,
             chose_signs: false,
-            started_general: false,
+            started_wary: false,
             has_restarted: false,
             error,
             is_first_error: true,

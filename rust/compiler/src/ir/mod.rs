@@ -36,7 +36,9 @@ pub use vars::{Def, NA_INTEGER, NA_REAL_BITS, Ty, Var, Vars};
 pub use verify::verify;
 pub use walk::{Effects, VarSet, count_statements, effects_of, has_notes, walk};
 
-use crate::site::{Crew, Site, Speculation};
+use rustc_hash::FxHashSet;
+
+use crate::site::{Assumption, Crew, Site, Speculation};
 
 pub type Block = Vec<Stmt>;
 
@@ -194,6 +196,8 @@ pub struct Program {
     pub has_moved_conditions: bool,
     /// Whether some assumption is checked while a handler is in force.
     pub assumes_under_handlers: bool,
+    /// The library's rare events that are known or assumed not to happen.
+    pub ruled_out: FxHashSet<Assumption>,
     /// For teams, a loop which they can share must not be fused into one that they cannot.
     pub crew: Crew,
     /// Whether the library chose an algorithm by the crew.

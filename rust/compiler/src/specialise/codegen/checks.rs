@@ -27,6 +27,7 @@ pub(super) struct Checks {
     /// Whether some handler may see warnings, so that it matters how often each is given.
     handles_warnings: bool,
     pub assumes_under_handlers: bool,
+    pub ruled_out: FxHashSet<Assumption>,
 }
 
 #[derive(Clone, Copy)]
@@ -190,6 +191,7 @@ impl Codegen {
             None if self.may_assume(assumption) => self.assume(assumption, condition)?,
             _ => {}
         }
+        self.checks.ruled_out.extend((self.ir.known_bool(condition) == Some(false)).then_some(assumption));
         Ok(self.ir.settled(condition))
     }
 

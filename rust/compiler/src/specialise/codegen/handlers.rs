@@ -5,7 +5,7 @@
 
 use super::{Branches, Codegen, ExitKind, Mode};
 use crate::ir::Var;
-use crate::site::SiteKind;
+use crate::site::{NO_HANDLER_IS_NEEDED, SiteKind};
 use crate::specialise::flow::{Flow, Stop};
 use crate::specialise::value::{FrameId, Type, Value};
 
@@ -100,7 +100,7 @@ impl Codegen {
             Search::Found(action, _) => action,
         };
         let assumption = self.doubt().unwrap_or_else(|| self.assumption(("no handler is needed", message)));
-        if self.doubt().is_some() || self.may_assume(assumption) {
+        if self.doubt().is_some() || (self.may_assume(NO_HANDLER_IS_NEEDED) && self.may_assume(assumption)) {
             return self.assume(assumption, failed).map(|()| true);
         }
         match action {

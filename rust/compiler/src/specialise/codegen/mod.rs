@@ -178,6 +178,7 @@ impl Codegen {
             routines: self.routines.into_values().map(|(routine, _)| routine).collect(),
             speculation: self.checks.speculation(),
             assumes_under_handlers: self.checks.assumes_under_handlers,
+            ruled_out: std::mem::take(&mut self.checks.ruled_out),
             sites: self.checks.into_sites(),
             has_moved_conditions: false,
             crew: self.crew,
