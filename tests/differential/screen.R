@@ -43,8 +43,8 @@ watched_any_duplicated <- function(x) if (is.integer(x) && length(x) == 1L) unsp
 # leaves it a `dim` that no longer fits. Watching copies the vector, so its length has to stand for it.
 watched_replacement <- function(name) {
   original <- get(name)
-  function(x, ..., value) {
-    replaced <- original(x, ..., value = value)
+  function(x, ...) {
+    replaced <- original(x, ...)
     if (length(replaced) > max(length(x), 19L) && getRversion() < "4.6") {
       if (is.array(x) && length(x) %in% noted$grown_to) unspecified()
       noted$grown_to <- union(noted$grown_to, length(replaced))
