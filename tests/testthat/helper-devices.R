@@ -47,3 +47,6 @@ with_options <- function(..., code) {
   on.exit(gpuMagic.setOptions(before))
   code
 }
+
+# Always 1. If `is_left`, R must compute the element, since two numbers differ but are written alike.
+one_from_r <- function(is_left) nlevels(factor(c(0.3, if (is_left) 0.1 + 0.2 else 0.3)))

@@ -32,10 +32,13 @@ test_that("a total is the same wherever its elements are computed", {
   needs_device()
   skip_if_not_installed("future")
   x <- c(1e16, 1, -1e16, 0.5, 3, 1e-3)
-  f <- function(i) sum(x[if (i == 2) -(3:6) else i], na.rm = if (i == 4) NA else TRUE) - (i == 2) * 1e16
+  # Helpers live in a copy of the namespace, which R sends to workers by name.
+  one <- one_from_r
+  f <- function(i) sum(x[if (i == 2) -(3:6) else i]) * one(i == 4) - (i == 2) * 1e16
   total <- function(f, ...) quietly(gpuSapply(1:6, f, .reduce = "sum", ...))
   expected <- sum(sapply(c(2, 4:6), f))
   expect_equal(alone <- total(f), expected, tolerance = 1e-15)
+  expect_equal(gpuLastRun()$elements_in_r, 1)
   expect_identical(total(function(i) f(i) + 0 * length(environment()), .fallback = TRUE), alone)
   previous <- future::plan(future::multisession, workers = 2)
   on.exit(future::plan(previous))
@@ -75,7 +78,8 @@ test_that("columns take the types that rbind gives them", {
   agrees(function(i) list(a = i, b = if (i > 2) i / 2 else NA, c = if (i < 4) TRUE else i, s = paste("k", i / 2)))
   agrees(function(i) list(s = if (i == 1) NA else "a", f = factor("b", c("a", "b")), day = as.Date("2020-01-01") + i))
   agrees(function(i) if (i == 2) NULL else data.frame(a = seq_len(1 + (i == 4)), b = i / 2))
-  agrees(function(i) list(a = sum(i, na.rm = if (i == 3) NA else TRUE), b = sum((1:3)[if (i == 5) -1 else 1])))
+  agrees(function(i) list(a = i * one_from_r(i == 3), b = sum((1:3)[if (i == 5) -1 else 1])))
+  expect_equal(gpuLastRun()$elements_in_r, 1)
   counted <- gpuSapply(1:3, function(i) list(n = table(rep("a", i))), simplify = "data.frame")
   expect_identical(counted, data.frame(n = 1:3))
   many <- gpuSapply(seq_len(3e5), function(i) data.frame(i, half = i / 2, k = "same"), simplify = "data.frame")

@@ -29,7 +29,7 @@ test_that("an element speaks once, however often and wherever it is run", {
     if (i == 2) warning("computed ", i)
     if (i == 4) stop("four")
     # The third is run by a second kernel, and the fifth by R.
-    sum(x[if (i == 3) -1 else 1], na.rm = if (i == 5) NA else TRUE)
+    sum(x[if (i == 3) -1 else 1]) * one_from_r(i == 5)
   }
   expect_output(suppressMessages(suppressWarnings(gpuSapply(1:6, f, .on_error = "na"))), "^ 1 2 3 4 5 6$")
 })
