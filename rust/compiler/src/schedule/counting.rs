@@ -96,8 +96,9 @@ impl Counter<'_> {
     fn each(&mut self, each: &For, entries: Option<f64>, is_top_level: bool) -> Cost {
         let (plan, vars) = (self.plan, &self.plan.program.vars);
         let most = self.sizes.typical(each.length).unwrap_or(self.guess).min(vars.fact(each.length).high).max(0.0);
-        // The length of a loop that can be left is often just a limit, as a solver's `maxit` is.
-        let may_end_soon = self.sizes.is_hopeful && most > USUAL_PASSES && plan.program.effects(&each.body).leaves;
+        // The constant length of a loop that can be left is often just a limit, as a solver's `maxit` is.
+        let is_limit = || vars.is_constant(each.length) && plan.program.effects(&each.body).leaves;
+        let may_end_soon = self.sizes.is_hopeful && most > USUAL_PASSES && is_limit();
         let passes = if may_end_soon { USUAL_PASSES } else { most };
         self.of_element.extend(each.carried.iter().map(|carried| carried.param));
         let spread = entries.zip(plan.sharing(each));
