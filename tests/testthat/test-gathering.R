@@ -85,3 +85,21 @@ test_that("columns take the types that rbind gives them", {
   many <- gpuSapply(seq_len(3e5), function(i) data.frame(i, half = i / 2, k = "same"), simplify = "data.frame")
   expect_identical(many, data.frame(i = seq_len(3e5), half = seq_len(3e5) / 2, k = "same"))
 })
+
+test_that("long columns, which a CPU writes in place, are those that short ones join up to", {
+  needs_device()
+  n <- 70000L
+  agrees <- function(f, ...) {
+    rows <- function(x) suppressWarnings(quietly(gpuSapply(x, f, simplify = "data.frame", ...)))
+    parts <- lapply(split(seq_len(n), rep(1:4, each = n / 4)), rows)
+    expect_identical(rows(seq_len(n)), do.call(rbind, c(unname(parts), make.row.names = FALSE)))
+  }
+  agrees(function(i) c(a = i, b = 1, c = sqrt(i), d = -i))
+  agrees(function(i) list(x = i / 2, k = "same", odd = i %% 2L == 1L, day = as.Date("2020-01-01") + i, j = -i))
+  agrees(function(i) list(x = i / 2, again = i / 2, side = if (i > 5) "a" else "b"))
+  agrees(function(i) list(a = i * one_from_r(i == 3), b = sum((1:3)[if (i == 5) -1 else 1])))
+  agrees(function(i) if (i %% 1000 == 1) stop("no") else list(a = i / 2, b = -i), .on_error = "na")
+  none <- function(i) if (i > 0) stop("no") else list(a = i / 2)
+  expect_warning(empty <- gpuSapply(seq_len(n), none, simplify = "data.frame", .on_error = "na"), "failed")
+  expect_identical(empty, list2DF(nrow = n))
+})

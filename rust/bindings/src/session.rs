@@ -104,14 +104,15 @@ impl Session for RSession<'_> {
     fn lend(
         &mut self,
         device: &Arc<Device>,
+        column: Option<usize>,
         bytes: Range<usize>,
     ) -> Option<std::result::Result<Output<'static>, DeviceError>> {
-        let (start, length) = match self.allocated() {
+        let (start, length) = match cells(column.map_or(Some(&mut self.dense), |at| self.columns.get_mut(at))?) {
             DenseBuffer::Integers(cells) => (cells.as_mut_ptr().cast::<u8>(), size_of_val(cells)),
             DenseBuffer::Doubles(cells) => (cells.as_mut_ptr().cast::<u8>(), size_of_val(cells)),
         };
-        // SAFETY: the bytes lie in the vector, which R does not move and `dense` keeps. A run gives up what is lent
-        // before it reaches the vector in any other way.
+        // SAFETY: the bytes lie in the vector, which R does not move and the session keeps. A run gives up what is
+        // lent before it reaches the vector in any other way.
         let room = (bytes.end <= length)
             .then(|| unsafe { std::slice::from_raw_parts_mut(start.add(bytes.start), bytes.len()) });
         room.map(|room| device.output(room))

@@ -192,6 +192,14 @@ impl ResultLayout {
         found
     }
 
+    /// The fields of a row, if each takes one cell.
+    pub fn single_fields(&self) -> &[ResultField] {
+        match self {
+            ResultLayout::Rows { fields, integers, reals, .. } if fields.len() == integers + reals => fields,
+            _ => &[],
+        }
+    }
+
     pub(crate) fn rows(form: Form, types: impl Iterator<Item = Ty>) -> ResultLayout {
         let (mut integers, mut reals) = (0, 0);
         let claim = |next: &mut usize, width: usize| std::mem::replace(next, *next + width);

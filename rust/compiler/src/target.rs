@@ -59,6 +59,8 @@ pub struct Packing {
     pub(crate) apart: Option<BTreeSet<usize>>,
     /// How many literals there is room for beside the inputs.
     pub(crate) literal_arguments: usize,
+    /// Likewise for the fields of a row, so that each can be written to a buffer of its own.
+    pub(crate) column_arguments: usize,
 }
 
 /// What a device is given to build and run a plan.

@@ -76,7 +76,7 @@ pub fn run_batch(
     let mut done = if elements.are_consecutive() { 0 } else { batch.job.elements.len() - elements.len() };
     let (mut failed, mut busy, mut last_report) = (false, true, Instant::now());
     let mut unallocated = batch.dense_in_room();
-    if let Some(shape) = unallocated.take_if(|_| batch.bytes_in_place().is_some()) {
+    if let Some(shape) = unallocated.take_if(|_| !batch.lent.is_empty()) {
         allocate_result(batch, shape, books.session);
     }
     while std::mem::take(&mut busy) {

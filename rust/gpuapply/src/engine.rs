@@ -224,7 +224,7 @@ impl Engine {
         let prepared = entry.plan.worth_preparing(&work);
         let choice = prepared.map_or(&*entry.plan, |prepared| &prepared.main).choose(&work);
         let weights = entry.plan.inputs().iter().map(|input| (!input.is_scalar()).then_some(0));
-        let packing = Packing::new(weights, info.map_or(0, |info| info.argument_bytes));
+        let packing = Packing::new(weights, 0, info.map_or(0, |info| info.argument_bytes));
         let usual = target(info, choice, job.single_precision);
         let readable = Target { readable: true, declares_builtins: false, ..usual };
         Ok(Explanation {

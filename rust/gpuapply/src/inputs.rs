@@ -25,11 +25,17 @@ enum Argument<'v> {
 pub struct DeviceInputs<'v> {
     pub packing: Packing,
     pub packed: Option<Buffer<'static>>,
+    columns: usize,
     all: Vec<&'v HostInput<'v>>,
     arguments: Vec<Option<Argument<'v>>>,
 }
 
 impl<'v> DeviceInputs<'v> {
+    /// For a kernel that would like an argument for each of this many columns too.
+    pub fn beside(columns: usize) -> DeviceInputs<'v> {
+        DeviceInputs { columns, ..DeviceInputs::default() }
+    }
+
     /// Adds inputs after those that are there.
     pub fn extend(&mut self, more: &'v [HostInput<'v>], device: &Arc<Device>) -> Result<(), DeviceError> {
         self.all.extend(more);
@@ -38,7 +44,7 @@ impl<'v> DeviceInputs<'v> {
             HostInput::Array { bytes, .. } => Some(bytes.len()),
             HostInput::Resident { .. } => Some(usize::MAX),
         };
-        self.packing = Packing::new(self.all.iter().map(weight), device.info().argument_bytes);
+        self.packing = Packing::new(self.all.iter().map(weight), self.columns, device.info().argument_bytes);
         self.arguments.resize_with(self.all.len(), || None);
         for (at, (argument, input)) in self.arguments.iter_mut().zip(&self.all).enumerate() {
             if !self.packing.is_argument(at) {

@@ -50,9 +50,14 @@ pub trait Session {
     fn allocate(&mut self, kind: DenseKind, length: usize) -> DenseBuffer<'_>;
     /// The room that was last allocated.
     fn allocated(&mut self) -> DenseBuffer<'_>;
-    /// Some bytes of that room, for a kernel to write. A run drops this, which waits for the kernel, before it asks for
-    /// room again or ends.
-    fn lend(&mut self, _: &Arc<Device>, _bytes: Range<usize>) -> Option<Result<Output<'static>, DeviceError>> {
+    /// Some bytes of that room or of a column's, for a kernel to write. A run drops this, which waits for the kernel,
+    /// before it asks for room again or ends.
+    fn lend(
+        &mut self,
+        _: &Arc<Device>,
+        _column: Option<usize>,
+        _bytes: Range<usize>,
+    ) -> Option<Result<Output<'static>, DeviceError>> {
         None
     }
     /// Makes room for the columns of a table that hold numbers, which are those that have a kind.

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use bytemuck::cast_slice;
-use gpuapply_compiler::{Choice, EntryPoint, Parameter, ResultField, ResultLayout, Schedule, TILE, TILE_GROUP, status};
+use gpuapply_compiler::{
+    Choice, EntryPoint, Numbers, Parameter, ResultField, ResultLayout, Schedule, TILE, TILE_GROUP, status,
+};
 use gpuapply_device::{Buffer, Device, DeviceError, KernelArg, Output};
 
 use crate::batch::Batch;
@@ -64,7 +66,7 @@ impl<'l> Launcher<'l> {
             _ => ([width, 0], [false; 2]),
         };
         has_pool[0] |= plan.needs.notes;
-        let is_consumed = target.cpu && batch.job.gathering != Gathering::Each;
+        let is_consumed = target.cpu && batch.job.gathering != Gathering::Each && batch.lent.is_empty();
         let streams = plan.needs.stream.then(|| open.device.share(cast_slice(batch.streams))).transpose()?;
         let (elements, inputs, cell_bytes) =
             (batch.elements, &batch.inputs[at], [4, if target.single_precision { 4 } else { 8 }]);
@@ -177,11 +179,11 @@ impl<'l> Launcher<'l> {
         Ok([in_flight.next_multiple_of(group).min((affordable / group).max(1) * group), group, lanes])
     }
 
-    /// `output` takes a dense result in place of a buffer of the device's.
+    /// Any `outputs` take a dense result, or each field of a row, in place of the device's buffers.
     pub fn launch(
         &self,
         items: Range<usize>,
-        output: Option<Output<'static>>,
+        outputs: Vec<Output<'static>>,
         profile: &Profile,
     ) -> Result<PendingLaunch, DeviceError> {
         let (OpenDevice { device, stop, unused, .. }, Choice { plan, parts, .. }) = (self.open, self.kernels.choice);
@@ -201,7 +203,7 @@ impl<'l> Launcher<'l> {
         let shares_loops = self.kernels.team_size().is_some() || self.kernels.choice.lanes > together;
         let leaps = (plan.needs.stream && shares_loops).then(|| self.open.leaps()).transpose()?;
         let scratch = pair(&|kind| room[kind] * owners)?.map(|cells| cells.buffer);
-        let rows = pair(&|kind| if output.is_some() { 0 } else { self.row_cells[kind] * count * per_item })?;
+        let rows = pair(&|kind| if outputs.is_empty() { self.row_cells[kind] * count * per_item } else { 0 })?;
         let pools = pair(&|kind| {
             usize::from(self.has_pool[kind]) * (profile.room.pool_cells_per_item[kind] * count).min(i32::MAX as usize)
         })?;
@@ -227,6 +229,9 @@ impl<'l> Launcher<'l> {
         let source = &self.kernels.source;
         let number = |number: usize| KernelArg::I32(number as i32);
         let buffer = |buffer| KernelArg::Buffer(Option::as_ref(buffer).unwrap_or(unused));
+        let written = |at: usize, kind: Numbers| {
+            outputs.get(at).map_or(buffer(&rows[kind as usize].buffer), |output| KernelArg::Buffer(output.buffer()))
+        };
         let argument = |parameter: Parameter, phase: usize| match parameter {
             Parameter::First => first,
             Parameter::Count => number(count),
@@ -244,10 +249,12 @@ impl<'l> Launcher<'l> {
             Parameter::Scratch(kind) => buffer(&scratch[kind as usize]),
             Parameter::ScratchRoom(kind) => number(room[kind as usize]),
             Parameter::Lanes => number(lanes),
-            Parameter::Rows(kind) => match &output {
-                Some(output) if self.row_cells[kind as usize] > 0 => KernelArg::Buffer(output.buffer()),
-                _ => buffer(&rows[kind as usize].buffer),
-            },
+            Parameter::Rows(kind) if self.width == 0 || self.row_cells[kind as usize] == 0 => {
+                buffer(&rows[kind as usize].buffer)
+            }
+            Parameter::Rows(kind) => written(0, kind),
+            Parameter::Column(at, kind) => written(at, kind),
+            Parameter::Width if self.width == 0 && outputs.is_empty() => number(count),
             Parameter::Width => number(self.width * per_item),
             Parameter::Pool(kind) => buffer(&pools[kind as usize].buffer),
             Parameter::PoolRoom(kind) => number(pools[kind as usize].count),
@@ -284,7 +291,7 @@ impl<'l> Launcher<'l> {
             status,
             unfinished,
             rows,
-            output,
+            outputs,
             pools,
             _working: scratch.into_iter().chain([saved, product, chosen]).collect(),
         })

@@ -21,7 +21,7 @@ pub struct PendingLaunch {
     pub status: DeviceCells,
     pub unfinished: DeviceCells,
     pub rows: [DeviceCells; 2],
-    pub output: Option<Output<'static>>,
+    pub outputs: Vec<Output<'static>>,
     pub pools: [DeviceCells; 2],
     pub _working: Vec<Option<Buffer<'static>>>,
 }
@@ -45,7 +45,7 @@ impl PendingLaunch {
 
     /// Reads the report of a launch that has ended, and that was given `room`.
     pub fn ending(self, plan: &Plan, room: Room, was_told_to_stop: bool) -> Result<Ending, DeviceError> {
-        let PendingLaunch { items, tasks, status, mut unfinished, rows, output, mut pools, .. } = self;
+        let PendingLaunch { items, tasks, status, mut unfinished, rows, mut outputs, mut pools, .. } = self;
         let (status, sites) = (status.integers()?, plan.sites());
         let count = |place: usize| status[place] as u32 as usize;
         if count(status::NO_LANES) > 0 {
@@ -77,7 +77,7 @@ impl PendingLaunch {
         let entry = |entry: &[i32]| (items.start + entry[0] as usize, entry[1] as usize);
         let mut unfinished: Vec<(usize, usize)> = unfinished.integers()?.chunks(2).map(entry).collect();
         unfinished.sort_unstable();
-        let is_in_place = output.map(|mut output| output.fetch()).transpose()?.is_some();
+        outputs.iter_mut().try_for_each(Output::fetch)?;
         let warned = (0..sites.len()).map(|site| count(status::SITES + sites.len() + site)).collect();
         Ok(Ending::Finished(Box::new(FinishedLaunch {
             items,
@@ -86,7 +86,7 @@ impl PendingLaunch {
             unfinished,
             last_said: count(status::LAST_SAID),
             rows,
-            is_in_place,
+            is_in_place: !outputs.is_empty(),
             pools,
         })))
     }

@@ -12,12 +12,14 @@ use crate::decode::Decoder;
 use crate::elements::Elements;
 use crate::forms::scalars;
 use crate::inputs::DeviceInputs;
-use crate::job::{Job, JobError, Report, Session};
+use crate::job::{Gathering, Job, JobError, Report, Session};
 use crate::kernels::Books;
+use crate::lending::can_lend;
 use crate::open_device::{OpenDevice, workload};
 use crate::profile::Profile;
 use crate::readback::Rows;
-use crate::storing::{Reading, Store};
+use crate::reading::Reading;
+use crate::storing::Store;
 use crate::transfer::HostInput;
 
 pub struct Round<'r> {
@@ -48,7 +50,10 @@ impl Round<'_> {
         });
         let host_inputs: Vec<HostInput> = host_inputs.collect::<Result<_, _>>()?;
         let (prepared_values, prepared_inputs): (Vec<InputValue>, Vec<HostInput>);
-        let mut inputs: Vec<DeviceInputs> = self.devices.iter().map(|_| DeviceInputs::default()).collect();
+        let can_lend = can_lend(self.job, &self.elements, self.devices);
+        let gives_columns = can_lend && self.job.gathering == Gathering::Columns;
+        let columns = if gives_columns { plan.result.single_fields().len() } else { 0 };
+        let mut inputs: Vec<DeviceInputs> = self.devices.iter().map(|_| DeviceInputs::beside(columns)).collect();
         for (inputs, open) in inputs.iter_mut().zip(self.devices) {
             inputs.extend(&host_inputs, &open.device)?;
         }
@@ -59,8 +64,17 @@ impl Round<'_> {
         let prepared = plan.worth_preparing(&work);
         if let Some(Prepared { main: plan, .. }) = prepared {
             let Round { job, ref elements, streams, devices } = *self;
-            let batch =
-                Batch { job, elements, streams, devices, plan, scalars: &scalars, inputs: &inputs, dense: None };
+            let batch = Batch {
+                job,
+                elements,
+                streams,
+                devices,
+                plan,
+                scalars: &scalars,
+                inputs: &inputs,
+                dense: None,
+                lent: &[],
+            };
             build_ahead(&batch, 0, &mut Books { profile: &mut entry.profile, report, session })?;
         }
         let setup = prepared
@@ -81,6 +95,9 @@ impl Round<'_> {
             store.start(dense.clone());
         }
         let Round { job, ref elements, streams, devices } = *self;
+        let reading = Reading { job, elements, plan: main, decoder: &decoder, dense: dense.as_ref() };
+        let columns = inputs[0].packing.columns(&main.result);
+        let lent = if can_lend { store.rooms_to_lend(columns, &reading, session) } else { Vec::new() };
         let batch = Batch {
             job,
             elements,
@@ -90,12 +107,13 @@ impl Round<'_> {
             scalars: &scalars,
             inputs: &inputs,
             dense: dense.as_ref(),
+            lent: &lent,
         };
-        let (reading, mut undecoded) =
-            (Reading { job, elements, plan: main, decoder: &decoder, dense: dense.as_ref() }, Vec::new());
+        let mut undecoded = Vec::new();
         let findings = run_batch(&batch, &mut entry.profile, session, report, &mut |finished, has_failed, session| {
             store.take(finished, has_failed, &reading, session).map(|more| undecoded.extend(more))
         })?;
+        store.end_round(session);
         if !std::ptr::eq(main, plan) && self.elements.are_consecutive() {
             report.schedule = after_preparing(&report.schedule);
         }
@@ -115,7 +133,8 @@ impl Round<'_> {
         let first = [self.elements.at(0)];
         let (job, elements, streams, devices) = (self.job, &Elements::Chosen(&first), self.streams, &self.devices[..1]);
         let mut rows = None;
-        let batch = Batch { job, elements, streams, devices, plan: &prepared.setup, scalars, inputs, dense: None };
+        let batch =
+            Batch { job, elements, streams, devices, plan: &prepared.setup, scalars, inputs, dense: None, lent: &[] };
         let findings = run_batch(&batch, profile, session, report, &mut |finished, _, _| {
             rows = Some(Rows::of(finished, finished.pools[0].integers()?)?);
             Ok(())

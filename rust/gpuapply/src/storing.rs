@@ -1,27 +1,19 @@
 //! Takes what each launch wrote to where the job keeps it.
 
-use gpuapply_compiler::{Leaf, Plan, ResultField, ResultLayout, SiteKind};
+use gpuapply_compiler::{ResultField, SiteKind};
 
-use crate::decode::Decoder;
-use crate::elements::Elements;
-use crate::job::{DenseBuffer, DenseKind, Gathering, Job, JobError, Object, Results, Session, Values};
+use crate::columns::{blank_row, lent_columns, take_columns};
+use crate::job::{DenseBuffer, DenseKind, Gathering, Job, JobError, Object, Results, Session};
+use crate::lending::Lent;
 use crate::notes::{Notes, codes_read};
 use crate::objects::Text;
 use crate::readback::{FinishedLaunch, Rows};
+use crate::reading::Reading;
 use crate::results::{Collector, DenseShape};
-use crate::table::{Source, Table};
+use crate::table::Table;
 use crate::tally::widened;
 use crate::totals::{Totals, add_on_device, is_for_device};
 use crate::transcript::Transcript;
-
-/// How the launches of one round are read.
-pub struct Reading<'r> {
-    pub job: &'r Job,
-    pub elements: &'r Elements<'r>,
-    pub plan: &'r Plan,
-    pub decoder: &'r Decoder<'r>,
-    pub dense: Option<&'r DenseShape>,
-}
 
 enum Gathered {
     Each(Collector),
@@ -50,6 +42,30 @@ impl Store {
     pub fn start(&mut self, dense: Option<DenseShape>) {
         if let Gathered::Each(collector) = &mut self.gathered {
             collector.start(dense);
+        }
+    }
+
+    /// The rooms that kernels should write in place. They have arguments for the fields in `columns`.
+    pub fn rooms_to_lend(
+        &mut self,
+        columns: &[ResultField],
+        reading: &Reading,
+        session: &mut dyn Session,
+    ) -> Vec<Lent> {
+        let pays = |lent: &Lent| lent.pays(reading.elements);
+        match &mut self.gathered {
+            Gathered::Each(_) => reading.dense.map(Lent::dense).filter(pays).into_iter().collect(),
+            Gathered::Columns(table) => lent_columns(columns, reading)
+                .filter(|lent| lent.iter().any(pays))
+                .filter(|_| blank_row(reading).is_some_and(|model| table.lay_out(&model, session)))
+                .unwrap_or_default(),
+            Gathered::Totals(_) => Vec::new(),
+        }
+    }
+
+    pub fn end_round(&mut self, session: &mut dyn Session) {
+        if let Gathered::Columns(table) = &mut self.gathered {
+            table.forget_unused(session);
         }
     }
 
@@ -163,43 +179,6 @@ impl Store {
             Gathered::Totals(totals) => Results::Totals(totals.finish()),
         }
     }
-}
-
-/// Downloads whole columns, if all the launch's rows are laid out alike and fit the table. Says whether they are.
-fn take_columns<I: Iterator<Item = (usize, usize)>>(
-    table: &mut Table,
-    finished: &FinishedLaunch,
-    kept: &dyn Fn() -> I,
-    Reading { elements, plan, decoder, .. }: &Reading,
-    session: &mut dyn Session,
-) -> Result<bool, JobError> {
-    let ResultLayout::Rows { form, fields, .. } = &plan.result else { return Ok(false) };
-    let leaves = form.flat_leaves().filter(|_| elements.are_consecutive());
-    let Some((leaves, (row, _))) = leaves.zip(kept().next()) else { return Ok(false) };
-    let (count, text) = (finished.items.len(), &|code| decoder.strings.text(code));
-    let Some(model) = decoder.row(&plan.result, &Rows::one_of(finished, row)?, 0, text) else { return Ok(false) };
-    let mut sources = Vec::new();
-    for (at, leaf) in leaves.into_iter().enumerate() {
-        let field = if let Leaf::Field(field) = *leaf { Some(fields[field]) } else { None };
-        let vector = if let Values::List(items) = &model.values { &items[at] } else { &model };
-        sources.push(match (field, &vector.values) {
-            (None, _) => Source::Same,
-            (Some(ResultField::Int { column }), Values::Character(_)) => {
-                let (mut codes, mut texts) = (vec![0; count], vec![None; count]);
-                finished.rows[0].read_integers(column * count, &mut codes)?;
-                if kept().try_for_each(|(row, _)| text(codes[row]).map(|own| texts[row] = own)).is_none() {
-                    return Ok(false);
-                }
-                Source::Texts(texts)
-            }
-            (Some(ResultField::Int { column } | ResultField::Real { column, .. }), _) => {
-                Source::Numbers(column * count)
-            }
-            _ => return Ok(false),
-        });
-    }
-    let first = elements.at(finished.items.start);
-    Ok(table.put_all(first..first + count, &model, sources.into_iter(), &finished.rows, session)?)
 }
 
 /// `first` is the lowest element whose row is not `skipped`.

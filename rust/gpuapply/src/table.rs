@@ -15,6 +15,8 @@ pub enum Source {
     /// From this one of the launch's integers or reals on.
     Numbers(usize),
     Texts(Vec<Option<String>>),
+    /// The kernel wrote them to the column.
+    InPlace,
 }
 
 /// One value of a row, as a place in a vector.
@@ -35,8 +37,9 @@ struct Column {
 
 pub struct Table {
     elements: Range<usize>,
-    /// Those of the first row that came, if any has.
+    /// Those of the first row that came or is expected.
     columns: Vec<Column>,
+    has_rows: bool,
     others: Vec<(usize, Object)>,
 }
 
@@ -85,7 +88,20 @@ fn has_own_shape(vector: &Object) -> bool {
 
 impl Table {
     pub fn new(elements: Range<usize>) -> Table {
-        Table { elements, columns: Vec::new(), others: Vec::new() }
+        Table { elements, columns: Vec::new(), has_rows: false, others: Vec::new() }
+    }
+
+    /// Makes the columns for rows like `model` before any has come, and says whether it could.
+    pub fn lay_out(&mut self, model: &Object, session: &mut dyn Session) -> bool {
+        self.columns.is_empty() && cells_of(model).is_some_and(|(names, cells)| self.admits(names, &cells, session))
+    }
+
+    /// Drops columns for which no row came, so that a row of another kernel may lay down its own.
+    pub fn forget_unused(&mut self, session: &mut dyn Session) {
+        if !self.has_rows {
+            self.columns.clear();
+            session.allocate_columns(&[], 0);
+        }
     }
 
     pub fn put(&mut self, element: usize, row: Object, session: &mut dyn Session) -> Result<(), DeviceError> {
@@ -119,6 +135,7 @@ impl Table {
         let (mut integer_runs, mut real_runs) = (Vec::new(), Vec::new());
         for (((column, cell), source), room) in self.columns.iter_mut().zip(cells).zip(sources).zip(rooms) {
             match (&mut column.own.texts, room, source) {
+                (.., Source::InPlace) => {}
                 (Some(texts), _, Source::Texts(own)) => {
                     texts[rows()].iter_mut().zip(own).for_each(|(to, from)| *to = from)
                 }
@@ -137,6 +154,7 @@ impl Table {
         }
         integers.read_runs(integer_runs)?;
         reals.read_runs_of_doubles(real_runs)?;
+        self.has_rows = true;
         Ok(true)
     }
 

@@ -12,6 +12,7 @@ use crate::drafts::{self, Drafting};
 use crate::job::{Gathering, JobError};
 use crate::kernels::{Books, Kernels};
 use crate::launch::Launcher;
+use crate::lending::Lent;
 use crate::open_device::{OpenDevice, local_room, workload};
 use crate::overlap::beside_kernel;
 use crate::pending::{Ending, PendingLaunch};
@@ -163,10 +164,12 @@ impl<'w> Worker<'w> {
         let has_free_groups = kernels.team_size().is_none() && kernels.product.is_none();
         let items = self.owed.start..self.owed.start + size;
         // A work-item that runs several elements may write past the last.
-        let bytes = self.batch.bytes_in_place().filter(|_| kernels.choice.plan.elements_per_item == 1);
-        let lent =
-            bytes.and_then(|bytes| books.session.lend(&self.device().device, items.start * bytes..items.end * bytes));
-        match self.launcher.launch(items, lent.transpose()?, books.profile) {
+        let rooms = if kernels.choice.plan.elements_per_item == 1 { self.batch.lent } else { &[] };
+        let lend = |&Lent { column, bytes }| {
+            books.session.lend(&self.device().device, column, items.start * bytes..items.end * bytes)
+        };
+        let outputs = rooms.iter().map(lend).collect::<Option<Result<_, _>>>().transpose()?.unwrap_or_default();
+        match self.launcher.launch(items, outputs, books.profile) {
             Ok(pending) => self.pending = Some(pending),
             Err(DeviceError::TooDemanding { group_size: Some(size @ 2..), .. }) if has_free_groups => {
                 books.profile.largest_group.insert(self.device().info().index, size / 2);

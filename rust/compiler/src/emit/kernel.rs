@@ -59,6 +59,7 @@ static inline uint unseen(uint index) {
 pub fn kernel(plan: &Plan, target: Target, packing: &Packing) -> KernelSource {
     let mut emitter = Emitter::new(plan, target);
     (emitter.depth, emitter.literals.room) = (1, packing.literal_arguments);
+    emitter.columns = packing.columns(&plan.result);
     let main = emitter.captured(Emitter::elements);
     emitter.depth = 0;
     emitter.in_routine = true;
@@ -75,12 +76,13 @@ pub fn kernel(plan: &Plan, target: Target, packing: &Packing) -> KernelSource {
     let hint = if target.lanes > 1 { "__attribute__((vec_type_hint(Reals)))\n" } else { "" };
     let own = format!(
         "{}{packed}
-{routines}{product}{parts}{group}{hint}kernel void {KERNEL_NAME}({}{parameters}{}) {{
+{routines}{product}{parts}{group}{hint}kernel void {KERNEL_NAME}({}{parameters}{}{}) {{
 {main}}}
 ",
         emitter.text,
         EntryPoint::Main.fixed_declarations(),
-        emitter.literal_parameters()
+        emitter.literal_parameters(),
+        emitter.column_parameters()
     );
     let is_for_nvidia = target.has_warps && !target.readable;
     // A team's kernel would take more registers, and so have fewer teams at once.
@@ -300,14 +302,22 @@ impl Emitter<'_> {
                 }
             }
             (ResultLayout::Rows { fields, .. }, values) => {
-                fields.iter().zip(values).for_each(|(&field, &value)| self.write_slot(field, value));
+                fields
+                    .iter()
+                    .zip(values)
+                    .enumerate()
+                    .for_each(|(at, (&field, &value))| self.write_field(at, field, value));
             }
         }
         self.line("}");
     }
 
-    fn write_slot(&mut self, field: ResultField, var: Var) {
-        let place = |rows: &str, column: usize| format!("{rows}_rows[item + (size_t)count * {column}]");
+    fn write_field(&mut self, at: usize, field: ResultField, var: Var) {
+        let own = (!self.columns.is_empty()).then(|| format!("column{at}"));
+        let place = |rows: &str, column: usize| match &own {
+            Some(own) => format!("{own}[item + (size_t)width * {column}]"),
+            None => format!("{rows}_rows[item + (size_t)count * {column}]"),
+        };
         let text = match field {
             ResultField::Int { column } => format!("{} = {};", place("int", column), self.value(var)),
             ResultField::Real { column, complex: false } => format!("{} = {};", place("real", column), self.value(var)),

@@ -40,6 +40,7 @@ pub use parameters::{EntryPoint, Numbers, Parameter};
 pub use product::{TILE, TILE_GROUP};
 pub use reports::status;
 
+use crate::form::ResultField;
 use crate::ir::{Label, Var, Vars};
 use crate::plan::Plan;
 use crate::target::{KernelSource, Literal, Packing, Schedule, Target};
@@ -79,6 +80,8 @@ struct Emitter<'p> {
     parts: parts::Parts,
     tables: tables::Tables,
     literals: literals::Literals,
+    /// The fields of the result that are written through parameters of their own.
+    columns: &'p [ResultField],
     last_quote: String,
     /// With recursion, variables are declared at the top, because a return jumps into blocks.
     declarations: Vec<String>,
@@ -147,6 +150,7 @@ impl<'p> Emitter<'p> {
             parts,
             tables,
             literals,
+            columns: &[],
             last_quote,
             declarations,
             calls,

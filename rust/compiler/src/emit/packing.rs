@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use super::Emitter;
 use super::expressions::c_type;
 use super::parameters::EntryPoint;
+use crate::form::{ResultField, ResultLayout};
 use crate::ir::Ty;
 use crate::target::Packing;
 
@@ -20,17 +21,25 @@ const SPARE_ARGUMENTS: usize = 5;
 
 impl Packing {
     /// An array's weight is what it would cost to copy it, and a scalar has none. `room` is the device's, in bytes.
-    pub fn new(weights: impl Iterator<Item = Option<usize>> + Clone, room: usize) -> Packing {
+    /// The `columns` of a result become arguments too, if all fit.
+    pub fn new(weights: impl Iterator<Item = Option<usize>> + Clone, columns: usize, room: usize) -> Packing {
         let all = room.clamp(ROOM_BYTES[0], ROOM_BYTES[1]) / ARGUMENT_BYTES;
         let free = all - EntryPoint::Main.fixed_count() - SPARE_ARGUMENTS;
         let needed: usize = weights.clone().map(|weight| if weight.is_some() { 2 } else { 1 }).sum();
-        let literal_arguments = free.saturating_sub(needed).min(MOST_LITERAL_ARGUMENTS);
+        let column_arguments = if needed + columns <= free { columns } else { 0 };
+        let literal_arguments = free.saturating_sub(needed + column_arguments).min(MOST_LITERAL_ARGUMENTS);
         if needed <= free {
-            return Packing { apart: None, literal_arguments };
+            return Packing { apart: None, literal_arguments, column_arguments };
         }
         let mut arrays: Vec<_> = weights.enumerate().filter_map(|(at, weight)| Some((Reverse(weight?), at))).collect();
         arrays.sort_unstable();
-        Packing { apart: Some(arrays.into_iter().take(free).map(|(_, at)| at).collect()), literal_arguments }
+        let apart = Some(arrays.into_iter().take(free).map(|(_, at)| at).collect());
+        Packing { apart, literal_arguments, column_arguments }
+    }
+
+    /// The fields of the result that have arguments of their own, which are all or none.
+    pub fn columns<'r>(&self, result: &'r ResultLayout) -> &'r [ResultField] {
+        Some(result.single_fields()).filter(|fields| fields.len() <= self.column_arguments).unwrap_or_default()
     }
 
     pub fn has_buffer(&self) -> bool {

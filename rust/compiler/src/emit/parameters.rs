@@ -2,6 +2,7 @@
 
 use super::Emitter;
 use super::expressions::c_type;
+use crate::form::ResultField;
 use crate::ir::{Ty, Var};
 use crate::plan::Plan;
 use crate::target::{KernelSource, Literal, Packing};
@@ -34,8 +35,10 @@ pub enum Parameter {
     Lanes,
     /// The results, a row for each item.
     Rows(Numbers),
-    /// The cells in a row of a dense result.
+    /// The cells in a row of a dense result, or from one `Column` to the next where they share the buffers of `Rows`.
     Width,
+    /// Takes the place of `Rows` for the field at this place among the result's.
+    Column(usize, Numbers),
     /// The parts of results whose lengths vary.
     Pool(Numbers),
     PoolRoom(Numbers),
@@ -76,6 +79,13 @@ impl Parameter {
 pub enum Numbers {
     Integers,
     Reals,
+}
+
+impl Numbers {
+    /// Those of the row that holds the field.
+    pub fn of(field: ResultField) -> Numbers {
+        if matches!(field, ResultField::Real { .. }) { Numbers::Reals } else { Numbers::Integers }
+    }
 }
 
 type Declared = (Parameter, &'static str);
@@ -149,11 +159,14 @@ impl EntryPoint {
 
     /// All of its parameters, in order.
     pub fn parameters(self, plan: &Plan, packing: &Packing, source: &KernelSource) -> impl Iterator<Item = Parameter> {
-        let literals = (0..if self == EntryPoint::Main { source.arguments.len() } else { 0 }).map(Parameter::Literal);
+        let literals = (0..source.arguments.len()).map(Parameter::Literal);
+        let columns = packing.columns(&plan.result).iter().enumerate();
+        let columns = columns.map(|(at, &field)| Parameter::Column(at, Numbers::of(field)));
+        let own = literals.chain(columns).filter(move |_| self == EntryPoint::Main);
         let fixed = self.fixed().iter().copied().flatten().map(|&(parameter, _)| parameter);
         let inputs = (0..plan.input_vars.len()).filter(|&at| packing.is_argument(at));
         let inputs = inputs.flat_map(|at| for_input(plan, at, packing));
-        fixed.chain(packing.has_buffer().then_some(Parameter::Packed)).chain(inputs).chain(literals)
+        fixed.chain(packing.has_buffer().then_some(Parameter::Packed)).chain(inputs).chain(own)
     }
 
     pub(super) fn fixed_count(self) -> usize {
@@ -174,6 +187,12 @@ fn for_input(plan: &Plan, at: usize, packing: &Packing) -> impl Iterator<Item = 
 }
 
 impl Emitter<'_> {
+    /// The declarations of the parameters for columns, each after a comma.
+    pub fn column_parameters(&self) -> String {
+        let ty = |field| ["int", "real"][Numbers::of(field) as usize];
+        self.columns.iter().enumerate().map(|(at, &field)| format!(", global {}* column{at}", ty(field))).collect()
+    }
+
     /// Declares a kernel's input or a routine's parameter.
     pub fn parameter(&mut self, input: Var) -> String {
         let (ty, name) = (self.vars.ty(input), self.name(input));

@@ -7,8 +7,8 @@ const COMPILER: &str = "counts host refusal site target prelude wording ir strin
                         specialise plan schedule emit";
 const SPECIALISER: &str = "flow value codegen import eval builtins refusals";
 const RUNTIME: &str = "tally job elements room profile drafts edits retry streams results transfer inputs open_device cache \
-                       forms readback objects notes decode table totals transcript storing batch pending building kernels launch \
-                       overlap worker balance round progress engine api";
+                       forms readback objects notes decode reading lending table columns totals transcript storing batch \
+                       pending building kernels launch overlap worker balance round progress engine api";
 const API: &str = "error value device output script call host lend runner";
 
 /// Each source file at or under `path`, with how many `super::` lead from it to the folder that holds `path`.
