@@ -64,7 +64,7 @@ impl<'d> Drafting<'d> {
             SAVED_BY_PIECES
         };
         let saved = (share * build_seconds(self.plan)).max(BUILD_SECONDS);
-        !self.has_run_long(profile.draft_seconds)
+        !(profile.is_past_drafts || self.has_run_long(profile.draft_seconds))
             && self.plan.is_briefer_than(INSTRUCTIONS_PER_BUILD_SECOND * saved, work, is_hopeful)
     }
 }

@@ -76,10 +76,10 @@ impl<'h> Occasion<'_, 'h> {
                 |plan: &Plan| (plan.size() as f64) < TERSE_SHARE * full.size() as f64 && plan.can_stand_for(&full);
             found = self.try_brief_form(cache, &terse, report, pays)?.or(found);
         }
-        if found.is_some() && cache.last().profile.draft_seconds.is_infinite() {
+        if found.is_some() && cache.last().profile.is_past_drafts {
             // No other form is worth optimising.
             let Ok((entry, _)) = cache.entry(self.host, &self.job.call, &options, report) else { return Ok(found) };
-            (entry.profile.draft_seconds, found) = (f64::INFINITY, None);
+            (entry.profile.is_past_drafts, found) = (true, None);
         }
         Ok(found)
     }
@@ -105,19 +105,17 @@ impl<'h> Occasion<'_, 'h> {
         report: &mut Report,
         pays: impl FnOnce(&Plan) -> bool,
     ) -> Result<Option<Inquiry<'h>>, DeviceError> {
-        if cache.last().profile.draft_seconds.is_infinite() {
+        if cache.last().profile.is_past_drafts {
             return Ok(None);
         }
         let mut is_spent = false;
         let serves = |entry: &Entry, work: &Workload| {
             let (pays, is_brief) = (pays(&entry.plan), self.is_brief(entry, work));
-            is_spent = pays && !is_brief && entry.profile.draft_seconds > 0.0;
+            is_spent = pays && !is_brief && entry.profile.has_tried_drafts();
             pays && is_brief
         };
         let found = self.try_form(cache, options, report, serves)?;
-        if is_spent {
-            cache.last().profile.draft_seconds = f64::INFINITY;
-        }
+        cache.last().profile.is_past_drafts |= is_spent;
         Ok(found)
     }
 

@@ -53,10 +53,10 @@ pub fn order<'k>(
         Order::new(device, choice, Target { draft, ..usual }, &batch.inputs[at].packing)
     };
     let mut is_draft = Drafting::new(batch.plan, device.info()).is_wanted(work, books.profile)?;
-    if is_draft && books.profile.draft_seconds == 0.0 && drafts::forced()?.is_none() {
+    if is_draft && !books.profile.has_tried_drafts() && drafts::forced()?.is_none() {
         let better = write(false);
         if better.was_built() || better.is_same_as(&write(true)) {
-            (is_draft, books.profile.draft_seconds) = (false, f64::INFINITY);
+            (is_draft, books.profile.is_past_drafts) = (false, true);
         }
     }
     let order = write(is_draft);

@@ -17,6 +17,8 @@ pub struct Profile {
     pub seconds_per_item: IndexMap<usize, f64>,
     /// The time that the plan's drafts have run for.
     pub draft_seconds: f64,
+    /// Whether the plan gets no more drafts, however briefly they have run.
+    pub is_past_drafts: bool,
     /// The devices whose drivers took only the plainest kernel.
     pub rejected_by: IndexSet<usize>,
     /// For each device that refused to launch a group, the size to try instead.
@@ -26,6 +28,10 @@ pub struct Profile {
 }
 
 impl Profile {
+    pub fn has_tried_drafts(&self) -> bool {
+        self.is_past_drafts || self.draft_seconds > 0.0
+    }
+
     /// What was learned about the scratch holds only for calls of the same sizes.
     pub fn expect_scratch(&mut self, cells: [usize; 2]) {
         if std::mem::replace(&mut self.expected_cells, cells) != cells {

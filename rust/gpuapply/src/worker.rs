@@ -132,10 +132,10 @@ impl<'w> Worker<'w> {
         // The time of a very short launch says little.
         let rate = profile.seconds_per_item.get(&index).filter(|_| profile.draft_seconds > TELLING_SECONDS);
         let expected = profile.draft_seconds + rate.map_or(0.0, |rate| rate * left as f64);
-        if left == 0 || self.draft_allowance().is_none_or(|allowance| expected < allowance) {
+        if left == 0 || self.draft_allowance().is_none_or(|allowance| expected < allowance && !profile.is_past_drafts) {
             return Ok(());
         }
-        profile.draft_seconds = f64::INFINITY;
+        profile.is_past_drafts = true;
         profile.seconds_per_item.swap_remove(&index);
         self.change_to(self.choice, books)
     }
@@ -267,7 +267,7 @@ impl<'w> Worker<'w> {
             }
             Ending::NoLanes => self.change_to(self.launcher.kernels.choice.without_lanes(), books)?,
             Ending::Incomplete if was_told_to_stop => {
-                books.profile.draft_seconds = f64::INFINITY;
+                books.profile.is_past_drafts = true;
                 books.profile.seconds_per_item.swap_remove(&info.index);
                 self.owes_too_much = true;
             }
