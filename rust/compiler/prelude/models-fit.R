@@ -42,6 +42,15 @@
   found
 }
 
+# What `.lm_solve()` takes as `products`, or NULL where they do not apply.
+.lm_products <- function(x, y, weights = NULL, columns = NULL) {
+  if (!.gram_applies(x)) return(NULL)
+  if (is.null(columns)) columns <- .gram_columns(x)
+  both <- c(columns, list(.bare(y)))
+  shifts <- .gram_shifts(both)
+  list(columns = columns, shifts = shifts, sums = .gram_sums(both, shifts, weights), needs_residuals = TRUE)
+}
+
 # The `fit`, and what spares a summary its factors. `columns` are those of `x`, if they are at hand.
 .lm_least_squares <- function(x, y, weights, tol, singular.ok, columns = NULL) {
   if (is.na(tol)) .leave_to_r("A tolerance is missing.")
@@ -52,13 +61,7 @@
   if (nrow(a) == 0L) stop("0 (non-NA) cases")
   if (.rarely(ncol(a) == 0L)) .leave_to_r("A model has no coefficients.")
   if (nrow(right) != nrow(a)) stop("incompatible dimensions")
-  products <- if (.gram_applies(a)) {
-    if (is.null(columns)) columns <- .gram_columns(a)
-    both <- c(columns, list(.bare(right)))
-    shifts <- .gram_shifts(both)
-    list(columns = columns, shifts = shifts, sums = .gram_sums(both, shifts, weights), needs_residuals = TRUE)
-  }
-  found <- .lm_solve(a, right, weights, tol, products)
+  found <- .lm_solve(a, right, weights, tol, .lm_products(a, right, weights, columns))
   if (!singular.ok && found$factors$rank < ncol(a)) stop("singular fit encountered")
   list(fit = .lm_fields(found, x, y, tol), triangle = found$triangle)
 }

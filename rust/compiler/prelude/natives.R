@@ -42,6 +42,14 @@
   findInterval(.bare(x), .bare(vec), rightmost.closed, all.inside, left.open)
 }
 
+.internal_bincode <- function(x, breaks, right, include.lowest) {
+  edges <- as.double(.bare(breaks))
+  if (.rarely(length(edges) < 2L || anyNA(edges) || is.unsorted(edges, strictly = TRUE))) {
+    .leave_to_r("The breaks of `.bincode()` are not a rising sequence of numbers.")
+  }
+  cut(as.double(.bare(x)), edges, labels = FALSE, include.lowest = include.lowest, right = right)
+}
+
 .internal_matrix <- function(data, nrow, ncol, byrow, dimnames, lacks_nrow, lacks_ncol) {
   sizes <- list(nrow = nrow, ncol = ncol)[c(!lacks_nrow, !lacks_ncol)]
   do.call(matrix, c(list(.bare(data), byrow = byrow, dimnames = dimnames), sizes))
@@ -90,3 +98,25 @@
 }
 
 .stats_C_SplineEval <- function(points, z) .spline_values(z, points, 0L)
+
+# Coefficients come in the order of the pivot, with zero for those left out.
+.stats_C_Cdqrls <- function(x, y, tol, check) {
+  if (!is.matrix(x)) stop("'x' is not a matrix")
+  a <- .linear_matrix(x)
+  right <- .linear_matrix(y)
+  p <- ncol(a)
+  if (.rarely(length(a) == 0L || length(right) == 0L || nrow(right) != nrow(a) || length(tol) != 1L || is.na(tol))) {
+    .leave_to_r("A least-squares problem is empty, or its sizes or tolerance are odd.")
+  }
+  is_single <- .is_same(ncol(right), 1L)
+  found <- .lm_solve(a, right, NULL, tol, if (is_single) .lm_products(a, right))
+  factors <- found$factors
+  coefficients <- .generate_matrix(p, ncol(right), function(i, j) {
+    if (i <= factors$rank) .at(found$coefficients, (j - 1L) * p + .at(factors$pivot, i)) else 0
+  })
+  list(
+    qr = .like(.bare(factors$qr), x), coefficients = if (ncol(right) == 1L) .bare(coefficients) else coefficients,
+    residuals = .like(found$residuals, y), effects = .like(found$effects, y), rank = factors$rank,
+    pivot = factors$pivot, qraux = factors$qraux, tol = tol, pivoted = .count(factors$pivot != seq_len(p)) > 0L
+  )
+}
