@@ -45,6 +45,8 @@ test_that("an explanation says where elements may be left to R", {
   shown <- function(f) paste(capture.output(gpuExplain(1:3, f)), collapse = "\n")
   expect_match(shown(function(i) integrate(dnorm, 0, i)$value), "left to R:.*FUN, line 1: An integral overflowed")
   expect_false(grepl("left to R", shown(function(i) i / 2)))
+  fit <- function(i) coef(lm(dist^i ~ speed, cars))
+  expect_match(shown(fit), "left to R:\\s+FUN, line 1: A model has no complete rows")
 })
 
 test_that("an explanation names the costliest line, and what keeps its loop in order", {

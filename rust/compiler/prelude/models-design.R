@@ -63,7 +63,7 @@
   if (is.null(varying)) labels else if (simple) .affixed(before, varying, after) else .unknown_strings(width)
 }
 
-.model_design <- function(parts, columns, rows) {
+.model_design <- function(parts, columns, rows, is_for_fit = FALSE) {
   n <- length(rows)
   values <- if (parts$intercept) .generate(n, function(i) 1)
   pieces <- if (parts$intercept) list(.linear_matrix(values))
@@ -89,6 +89,9 @@
     assign <- c(assign, .generate(ncol(x), function(j) k))
   }
   if (is.null(values)) .refuse("A model without coefficients is not compiled.")
+  # An empty side has no labels, and a fit would be compiled for each such form.
+  if (is_for_fit && .rarely(n == 0L)) .leave_to_r("A model has no complete rows.")
+  if (is_for_fit && .rarely(length(labels) == 0L)) .leave_to_r("A model has no coefficients.")
   dim(values) <- c(n, length(labels))
   dimnames(values) <- list(rows, labels)
   attr(values, "assign") <- assign

@@ -146,7 +146,7 @@ as.formula <- function(object, env) {
   parts$levels <- lapply(frame$columns, function(column) attr(column, "levels"))
   parts$contrasts <- lapply(frame$columns, function(column) if (.model_is_coded(column)) .model_contrasts_of(column))
   parts$given_offset <- readers$offset
-  design <- .model_design(parts, frame$columns, frame$rows)
+  design <- .model_design(parts, frame$columns, frame$rows, drop_levels)
   parts$design <- design$x
   list(
     x = design$x, pieces = design$pieces, coded = any(vapply(frame$columns, .model_is_coded, NA)),
