@@ -200,7 +200,7 @@ impl Evaluator<'_, '_> {
             _ if known.is_some() => None,
             Value::Null => return Ok("NULL".into()),
             Value::Missing => return Ok(String::new()),
-            Value::Formula(formula) => self.formula_derivation(formula, frames.is_some()).map(Rc::new),
+            Value::Formula(formula) => return self.formula_as_text(formula, objects, frames),
             Value::Vector(vector) => match self.origins.derivation_of(vector) {
                 Some(derivation) => {
                     frames = None;
@@ -216,11 +216,25 @@ impl Evaluator<'_, '_> {
         }
     }
 
-    /// A formula reads its variables when it is used, so it has them only if that is `now`.
-    fn formula_derivation(&mut self, formula: &Quoted, now: bool) -> Option<Derivation> {
-        let (ExprKind::Call(call), Scope::Frame(frame)) = (&formula.expr.kind, formula.scope) else { return None };
-        let derivation = self.derivation(call, frame)?;
-        Some(if now { derivation } else { Derivation { variables: Vec::new(), ..derivation } })
+    /// A formula reads its variables when it is used, so it has them only with `frames`. One of them may hold the
+    /// formula itself, which then has none.
+    fn formula_as_text(
+        &mut self,
+        formula: &Rc<Quoted>,
+        objects: &mut Vec<Node>,
+        frames: Option<&mut Vec<FrameId>>,
+    ) -> Flow<String> {
+        let (ExprKind::Call(call), Scope::Frame(frame)) = (&formula.expr.kind, formula.scope) else {
+            return Err(Stop::Declined);
+        };
+        let frames = frames.filter(|_| !self.origins.open_formulas.contains(formula));
+        let mut derivation = self.derivation(call, frame).ok_or(Stop::Declined)?;
+        derivation.variables.retain(|_| frames.is_some());
+        self.origins.open_formulas.push(formula.clone());
+        let computed = self.compute(&derivation, frames);
+        self.origins.open_formulas.pop();
+        let Computed::Value { object, .. } = computed? else { return Err(Stop::Declined) };
+        Ok(reference(object, objects))
     }
 
     fn vector_as_text(

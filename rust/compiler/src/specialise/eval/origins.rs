@@ -11,7 +11,7 @@ use super::purity::Names;
 use super::statements::Statement;
 use crate::inputs::Node;
 use crate::specialise::flow::Flow;
-use crate::specialise::value::{Arg, FrameId, Scope, Value, Vector};
+use crate::specialise::value::{Arg, FrameId, Quoted, Scope, Value, Vector};
 
 /// An expression, with what the function's variables that it names held when it was evaluated.
 pub(super) struct Derivation {
@@ -32,6 +32,8 @@ pub(super) struct Origins {
     pub computed: FxHashSet<Node>,
     /// How often R has been asked for a value that turned out to be text.
     pub texts_computed: usize,
+    /// The formulas whose variables are being written out for R.
+    pub open_formulas: Vec<Rc<Quoted>>,
 }
 
 impl Origins {
