@@ -75,6 +75,8 @@ pub enum Forced {
     Draft,
     /// A draft of the call's terse form.
     Terse,
+    /// A draft of the form that assumes nothing.
+    Wary,
 }
 
 /// The kind of build that the environment asks for, if any.
@@ -84,8 +86,9 @@ pub fn forced() -> Result<Option<Forced>, DeviceError> {
         Some("optimised") => Ok(Some(Forced::Optimised)),
         Some("draft") => Ok(Some(Forced::Draft)),
         Some("terse") => Ok(Some(Forced::Terse)),
+        Some("wary") => Ok(Some(Forced::Wary)),
         _ => Err(DeviceError::InvalidRequest(format!(
-            "{BUILD_VARIABLE} is {name:?}, but must be draft or optimised, or terse for tests"
+            "{BUILD_VARIABLE} is {name:?}, but must be draft or optimised, or terse or wary for tests"
         ))),
     }
 }

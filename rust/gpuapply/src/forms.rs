@@ -44,9 +44,17 @@ impl<'h> Occasion<'_, 'h> {
             let beats = |entry: &Entry, own: &Workload| entry.plan.beats(plain.time(&work), own);
             self.try_form(cache, &Options { crew, ..options }, report, beats)?
         } else if let Some(forced) = drafts::forced()? {
-            let serves = |entry: &Entry, _: &Workload| entry.plan.can_stand_for(&plain);
-            let terse = Options { terse: true, ..options };
-            if forced == Forced::Terse { self.try_form(cache, &terse, report, serves)? } else { None }
+            match forced {
+                Forced::Terse => {
+                    let serves = |entry: &Entry, _: &Workload| entry.plan.can_stand_for(&plain);
+                    self.try_form(cache, &Options { terse: true, ..options }, report, serves)?
+                }
+                Forced::Wary if self.may_assume_less => {
+                    let serves = |entry: &Entry, _: &Workload| entry.plan.needs.sign_rule == plain.needs.sign_rule;
+                    self.try_form(cache, &Options { speculation: Speculation::None, ..options }, report, serves)?
+                }
+                _ => None,
+            }
         } else if (plain.assumes_under_handlers() || plain.size() >= WORTH_SHRINKING)
             && self.is_brief(cache.last(), &work)
         {
