@@ -7,7 +7,7 @@ setting_choices <- list(
     "", "", "item", "lockstep", "team", "team32", "team128", "groups", "tiled", "prepared", "lanes", "lanes4",
     "loop-lanes"
   ),
-  GPUAPPLY_BUILD = c(rep("draft", 4), "", "terse", "terse", "optimised"),
+  GPUAPPLY_BUILD = c(rep("draft", 3), "wary", "", "terse", "terse", "optimised"),
   GPUAPPLY_DOUBTS = c("", "", "", "", 1:4)
 )
 

@@ -27,7 +27,7 @@ xtabs <- .lazy(function(formula, data, ..., drop.unused.levels = FALSE) {
     .table_count(layout$cells, layout$size)
   } else {
     members <- .group_members(layout$cells, layout$size)
-    .generate(layout$size, function(g) sum(.bare(weights)[members$of(g)]))
+    unlist(lapply(seq_len(layout$size), function(g) sum(.bare(weights)[members$of(g)])))
   }
   result <- .table_build(totals, layout$extents, layout$margins)
   class(result) <- c("xtabs", "table")

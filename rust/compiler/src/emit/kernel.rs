@@ -144,7 +144,7 @@ impl Emitter<'_> {
             include_str!("cl/rounding.cl"),
             include_str!("cl/numbers.cl"),
             &support::elementary("double", "ulong", "own_"),
-            if self.has_own_functions() {
+            if self.has_own_functions() || self.has_own_exponential() {
                 "#define MODEST_POWER own_modest_power\n"
             } else {
                 "#define MODEST_POWER(x, y) NAN\n"

@@ -127,6 +127,10 @@ case("exact powers and logarithms are exact", tol = 0, atol = 0, needs_doubles =
   gpuSapply(1:40, function(k) c((k * k)^0.5, (k^4)^0.25, 4^(k / 2), log(2^k) / log(2), exp(log(1) * k), cos(0 * k)))
 })
 
+case("roots of any size are exact, also beside other powers", tol = 0, atol = 0, needs_doubles = TRUE, {
+  gpuSapply(1:40, function(k) c((k^10)^0.5, (k^8)^(if (k %% 3 == 0) 0.5 else 0.125), (k * k)^1.5, (4^(k %% 19))^-0.5))
+})
+
 case("short vectors are indexed by each element's own position", {
   gpuSapply(1:19, function(n) c(n, 2, 3, n / 7, 5, 6)[n %% 6L + 1L] + c(3L, 1L, 4L, 1L, 5L, 9L)[n %% 5L + 1L])
 })

@@ -35,6 +35,13 @@ case("xtabs counts and sums by its groups", {
   })
 })
 
+case("xtabs gives doubles only for the element whose sum overflows", {
+  gpuLapply(c(1L, .Machine$integer.max, NA), function(most) {
+    n <- c(if (is.na(most)) (1:3)[-1][1] else most, 1L, 2L)
+    c(xtabs(n ~ c("a", "a", "b")))
+  })
+})
+
 case("by applies a function to the rows of each group", {
   d <- data.frame(g = c("b", "a", "b", "c"), h = c(1, 1, 2, 2), x = c(1, 4, 9, 16))
   gpuLapply(1:3, function(i) {

@@ -1,5 +1,5 @@
-// A CPU's elementary functions, which pass a NaN through. They are written once, for a Number that is a double or a
-// vector of them, so both give the same bits. The series are Taylor's, but for that of erfc.
+// A CPU's elementary functions and a GPU's power, which pass a NaN through. They are written once, for a Number that is a
+// double or a vector of them, so both give the same bits. The series are Taylor's, but for that of erfc.
 static inline Number own_fma(Number a, Number b, Number c) { return fma(a, b, c); }
 
 static inline Number own_cubic(Number x, double a, double b, double c, double d) {

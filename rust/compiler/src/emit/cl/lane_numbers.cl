@@ -38,6 +38,8 @@ static inline Pairs lanes_exact_multiply(Pairs a, Pairs b) {
 }
 
 APART Reals lanes_power(Reals x, Reals y, Mask on) {
+  const Mask is_root = on & TO(Mask, (y == 0.5) & (x > 0.0));
+  if (!ANY(on & ~is_root)) return sqrt(x);
   const Mask is_whole = on & TO(Mask, (y == TRUNC(y)) & (ABSOLUTE(y) <= 1024.0));
   Pairs result = {(Reals)1, (Reals)0}, square = {x, (Reals)0};
   for (Ints left = TO(Ints, pick_reals(is_whole, ABSOLUTE(y), 0)); ANY(left > 0); left >>= 1) {
@@ -48,7 +50,7 @@ APART Reals lanes_power(Reals x, Reals y, Mask on) {
   Reals power = y >= 0.0 ? result.x : fma(fma(-rough, result.y, fma(-rough, result.x, (Reals)1)), rough, rough);
   Mask is_done = is_whole & TO(Mask, (ABSOLUTE(power) > SMALLEST_SAFE) & (ABSOLUTE(power) < 1 / SMALLEST_SAFE));
   if (!ANY(on & ~is_done)) return power;
-  power = pick_reals(is_done, power, lanes_modest_power(x, y));
+  power = pick_reals(is_done, power, pick_reals(is_root, sqrt(x), lanes_modest_power(x, y)));
   is_done |= TO(Mask, power == power);
   if (ANY(on & ~is_done)) EACH_LANE(on & ~is_done) power[lane] = r_power(x[lane], y[lane]);
   return power;

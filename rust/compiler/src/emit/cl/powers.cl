@@ -20,10 +20,12 @@ POWER_LINKAGE real r_power(real x, real y) {
   if (x == 1 || y == 0) return 1;
   if (isnan(x) || isnan(y)) return isnan(x) ? x : y;
   if (x == 0) return y > 0 ? 0 : INFINITY;
+  if (y == REAL(0.5) && x > 0) return sqrt(x);
   if (y == safe_trunc(y) && fabs(y) <= 1024) {
     const real result = whole_power(x, (int)y);
     if (fabs(result) > SMALLEST_SAFE && fabs(result) < 1 / SMALLEST_SAFE) return result;
   }
+  // Nor may a fractional one, such as 81^0.25, be left to the driver.
   const real modest = MODEST_POWER(x, y);
   if (modest == modest) return modest;
   if (x < 0 && (isinf(y) || y != safe_trunc(y))) return NAN;

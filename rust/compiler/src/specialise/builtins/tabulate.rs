@@ -46,7 +46,7 @@ fn one_by_one<'i, 'h>(
     let (mut cells, start) = (Vec::new(), this.checkpoint());
     for at in 0..count as i32 {
         let index = this.ir().int(at);
-        cells.push(compute(this, index).and_then(|value| this.single_widest(&value))?);
+        cells.push(compute(this, index).and_then(|value| this.single_of_one_type(&value))?);
         let varies = |&(ty, cell): &(Type, Var)| ty != Type::Character && !this.vars().is_constant(cell);
         // A long vector is here only in the hope of constants, but the function may read more than its operands.
         let is_in_vain = count > SHORT && cells.last().is_some_and(varies);
@@ -62,7 +62,7 @@ fn one_by_one<'i, 'h>(
 
 fn in_a_loop<'i, 'h>(this: &mut Evaluator<'i, 'h>, length: Var, compute: Compute<'_, 'i, 'h>) -> Flow<Vector> {
     let mut cell_at =
-        |this: &mut Evaluator<'i, 'h>, index| compute(this, index).and_then(|value| this.single_widest(&value));
+        |this: &mut Evaluator<'i, 'h>, index| compute(this, index).and_then(|value| this.single_of_one_type(&value));
     let mut each_cell = |this: &mut Evaluator<'i, 'h>| {
         this.each_pass(length, &mut |this, index| cell_at(this, index).map(|(ty, cell)| (ty, cell, this.fact(cell))))
     };

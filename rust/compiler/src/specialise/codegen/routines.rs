@@ -79,7 +79,7 @@ fn define<E: Emitter>(
     let outer = code.ir.suspend();
     let start = code.checkpoint();
     let result = emitter.in_mode(Mode { quiet: true, in_routine: true, ..Mode::default() }, |this| {
-        body(this, &values).and_then(|value| this.code().single_widest(&value))
+        body(this, &values).and_then(|value| this.code().single_of_one_type(&value))
     });
     let code = emitter.code();
     code.bindings.forget_touches(start.bindings);

@@ -177,15 +177,13 @@ impl Codegen {
         self.single_as(&converted, ty)
     }
 
-    /// The only cell of a value, as the widest type that it may have.
-    pub fn single_widest(&mut self, value: &Value) -> Flow<(Type, Var)> {
-        let ty = value
-            .alternatives()
-            .iter()
-            .filter_map(Value::as_vector)
-            .map(|vector| vector.ty)
-            .max()
-            .unwrap_or(Type::Logical);
+    /// The only cell of a value, which may be a union. Widening it would change the type of a vector that has no wide cell.
+    pub fn single_of_one_type(&mut self, value: &Value) -> Flow<(Type, Var)> {
+        let mut types = value.alternatives().iter().filter_map(Value::as_vector).map(|vector| vector.ty);
+        let ty = types.next().unwrap_or(Type::Logical);
+        if types.any(|other| other != ty) {
+            return self.refuse("The type of this value depends on the data, and here it must not.", None);
+        }
         Ok((ty, self.single_of_any(value, ty)?))
     }
 
