@@ -120,7 +120,8 @@ as.formula <- function(object, env) {
   n <- NROW(if (!is.null(response)) response else if (length(columns) > 0L) columns[[1L]] else data)
   weights <- .model_read(readers$weights, data)
   offset <- .model_read(readers$offset, data)
-  if (is.factor(weights) || is.factor(offset) || (is.matrix(weights) && ncol(weights) != 1L)) {
+  are_numbers <- function(given) is.null(given) || is.numeric(given)
+  if (!are_numbers(weights) || !are_numbers(offset) || (is.matrix(weights) && ncol(weights) != 1L)) {
     .leave_to_r("The weights or the offset of a model are not a numeric vector.")
   }
   weights <- .bare(weights)
