@@ -128,7 +128,7 @@ case("exact powers and logarithms are exact", tol = 0, atol = 0, needs_doubles =
 })
 
 case("roots of any size are exact, also beside other powers", tol = 0, atol = 0, needs_doubles = TRUE, {
-  gpuSapply(1:40, function(k) c((k^10)^0.5, (k^8)^(if (k %% 3 == 0) 0.5 else 0.125), (k * k)^1.5, (4^(k %% 19))^-0.5))
+  gpuSapply(1:40, function(k) c((k^10)^0.5, (k^8)^(if (k %% 3 == 0) 0.5 else 0.125), (k * k)^1.5, 4^(0.5 - 11 * k), 9^(k %% 16 + 0.5)))
 })
 
 case("short vectors are indexed by each element's own position", {

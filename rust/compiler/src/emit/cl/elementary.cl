@@ -91,12 +91,15 @@ static inline Number own_log1p(Number x) {
   return own_abs(x) < 0x1p-27 ? own_fma(-0.5 * x, x, x) : own_log_near(sum, lost / sum);
 }
 
-// NaN unless x is positive and the log of the power is small, which keeps its error small.
+// NaN unless x is positive and the power is a normal number. Its error grows with y times the log of x's mantissa, so
+// that must be small too.
 static inline Number own_modest_power(Number x, Number y) {
   Number small = 0.0;
   const Number sum = own_log_parts(x, &small), logarithm = sum + small, product = y * logarithm;
   const Number rest = own_fma(y, (sum - logarithm) + small, own_fma(y, logarithm, -product));
-  const Number power = own_abs(product) < 16.0 ? own_exp_of_pair(product, rest) : (double)NAN;
+  const Number of_mantissa = own_fma(own_fma(logarithm, 0x1.71547652b82fep0, ROUNDER) - ROUNDER, -LOG_TWO, logarithm);
+  const Number accurate = own_abs(y * of_mantissa) < 16.0 ? own_exp_of_pair(product, rest) : (double)NAN;
+  const Number power = own_abs(product) < 700.0 ? accurate : (double)NAN;
   return x > 0.0 ? (x < (double)INFINITY ? power : (double)NAN) : (double)NAN;
 }
 
