@@ -73,7 +73,7 @@ test_that("linear models and their methods agree", {
   }
   expect_like_r(
     lm.fit(cbind(1, x), y), lm.fit(wide, setNames(y, 1:9)), lm.wfit(wide, y, w), lm.fit(x, y), lm.fit(wide, 1:2),
-    lm.fit(wide * NA, y), lm.fit(wide, matrix(y)), lm(y ~ wide), coef(lm(y ~ cbind(a = x, b = w))), lm(y * NA ~ x),
+    lm.fit(wide * NA, y), lm.fit(wide, matrix(y)), lm(y ~ wide), coef(lm(y ~ cbind(a = x, b = w))),
     lm(y ~ c(1, 2)), summary(lm(y ~ x + I(2 * x) + w)), vcov(lm(y ~ x + I(2 * x) + w)), confint(lm(y ~ x), "x", 2 / 3),
     predict(lm(y ~ x + I(2 * x)), new), predict(lm(y ~ x), new, interval = "pred", se.fit = TRUE),
     predict(lm(y ~ x), list(x = 1), se.fit = TRUE), predict(lm(y ~ x), interval = "conf", se.fit = TRUE),
@@ -81,6 +81,7 @@ test_that("linear models and their methods agree", {
     summary(lm(x ~ I(2 * x)))$r.squared, resid(lm(setNames(y, rep("a", 9)) ~ x)), lm(d$y ~ d$x, x = TRUE, y = TRUE),
     summary(x), summary(c(1L, NA)), summary(numeric()), summary(x, digits = 2), confint(lm(y ~ x), level = 0.9)
   )
+  expect_error(prelude$lm(y * NA ~ x), "no complete rows", class = "prelude_left_to_r")
 })
 
 test_that("singular values, and eigenvectors of order two, agree", {

@@ -122,3 +122,12 @@ test_that("the last run is the one that ended last, and has R's share of the tim
   expect_error(refused_after(gpuSapply(1, sqrt)), class = "gpuapply_unsupported")
   expect_null(gpuLastRun())
 })
+
+test_that("a model with no complete rows fails in R's words, and only that element is R's", {
+  needs_device()
+  slope <- function(k) coef(lm(ifelse(speed > k, dist, NA) ~ speed, cars))[[2]]
+  expect_error(suppressMessages(gpuSapply(c(5, 30), slope)), "0 (non-NA) cases", fixed = TRUE)
+  guarded <- function(k) tryCatch(slope(k), error = function(e) NA_real_)
+  expect_equal(suppressMessages(gpuSapply(c(0, 5, 30), guarded)), sapply(c(0, 5, 30), guarded))
+  expect_equal(gpuLastRun()$elements_in_r, 1)
+})
