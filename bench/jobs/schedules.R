@@ -7,8 +7,8 @@
 here <- dirname(normalizePath(sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1])))
 source(file.path(here, "..", "common.R"))
 jobs <- grep(option("only", ""), basename(dirname(Sys.glob(file.path(here, "*", "job.R")))), value = TRUE)
-schedules <- c(chosen = "", item = "item", lockstep = "lockstep", groups = "groups", prepared = "prepared")
-schedules[paste0("team", 2^(5:8))] <- paste0("team", 2^(5:8))
+forced <- c("item", "local", "lockstep", "groups", "prepared", paste0("team", 2^(5:8)))
+schedules <- c(chosen = "", setNames(nm = forced))
 
 #' A function that gives the milliseconds of one call of the job under a schedule.
 timer_of <- function(name) {

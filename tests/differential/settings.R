@@ -4,8 +4,8 @@ setting_choices <- list(
   scipen = c(0, 0, 0, 100, 2, -3),
   OutDec = c(".", ".", ".", ","),
   GPUAPPLY_SCHEDULE = c(
-    "", "", "item", "lockstep", "team", "team32", "team128", "groups", "tiled", "prepared", "lanes", "lanes4",
-    "loop-lanes"
+    "", "", "item", "local", "lockstep", "team", "team32", "team128", "groups", "tiled", "prepared", "lanes",
+    "lanes4", "loop-lanes"
   ),
   GPUAPPLY_BUILD = c(rep("draft", 3), "wary", "", "terse", "terse", "optimised"),
   GPUAPPLY_DOUBTS = c("", "", "", "", 1:4)

@@ -63,3 +63,14 @@ case("long sums of tiny terms lose nothing", tol = 0, {
   x <- seq_len(900) %% 11
   gpuSapply(2^c(-1074, -1030, -995, 1000), function(scale) sum(x * scale))
 })
+
+case("sums without negative terms keep their last digits, together or alone", tol = 0, {
+  small <- (seq_len(1203) %% 7 + 1) * 2^-20
+  terms <- cbind(c(2^36, small), c(small, -2^36), c(small[1:601], 2^36, small[602:1203]), c(2^36, NA, small[-1]))
+  gpuSapply(1:4, function(j) c(sum(abs(terms[, j])), sum(abs(terms[, 5 - j])), sum(terms[, j])))
+})
+
+case("log1p is right up to its ends and past them", tol = 5e-16, warns = TRUE, {
+  x <- c(seq(0.4, 0.52, length.out = 99), 2^(-60:60), -2^(-60:-1), 2^(-53:-1) - 1, 1e-310, 0, 1e300, Inf, NA, NaN, -1)
+  gpuSapply(c(1, -1), function(sign) c(log1p(sign * x), 1 / log1p(0 * x[1] * sign)))
+})

@@ -22,3 +22,11 @@ case("an error in the middle of a fold", errors = TRUE, {
   x <- c(runif(100), NA, runif(30))
   gpuSapply(1:3, function(i) sum(vapply(x, function(v) if (v > i / 4) v else 0, 0)))
 })
+
+case("a product of several tiles keeps NA and Inf to their rows and columns", {
+  A <- matrix(rnorm(133 * 33), 133)
+  B <- matrix(rnorm(33 * 67), 33)
+  A[130, 33] <- NA
+  B[1, 65] <- Inf
+  gpuSapply(1:67, function(j) A %*% B[, j])
+})

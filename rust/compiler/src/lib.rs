@@ -38,7 +38,7 @@ pub use refusal::{Location, Problem, Refusal};
 pub use schedule::{Choice, Forced, HotLine, Machine, Workload};
 pub use site::{Assumption, Crew, Options, Site, SiteKind, Speculation};
 pub use strings::StringTable;
-pub use target::{KernelSource, Literal, Packing, Schedule, Target};
+pub use target::{KernelSource, Literal, MOST_OWN_LOCAL_BYTES, Packing, Schedule, Space, Target};
 pub use wording::{FIRST_NOTE, JOINED, LAST_NOTE, PICKED, Shape, Wording};
 
 use std::fmt::Display;

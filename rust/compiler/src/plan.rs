@@ -105,11 +105,14 @@ pub struct Prepared {
     pub main: Plan,
 }
 
+/// The elements that a work-item may run in lockstep, the most first.
+pub const LOCKSTEPS: [usize; 2] = [4, 2];
+
 /// Rewritings of a plan, each made when it is first considered.
 #[derive(Default)]
 pub struct Rewritings {
     pub tiled: OnceLock<Option<Box<Plan>>>,
-    pub lockstep: OnceLock<Option<Box<Plan>>>,
+    pub lockstep: [OnceLock<Option<Box<Plan>>>; LOCKSTEPS.len()],
     pub prepared: OnceLock<Option<Box<Prepared>>>,
 }
 

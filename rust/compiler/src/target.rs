@@ -17,12 +17,31 @@ pub enum Schedule {
     Lanes,
     /// A group runs one element and shares out its loops. If `split`, several groups share each top-level loop,
     /// and the kernel is launched once for each of those and once more to finish.
-    Team {
-        size: usize,
-        split: bool,
-        /// Whether the team's scratch is in local memory.
-        local: bool,
-    },
+    Team { size: usize, split: bool },
+}
+
+/// Where an element's scratch lies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Space {
+    #[default]
+    Global,
+    Local,
+    /// In local memory, with 16 bits for each integer. Storing one that needs more counts as running out of scratch.
+    Narrow,
+}
+
+/// The most local memory that a work-item takes for its own scratch.
+pub const MOST_OWN_LOCAL_BYTES: usize = 1024;
+
+impl Space {
+    pub fn integer_bytes(self) -> usize {
+        if self == Space::Narrow { 2 } else { 4 }
+    }
+
+    /// Of so many integers and doubles.
+    pub fn bytes(self, [integers, reals]: [usize; 2]) -> usize {
+        self.integer_bytes() * integers + 8 * reals
+    }
 }
 
 /// The kind of device that a kernel is written for.
@@ -39,7 +58,10 @@ pub struct Target {
     pub has_warps: bool,
     /// The driver takes the built-in operations on vectors that Clang has had since version 14.
     pub has_clang_vectors: bool,
+    /// The rows that one instruction of the device's matrix units makes in doubles, or zero.
+    pub matrix_rows: usize,
     pub schedule: Schedule,
+    pub space: Space,
     /// The doubles in a vector, if more than one. Unless they run elements, the lanes share out loops.
     pub lanes: usize,
     /// No hints and no loops in strips, for a driver that rejected the tuned kernel.

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use bytemuck::cast_slice;
 use gpuapply_compiler::{
-    Choice, EntryPoint, Numbers, Parameter, ResultField, ResultLayout, Schedule, TILE, TILE_GROUP, status,
+    Choice, EntryPoint, Numbers, Parameter, ResultField, ResultLayout, Schedule, Space, TILE, TILE_GROUP, status,
 };
 use gpuapply_device::{Buffer, Device, DeviceError, KernelArg, Output};
 
@@ -15,14 +15,14 @@ use crate::elements::Elements;
 use crate::inputs::DeviceInputs;
 use crate::job::{DenseKind, Gathering};
 use crate::kernels::Kernels;
-use crate::open_device::OpenDevice;
+use crate::open_device::{OpenDevice, local_room};
 use crate::pending::PendingLaunch;
 use crate::profile::Profile;
 use crate::transfer::{DeviceCells, literal_argument};
 
 const GROUP_SIZE: usize = 128;
 /// The work-items whose scratch is interleaved.
-const LANES: usize = 32;
+pub const LANES: usize = 32;
 /// The work-items that fill one compute unit of a GPU.
 const ITEMS_PER_UNIT: usize = 2048;
 /// The scratch that stays in a GPU's cache, for each compute unit, and the fewest work-items that keep one busy.
@@ -122,25 +122,28 @@ impl<'l> Launcher<'l> {
         let fitting = (self.budget().min(MOST_RESULT_BYTES) / bytes).max(1);
         let fitting = fitting.min((self.most_result_bytes / bytes).max(MOST_TURNS * self.wave()));
         // Work-items that take one element after another drift apart, and then no longer load their scratch together.
-        let takes_turns = !self.is_cpu && self.kernels.team_size().is_none() && self.scratch_cells(profile) != [0, 0];
+        let has_global_scratch = !self.has_local_scratch() && self.scratch_cells(profile) != [0, 0];
+        let takes_turns = !self.is_cpu && self.kernels.team_size().is_none() && has_global_scratch;
         let in_step = MOST_TURNS * self.device().info().compute_units * ITEMS_PER_UNIT;
         if takes_turns { fitting.min(in_step) } else { fitting }
     }
 
-    pub fn has_local_scratch(&self) -> bool {
-        matches!(self.kernels.choice.schedule, Schedule::Team { local: true, .. })
+    fn has_local_scratch(&self) -> bool {
+        self.kernels.choice.space != Space::Global
+    }
+
+    /// The bytes of integers and of reals that one element's scratch takes.
+    fn scratch_bytes(&self, profile: &Profile) -> [usize; 2] {
+        let [integers, reals] = self.scratch_cells(profile);
+        [integers * self.kernels.choice.space.integer_bytes(), reals * self.cell_bytes[1]]
     }
 
     fn scratch_cells(&self, profile: &Profile) -> [usize; 2] {
-        let needs = self.kernels.choice.plan.needs;
-        [
-            usize::from(needs.integer_scratch) * profile.room.scratch_cells[0],
-            usize::from(needs.real_scratch) * profile.room.scratch_cells[1],
-        ]
+        profile.room.scratch_for(self.kernels.choice.plan.needs)
     }
 
     pub fn scratch_bytes_per_element(&self, profile: &Profile) -> usize {
-        self.scratch_cells(profile).into_iter().zip(self.cell_bytes).map(|(cells, bytes)| cells * bytes).sum()
+        self.scratch_bytes(profile).iter().sum()
     }
 
     /// Scattered accesses that miss the cache cost more than more work-items gain.
@@ -169,6 +172,10 @@ impl<'l> Launcher<'l> {
         let (wanted, group) = match team {
             Some(size) => (items * self.kernels.choice.parts * size, size),
             None if self.is_cpu || affordable < usual => (items.min(info.compute_units), 1),
+            None if self.has_local_scratch() => {
+                let has_room = 2 * LANES * self.scratch_bytes_per_element(profile) <= local_room(info) / 2;
+                (items, usual.min(if has_room { 2 * LANES } else { LANES }))
+            }
             // Small groups spread a few elements over more compute units.
             None if items < info.compute_units * usual => (items, LANES.min(usual)),
             None => (items, usual),
@@ -189,9 +196,9 @@ impl<'l> Launcher<'l> {
         let (OpenDevice { device, stop, unused, .. }, Choice { plan, parts, .. }) = (self.open, self.kernels.choice);
         let (per_item, room) = (plan.elements_per_item, self.scratch_cells(profile));
         let count = items.len().div_ceil(per_item);
-        let (together, scratch_bytes) =
-            (self.side_by_side(), (room[0] * self.cell_bytes[0]).max(room[1] * self.cell_bytes[1]));
-        let [global, group, lanes] = self.work_size(count.div_ceil(together), together * scratch_bytes, profile)?;
+        let (together, bytes) = (self.side_by_side(), self.scratch_bytes(profile));
+        let [global, group, lanes] =
+            self.work_size(count.div_ceil(together), together * bytes[0].max(bytes[1]), profile)?;
         let pair = |cells: &dyn Fn(usize) -> usize| -> Result<[DeviceCells; 2], DeviceError> {
             Ok([
                 DeviceCells::allocate(device, cells(0), self.cell_bytes[0])?,
@@ -244,7 +251,7 @@ impl<'l> Launcher<'l> {
             Parameter::Streams => buffer(&self.streams),
             Parameter::Leaps => KernelArg::Buffer(leaps.unwrap_or(unused)),
             Parameter::Scratch(kind) if self.has_local_scratch() => {
-                KernelArg::Local(room[kind as usize] * self.cell_bytes[kind as usize])
+                KernelArg::Local(bytes[kind as usize] * group / self.kernels.team_size().unwrap_or(1))
             }
             Parameter::Scratch(kind) => buffer(&scratch[kind as usize]),
             Parameter::ScratchRoom(kind) => number(room[kind as usize]),

@@ -72,17 +72,27 @@ pub fn workload<'w>(
 
 /// Without a device, a middling GPU is described.
 fn machine(info: Option<&DeviceInfo>) -> Machine {
-    info.map_or(Machine { cpu: false, compute_units: 64, largest_team: 256, lanes: 1, local_room: 32 << 10 }, |info| {
-        Machine {
-            cpu: info.kind == DeviceKind::Cpu,
-            compute_units: info.compute_units,
-            // Where local memory is only emulated, so are barriers. They gain nothing, and PoCL crashes on some.
-            largest_team: if info.kind != DeviceKind::Cpu && info.has_local_memory { info.max_group_size } else { 1 },
-            // PoCL does not vectorise work-items that loop or branch, and Intel's runtime gains less than lanes do.
-            lanes: if info.is_cpu_with_recent_clang() { info.double_lanes.clamp(4, 8) } else { 1 },
-            local_room: local_room(info),
-        }
-    })
+    let Some(info) = info else {
+        let (local_room, local_per_unit) = (32 << 10, 64 << 10);
+        return Machine { cpu: false, compute_units: 64, largest_team: 256, lanes: 1, local_room, local_per_unit };
+    };
+    Machine {
+        cpu: info.kind == DeviceKind::Cpu,
+        compute_units: info.compute_units,
+        // Where local memory is only emulated, so are barriers. They gain nothing, and PoCL crashes on some.
+        largest_team: if info.kind != DeviceKind::Cpu && info.has_local_memory { info.max_group_size } else { 1 },
+        // PoCL does not vectorise work-items that loop or branch, and Intel's runtime gains less than lanes do.
+        lanes: if info.is_cpu_with_recent_clang() { info.double_lanes.clamp(4, 8) } else { 1 },
+        local_room: local_room(info),
+        // OpenCL tells only what one group may have.
+        local_per_unit: match info.compute_capability {
+            _ if !info.has_local_memory => 0,
+            [9 | 10, _] => 220 << 10,
+            [8, 0] => 156 << 10,
+            [7, 0] | [(8..), _] => 92 << 10,
+            _ => info.local_memory,
+        },
+    }
 }
 
 /// The local memory that is left for a team's scratch, beside what it takes to combine values.
@@ -105,7 +115,13 @@ pub fn target(info: Option<&DeviceInfo>, choice: Choice, single_precision: bool)
         rounds_anything: is_nvidia,
         has_warps: is_nvidia,
         has_clang_vectors: info.is_some_and(DeviceInfo::is_cpu_with_recent_clang),
+        matrix_rows: match info.filter(|_| is_nvidia && !single_precision).map(|info| info.compute_capability) {
+            Some([9 | 10, 0]) => 16,
+            Some([8, 0]) => 8,
+            _ => 0,
+        },
         schedule: choice.schedule,
+        space: choice.space,
         lanes: choice.lanes,
         declares_builtins,
         ..Target::default()

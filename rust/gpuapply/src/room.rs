@@ -1,6 +1,8 @@
 //! The memory that a launch is given, and the decision to repeat the launch with more. Pairs are for integers and for
 //! reals.
 
+use gpuapply_compiler::Needs;
+
 const TIGHT_CELLS: usize = 8192;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +16,14 @@ pub struct Room {
 impl Default for Room {
     fn default() -> Room {
         Room { scratch_cells: [128; 2], pool_cells_per_item: [16; 2] }
+    }
+}
+
+impl Room {
+    /// The scratch for a plan with these needs.
+    pub fn scratch_for(&self, needs: Needs) -> [usize; 2] {
+        let [integers, reals] = self.scratch_cells;
+        [usize::from(needs.integer_scratch) * integers, usize::from(needs.real_scratch) * reals]
     }
 }
 

@@ -4,14 +4,14 @@ use std::ops::Range;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use gpuapply_compiler::{Choice, Schedule, Workload};
+use gpuapply_compiler::{Choice, MOST_OWN_LOCAL_BYTES, Schedule, Workload};
 use gpuapply_device::{DeviceError, DeviceInfo};
 
 use crate::batch::Batch;
 use crate::drafts::{self, Drafting};
 use crate::job::{Gathering, JobError};
 use crate::kernels::{Books, Kernels};
-use crate::launch::Launcher;
+use crate::launch::{LANES, Launcher};
 use crate::lending::Lent;
 use crate::open_device::{OpenDevice, local_room, workload};
 use crate::overlap::beside_kernel;
@@ -261,7 +261,7 @@ impl<'w> Worker<'w> {
             Ending::Cramped(more) => {
                 books.profile.room = more;
                 let choice = within_room(self.choice, books.profile, info);
-                if choice.schedule != self.choice.schedule {
+                if (choice.schedule, choice.space) != (self.choice.schedule, self.choice.space) {
                     self.change_to(choice, books)?;
                 }
             }
@@ -290,18 +290,18 @@ impl<'w> Worker<'w> {
     }
 }
 
-/// The choice, with a team's scratch in global memory if it has outgrown the local, or with elements one at a time if
-/// those of all lanes would take too much. That changes no result.
-fn within_room<'c>(mut choice: Choice<'c>, profile: &Profile, info: &DeviceInfo) -> Choice<'c> {
-    let bytes = 4 * profile.room.scratch_cells[0] + 8 * profile.room.scratch_cells[1];
-    match &mut choice.schedule {
-        Schedule::Team { local, .. } => *local &= bytes <= local_room(info),
+/// The choice, with the scratch in global memory if it has outgrown the local, or with elements one at a time if those
+/// of all lanes would take too much. That changes no result.
+fn within_room<'c>(choice: Choice<'c>, profile: &Profile, info: &DeviceInfo) -> Choice<'c> {
+    let bytes = choice.space.bytes(profile.room.scratch_for(choice.plan.needs));
+    let most_local = match choice.schedule {
+        Schedule::Team { .. } => local_room(info),
         Schedule::Lanes if choice.lanes * bytes > MOST_LANES_BYTES.min(info.max_buffer_size / info.compute_units) => {
             return choice.without_lanes();
         }
-        _ => {}
-    }
-    choice
+        _ => MOST_OWN_LOCAL_BYTES.min(local_room(info) / LANES),
+    };
+    if bytes > most_local { choice.in_global_memory() } else { choice }
 }
 
 impl Drop for Worker<'_> {

@@ -97,12 +97,13 @@ impl Emitter<'_> {
     pub fn store(&mut self, array: Var, index: &str, value: Var) {
         self.prepare_to_write(array);
         let value = self.value(value);
-        let line = match self.vars.ty(array) {
-            Ty::Complexes => {
+        let line = match (self.vars.ty(array), self.place(array)) {
+            (Ty::Complexes, _) => {
                 let [real, imaginary] = [0, 1].map(|part| self.cell(array, &format!("2 * {index} + {part}")));
                 format!("{real} = ({value}).x; {imaginary} = ({value}).y;")
             }
-            _ => format!("{} = {value};", self.cell(array, index)),
+            (_, Some(place)) => self.write_cell(&place, index, &value),
+            (_, None) => format!("{} = {value};", self.cell(array, index)),
         };
         let is_private = matches!(self.vars.def(array), Def::Pack(_)) && self.place(array).is_none();
         self.line(if self.is_in_unison() && !is_private { format!("if (member == 0) {{ {line} }}") } else { line });
@@ -190,7 +191,7 @@ impl Emitter<'_> {
             };
             self.line(format!("RESERVE({}, {}, {count});", target.cells, target.slot));
             self.barrier();
-            self.line(format!("{} {} = {cell};", self.over_cells(&count), target.cell("k")));
+            self.line(format!("{} {}", self.over_cells(&count), self.write_cell(target, "k", &cell)));
             self.barrier();
         }
     }

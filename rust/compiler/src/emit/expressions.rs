@@ -212,6 +212,7 @@ impl Emitter<'_> {
             }
             Math::Exp if self.has_own_exponential() => return format!("any_exp({x})"),
             Math::Log if self.has_own_logarithm() => return format!("any_log({x})"),
+            Math::Log1p if self.has_own_logarithm() => return format!("any_log1p({x})"),
             _ if math.rounds() && !self.target.rounds_anything => format!("safe_{math:?}").to_lowercase(),
             Math::Log2 | Math::Log10 => format!("r_{math:?}").to_lowercase(),
             _ => format!("{math:?}").to_lowercase(),

@@ -3,12 +3,15 @@
 //! state is put back and the ordinary loop goes on from there. An exact sum takes a batch's terms together, for less.
 
 use super::Emitter;
+use super::batched_sums::Sum;
 use super::expressions::c_type;
 use crate::ir::{Block, Def, Fold, FoldOp, For, Label, Math, Op, SHORT, Stmt, Ty, Var, Vars, count_statements};
 
 /// The most simple instructions in a batch, and the most passes.
 const LARGEST_BATCH: usize = 320;
 const MOST_PASSES: usize = 4;
+/// A loop at the top of an element that no team shares is likely to be long, and gets more.
+const LONG_PASSES: usize = 8;
 /// In a kernel of more statements, only loops inside others repay the longer build.
 const SMALL_KERNEL: usize = 400;
 /// A sum of fewer terms doubles too often to gain from batches.
@@ -60,7 +63,7 @@ impl UsualWay {
                 Stmt::Let(var) => match vars.def(*var) {
                     Def::Op(op, _) if !vars.ty(*var).is_array() => {
                         self.cost += op.cost();
-                        self.has_dropped_any |= matches!(op, Op::Math(Math::Exp | Math::Log));
+                        self.has_dropped_any |= matches!(op, Op::Math(Math::Exp | Math::Log | Math::Log1p));
                     }
                     _ => return None,
                 },
@@ -100,7 +103,9 @@ impl Emitter<'_> {
             && each.outputs.iter().all(|output| output.filter.is_none());
         let mut way = UsualWay::default();
         let is_plain = suits_kernel && suits_loop && way.add(vars, &each.body).is_some();
-        let passes = MOST_PASSES.min(LARGEST_BATCH / way.cost.max(1));
+        let fitting = LARGEST_BATCH / way.cost.max(1);
+        let is_main = !is_nested && !self.in_shared_loop && self.plan.elements_per_item <= 2;
+        let passes = if is_main && fitting >= LONG_PASSES { LONG_PASSES } else { fitting.min(MOST_PASSES) };
         let may_be_long = vars.fact(each.length).high > LONG_SUM as f64;
         let gains = way.has_dropped_any || (may_be_long && each.folds.iter().any(|fold| self.adds_by_batch(fold)));
         (is_plain && gains && passes > 1 && !self.plan.program.effects(&each.body).leaves)
@@ -116,12 +121,12 @@ impl Emitter<'_> {
         }
         each.folds.iter().for_each(|fold| state.extend(self.state_of_fold(fold, each)));
         let sums: Vec<&Fold> = each.folds.iter().filter(|fold| self.adds_by_batch(fold)).collect();
-        let sums: Vec<String> = sums.into_iter().map(|fold| self.name(fold.result)).collect();
+        let sums: Vec<Sum> = sums.into_iter().map(|fold| self.batched_sum(fold)).collect();
         let is_long = format!("({end} - {cursor}) / {step} > {LONG_SUM}");
         self.line(if is_for_sums { format!("if ({is_long}) {{") } else { "{".into() });
-        sums.iter().for_each(|sum| self.line(format!("Signs signs_{sum} = {is_long} ? NO_SIGNS : BOTH_SIGNS;")));
+        self.start_sums(&sums, &is_long);
         self.line(format!("for (; {cursor} < {end} - {} * {step}; {cursor} += {passes} * {step}) {{", passes - 1));
-        sums.iter().for_each(|sum| self.line(format!("real terms_{sum}[{passes}] = {{0}};")));
+        self.start_batch(&sums, passes);
         if polls {
             self.poll_after(&passes.to_string());
         }
@@ -140,9 +145,7 @@ impl Emitter<'_> {
         (self.hope, self.place) = (None, first_place);
         let restored: String = state.iter().map(|(_, name)| format!("{name} = kept_{name}; ")).collect();
         self.lines(&format!("}}\nif (odd) {{ {restored}break; }}"));
-        for sum in sums {
-            self.line(format!("{sum} = exact_add_batch({sum}, terms_{sum}, {passes}, &signs_{sum});"));
-        }
+        self.add_batch(&sums, passes);
         self.lines("}\n}");
     }
 
@@ -185,6 +188,9 @@ impl Emitter<'_> {
                 }
                 Def::Op(Op::Math(Math::Log), [x, ..]) if self.has_own_logarithm() => {
                     self.usual_case(*var, x, ["is_positive_normal", "normal_log"])
+                }
+                Def::Op(Op::Math(Math::Log1p), [x, ..]) if self.has_own_logarithm() => {
+                    self.usual_case(*var, x, ["is_modest_increase", "modest_log1p"])
                 }
                 _ => self.statement_in_place(stmt, tail),
             },

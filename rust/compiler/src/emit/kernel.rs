@@ -101,13 +101,6 @@ impl Emitter<'_> {
     /// All the support code that the kernel might use.
     fn support(&self, outlined: &Outlined) -> String {
         let Needs { stream, twister, .. } = self.plan.needs;
-        let lanes = if self.target.cpu || self.team_size().is_some() { "1" } else { "lanes" };
-        let (space, cell) = match self.target.schedule {
-            Schedule::Lanes => ("global", "((size_t)(uint)(index) * WIDTH + lane)"),
-            Schedule::Team { local: true, .. } => ("local", "(index)"),
-            // The scratch that is interleaved fits one buffer, and so has fewer than 2^32 cells.
-            _ => ("global", "((uint)(index) * (uint)LANES)"),
-        };
         let draw = match (stream, twister) {
             (true, true) => {
                 "random->twister ? twister_uniform(random->twister, random->lanes) : stream_uniform(&random->stream)"
@@ -125,8 +118,9 @@ impl Emitter<'_> {
             self.linkage(outlined.draw)
         );
         let settings = format!(
-            "#pragma OPENCL FP_CONTRACT OFF\n#define APART static __attribute__((noinline))\n#define LANES {lanes}\n\
-             #define SCRATCH {space}\n#define CELL(index) {cell}\ntypedef {} Result;\n#define TOO_DEEP {}\n{}",
+            "#pragma OPENCL FP_CONTRACT OFF\n#define APART static __attribute__((noinline))\n{}\
+             typedef {} Result;\n#define TOO_DEEP {}\n{}",
+            self.scratch_macros(),
             if matches!(self.plan.result, ResultLayout::Dense { kind: Kind::Double, .. }) { "real" } else { "int" },
             self.plan.sites().len(),
             self.reporting_macros()
@@ -174,14 +168,7 @@ impl Emitter<'_> {
 
     fn elements(&mut self) {
         if self.plan.needs.scratch() {
-            self.lines(match self.target.schedule {
-                Schedule::Lanes => "const size_t lane = 0, run = get_global_id(0) * WIDTH;",
-                Schedule::Team { local: true, .. } => "const size_t lane = 0, run = 0;",
-                Schedule::Team { .. } => "const size_t lane = 0, run = get_group_id(0);",
-                Schedule::Item => "const size_t lane = get_global_id(0) % LANES, run = get_global_id(0) - lane;",
-            });
-            self.line("SCRATCH int* const ints = int_scratch + run * INTS_room + lane;");
-            self.line("SCRATCH real* const reals = real_scratch + run * REALS_room + lane;");
+            self.point_at_scratch();
         }
         self.line("uint ticks = 0;");
         self.open_items();

@@ -11,6 +11,7 @@ impl Emitter<'_> {
         self.unsynchronised = pending;
         self.define(each.index, "0");
         let in_strips = self.open_counted_loop(each, place, &index, &length);
+        self.look_ahead(each);
         self.pass(each, place);
         self.lines(if in_strips { "}\n}" } else { "}" });
         self.finish_loop(each);

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod barriers;
+mod batched_sums;
 mod expressions;
 mod folds;
 mod hopeful;
@@ -9,6 +10,7 @@ mod kernel;
 mod lanes;
 mod lifetimes;
 mod literals;
+mod look_ahead;
 mod loops;
 mod naming;
 mod notes;
@@ -25,6 +27,7 @@ mod resuming;
 mod returning;
 mod routines;
 mod scans;
+mod scratch;
 mod statements;
 mod support;
 mod tables;

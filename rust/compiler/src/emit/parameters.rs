@@ -110,7 +110,7 @@ const MAIN: &[&[Declared]] = {
             (Leaps, "global const uint* leaps"),
         ],
         &[
-            (Scratch(Integers), "SCRATCH int* int_scratch"),
+            (Scratch(Integers), "SCRATCH Whole* int_scratch"),
             (ScratchRoom(Integers), "int INTS_room"),
             (Scratch(Reals), "SCRATCH real* real_scratch"),
             (ScratchRoom(Reals), "int REALS_room"),

@@ -12,7 +12,7 @@ use crate::ir::{Def, Label, Stmt, Var, VarSet, walk};
 
 /// The kernel's own variables: each one's type and name, whether a part may change it, and the macros that use it.
 const SURROUNDINGS: &[(&str, &str, bool, &[&str])] = &[
-    ("SCRATCH int*", "ints", false, &["INTS"]),
+    ("SCRATCH Whole*", "ints", false, &["INTS"]),
     ("int", "INTS_room", false, &["INTS"]),
     ("long", "INTS_top", true, &["INTS"]),
     ("SCRATCH real*", "reals", false, &["REALS"]),

@@ -10,6 +10,16 @@ pub const TILE: [usize; 2] = [128, 64];
 /// The work-items that make one tile on a GPU.
 pub const TILE_GROUP: usize = 256;
 
+/// A warp adds the product of 16 rows, 4 steps and 8 elements to its sums, in one instruction or in two.
+const WHOLE_STEP: &str = r#"#define MULTIPLY_ADD(sum, a, b) \
+  asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};" \
+      : "+d"(sum[0]), "+d"(sum[1]), "+d"(sum[2]), "+d"(sum[3]) : "d"(a[0]), "d"(a[1]), "d"(b))
+"#;
+const STEP_BY_HALVES: &str = r#"#define MULTIPLY_ADD(sum, a, b) _Pragma("unroll") for (int h = 0; h < 2; h++) \
+  asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};" \
+      : "+d"(sum[2 * h]), "+d"(sum[2 * h + 1]) : "d"(a[h]), "d"(b))
+"#;
+
 impl Emitter<'_> {
     /// `parameters` are those of the inputs, each after a comma.
     pub fn product(&mut self, product: &Product, parameters: &str) {
@@ -26,7 +36,13 @@ impl Emitter<'_> {
             EntryPoint::Product.fixed_declarations(),
             parameters.replace("\n   ", "")
         );
-        self.text += if self.target.cpu { include_str!("cl/panels.cl") } else { include_str!("cl/tiles.cl") };
+        let on_matrix_units = |step: &str| [step, include_str!("cl/matrix_units.cl")].concat();
+        self.text += &match self.target.matrix_rows {
+            _ if self.target.cpu => include_str!("cl/panels.cl").into(),
+            0 => include_str!("cl/tiles.cl").into(),
+            8 => on_matrix_units(STEP_BY_HALVES),
+            _ => on_matrix_units(WHOLE_STEP),
+        };
     }
 
     /// A check that fails here fails again in the element's own code, which reports it.

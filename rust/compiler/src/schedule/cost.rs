@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::counting::counts;
-use super::{Schedule, Workload};
+use super::{Schedule, Space, Workload};
 use crate::counts::Counts;
 use crate::plan::Plan;
 
@@ -56,29 +56,32 @@ impl<'e> Estimate<'e> {
     }
 
     pub fn scratch_bytes(&self) -> usize {
-        (4 * self.counts.scratch_cells[0] + 8 * self.counts.scratch_cells[1]).max(self.work.least_scratch)
+        Space::Global.bytes(self.counts.scratch_cells).max(self.work.least_scratch)
     }
 
     pub fn is_long(&self) -> bool {
-        self.time(Schedule::Item, 1) > LONG[usize::from(self.work.machine.cpu)]
+        self.time(Schedule::Item, Space::Global, 1) > LONG[usize::from(self.work.machine.cpu)]
     }
 
     /// On a GPU the gain is in loading shared data once; on a CPU, in giving the core independent work.
     pub fn gains_from_lockstep(&self, count: usize) -> bool {
         let machine = self.work.machine;
-        let has_enough = self.work.elements >= 2 * count * machine.width();
+        // A pair has work enough for a GPU to overlap, so it needs fewer work-items.
+        let fillings = if count == 2 && !machine.cpu { 1.5 } else { 8.0 };
+        let has_enough = self.work.elements as f64 >= fillings * machine.width() as f64;
         has_enough
             && self.is_long()
             && self.counts.uniform > 0.6 * self.total()
             && (machine.cpu || 8.0 * self.counts.shared_loads > self.counts.uniform)
     }
 
-    pub fn time(&self, schedule: Schedule, parts: usize) -> f64 {
+    pub fn time(&self, schedule: Schedule, space: Space, parts: usize) -> f64 {
         let (machine, bytes) = (self.work.machine, self.scratch_bytes() as f64);
-        let (size, is_team, is_local) = match schedule {
-            Schedule::Team { size, local, .. } => (size as f64, true, local),
-            Schedule::Item | Schedule::Lanes => (1.0, false, false),
+        let (size, is_team) = match schedule {
+            Schedule::Team { size, .. } => (size as f64, true),
+            Schedule::Item | Schedule::Lanes => (1.0, false),
         };
+        let is_local = space != Space::Global;
         let per_unit = (machine.width() / machine.compute_units) as f64;
         let width =
             if is_local { per_unit.min(size * (LOCAL_BYTES / bytes).floor().min(MOST_TEAMS)) } else { per_unit };

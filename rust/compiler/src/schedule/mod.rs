@@ -18,7 +18,7 @@ use self::ways::Ways;
 use crate::inputs::InputValue;
 use crate::plan::{Plan, Prepared};
 use crate::site::Crew;
-use crate::target::Schedule;
+use crate::target::{Schedule, Space};
 
 const GPU_ITEM_SLOWNESS: f64 = 20.0;
 const GPU_AS_CORES: usize = 8;
@@ -42,12 +42,15 @@ pub struct Machine {
     pub lanes: usize,
     /// The bytes of local memory that a team can have for its scratch.
     pub local_room: usize,
+    /// The bytes of it that the groups on one compute unit share.
+    pub local_per_unit: usize,
 }
 
 /// A schedule that the user asked for. It is used wherever it applies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Forced {
     Item,
+    Local,
     Lockstep,
     /// Of this size, or else of the best.
     Team(Option<usize>),
@@ -60,8 +63,9 @@ pub enum Forced {
 }
 
 impl Forced {
-    pub const ALL: [(&str, Forced); 13] = [
+    pub const ALL: [(&str, Forced); 14] = [
         ("item", Forced::Item),
+        ("local", Forced::Local),
         ("lockstep", Forced::Lockstep),
         ("team", Forced::Team(None)),
         ("team32", Forced::Team(Some(32))),
@@ -106,6 +110,7 @@ impl InputValue<'_> {
 pub struct Choice<'p> {
     pub plan: &'p Plan,
     pub schedule: Schedule,
+    pub space: Space,
     pub lanes: usize,
     /// The groups for each element.
     pub parts: usize,
@@ -117,7 +122,8 @@ pub struct Choice<'p> {
 impl Plan {
     /// The plainest way, which always applies.
     pub fn plainly(&self) -> Choice<'_> {
-        Choice { plan: self, schedule: Schedule::Item, lanes: 1, parts: 1, scratch_cells: [0; 2], time: 0.0 }
+        let (schedule, space) = (Schedule::Item, Space::Global);
+        Choice { plan: self, schedule, space, lanes: 1, parts: 1, scratch_cells: [0; 2], time: 0.0 }
     }
 
     pub fn choose(&self, work: &Workload) -> Choice<'_> {
@@ -176,7 +182,7 @@ impl Plan {
             Crew::Lanes => return choice.schedule == Schedule::Lanes,
             Crew::LoopLanes if choice.lanes > 1 => 1.0,
             // Teams that keep their scratch in local memory were measured to do better than estimated.
-            Crew::Team if matches!(choice.schedule, Schedule::Team { local: true, .. }) => 1.0,
+            Crew::Team if choice.schedule != Schedule::Item && choice.space == Space::Local => 1.0,
             Crew::Team if choice.schedule != Schedule::Item => WORTH_A_CHANGE,
             _ => return false,
         };
@@ -198,6 +204,10 @@ impl Plan {
 }
 
 impl Choice<'_> {
+    pub fn in_global_memory(self) -> Self {
+        Choice { space: Space::Global, ..self }
+    }
+
     pub fn without_lanes(self) -> Self {
         let schedule = if self.schedule == Schedule::Lanes { Schedule::Item } else { self.schedule };
         Choice { schedule, lanes: 1, ..self }
@@ -227,6 +237,9 @@ impl fmt::Display for Choice<'_> {
         }
         match (self.schedule, self.plan.elements_per_item) {
             (Schedule::Lanes, _) => return write!(f, "{} elements per work-item, in lanes", self.lanes),
+            (Schedule::Item, 1) if self.space != Space::Global => {
+                write!(f, "one work-item per element, in local memory")
+            }
             (Schedule::Item, 1) => write!(f, "one work-item per element"),
             (Schedule::Item, count) => write!(f, "{count} elements per work-item"),
             (Schedule::Team { size, split: false, .. }, _) => write!(f, "a team of {size} per element"),

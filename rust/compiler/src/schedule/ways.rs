@@ -3,11 +3,15 @@
 use super::cost::Estimate;
 use super::lanes::{Shares, shares};
 use super::{Choice, Forced, WORTH_A_CHANGE, Workload, lockstep};
-use crate::plan::{Needs, Plan};
+use crate::ir::Ty;
+use crate::plan::{LOCKSTEPS, Needs, Plan};
 use crate::site::Crew;
-use crate::target::Schedule;
+use crate::target::{MOST_OWN_LOCAL_BYTES, Schedule, Space};
 
-const LOCKSTEP: usize = 4;
+/// The most time, over that of single work-items, for which teams are used just to fill a GPU.
+const NEARLY_FREE: f64 = 1.05;
+/// The fewest work-items for which a compute unit must have local memory.
+const FEWEST_IN_LOCAL: usize = 256;
 const TEAM_SIZES: [usize; 4] = [32, 64, 128, 256];
 const MOST_PARTS: usize = 1024;
 /// For lanes that are asked for where the device is not known to want any.
@@ -24,7 +28,7 @@ impl<'p: 'w, 'w> Ways<'p, 'w> {
     pub fn new(plan: &'p Plan, work: &'w Workload<'w>) -> Ways<'p, 'w> {
         let estimate = Estimate::of(plan, work);
         let item = Choice {
-            time: estimate.time(Schedule::Item, 1),
+            time: estimate.time(Schedule::Item, Space::Global, 1),
             scratch_cells: estimate.counts.scratch_cells,
             ..plan.plainly()
         };
@@ -40,7 +44,8 @@ impl<'p: 'w, 'w> Ways<'p, 'w> {
             }
             Forced::Lanes(width) => self.across(width.unwrap_or(lanes.max(FEWEST_LANES))),
             Forced::LoopLanes => self.with_loops_in(lanes.max(FEWEST_LANES), self.item),
-            Forced::Lockstep => self.in_lockstep(),
+            Forced::Lockstep => self.in_lockstep(0),
+            Forced::Local => self.in_local_memory(),
             _ => None,
         }
     }
@@ -66,8 +71,12 @@ impl<'p: 'w, 'w> Ways<'p, 'w> {
             let ways = across.into_iter().chain(in_loops.map(|way| sooner(shares.in_loops, way)));
             best = ways.min_by(|a, b| a.time.total_cmp(&b.time)).into_iter().fold(best, better);
         }
-        let is_plain = best.schedule == Schedule::Item && best.lanes == 1;
-        (is_plain && estimate.gains_from_lockstep(LOCKSTEP)).then(|| self.in_lockstep()).flatten().unwrap_or(best)
+        if best.schedule != Schedule::Item || best.lanes > 1 {
+            return best;
+        }
+        let together = LOCKSTEPS.iter().position(|&count| estimate.gains_from_lockstep(count));
+        let together = together.and_then(|which| self.in_lockstep(which));
+        together.or_else(|| self.better_in_local_memory()).or_else(|| self.fuller_in_teams()).unwrap_or(best)
     }
 
     /// The crew whose algorithms might run it sooner.
@@ -102,8 +111,9 @@ impl<'p: 'w, 'w> Ways<'p, 'w> {
         let (machine, bytes) = (self.work.machine, self.estimate.scratch_bytes());
         let size = size.min(1 << machine.largest_team.ilog2());
         let local = size > 1 && !self.plan.needs.twister && (1..=machine.local_room).contains(&bytes);
-        let schedule = Schedule::Team { size, split: parts > 1, local };
-        Choice { schedule, parts, time: self.estimate.time(schedule, parts), ..self.item }
+        let schedule = Schedule::Team { size, split: parts > 1 };
+        let space = if local { Space::Local } else { Space::Global };
+        Choice { schedule, space, parts, time: self.estimate.time(schedule, space, parts), ..self.item }
     }
 
     fn best_team(&self) -> Choice<'p> {
@@ -111,9 +121,40 @@ impl<'p: 'w, 'w> Ways<'p, 'w> {
         teams.into_iter().min_by(|a, b| a.time.total_cmp(&b.time)).unwrap_or(self.item)
     }
 
-    fn in_lockstep(&self) -> Option<Choice<'p>> {
-        let make = || lockstep::in_lockstep(self.plan, LOCKSTEP).map(Box::new);
-        let plan = self.plan.rewritings.lockstep.get_or_init(make).as_deref();
+    /// Integers are taken to be narrow if none can be `NA`, and no size or other single integer is wide.
+    fn in_local_memory(&self) -> Option<Choice<'p>> {
+        let (plan, vars) = (self.plan, &self.plan.program.vars);
+        let mut integers = plan.memory.slot_of.keys().filter(|&&array| vars.ty(array).cell() == Ty::Int);
+        let mut sizes = plan.input_vars.iter().zip(self.work.inputs).filter(|(var, _)| vars.ty(**var) == Ty::Int);
+        let is_narrow = plan.needs.integer_scratch
+            && integers.all(|&array| !vars.fact(array).missing)
+            && sizes.all(|(_, size)| size.is_none_or(|size| size.abs() <= f64::from(i16::MAX)));
+        let space = if is_narrow { Space::Narrow } else { Space::Local };
+        let fits = (1..=MOST_OWN_LOCAL_BYTES).contains(&space.bytes(self.item.scratch_cells));
+        let applies = !(self.work.machine.cpu || plan.needs.twister || plan.memory.recurses);
+        (applies && fits).then_some(Choice { space, ..self.item })
+    }
+
+    /// A GPU's cache passes every store on, and moves a whole sector for each one that neighbours do not share.
+    fn better_in_local_memory(&self) -> Option<Choice<'p>> {
+        let machine = self.work.machine;
+        let leaves_room = |way: &Choice| FEWEST_IN_LOCAL * way.space.bytes(way.scratch_cells) <= machine.local_per_unit;
+        let may_pay = self.estimate.is_long() && self.plan.scatters();
+        may_pay.then(|| self.in_local_memory()).flatten().filter(leaves_room)
+    }
+
+    /// Elements that only just fill a GPU leave it waiting for loads, and for the last of them. Teams keep it full.
+    fn fuller_in_teams(&self) -> Option<Choice<'p>> {
+        let Workload { machine, elements, .. } = *self.work;
+        let is_plain = self.plan.needs == Needs::default() && self.estimate.can_spread();
+        let may_pay = !machine.cpu && elements < 2 * machine.width() && is_plain && self.repays_team();
+        may_pay.then(|| self.best_team()).filter(|team| team.time < NEARLY_FREE * self.item.time)
+    }
+
+    /// `which` is a place in `LOCKSTEPS`.
+    fn in_lockstep(&self, which: usize) -> Option<Choice<'p>> {
+        let make = || lockstep::in_lockstep(self.plan, LOCKSTEPS[which]).map(Box::new);
+        let plan = self.plan.rewritings.lockstep[which].get_or_init(make).as_deref();
         let plan = plan.filter(|_| self.work.consecutive && !self.plan.needs.notes);
         plan.map(|plan| Choice { plan, ..self.item })
     }

@@ -2,7 +2,7 @@
 
 use gpuapply::embed::with_host;
 use gpuapply::{Call, Script, Value};
-use gpuapply_compiler::{Inquiry, Machine, Options, Packing, Plan, Schedule, Target, Workload, compile};
+use gpuapply_compiler::{Inquiry, Options, Packing, Plan, Target, compile};
 
 /// The body of `function(i, x, y, m)`, and whether it has to keep an array in memory.
 const BODIES: &[(&str, bool)] = &[
@@ -18,11 +18,11 @@ const BODIES: &[(&str, bool)] = &[
     ("{ z <- x * i; for (k in 2:length(z)) z[k] <- z[k %/% 2] + z[k]; z[i] }", true),
 ];
 
-fn script(body: &str) -> Script {
+pub fn script(body: &str) -> Script {
     Script::parse(&format!("f <- function(i, x, y, m) {body}")).unwrap()
 }
 
-fn call(script: &Script, length: usize, fill: f64) -> Call<'_> {
+pub fn call(script: &Script, length: usize, fill: f64) -> Call<'_> {
     let matrix = Value::matrix(vec![fill; length * 20], length, 20).unwrap();
     script.call("f").each(1..=20).arg(vec![fill; length]).arg(vec![fill; length]).arg(matrix)
 }
@@ -109,26 +109,6 @@ fn a_large_draft_for_a_gpu_has_shorter_functions_and_only_rolled_loops() {
 }
 
 #[test]
-fn a_gpu_gets_a_large_kernel_in_its_plainest_form_only_for_brief_work() {
-    let script = script("optim(c(1, i), function(p) sum(abs(y - p[1] - p[2] * x)))$value + median(x * i)");
-    let machine = Machine { cpu: false, compute_units: 132, largest_team: 256, lanes: 1, local_room: 47 << 10 };
-    let schedule_for = |length: usize| {
-        let choose = |host: &dyn gpuapply_compiler::Host, job: gpuapply::embed::Job| {
-            let mut inquiry = Inquiry::new(host, &job.call);
-            let plan = compile(&mut inquiry, &Options::default()).unwrap();
-            let mut strings = plan.strings().clone();
-            let inputs = Vec::from_iter(plan.inputs().iter().map(|&it| inquiry.value(it, &mut strings).as_scalar()));
-            let work =
-                Workload { inputs: &inputs, elements: 20, consecutive: true, least_scratch: 0, machine, forced: None };
-            plan.choose(&work).schedule
-        };
-        with_host(&call(&script, length, 1.0), choose).unwrap()
-    };
-    assert_eq!(schedule_for(200), Schedule::Item);
-    assert!(matches!(schedule_for(100_000), Schedule::Team { .. }));
-}
-
-#[test]
 fn no_function_that_nvidia_calls_gives_its_result_in_a_register() {
     let areas = "integrate(function(t) t^i, 0, 1)$value + integrate(function(t) t^i, 0, 2)$value";
     let script = script(&format!("paste({areas}, log(sum(runif(16))), pt(i, 3), pt(i, 4), x[1]^i, y[1]^i)"));
@@ -139,6 +119,26 @@ fn no_function_that_nvidia_calls_gives_its_result_in_a_register() {
         assert!(apart().count() > 4, "{}", kernel.text);
         assert_eq!(apart().find(|line| !line.starts_with("APART void ")), None);
     }
+}
+
+#[test]
+fn only_sums_that_may_have_negative_terms_watch_their_signs() {
+    for (body, watches) in [("sum((x - i)^2)", false), ("sum(abs(x - i))", false), ("sum(x - i)", true)] {
+        let kernel = for_driver(&call(&script(body), 1000, 1.0));
+        assert!(kernel.contains("add_smaller"), "{kernel}");
+        assert_eq!(kernel.contains("Signs"), watches, "{body}");
+    }
+}
+
+#[test]
+fn nvidia_fetches_ahead_where_a_loop_walks_over_columns() {
+    let script = Script::parse("f <- function(i, m) which.min(colSums((m - i)^2))").unwrap();
+    let fetches = |rows: usize, has_warps: bool| {
+        let call = script.call("f").each(1..=20).arg(Value::matrix(vec![1.0; rows * 100], rows, 100).unwrap());
+        let target = Target { has_warps, ..Target::default() };
+        plan(&call).kernel(target, &Packing::default()).text.contains("get_local_id(0) % 32")
+    };
+    assert_eq!([fetches(8, true), fetches(2, true), fetches(8, false)], [true, false, false]);
 }
 
 #[test]

@@ -5,5 +5,6 @@ mod kernels;
 mod library;
 mod refusals;
 mod runs;
+mod schedules;
 mod scripts;
 mod snapshots;

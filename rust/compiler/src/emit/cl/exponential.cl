@@ -1,5 +1,5 @@
-// A GPU's exp and NVIDIA's log for doubles, whose usual cases have no branch. The polynomials are Chebyshev's fits, and
-// the errors are under one unit in the last place.
+// A GPU's exp and NVIDIA's log and log1p for doubles, whose usual cases have no branch. The polynomials are
+// Chebyshev's fits, and the errors are under one unit in the last place.
 constant double fitted[] = {
     0x1.71547652b82fep0, -0x1.62e42fefa39efp-1, -0x1.abc9e3b39803fp-56,
     0x1.af38a9b0ec855p-26, 0x1.289185613a3d6p-22, 0x1.71de0dae63bb3p-19, 0x1.a019b90d2ae7ap-16, 0x1.a01a01a7c41d5p-13,
@@ -28,24 +28,45 @@ BULKY double any_exp(double x) { return is_modest_exponent(x) ? modest_exp(x) : 
 
 static inline bool is_positive_normal(double x) { return as_uint2(x).y - 0x00100000u < 0x7FE00000u; }
 
-// With x = 2^e (1 + f), that is e log 2 + 2 atanh(u / 2) for u = 2 f / (2 + f).
-static inline double normal_log(double x) {
+// The exponent of a positive, normal x, in its place in the high word. From the mantissa of sqrt(2) on it is one more.
+static inline int scale_of(double x) { return as_int((as_uint2(x).y - 0x3FE6A09Fu) & 0xFFF00000u); }
+
+// The log of 2^e (1 + f) is e log 2 + 2 atanh(u / 2) for u = 2 f / (2 + f). A tiny `rest` is added to it.
+static inline double scaled_log(int scale, double f, double rest) {
   constant double *const c = fitted + unseen(0), *const term = c + LOG_TERMS;
-  // From the mantissa of sqrt(2) on, the exponent is one more.
-  const int scale = as_int((as_uint2(x).y - 0x3FE6A09Fu) & 0xFFF00000u);
-  const double m = as_double((uint2)(as_uint2(x).x, as_uint2(x).y - scale)), e = scale >> 20, f = m - 1.0;
+  const double e = scale >> 20;
   double inverse;
-  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(m + 1.0));
-  const double miss = fma(-(m + 1.0), inverse, 1.0);
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(f + 2.0));
+  const double miss = fma(-(f + 2.0), inverse, 1.0);
   inverse = fma(fma(miss, miss, miss), inverse, inverse);
   const double u = (f + f) * inverse, z = u * u, sum = fma(e, c[SHORT_LOG_2], u);
   // What rounding took from u and from the sum.
   const double lost = fma(fma(-u, f, fma(-2.0, u, f + f)), inverse, fma(e, c[SHORT_LOG_2], -sum) + u);
   double p = fma(fma(fma(term[0], z, term[1]), z, term[2]), z, term[3]);
   p = fma(fma(fma(p, z, term[4]), z, term[5]), z, term[6]);
-  return sum + fma(u * z, p, fma(e, c[SHORT_LOG_2 + 1], lost));
+  return sum + fma(u * z, p, fma(e, c[SHORT_LOG_2 + 1], lost + rest));
+}
+
+static inline double normal_log(double x) {
+  return scaled_log(scale_of(x), as_double((uint2)(as_uint2(x).x, as_uint2(x).y - scale_of(x))) - 1.0, -0.0);
 }
 
 APART double drivers_log(double x) { return log(x); }
 
 BULKY double any_log(double x) { return is_positive_normal(x) ? normal_log(x) : x == 0 ? -INFINITY : drivers_log(x); }
+
+// Between -1 and 2^53, but not minus zero.
+static inline bool is_modest_increase(double x) {
+  return (as_uint2(x).y < 0x43400000u) | (as_uint2(x).y - 0x80000001u < 0x3FEFFFFFu);
+}
+
+static inline double modest_log1p(double x) {
+  const int scale = scale_of(1.0 + x);
+  const double down = as_double((uint2)(0, 0x3FF00000 - scale)), f = fma(x, down, down - 1.0);
+  // That is rounded only for an x a little below a half, where the log's slope in f is about 1.375.
+  return scaled_log(scale, f, 1.375 * fma(x, down, (down - 1.0) - f));
+}
+
+APART double drivers_log1p(double x) { return KEEP_NAN(log1p, x); }
+
+BULKY double any_log1p(double x) { return is_modest_increase(x) ? modest_log1p(x) : drivers_log1p(x); }

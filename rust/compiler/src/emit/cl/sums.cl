@@ -16,8 +16,26 @@ typedef struct { uint any, all; } Signs;
 #define NO_SIGNS (Signs){0, ~0u}
 #define BOTH_SIGNS (Signs){~0u, 0}
 
-// The same bits as from exact_add, for doubles. While terms of one sign do not double the sum, each is smaller than it,
-// and Dekker's shorter two-sum is exact. Once signs have differed it is not tried, since neighbours would part ways.
+static inline real2 add_any(real2 sum, const real* terms, int count) {
+#pragma unroll
+  for (int k = 0; k < count; k++) sum = exact_add(sum, terms[k]);
+  return sum;
+}
+
+// The same bits by Dekker's shorter two-sum, for doubles that are each smaller than the sum.
+static inline real2 add_smaller(real2 sum, const real* terms, int count) {
+#pragma unroll
+  for (int k = 0; k < count; k++) {
+    const real rounded = fma(terms[k], NARROW, sum.x);
+    sum = (real2)(rounded, sum.y + fma(rounded - sum.x, -WIDE, terms[k]));
+  }
+  return sum;
+}
+
+// Terms of one sign were that small if they did not double the sum.
+static inline bool is_near(real2 after, real2 before) { return as_uint2(after.x).y - as_uint2(before.x).y < 1u << 20; }
+
+// Once signs have differed the shorter way is not tried, since neighbours would part ways.
 static inline real2 exact_add_batch(real2 sum, const real* terms, int count, Signs* signs) {
 #pragma unroll
   for (int k = 0; k < count; k++) {
@@ -25,17 +43,10 @@ static inline real2 exact_add_batch(real2 sum, const real* terms, int count, Sig
     signs->all &= as_uint2(terms[k]).y;
   }
   if ((signs->any ^ signs->all) >> 31 == 0) {
-    real2 quick = sum;
-#pragma unroll
-    for (int k = 0; k < count; k++) {
-      const real rounded = fma(terms[k], NARROW, quick.x);
-      quick = (real2)(rounded, quick.y + fma(rounded - quick.x, -WIDE, terms[k]));
-    }
-    if (as_uint2(quick.x).y - as_uint2(sum.x).y < 1u << 20) return quick;
+    const real2 quick = add_smaller(sum, terms, count);
+    if (is_near(quick, sum)) return quick;
   }
-#pragma unroll
-  for (int k = 0; k < count; k++) sum = exact_add(sum, terms[k]);
-  return sum;
+  return add_any(sum, terms, count);
 }
 
 static inline real2 exact_add_parts(real2 sum, real2 term) { return exact_add((real2)(sum.x, sum.y + term.y), term.x); }
