@@ -112,8 +112,9 @@ as.formula <- function(object, env) {
   column
 }
 
-# The frame without the rows that hold NA. `readers` may have a `subset`, `weights`, an `offset` and `contrasts`.
-.model_frame <- function(parts, data, readers, action, drop_levels = TRUE) {
+# The frame without the rows that hold NA, and for a fit without unused levels. `readers` may have a `subset`,
+# `weights`, an `offset` and `contrasts`.
+.model_frame <- function(parts, data, readers, action, is_for_fit = TRUE) {
   response <- .model_read(parts$response, data)
   columns <- lapply(parts$variables, function(variable) variable(data))
   parts$fitted <- lapply(columns, .model_transformation)
@@ -141,13 +142,13 @@ as.formula <- function(object, env) {
     if (!is.null(response)) complete_rows$response <- .with_other_attributes(complete_rows$response, frame$response)
     frame <- complete_rows
   }
-  if (drop_levels) frame$columns <- lapply(frame$columns, .model_used_levels)
+  if (is_for_fit) frame$columns <- lapply(frame$columns, .model_used_levels)
   if (!is.null(readers$contrasts)) frame$columns <- .model_with_contrasts(frame$columns, parts$names, readers$contrasts)
   parts$factors <- lapply(frame$columns, function(column) if (is.factor(column)) column)
   parts$levels <- lapply(frame$columns, function(column) attr(column, "levels"))
   parts$contrasts <- lapply(frame$columns, function(column) if (.model_is_coded(column)) .model_contrasts_of(column))
   parts$given_offset <- readers$offset
-  design <- .model_design(parts, frame$columns, frame$rows, drop_levels)
+  design <- .model_design(parts, frame$columns, frame$rows, is_for_fit)
   parts$design <- design$x
   list(
     x = design$x, pieces = design$pieces, coded = any(vapply(frame$columns, .model_is_coded, NA)),
