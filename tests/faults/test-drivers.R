@@ -36,6 +36,11 @@ test_that("a kernel that is rejected only once it is asked for is replaced by th
   expect_identical(seen, list(TRUE, "one work-item per element"))
 })
 
+test_that("the plainest kernel gives exact powers too", {
+  seen <- in_child(gpuSapply(1:40, function(k) 4^(k + 0.5)), faulty("gpu,reject-build=1"))
+  expect_identical(seen, 2^(2 * 1:40 + 1))
+})
+
 test_that("a launch that asks too much gets smaller groups or a plainer kernel, and the device is not lost", {
   seen <- in_child(variables = c(faulty_with_teams("largest-group=8"), GPUAPPLY_SCHEDULE = "team"), {
     x <- 1:5000 / 2

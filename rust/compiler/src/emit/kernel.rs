@@ -21,6 +21,7 @@ typedef ulong real_bits;
 #define NAN_PAYLOAD(x) (uint)as_ulong(x)
 #define SMALLEST_SAFE 1e-280
 #define WHOLE_FROM 0x1p52
+#define MODEST_POWER own_modest_power
 ";
 
 const SINGLE_PRECISION: &str = "typedef float real;
@@ -34,6 +35,7 @@ typedef uint real_bits;
 #define NAN_PAYLOAD(x) (as_uint(x) & 0x3FFFFF)
 #define SMALLEST_SAFE 1e-28f
 #define WHOLE_FROM 8388608.0f
+#define MODEST_POWER(x, y) NAN
 ";
 
 const IN_ONE_PIECE: &str = "#define LITERALS literals
@@ -138,11 +140,6 @@ impl Emitter<'_> {
             include_str!("cl/rounding.cl"),
             include_str!("cl/numbers.cl"),
             &support::elementary("double", "ulong", "own_"),
-            if self.has_own_functions() || self.has_own_exponential() {
-                "#define MODEST_POWER own_modest_power\n"
-            } else {
-                "#define MODEST_POWER(x, y) NAN\n"
-            },
             if self.target.has_warps && !self.target.plain { UNSEEN_BY_NVIDIA } else { "#define unseen(x) (x)\n" },
             include_str!("cl/exponential.cl"),
             &include_str!("cl/powers.cl").replace("POWER_LINKAGE", self.linkage(outlined.power)),
