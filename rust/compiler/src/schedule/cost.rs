@@ -20,10 +20,11 @@ const TEAM_MISSES: f64 = 0.4;
 const STREAMING_TEAM: f64 = 128.0;
 const STARVED: f64 = 1.7;
 const WARP: f64 = 32.0;
-/// For each compute unit of a GPU: the bytes of cache, those of local memory, and the most teams at once.
+/// For each compute unit of a GPU: the bytes of cache, and the most teams at once.
 const CACHE_BYTES: f64 = 4e5;
-const LOCAL_BYTES: f64 = 2e5;
 const MOST_TEAMS: f64 = 32.0;
+/// The share of local memory that is left once each team has what it takes besides its scratch.
+const LOCAL_FOR_SCRATCH: f64 = 0.9;
 /// Combining one of a team's values, for each halving.
 const REDUCTION_STEP: f64 = 8.0;
 /// Another launch, as the instructions that one work-item runs in that time on a GPU and on a CPU.
@@ -83,8 +84,8 @@ impl<'e> Estimate<'e> {
         };
         let is_local = space != Space::Global;
         let per_unit = (machine.width() / machine.compute_units) as f64;
-        let width =
-            if is_local { per_unit.min(size * (LOCAL_BYTES / bytes).floor().min(MOST_TEAMS)) } else { per_unit };
+        let fitting = (LOCAL_FOR_SCRATCH * machine.local_per_unit as f64 / bytes).floor().min(MOST_TEAMS);
+        let width = if is_local { per_unit.min(size * fitting) } else { per_unit };
         let owners = ((self.work.elements * parts) as f64 / machine.compute_units as f64).min(width / size);
         let misses = (1.0 - CACHE_BYTES / (owners * bytes)).max(0.0) * if is_team { TEAM_MISSES } else { 1.0 };
         let access = if machine.cpu || is_local { 0.0 } else { CACHED_ACCESS + misses * UNCACHED_ACCESS };

@@ -90,6 +90,7 @@ fn attempt(function: &str, random: &mut Random) -> &'static str {
         largest_team: if cpu { 1 } else { 256 },
         lanes: if cpu { 8 } else { 1 },
         local_room: 4096,
+        local_per_unit: 220 << 10,
     };
     let forced = Forced::ALL.get(random.below(Forced::ALL.len() + 1)).map(|&(_, forced)| forced);
     let source = with_host(&call_of(&script, &text, random), |host, job| {
