@@ -147,7 +147,8 @@ impl<'p: 'w, 'w> Ways<'p, 'w> {
     fn fuller_in_teams(&self) -> Option<Choice<'p>> {
         let Workload { machine, elements, .. } = *self.work;
         let is_plain = self.plan.needs == Needs::default() && self.estimate.can_spread();
-        let may_pay = !machine.cpu && elements < 2 * machine.width() && is_plain && self.repays_team();
+        let has_teams = !machine.cpu && machine.largest_team >= TEAM_SIZES[0];
+        let may_pay = has_teams && elements < 2 * machine.width() && is_plain && self.repays_team();
         may_pay.then(|| self.best_team()).filter(|team| team.time < NEARLY_FREE * self.item.time)
     }
 
