@@ -44,3 +44,35 @@ case("a large function stores a wide integer late", {
     c(median(places), sort(places)[18], rank(places)[3], order(places)[18])
   })
 })
+
+for (most in c(8L, 9L)) {
+  eval(bquote(case(.(paste("one element computes", -32760L - most)), {
+    size <- 20L
+    gpuSapply(1:40, function(i) {
+      counts <- integer(size)
+      for (k in seq_len(size)) counts[(k * 3L) %% size + 1L] <- -819L * (i %% 41L) - k %% .(most + 1L)
+      counts
+    })
+  })))
+}
+
+case("a table that is copied has a wide integer", {
+  gpuSapply(1:20, function(i) {
+    x <- c(3L, 1L, 4L, 1L, 5L, 9L, 2L, 6L, 5L, 3L, 5L, 8L, 9L, 7L, 9L, 3L, 2L, 70000L)
+    x[i %% 17L + 1L] <- 0L
+    x
+  })
+})
+
+case("a draft stores a wide integer in one of its pieces", {
+  size <- 20L
+  gpuSapply(1:34, function(i) {
+    spread <- function(scale) {
+      counts <- integer(size)
+      for (k in seq_len(size)) counts[(k * 7L + i) %% size + 1L] <- scale * (i %% 35L) + k %% 3L
+      sum(counts[-1] * sin(seq_len(size - 1L) * i))
+    }
+    five <- function(a) spread(a) + spread(a + 1L) + spread(a + 2L) + spread(a + 3L) + spread(a + 4L)
+    c(five(1L), five(10L), five(20L), five(30L), five(40L), five(50L), five(60L), five(1000L))
+  })
+})
